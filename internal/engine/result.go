@@ -1,0 +1,65 @@
+package engine
+
+import "github.com/kubetrue/kubetrue/internal/rule"
+
+// Span is a stretch of an input. Lines and columns start at 1, columns count
+// characters, and the end is the first character after it.
+type Span struct {
+	Line, Column, EndLine, EndColumn int
+}
+
+// Finding is a fault with its place. Its strings may hold any character of
+// the input, so each report format must escape them.
+type Finding struct {
+	File string
+	Span
+	Kind, Name, Path string
+	Rule             string
+	Severity         rule.Severity
+	Message          string
+	// Template is the Helm template that rendered the document, if it names one.
+	Template string
+	Excerpt  Excerpt
+	Fix      *Fix
+}
+
+// Excerpt is a finding's line, cut to a readable length, in three parts. It is
+// empty in a document that holds a Secret.
+type Excerpt struct {
+	Before, Marked, After string
+}
+
+// Fix is the repair of one finding.
+type Fix struct {
+	Safety      rule.Safety
+	Description string
+	// Edits are against the input. They are left out where they would show a secret.
+	Edits []Edit
+}
+
+// Edit puts Text in place of a span.
+type Edit struct {
+	Span
+	Text string
+}
+
+// Result is what came of one input.
+type Result struct {
+	// Findings are sorted by position. After a repair they are those that are
+	// left, at their places in the repaired text.
+	Findings []Finding
+	// Fixed counts the repairs. With Options.ListFixed, Repairs lists them.
+	Fixed   int
+	Repairs []Finding
+	// Output is the repaired input, from Run, if Fixed is not 0.
+	Output []byte
+	// Documents counts the objects checked, List items among them. Skipped
+	// counts the documents that are no Kubernetes objects or are unrendered templates.
+	Documents, Skipped int
+	// Unknown counts the objects without a schema, by "apiVersion kind".
+	Unknown map[string]int
+	// CRDs holds the CustomResourceDefinitions of the input as JSON, with Input.AwaitCRDs.
+	CRDs [][]byte
+	// Notes say why something was left alone, such as a file under a SOPS MAC.
+	Notes []string
+}

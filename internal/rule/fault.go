@@ -1,0 +1,69 @@
+package rule
+
+import (
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Severity tells a refusal from a misreading.
+type Severity string
+
+const (
+	// Error means that the server refuses the document.
+	Error Severity = "error"
+	// Warning means that it takes the document, but probably not as meant.
+	Warning Severity = "warning"
+)
+
+// Safety tells whether a fix may be applied unattended.
+type Safety string
+
+const (
+	// Safe is a fix with one sensible meaning.
+	Safe Safety = "safe"
+	// Unsafe is a likely guess.
+	Unsafe Safety = "unsafe"
+)
+
+// Fault is one thing wrong at one node.
+type Fault struct {
+	Rule     *Rule
+	Severity Severity
+	// Node is the faulty value or key. With Missing set, it is the nearest map that is there.
+	Node *syntax.Node
+	// Missing holds the keys from Node down to a field that is absent.
+	Missing []string
+	Message string
+	Fix     *Fix
+}
+
+// Fix is the repair of one fault. Its intents are applied together or not at all.
+type Fix struct {
+	Safety Safety
+	// Description is short: the new value, or an imperative such as "remove it".
+	Description string
+	Intents     []edit.Intent
+}
+
+// Repair gives the fault a fix.
+func (f *Fault) Repair(safety Safety, description string, intents ...edit.Intent) {
+	f.Fix = &Fix{Safety: safety, Description: description, Intents: intents}
+}
+
+// Replace gives the fault a fix that puts a JSON value in place of its node.
+func (f *Fault) Replace(safety Safety, json string) {
+	description := json
+	if f.Node.IsSecret() {
+		description = "rewrite the value"
+	}
+	f.Repair(safety, description, edit.Set(f.Node, json))
+}
+
+// Remove gives the fault a fix that takes its entry or item away.
+func (f *Fault) Remove(safety Safety) {
+	n := f.Node
+	if n.IsKey() {
+		n = n.Parent
+	}
+	f.Repair(safety, "remove it", edit.Remove(n))
+}

@@ -1,0 +1,23 @@
+// Package rule is the vocabulary that all checks share: a rule, the object that
+// is judged, and the faults found in it.
+package rule
+
+// Rule names and explains one kind of fault. `kubetrue explain` and
+// docs/rules.md are made from it, and a test runs its example.
+type Rule struct {
+	// Name is part of the public contract.
+	Name string
+	// Summary is one short line.
+	Summary string
+	// Problem says what goes wrong, and Server what the API server does about it.
+	Problem, Server string
+	Example         Example
+}
+
+// Example is a whole document with the fault, and the same one without it.
+// Where the rule has a fix, After is exactly what `fix --unsafe` writes.
+type Example struct {
+	Before, After string
+	// CRD, KubeVersion and For are what the example needs besides, if anything.
+	CRD, KubeVersion, For string
+}

@@ -1,0 +1,109 @@
+package rule
+
+import (
+	"fmt"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Form is what a body is to the server: a whole object, or a kind of patch.
+type Form uint8
+
+// The forms of body. In all but Object, nulls and empties are instructions,
+// and missing fields are no fault.
+const (
+	Object Form = iota
+	Apply
+	MergePatch
+	StrategicPatch
+	JSONPatch
+)
+
+// Subject is one object under judgement: a document's root, or an item of a List.
+type Subject struct {
+	Document *syntax.Document
+	Node     *syntax.Node
+	// APIVersion and Kind come from the object, its typed list, or the request's URL.
+	APIVersion, Kind string
+	// Resource is nil where there is no schema.
+	Resource *schema.Resource
+	Release  schema.Release
+	Form     Form
+	// Wire is set for a request body, whose serializer has already chosen the spelling of numbers.
+	Wire bool
+	// SpellingLost is set where the sender has retyped the author's YAML, as kubectl and Helm do.
+	SpellingLost bool
+	// Shared is set where the input holds other objects too.
+	Shared bool
+
+	Faults []Fault
+}
+
+// Pass judges a subject and adds to its faults.
+type Pass func(*Subject)
+
+// Report adds a fault at n. The result is valid until the next report.
+// Values go into messages through Show alone, which keeps secrets.
+func (s *Subject) Report(severity Severity, r *Rule, n *syntax.Node, format string, args ...any) *Fault {
+	s.Faults = append(s.Faults, Fault{Rule: r, Severity: severity, Node: n, Message: fmt.Sprintf(format, args...)})
+	return &s.Faults[len(s.Faults)-1]
+}
+
+// Errorf reports something that the server refuses.
+func (s *Subject) Errorf(r *Rule, n *syntax.Node, format string, args ...any) *Fault {
+	return s.Report(Error, r, n, format, args...)
+}
+
+// Warnf reports something that the server takes, but probably not as meant.
+func (s *Subject) Warnf(r *Rule, n *syntax.Node, format string, args ...any) *Fault {
+	return s.Report(Warning, r, n, format, args...)
+}
+
+// Show writes a value for a message: short, on one line, and never a secret.
+func Show(n *syntax.Node) string {
+	switch {
+	case !n.IsSet():
+		return "null"
+	case n.Kind == syntax.Map && n.First == nil:
+		return "{}"
+	case n.Kind == syntax.Map:
+		return "{…}"
+	case n.Kind == syntax.List && n.First == nil:
+		return "[]"
+	case n.Kind == syntax.List:
+		return "[…]"
+	case n.IsSecret():
+		return "(hidden)"
+	case n.Kind == syntax.String:
+		return strconv.Quote(Shorten(n.Text))
+	}
+	return Shorten(n.Text)
+}
+
+// Label names a value for a message by its key, such as `port` or `args[2]`.
+func Label(n *syntax.Node) string {
+	switch {
+	case n.IsKey():
+		return "key"
+	case n.Key != nil:
+		return Shorten(n.Key.Text)
+	case n.Parent != nil:
+		return n.Parent.Name() + "[" + strconv.Itoa(int(n.Index)) + "]"
+	}
+	return "the document"
+}
+
+// Shorten cuts text that is too long for a message.
+func Shorten(text string) string {
+	cut := 60
+	if len(text) <= cut {
+		return text
+	}
+	for cut > 0 && !utf8.RuneStart(text[cut]) {
+		cut--
+	}
+	return text[:cut] + "…"
+}

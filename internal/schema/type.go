@@ -1,0 +1,79 @@
+// Package schema knows what the API server wants in each field: from an
+// embedded table for built-in kinds, and from CRDs for the rest.
+package schema
+
+// Kind is the way that the server decodes a value.
+type Kind uint8
+
+// The kinds of type.
+const (
+	// Any takes every value: RawExtension, JSON, or a CRD node without a type.
+	Any Kind = iota
+	String
+	Bool
+	Int32
+	Int64
+	Float
+	IntOrString
+	// Quantity is resource.Quantity. In a CRD it is an int-or-string with the quantity pattern.
+	Quantity
+	// Time is metav1.Time, or a CRD's date-time format.
+	Time
+	MicroTime
+	// Bytes is base64 text.
+	Bytes
+	// Object has named fields.
+	Object
+	// Map has free keys, with values of type Elem.
+	Map
+	// List has items of type Elem.
+	List
+	// Union is one of Choices, told apart by shape, as JSONSchemaPropsOrBool is.
+	Union
+)
+
+// Type describes a value. Types are immutable and shared between goroutines.
+type Type struct {
+	Kind Kind
+	// Name is the bare name of a built-in Go type, such as "PodSpec" or "Protocol".
+	Name string
+	// Fields are an Object's, those of inlined structs among them.
+	Fields  []Field
+	Elem    *Type
+	Choices []*Type
+	// Enum lists the known values of a string. For a built-in type this is a
+	// hint from its constants; only package validate knows what is enforced.
+	Enum []string
+	// Open is set on an Object that keeps unknown fields.
+	Open bool
+	// Custom is set on every type from a CRD or JSON Schema, and nil on built-in
+	// ones. A custom resource's metadata has the built-in type ObjectMeta.
+	Custom *Constraints
+}
+
+// Field is a named part of an Object.
+type Field struct {
+	Name string
+	Type *Type
+	// Pointer is set where the server tells the zero value from an absent one.
+	Pointer bool
+	// OmitEmpty is set where the server leaves the zero value out of its answer.
+	OmitEmpty bool
+}
+
+// Constraints is what a CRD says about a value besides its type.
+type Constraints struct {
+	Nullable bool
+	// Default is JSON, or empty.
+	Default string
+	Format  string
+}
+
+// Resource is one kind in one API version.
+type Resource struct {
+	Group, Version, Kind string
+	// Plural is the name in URLs. It is empty for kinds such as Scale.
+	Plural     string
+	Namespaced bool
+	Type       *Type
+}

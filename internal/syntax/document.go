@@ -1,0 +1,95 @@
+package syntax
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Limits on one document. All lie above what the API server takes.
+const (
+	// MaxDocumentSize leaves room for a List of many objects of 3 MiB each.
+	MaxDocumentSize = 128 << 20
+	// MaxNodes bounds memory, for written values and those that aliases repeat.
+	MaxNodes = 6_000_000
+	// MaxDepth is twice the server's limit, which counts block and flow nesting apart.
+	MaxDepth = 20_000
+)
+
+// Document is one parsed document. It and its nodes belong to the Parser that
+// made it, and are valid until that parser's next use.
+type Document struct {
+	Text string
+	JSON bool
+	// Root is nil if the document is empty or Err is set.
+	Root *Node
+	Err  *Error
+	// Overrides lists the entries that lost to a later one with the same key.
+	Overrides []Override
+	// Aliases lists each `*name` in the text.
+	Aliases []AliasUse
+	// Dropped is the offset of text after the root that kubectl ignores, or 0.
+	Dropped int
+}
+
+// Override is two entries of one map with the same key.
+type Override struct{ Loser, Winner *Node }
+
+// AliasUse is an alias and the node that it repeats.
+type AliasUse struct{ Alias, Anchor *Node }
+
+// Error is a syntax error.
+type Error struct {
+	Offset int
+	Cause  string
+	// Limit is set where the text may be valid but is past one of the limits.
+	Limit bool
+}
+
+func (e *Error) Error() string { return e.Cause }
+
+// Source is the text that a node is written as, without anchor or tag.
+func (d *Document) Source(n *Node) string { return d.Text[n.Start:n.End] }
+
+// Spelling is a key as its author wrote it, without quotes.
+func (d *Document) Spelling(key *Node) string {
+	if key.Kind != String && key.Style == Plain {
+		return d.Source(key)
+	}
+	return key.Text
+}
+
+// Path leads from root down to n, such as `spec.ports[0].name`.
+func (d *Document) Path(root, n *Node) string {
+	if n.IsKey() {
+		n = n.Parent
+	}
+	var steps []*Node
+	for ; n != root && n.Parent != nil; n = n.Parent {
+		steps = append(steps, n)
+	}
+	var path []byte
+	for _, step := range slices.Backward(steps) {
+		if step.Key != nil {
+			path = AppendKey(path, d.Spelling(step.Key))
+		} else {
+			path = append(strconv.AppendInt(append(path, '['), int64(step.Index), 10), ']')
+		}
+	}
+	return string(path)
+}
+
+// AppendKey adds a key to a path.
+func AppendKey(path []byte, key string) []byte {
+	if key == "" || key[0]-'0' <= 9 || strings.ContainsFunc(key, needsBrackets) {
+		return append(AppendQuoted(append(path, '['), key), ']')
+	}
+	if len(path) > 0 {
+		path = append(path, '.')
+	}
+	return append(path, key...)
+}
+
+func needsBrackets(r rune) bool {
+	return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+}

@@ -1,0 +1,179 @@
+// Package syntax reads YAML and JSON as kubectl does, into a tree that keeps
+// the place and the spelling of every value.
+package syntax
+
+import "iter"
+
+// Kind is the JSON type that a node has once it is read.
+type Kind uint8
+
+// The kinds of node. Absent is the kind of a nil node.
+const (
+	Absent Kind = iota
+	Null
+	Bool
+	Int
+	Float
+	String
+	Map
+	List
+)
+
+// Style is the way that a node is written.
+type Style uint8
+
+// The styles of node.
+const (
+	Plain Style = iota
+	SingleQuoted
+	DoubleQuoted
+	// Block is a literal or folded scalar, or an indented map or list.
+	Block
+	// Flow is a map or list in braces or brackets.
+	Flow
+	// Pair is the map without braces in `[key: value]`.
+	Pair
+	// Alias is a `*name`. The node holds a copy of the anchored value.
+	Alias
+)
+
+type flags uint8
+
+const (
+	tagged flags = 1 << iota
+	anchored
+	copied
+	merged
+	secret
+)
+
+// Node is a value as kubectl reads it: aliases are expanded, merge keys are
+// applied, and of two equal keys only the winner is left. Nodes that an alias
+// or a merge copied keep the span of the text that they came from.
+//
+// The methods that only read accept a nil node, so that lookups chain.
+type Node struct {
+	// Text is the value of a string, and the spelling of any other scalar.
+	// For a key it is the name that the server sees: `on` gives "true".
+	Text string
+	// Key is set on the entries of a map.
+	Key *Node
+	// Parent is the map or list around a value. A key's parent is its value.
+	Parent *Node
+	// First and Next link the entries of a map and the items of a list.
+	First, Next *Node
+	// Start and End are offsets into the document's text. Lead comes before
+	// Start where the node has an anchor or a tag.
+	Lead, Start, End int32
+	// Index is the position within the parent.
+	Index int32
+	Kind  Kind
+	Style Style
+	flags flags
+}
+
+// Type is the node's kind, or Absent for nil.
+func (n *Node) Type() Kind {
+	if n == nil {
+		return Absent
+	}
+	return n.Kind
+}
+
+// Get returns the value under key, or nil if n is no map or lacks the key.
+func (n *Node) Get(key string) *Node {
+	if n == nil || n.Kind != Map {
+		return nil
+	}
+	for entry := n.First; entry != nil; entry = entry.Next {
+		if entry.Key.Text == key {
+			return entry
+		}
+	}
+	return nil
+}
+
+// At follows a chain of keys.
+func (n *Node) At(keys ...string) *Node {
+	for _, key := range keys {
+		n = n.Get(key)
+	}
+	return n
+}
+
+// Children yields the entries of a map or the items of a list.
+func (n *Node) Children() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		if n == nil {
+			return
+		}
+		for child := n.First; child != nil; child = child.Next {
+			if !yield(child) {
+				return
+			}
+		}
+	}
+}
+
+// Len counts the children, in linear time.
+func (n *Node) Len() int {
+	count := 0
+	for range n.Children() {
+		count++
+	}
+	return count
+}
+
+// Name is the key that the node stands under, if any.
+func (n *Node) Name() string {
+	if n == nil || n.Key == nil {
+		return ""
+	}
+	return n.Key.Text
+}
+
+// Str is the text of a scalar as its author spelled it, and "" for the rest.
+func (n *Node) Str() string {
+	if !n.IsScalar() {
+		return ""
+	}
+	return n.Text
+}
+
+// IsSet reports whether the node is there and not null.
+func (n *Node) IsSet() bool { return n != nil && n.Kind != Null }
+
+// IsScalar reports whether the node is a string, number or boolean.
+func (n *Node) IsScalar() bool { return n != nil && n.Kind >= Bool && n.Kind <= String }
+
+// IsNumber reports whether the node is an integer or a float.
+func (n *Node) IsNumber() bool { return n != nil && (n.Kind == Int || n.Kind == Float) }
+
+// IsEmpty reports whether the node is `{}` or `[]`.
+func (n *Node) IsEmpty() bool { return n != nil && n.Kind >= Map && n.First == nil }
+
+// IsKey reports whether the node is the key of a map entry.
+func (n *Node) IsKey() bool { return n != nil && n.Parent != nil && n.Parent.Key == n }
+
+// IsTagged reports whether a tag such as `!!str` decided the node's kind.
+func (n *Node) IsTagged() bool { return n != nil && n.flags&tagged != 0 }
+
+// IsAnchored reports whether the node's own text defines an anchor.
+func (n *Node) IsAnchored() bool { return n != nil && n.flags&anchored != 0 }
+
+// IsCopy reports whether the node lies inside a value that an alias repeats.
+func (n *Node) IsCopy() bool { return n != nil && n.flags&copied != 0 }
+
+// IsMerged reports whether a `<<` brought the entry into its map.
+func (n *Node) IsMerged() bool { return n != nil && n.flags&merged != 0 }
+
+// IsSecret reports whether the node's value must never be printed.
+func (n *Node) IsSecret() bool { return n != nil && n.flags&secret != 0 }
+
+// MarkSecret marks the node and all values below it as never to be printed.
+func (n *Node) MarkSecret() {
+	n.flags |= secret
+	for child := range n.Children() {
+		child.MarkSecret()
+	}
+}

@@ -1,0 +1,120 @@
+package syntax
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// ErrNotJSON is the error for the values that YAML has and JSON lacks.
+var ErrNotJSON = errors.New("JSON has no infinity, no NaN, and no null or huge number as a key")
+
+// AppendJSON appends the JSON that kubectl sends for the node, keys in source order.
+func (n *Node) AppendJSON(out []byte) ([]byte, error) {
+	switch n.Type() {
+	case Bool:
+		return strconv.AppendBool(out, n.True()), nil
+	case Int:
+		return append(out, n.decimal()...), nil
+	case Float:
+		value, _ := n.Float()
+		if math.IsInf(value, 0) || math.IsNaN(value) {
+			return out, ErrNotJSON
+		}
+		text, err := json.Marshal(value)
+		return append(out, text...), err
+	case String:
+		return AppendQuoted(out, n.Text), nil
+	case Map:
+		return n.appendChildren(out, '{', '}')
+	case List:
+		return n.appendChildren(out, '[', ']')
+	}
+	return append(out, "null"...), nil
+}
+
+func (n *Node) appendChildren(out []byte, open, closing byte) ([]byte, error) {
+	out = append(out, open)
+	for child := range n.Children() {
+		if child != n.First {
+			out = append(out, ',')
+		}
+		if child.Key != nil {
+			if !child.Key.IsUsableKey() {
+				return out, ErrNotJSON
+			}
+			out = append(AppendQuoted(out, child.Key.Text), ':')
+		}
+		var err error
+		if out, err = child.AppendJSON(out); err != nil {
+			return out, err
+		}
+	}
+	return append(out, closing), nil
+}
+
+// IsUsableKey reports whether kubectl can make a JSON key of the node.
+func (n *Node) IsUsableKey() bool {
+	if n.Kind == Int {
+		_, fits := n.Int()
+		return fits
+	}
+	return n.Kind != Null
+}
+
+func (n *Node) decimal() string {
+	value, unsigned, _ := parseInteger(strings.ReplaceAll(n.Text, "_", ""))
+	if unsigned {
+		return strconv.FormatUint(uint64(value), 10)
+	}
+	return strconv.FormatInt(value, 10)
+}
+
+// keyName mirrors convertToJSONableObject in sigs.k8s.io/yaml.
+func (n *Node) keyName() string {
+	switch n.Kind {
+	case Bool:
+		return strconv.FormatBool(n.True())
+	case Int:
+		return n.decimal()
+	case Float:
+		value, _ := n.Float()
+		name := strconv.FormatFloat(value, 'g', -1, 32)
+		switch name {
+		case "+Inf":
+			return ".inf"
+		case "-Inf":
+			return "-.inf"
+		case "NaN":
+			return ".nan"
+		}
+		return name
+	}
+	return n.Text
+}
+
+// Quote writes text in double quotes, in a form that YAML and JSON read alike.
+func Quote(text string) string { return string(AppendQuoted(nil, text)) }
+
+// AppendQuoted is Quote into a buffer.
+func AppendQuoted(out []byte, text string) []byte {
+	const hex = "0123456789abcdef"
+	out = append(out, '"')
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\':
+			out = append(out, '\\', byte(r))
+		case r == '\n':
+			out = append(out, `\n`...)
+		case r == '\t':
+			out = append(out, `\t`...)
+		case r < ' ' || r >= 0x7f && r < 0xa0 || r == 0x2028 || r == 0x2029 || r == 0xfeff || r == 0xfffe || r == 0xffff:
+			out = append(out, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
+		default:
+			out = append(out, string(r)...)
+		}
+	}
+	return append(out, '"')
+}
