@@ -1,0 +1,66 @@
+// Package cli is the kubetrue command line, one file for each command.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// exitStatus is the error of a command that has said all there is to say.
+type exitStatus int
+
+const (
+	exitFindings exitStatus = 1
+	exitFailure  exitStatus = 2
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Main runs the command in os.Args and returns its exit status. An empty
+// version is taken from the build.
+func Main(version string) int {
+	root := newRoot(version)
+	err := root.Execute()
+	if err == nil {
+		return 0
+	}
+	status := exitFailure
+	if !errors.As(err, &status) {
+		root.PrintErrln("kubetrue:", err)
+	}
+	return int(status)
+}
+
+func newRoot(version string) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "kubetrue",
+		Short:         "Find and repair what the Kubernetes API server would refuse or misread",
+		Version:       buildVersion(version),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "kubectl-true" {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl true"}
+	}
+	root.AddCommand(
+		newCheckCommand(),
+		newFixCommand(),
+	)
+	return root
+}
+
+func buildVersion(version string) string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
