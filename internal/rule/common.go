@@ -1,0 +1,45 @@
+package rule
+
+// The rules that built-in and custom kinds share.
+var (
+	Required = &Rule{
+		Name:    "required",
+		Summary: "A field that the server needs is missing",
+		Problem: "A field is left out, null or empty, and the server has no default for it.",
+		Server:  "Refuses the object with 422, `Required value`.",
+		Example: Example{
+			Before: Pod("containers:", "- name: web"),
+			After:  Pod("containers:", "- name: web", "  image: nginx"),
+		},
+	}
+	InvalidValue = &Rule{
+		Name:    "invalid-value",
+		Summary: "A value has the right type, but breaks a rule of its field",
+		Problem: "A number is out of range, or a text is too long or does not have the form that its field needs.",
+		Server:  "Refuses the object with 422, `Invalid value`.",
+		Example: Example{
+			Before: Service("ports:", "- port: 80808"),
+			After:  Service("ports:", "- port: 8080"),
+		},
+	}
+	Enum = &Rule{
+		Name:    "enum",
+		Summary: "A value is none of those that its field takes",
+		Problem: "The field takes one of a few words, and case matters. Where exactly one of them differs only in case, the fix is safe.",
+		Server:  "Refuses the object with 422, `Unsupported value`.",
+		Example: Example{
+			Before: Service("ports:", "- port: 80", "  protocol: tcp"),
+			After:  Service("ports:", "- port: 80", "  protocol: TCP"),
+		},
+	}
+	DuplicateItem = &Rule{
+		Name:    "duplicate-item",
+		Summary: "Two items of a list have the same name or key",
+		Problem: "The items of some lists must differ, as a whole or in a key such as `name`.",
+		Server:  "Refuses the object with 422, `Duplicate value`.",
+		Example: Example{
+			Before: Service("ports:", "- {name: web, port: 80}", "- {name: web, port: 443}"),
+			After:  Service("ports:", "- {name: web, port: 80}", "- {name: tls, port: 443}"),
+		},
+	}
+)
