@@ -2,6 +2,8 @@
 // embedded table for built-in kinds, and from CRDs for the rest.
 package schema
 
+import "strings"
+
 // Kind is the way that the server decodes a value.
 type Kind uint8
 
@@ -49,6 +51,11 @@ type Type struct {
 	// Custom is set on every type from a CRD or JSON Schema, and nil on built-in
 	// ones. A custom resource's metadata has the built-in type ObjectMeta.
 	Custom *Constraints
+
+	// slots is a hash table of Fields.
+	slots []*Field
+	// block is a built-in type's part of the table.
+	block string
 }
 
 // Field is a named part of an Object.
@@ -75,5 +82,23 @@ type Resource struct {
 	// Plural is the name in URLs. It is empty for kinds such as Scale.
 	Plural     string
 	Namespaced bool
-	Type       *Type
+	// Optional is set on an alpha or beta version that a server serves only with a flag.
+	Optional bool
+	Type     *Type
+}
+
+// APIVersion gives "apps/v1", or "v1" in the core group.
+func (r *Resource) APIVersion() string {
+	if r.Group == "" {
+		return r.Version
+	}
+	return r.Group + "/" + r.Version
+}
+
+// SplitAPIVersion is the reverse of Resource.APIVersion.
+func SplitAPIVersion(apiVersion string) (group, version string) {
+	if group, version, ok := strings.Cut(apiVersion, "/"); ok {
+		return group, version
+	}
+	return "", apiVersion
 }
