@@ -10,9 +10,11 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -42,11 +44,15 @@ type goType struct {
 
 func download(p pin) (*source, error) {
 	src := &source{modules: map[string]fs.FS{}, packages: map[string]*goPackage{}}
+	extensions := "k8s.io/apiextensions-apiserver"
+	if p.release >= 38 {
+		extensions = "k8s.io/apiextensions-api" // the types got a module of their own
+	}
 	for module, version := range map[string]string{
-		"k8s.io/api":                     p.api,
-		"k8s.io/apimachinery":            p.machinery,
-		"k8s.io/apiextensions-apiserver": p.extensions,
-		"k8s.io/kube-aggregator":         p.aggregator,
+		"k8s.io/api":             p.api,
+		"k8s.io/apimachinery":    p.machinery,
+		"k8s.io/kube-aggregator": p.aggregator,
+		extensions:               p.extensions,
 	} {
 		files, err := openModule(module + "@v0." + version)
 		if err != nil {
@@ -82,17 +88,17 @@ func openModule(module string) (fs.FS, error) {
 // apiPackages lists the packages that may define a kind.
 func (s *source) apiPackages() ([]string, error) {
 	var paths []string
-	for _, place := range [][2]string{
-		{"k8s.io/api", "*/v*/register.go"},
-		{"k8s.io/apiextensions-apiserver", "pkg/apis/*/v*/register.go"},
-		{"k8s.io/kube-aggregator", "pkg/apis/*/v*/register.go"},
-	} {
-		files, err := fs.Glob(s.modules[place[0]], place[1])
+	for _, module := range slices.Sorted(maps.Keys(s.modules)) {
+		pattern := "pkg/apis/*/v*/register.go"
+		if module == "k8s.io/api" {
+			pattern = "*/v*/register.go"
+		}
+		files, err := fs.Glob(s.modules[module], pattern)
 		if err != nil {
 			return nil, err
 		}
 		for _, file := range files {
-			paths = append(paths, place[0]+"/"+path.Dir(file))
+			paths = append(paths, module+"/"+path.Dir(file))
 		}
 	}
 	return paths, nil
