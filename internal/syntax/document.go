@@ -6,15 +6,18 @@ import (
 	"strings"
 )
 
-// Limits on one document. All lie above what the API server takes.
+// Limits on one document. None lies below what the API server takes.
 const (
 	// MaxDocumentSize leaves room for a List of many objects of 3 MiB each.
 	MaxDocumentSize = 128 << 20
 	// MaxNodes bounds memory, for written values and those that aliases repeat.
 	MaxNodes = 6_000_000
-	// MaxDepth is twice the server's limit, which counts block and flow nesting apart.
-	MaxDepth = 20_000
+	// MaxDepth is the server's own limit. It counts block and flow nesting apart.
+	MaxDepth = 10_000
 )
+
+// ErrTooLarge is the error of a document past MaxDocumentSize.
+var ErrTooLarge = &Error{Cause: "the document is larger than the limit of 128 MiB", Limit: true}
 
 // Document is one parsed document. It and its nodes belong to the Parser that
 // made it, and are valid until that parser's next use.
@@ -30,6 +33,8 @@ type Document struct {
 	Aliases []AliasUse
 	// Dropped is the offset of text after the root that kubectl ignores, or 0.
 	Dropped int
+	// InvalidByte is the offset of the first byte that is no UTF-8, or 0.
+	InvalidByte int
 }
 
 // Override is two entries of one map with the same key.

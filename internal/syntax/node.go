@@ -45,6 +45,8 @@ const (
 	copied
 	merged
 	secret
+	mergeKey
+	merges
 )
 
 // Node is a value as kubectl reads it: aliases are expanded, merge keys are
@@ -166,6 +168,9 @@ func (n *Node) IsCopy() bool { return n != nil && n.flags&copied != 0 }
 
 // IsMerged reports whether a `<<` brought the entry into its map.
 func (n *Node) IsMerged() bool { return n != nil && n.flags&merged != 0 }
+
+// HasMerge reports whether the node is a map with a `<<` in its text.
+func (n *Node) HasMerge() bool { return n != nil && n.flags&merges != 0 }
 
 // IsSecret reports whether the node's value must never be printed.
 func (n *Node) IsSecret() bool { return n != nil && n.flags&secret != 0 }

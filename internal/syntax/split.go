@@ -1,0 +1,98 @@
+package syntax
+
+import (
+	"encoding/json"
+	"strings"
+	"unsafe"
+)
+
+// Piece is one document of an input, as kubectl cuts it.
+type Piece struct {
+	// Size is the length of the document. Whole includes the separator after it.
+	Size, Whole int
+	JSON        bool
+	// BadSeparator is set where kubectl refuses that separator.
+	BadSeparator bool
+}
+
+type splitMode uint8
+
+const (
+	undecided splitMode = iota
+	jsonValues
+	yamlDocuments
+)
+
+// Splitter cuts an input into documents, as apimachinery's YAMLOrJSONDecoder
+// does. The zero value is at the start of an input.
+type Splitter struct {
+	mode   splitMode
+	values int
+}
+
+// Next finds the piece that text starts with. It returns false if text is
+// empty, or if more of the input is needed.
+func (s *Splitter) Next(text string, atEOF bool) (Piece, bool) {
+	if text == "" {
+		return Piece{}, false
+	}
+	if s.mode != yamlDocuments {
+		body := strings.TrimLeft(strings.TrimPrefix(text, bom), " \t\r\n")
+		if body == "" {
+			return Piece{Size: len(text), Whole: len(text)}, atEOF
+		}
+		// After two JSON values, kubectl no longer falls back to YAML.
+		if committed := s.values > 1; committed || body[0] == '{' {
+			size := jsonValueSize(body)
+			if size == len(body) && !atEOF {
+				return Piece{}, false
+			}
+			if committed || json.Valid(unsafe.Slice(unsafe.StringData(body), size)) {
+				s.mode, s.values = jsonValues, s.values+1
+				size += len(text) - len(body)
+				return Piece{Size: size, Whole: size, JSON: true}, true
+			}
+		}
+		s.mode = yamlDocuments
+	}
+	return nextYAML(text, atEOF)
+}
+
+func nextYAML(text string, atEOF bool) (Piece, bool) {
+	size := len(text) - len(strings.TrimPrefix(text, bom))
+	for first := size; ; size++ {
+		// Dashes are rarer than line feeds, which makes this faster than a search for "\n---".
+		next := strings.Index(text[size:], "---")
+		if next < 0 {
+			return Piece{Size: len(text), Whole: len(text)}, atEOF
+		}
+		if size += next; size == first || text[size-1] == '\n' {
+			break
+		}
+	}
+	line, _, ended := strings.Cut(text[size:], "\n")
+	rest := strings.TrimSpace(line[len("---"):])
+	return Piece{Size: size, Whole: min(size+len(line)+1, len(text)), BadSeparator: rest != "" && rest[0] != '#'}, ended || atEOF
+}
+
+// jsonValueSize finds the end of a map or list by its brackets, or else gives all of text.
+func jsonValueSize(text string) int {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			for i++; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth <= 0 {
+				return i + 1
+			}
+		}
+	}
+	return len(text)
+}
