@@ -23,7 +23,7 @@ type Intent struct {
 // Set replaces a value of any kind with a JSON scalar, `{}` or `[]`.
 func Set(n *syntax.Node, json string) Intent { return Intent{n, set, json} }
 
-// SetString replaces a value with a string in double quotes.
+// SetString replaces a value with a string. New quotes are double.
 func SetString(n *syntax.Node, text string) Intent { return Set(n, syntax.Quote(text)) }
 
 // Remove takes an entry out of its map, or an item out of its list. A
@@ -32,3 +32,15 @@ func Remove(n *syntax.Node) Intent { return Intent{n, remove, ""} }
 
 // Rename gives a map entry a new key, in quotes if it needs them.
 func Rename(entry *syntax.Node, key string) Intent { return Intent{entry, rename, key} }
+
+// target is the node whose text the intent changes.
+func (in Intent) target() *syntax.Node {
+	if in.action == rename {
+		return in.node.Key
+	}
+	return in.node
+}
+
+func (in Intent) sameChange(other Intent) bool {
+	return in.action == other.action && in.text == other.text
+}

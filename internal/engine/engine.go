@@ -4,10 +4,10 @@ package engine
 
 import (
 	"errors"
-	"io"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // Engine holds the settings of a run. It is safe for concurrent use, and cheap to copy.
@@ -17,8 +17,8 @@ type Engine struct {
 	Catalog *schema.Catalog
 	// Fix applies the safe fixes, and with Unsafe the others too.
 	Fix, Unsafe bool
-	// ListFixed fills Result.Repairs.
-	ListFixed bool
+	// ListFixed fills Result.Repairs, and ListEdits fills Fix.Edits.
+	ListFixed, ListEdits bool
 	// RequireSchema makes an error of a kind without a schema.
 	RequireSchema bool
 	// Passes run on each whole object after the built-in ones.
@@ -33,8 +33,12 @@ type Input struct {
 	Form rule.Form
 	// APIVersion and Kind are those of a body that may omit its own, as a request's or a JSON Patch does.
 	APIVersion, Kind string
+	// Resource, if set, is their schema.
+	Resource *schema.Resource
 	// Wire and SpellingLost are as in rule.Subject. On the wire only the rules that can repair are run.
 	Wire, SpellingLost bool
+	// InChart is set for a file among a Helm chart's templates, where any "{{" makes a template.
+	InChart bool
 	// AwaitCRDs stops the run with ErrAwaitsCRDs at the first custom resource,
 	// for a caller that has not yet seen all CRDs.
 	AwaitCRDs bool
@@ -45,18 +49,47 @@ var ErrAwaitsCRDs = errors.New("the input holds a custom resource")
 
 // Run checks or repairs an input in memory. Nothing in the result points into
 // data. An error means that the job could not be done; faults are findings.
-func (e *Engine) Run(in Input, data []byte) (Result, error) { panic("unwritten") }
+func (e *Engine) Run(in Input, data []byte) (Result, error) {
+	text, encoding, err := syntax.Decode(data)
+	if err != nil {
+		return unreadable(in, &syntax.Error{Cause: err.Error()}), nil
+	}
+	var pieces [8]syntax.Piece
+	c, _ := cut(new(syntax.Splitter), pieces[:0], text, true)
+	done, err := e.process(in, c)
+	if done.templates > 0 {
+		return Result{Skipped: 1, Frozen: true}, err
+	}
+	if done.Fixed > 0 {
+		done.Output = encoding.Encode(done.Output)
+	}
+	done.finish(syntax.Start)
+	return done.Result, err
+}
 
-// Stream is Run for input of any length: it uses every core, and memory that
-// follows the largest document. With Fix, all of the input goes to out, repaired.
-func (e *Engine) Stream(in Input, r io.Reader, out io.Writer) (Result, error) { panic("unwritten") }
+func unreadable(in Input, err *syntax.Error) Result {
+	return Result{Frozen: true, Findings: []Finding{{
+		File: in.Name, Span: Span{1, 1, 1, 1}, Rule: ruleOf(err).Name, Severity: rule.Error, Message: err.Cause,
+	}}}
+}
 
-// CRDs returns the CustomResourceDefinitions of an input as JSON. It is much faster than a check.
-func CRDs(r io.Reader) ([][]byte, error) { panic("unwritten") }
+// chunk is some whole documents of an input.
+type chunk struct {
+	text   string
+	pieces []syntax.Piece
+	// measure asks for the position at the end.
+	measure bool
+	// follows is set on all but an input's first chunk.
+	follows bool
+}
 
-// Mask returns an input as UTF-8 with every Secret value hidden, line for line
-// the same as syntax.Decode gives it, for printing a diff.
-func Mask(data []byte) string { panic("unwritten") }
-
-// Rules lists the rules that the engine applies by itself.
-func Rules() []*rule.Rule { panic("unwritten") }
+// cut takes the whole documents from the start of text.
+func cut(splitter *syntax.Splitter, pieces []syntax.Piece, text string, atEOF bool) (c chunk, rest string) {
+	for rest = text; ; {
+		piece, ok := splitter.Next(rest, atEOF)
+		if !ok {
+			return chunk{text: text[:len(text)-len(rest)], pieces: pieces}, rest
+		}
+		pieces, rest = append(pieces, piece), rest[piece.Whole:]
+	}
+}

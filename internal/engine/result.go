@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/kubetrue/kubetrue/internal/rule"
+import (
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
 
 // Span is a stretch of an input. Lines and columns start at 1, columns count
 // characters, and the end is the first character after it.
@@ -21,6 +25,9 @@ type Finding struct {
 	Template string
 	Excerpt  Excerpt
 	Fix      *Fix
+
+	// otherLine ends the message, once it is known where the chunk starts.
+	otherLine int
 }
 
 // Excerpt is a finding's line, cut to a readable length, in three parts. It is
@@ -48,7 +55,7 @@ type Result struct {
 	// Findings are sorted by position. After a repair they are those that are
 	// left, at their places in the repaired text.
 	Findings []Finding
-	// Fixed counts the repairs. With Options.ListFixed, Repairs lists them.
+	// Fixed counts the repairs. With Engine.ListFixed, Repairs lists them.
 	Fixed   int
 	Repairs []Finding
 	// Output is the repaired input, from Run, if Fixed is not 0.
@@ -58,8 +65,24 @@ type Result struct {
 	Documents, Skipped int
 	// Unknown counts the objects without a schema, by "apiVersion kind".
 	Unknown map[string]int
-	// CRDs holds the CustomResourceDefinitions of the input as JSON, with Input.AwaitCRDs.
-	CRDs [][]byte
+	// Frozen is set on an input that must not be rewritten: a template, or one under a SOPS MAC.
+	Frozen bool
 	// Notes say why something was left alone, such as a file under a SOPS MAC.
 	Notes []string
+}
+
+// Add takes in all of another result but its output.
+func (r *Result) Add(other Result) {
+	r.Findings, r.Repairs = append(r.Findings, other.Findings...), append(r.Repairs, other.Repairs...)
+	r.Fixed, r.Documents, r.Skipped = r.Fixed+other.Fixed, r.Documents+other.Documents, r.Skipped+other.Skipped
+	r.Frozen = r.Frozen || other.Frozen
+	if other.Notes != nil {
+		r.Notes = slices.Compact(append(r.Notes, other.Notes...))
+	}
+	for kind, count := range other.Unknown {
+		if r.Unknown == nil {
+			r.Unknown = map[string]int{}
+		}
+		r.Unknown[kind] += count
+	}
 }

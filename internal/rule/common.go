@@ -1,5 +1,7 @@
 package rule
 
+import "strings"
+
 // The rules that built-in and custom kinds share.
 var (
 	Required = &Rule{
@@ -43,3 +45,27 @@ var (
 		},
 	}
 )
+
+// OnlyByCase gives the one value that differs from text in case alone, or "".
+func OnlyByCase(text string, values []string) (match string) {
+	for _, value := range values {
+		if strings.EqualFold(value, text) {
+			if value == text || match != "" {
+				return ""
+			}
+			match = value
+		}
+	}
+	return match
+}
+
+// OneOf lists values for a message.
+func OneOf(values []string) string {
+	switch last := len(values) - 1; {
+	case last > 11:
+		return strings.Join(values[:10], ", ") + " or another of its list"
+	case last > 0:
+		return strings.Join(values[:last], ", ") + " or " + values[last]
+	}
+	return strings.Join(values, "")
+}

@@ -16,3 +16,46 @@ func Service(spec ...string) string { return withSpec("Service", spec) }
 func withSpec(kind string, spec []string) string {
 	return Manifest("v1", kind, "spec:\n  "+strings.Join(spec, "\n  "))
 }
+
+// Container writes an example Pod with these lines in its one container.
+func Container(lines ...string) string {
+	return Pod("containers:", "- name: web", "  image: nginx", "  "+strings.Join(lines, "\n    "))
+}
+
+// PodWith writes an example Pod with one container, and these lines after it in the spec.
+func PodWith(spec ...string) string {
+	return Pod(append([]string{"containers:", "- name: web", "  image: nginx"}, spec...)...)
+}
+
+// ConfigMap writes an example ConfigMap with these lines as its data.
+func ConfigMap(data ...string) string {
+	return Manifest("v1", "ConfigMap", "data:\n  "+strings.Join(data, "\n  "))
+}
+
+// Widget writes an example custom resource with these lines as its spec.
+func Widget(spec ...string) string {
+	return Manifest("example.com/v1", "Widget", "spec:\n  "+strings.Join(spec, "\n  "))
+}
+
+// WidgetCRD defines Widget, with these lines as the schema of its spec.
+func WidgetCRD(schema ...string) string {
+	return `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: widgets.example.com
+spec:
+  group: example.com
+  names: {kind: Widget, plural: widgets}
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            ` + strings.Join(schema, "\n            ") + "\n"
+}

@@ -33,6 +33,8 @@ type Fault struct {
 	Node *syntax.Node
 	// Missing holds the keys from Node down to a field that is absent.
 	Missing []string
+	// Other is a second place. The message then ends where its line number belongs.
+	Other   *syntax.Node
 	Message string
 	Fix     *Fix
 }
@@ -57,6 +59,22 @@ func (f *Fault) Replace(safety Safety, json string) {
 		description = "rewrite the value"
 	}
 	f.Repair(safety, description, edit.Set(f.Node, json))
+}
+
+// ReplaceString is Replace with a string.
+func (f *Fault) ReplaceString(safety Safety, text string) { f.Replace(safety, syntax.Quote(text)) }
+
+// Rename gives the fault, which is at a key, a fix that writes another.
+func (f *Fault) Rename(safety Safety, key string) {
+	f.Repair(safety, syntax.Quote(key), edit.Rename(f.Node.Parent, key))
+}
+
+// SafeIf grades a fix.
+func SafeIf(certain bool) Safety {
+	if certain {
+		return Safe
+	}
+	return Unsafe
 }
 
 // Remove gives the fault a fix that takes its entry or item away.

@@ -18,6 +18,6 @@ type Rule struct {
 // Where the rule has a fix, After is exactly what `fix --unsafe` writes.
 type Example struct {
 	Before, After string
-	// CRD, KubeVersion and For are what the example needs besides, if anything.
-	CRD, KubeVersion, For string
+	// CRD, KubeVersion and Flags are what the example needs besides, if anything.
+	CRD, KubeVersion, Flags string
 }

@@ -22,6 +22,9 @@ const (
 	JSONPatch
 )
 
+// StatefulSetPodsValidated is the first release that validates the Pod template of a StatefulSet.
+const StatefulSetPodsValidated schema.Release = 34
+
 // Subject is one object under judgement: a document's root, or an item of a List.
 type Subject struct {
 	Document *syntax.Document
@@ -36,10 +39,12 @@ type Subject struct {
 	Wire bool
 	// SpellingLost is set where the sender has retyped the author's YAML, as kubectl and Helm do.
 	SpellingLost bool
-	// Shared is set where the input holds other objects too.
-	Shared bool
+	// Follows is set where the input has another object before this one.
+	Follows bool
 
 	Faults []Fault
+	// Unread lists the values that no rule has looked into, such as those of unknown fields.
+	Unread []*syntax.Node
 }
 
 // Pass judges a subject and adds to its faults.

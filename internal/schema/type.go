@@ -68,14 +68,6 @@ type Field struct {
 	OmitEmpty bool
 }
 
-// Constraints is what a CRD says about a value besides its type.
-type Constraints struct {
-	Nullable bool
-	// Default is JSON, or empty.
-	Default string
-	Format  string
-}
-
 // Resource is one kind in one API version.
 type Resource struct {
 	Group, Version, Kind string
@@ -84,7 +76,11 @@ type Resource struct {
 	Namespaced bool
 	// Optional is set on an alpha or beta version that a server serves only with a flag.
 	Optional bool
-	Type     *Type
+	// IgnoresStatus is set on a custom kind whose status a create drops before it validates.
+	IgnoresStatus bool
+	// CEL is a custom kind's schema as JSON, if that has x-kubernetes-validations.
+	CEL  string
+	Type *Type
 }
 
 // APIVersion gives "apps/v1", or "v1" in the core group.

@@ -70,13 +70,13 @@ func isBuiltinGroup(group string) bool {
 // isMisspeltGroup is strict, since many CRDs have groups that look built in.
 func isMisspeltGroup(written, builtin string) bool {
 	stem, ok := strings.CutSuffix(strings.ToLower(written), ".k8s.io")
-	return ok && (stem == cmp.Or(builtin, "core") || distance(stem+".k8s.io", builtin) <= 1)
+	return ok && (stem == cmp.Or(builtin, "core") || Distance(stem+".k8s.io", builtin) <= 1)
 }
 
 // isShortGroup matches "core", "rbac" or "app" with the group that they stand for.
 func isShortGroup(written, builtin string) bool {
 	stem, _, _ := strings.Cut(builtin, ".")
-	return written == "core" || written == "api" || written == "extension" || stem != "" && distance(written, stem) <= 2
+	return written == "core" || written == "api" || written == "extension" || stem != "" && Distance(written, stem) <= 2
 }
 
 // nearestKind finds what a wrong kind, or a kind in the wrong version, may stand for.
@@ -84,7 +84,7 @@ func (r Release) nearestKind(apiVersion, kind string) *Resource {
 	lower := strings.ToLower(kind)
 	for edits := range min(len(kind)/4, 2) + 1 {
 		if found := r.bestVersion(func(c *Resource) bool {
-			return c.Plural == lower && lower != "" || distance(lower, strings.ToLower(c.Kind)) <= edits
+			return c.Plural == lower && lower != "" || Distance(lower, strings.ToLower(c.Kind)) <= edits
 		}, apiVersion); found != nil {
 			return found
 		}
@@ -126,8 +126,8 @@ func btoi(b bool) int {
 	return 0
 }
 
-// distance counts the edits between two names, a swap of neighbours as one. Past 2 it is not exact.
-func distance(a, b string) int {
+// Distance counts the edits between two names, a swap of neighbours as one. Past 2 it is not exact.
+func Distance(a, b string) int {
 	const far = 3
 	var within func(a, b string, edits int) bool
 	within = func(a, b string, edits int) bool {

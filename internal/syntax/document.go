@@ -98,3 +98,12 @@ func AppendKey(path []byte, key string) []byte {
 func needsBrackets(r rune) bool {
 	return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
 }
+
+// SplitPointer gives the steps of a JSON Pointer such as "/a/b~1c".
+func SplitPointer(pointer string) []string {
+	steps := strings.Split(pointer, "/")[1:]
+	for i, step := range steps {
+		steps[i] = strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")
+	}
+	return steps
+}

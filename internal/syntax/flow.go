@@ -29,7 +29,7 @@ func (p *Parser) inline(indent int, own properties) *Node {
 	case c == ':':
 		p.fail(p.pos, "a colon has no key before it")
 	}
-	p.fail(p.pos, "a value cannot start with %q here; if it is text, it needs quotes", c)
+	p.fail(p.pos, "a value cannot start with this character; if it is text, it needs quotes")
 	return nil
 }
 

@@ -182,3 +182,8 @@ func (n *Node) MarkSecret() {
 		child.MarkSecret()
 	}
 }
+
+// Mark is a node that stands for one byte of the text, outside the tree.
+func Mark(offset int) *Node {
+	return &Node{Lead: int32(offset), Start: int32(offset), End: int32(offset + 1)}
+}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -117,4 +118,22 @@ func AppendQuoted(out []byte, text string) []byte {
 		}
 	}
 	return append(out, '"')
+}
+
+// Equal reports whether two nodes read as the same value. The order of keys does not count.
+func Equal(a, b *Node) bool { return string(a.AppendCanonical(nil)) == string(b.AppendCanonical(nil)) }
+
+// AppendCanonical appends a form of the value that is the same for equal ones.
+func (n *Node) AppendCanonical(out []byte) []byte {
+	if n.Type() < Map {
+		out, _ = n.AppendJSON(out) // all that JSON lacks is then alike
+		return out
+	}
+	children := slices.Collect(n.Children())
+	slices.SortStableFunc(children, func(a, b *Node) int { return strings.Compare(a.Name(), b.Name()) })
+	out = append(out, '(', byte(n.Kind))
+	for _, child := range children {
+		out = child.AppendCanonical(AppendQuoted(out, child.Name()))
+	}
+	return append(out, ')')
 }

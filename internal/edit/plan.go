@@ -1,0 +1,116 @@
+package edit
+
+import (
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Status is what a plan does with one fix.
+type Status uint8
+
+const (
+	// Planned is a fix that the plan makes.
+	Planned Status = iota
+	// Postponed is one that touches the same value as another.
+	Postponed
+	// Impossible is one that no edit can make without changing something else.
+	Impossible
+)
+
+// Plan is the fixes of one document that can be made together.
+type Plan struct {
+	// Status has an entry for each fix.
+	Status []Status
+
+	doc   *syntax.Document
+	fixes [][]Intent
+	// intents is by target, and holds all that follows from the planned fixes.
+	intents map[*syntax.Node]Intent
+	sharing sharing
+}
+
+// NewPlan sorts out fixes, each of which is made whole or not at all. Unread
+// are values that nobody judged, so that an anchor in them may change.
+func NewPlan(doc *syntax.Document, fixes [][]Intent, unread []*syntax.Node) *Plan {
+	p := &Plan{Status: make([]Status, len(fixes)), doc: doc, fixes: fixes, sharing: newSharing(doc, unread)}
+	for p.gather() {
+	}
+	return p
+}
+
+// gather collects the intents, and reports whether it had to give up a fix that others may depend on.
+func (p *Plan) gather() (again bool) {
+	p.intents = make(map[*syntax.Node]Intent, len(p.fixes))
+	if p.sharing.uses != nil {
+		p.sharing.agreed = map[place]bool{}
+	}
+	taken := func(in Intent) bool {
+		_, found := p.intents[in.target()]
+		return found
+	}
+	for i, fix := range p.fixes {
+		switch {
+		case p.Status[i] != Planned:
+		case slices.ContainsFunc(fix, p.losesText):
+			p.Status[i] = Impossible
+		case slices.ContainsFunc(fix, taken):
+			p.Status[i] = Postponed
+		default:
+			for _, in := range fix {
+				p.intents[in.target()] = in
+			}
+		}
+	}
+	for i, fix := range p.fixes {
+		switch {
+		case p.Status[i] != Planned:
+		case slices.ContainsFunc(fix, p.covered):
+			p.Status[i], again = Postponed, true
+		case slices.ContainsFunc(fix, p.disputed):
+			p.Status[i], again = Impossible, true
+		}
+	}
+	return again
+}
+
+// covered reports whether another intent replaces or removes the text around this one.
+func (p *Plan) covered(in Intent) bool {
+	if in.action == rename && p.intents[in.node].action == remove {
+		return true
+	}
+	for n := in.node.Parent; n != nil && len(p.intents) > 1; n = n.Parent {
+		if _, found := p.intents[n]; found {
+			return true
+		}
+	}
+	return false
+}
+
+// losesText reports whether an intent would take a comment or an anchor with it, or bring back an overridden value.
+func (p *Plan) losesText(in Intent) bool {
+	switch in.action {
+	case set:
+		return hasInnerComment(p.doc, in.node) || in.node.First != nil && in.node.Style != syntax.Alias && p.sharing.anchorsWithin(in.node)
+	case remove:
+		return hasInnerComment(p.doc, in.node) || p.sharing.anchorsWithin(in.node) || p.sharing.winners[in.node]
+	}
+	return false
+}
+
+// Planned reports whether the plan makes any fix.
+func (p *Plan) Planned() bool { return len(p.intents) > 0 }
+
+// Apply gives the text with all planned fixes.
+func (p *Plan) Apply() string {
+	var intents []Intent
+	for i, fix := range p.fixes {
+		if p.Status[i] == Planned {
+			intents = append(intents, fix...)
+		}
+	}
+	return splice(p.doc.Text, p.edits(intents))
+}
+
+// Edits gives the edits of one fix, as if it were the only one.
+func (p *Plan) Edits(fix int) []Edit { return p.edits(p.fixes[fix]) }

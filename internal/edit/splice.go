@@ -1,0 +1,119 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Edit puts Text in place of the bytes from Start to End.
+type Edit struct {
+	Start, End int
+	Text       string
+}
+
+func (p *Plan) edits(intents []Intent) []Edit {
+	edits := make([]Edit, 0, len(intents))
+	var removed []*syntax.Node
+	var chosen map[place]Intent
+	if p.sharing.uses != nil {
+		chosen = make(map[place]Intent, len(intents))
+		intents = slices.DeleteFunc(slices.Clone(intents), func(in Intent) bool {
+			_, repeated := chosen[placeOf(in.target())]
+			chosen[placeOf(in.target())] = in
+			return repeated
+		})
+	}
+	for _, in := range intents {
+		at := placeOf(in.target())
+		switch anchor, isAlias := p.sharing.anchors[at]; {
+		case in.action == remove:
+			removed = append(removed, p.sharing.original(in.node))
+		case in.action == rename:
+			edits = append(edits, p.renaming(in.node.Key, in.text))
+		case !isAlias || !chosen[anchor].sameChange(in):
+			edits = append(edits, p.replacement(in.node, inStyleOf(in.node, in.text)))
+		}
+		// The aliases that were right keep the old value.
+		for _, alias := range p.sharing.aliases[at] {
+			if _, changes := chosen[placeOf(alias)]; !changes {
+				edits = append(edits, p.replacement(alias, p.oneLine(in.target())))
+			}
+		}
+	}
+	edits = append(edits, p.removals(removed)...)
+	slices.SortFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	return edits
+}
+
+// oneLine writes a value so that it reads the same anywhere.
+func (p *Plan) oneLine(n *syntax.Node) string {
+	if n.Kind != syntax.String && n.IsScalar() && !n.IsTagged() {
+		return p.doc.Source(n)
+	}
+	text, _ := n.AppendJSON(nil) // a failure shows when the result is verified
+	return string(text)
+}
+
+func (p *Plan) replacement(n *syntax.Node, json string) Edit {
+	text := p.doc.Text
+	e := Edit{int(n.Lead), int(n.End), json}
+	switch {
+	case n.IsTagged() && n.IsAnchored():
+		properties := strings.Fields(text[n.Lead:n.Start])
+		e.Text = properties[slices.IndexFunc(properties, func(word string) bool { return word[0] == '&' })] + " " + json
+	case !n.IsTagged():
+		e.Start = int(n.Start)
+	}
+	if before := trimSpaceBefore(text, e.Start); n.Style == syntax.Block && n.First != nil && n.Key != nil && before == int(n.Key.End)+1 {
+		e.Start = before
+	}
+	if e.Start > 0 && !p.doc.JSON && (e.Start == e.End || text[e.Start-1] == ':' && n.Style == syntax.Block) {
+		e.Text = " " + e.Text
+	}
+	if strings.HasPrefix(text[e.End:], "#") {
+		e.Text += " "
+	}
+	return e
+}
+
+func (p *Plan) renaming(key *syntax.Node, name string) Edit {
+	return p.replacement(key, inStyleOf(key, syntax.Quote(name)))
+}
+
+// inStyleOf keeps the quotes, or the lack of them, where one simple string replaces another.
+func inStyleOf(n *syntax.Node, json string) string {
+	text := strings.Trim(json, `"`)
+	if n.Kind != syntax.String || text == json || text == "" || text == n.Text || strings.ContainsFunc(text, needsQuotes) {
+		return json
+	}
+	switch {
+	case n.Style == syntax.SingleQuoted:
+		return "'" + text + "'"
+	case n.Style == syntax.Plain && syntax.Resolve(text) == syntax.String && text[0] != '-':
+		return text
+	}
+	return json
+}
+
+func needsQuotes(r rune) bool {
+	return (r|0x20 < 'a' || r|0x20 > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("-_.$/+=", r)
+}
+
+// splice leaves out an edit that overlaps the one before, for verification to find.
+func splice(text string, edits []Edit) string {
+	var out strings.Builder
+	out.Grow(len(text) + 4*len(edits))
+	done := 0
+	for _, e := range edits {
+		if e.Start >= done {
+			out.WriteString(text[done:e.Start])
+			out.WriteString(e.Text)
+			done = e.End
+		}
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}

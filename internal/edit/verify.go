@@ -1,0 +1,104 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Verify reports whether a document reads as the plan's old one plus its intents, and nothing else.
+func (p *Plan) Verify(after *syntax.Document) bool {
+	if after.Root == nil || (after.Dropped > 0) != (p.doc.Dropped > 0) {
+		return false
+	}
+	v := verifier{intents: p.intents}
+	for _, o := range p.doc.Overrides {
+		if v.name(o.Loser) != v.name(o.Winner) && p.intents[o.Loser].action != remove {
+			if v.revived == nil {
+				v.revived = map[*syntax.Node][]*syntax.Node{}
+			}
+			v.revived[o.Loser.Parent] = append(v.revived[o.Loser.Parent], o.Loser)
+		}
+	}
+	if len(p.doc.Aliases) == 0 {
+		for n := range p.intents {
+			v.offsets = append(v.offsets, n.Start)
+		}
+		slices.Sort(v.offsets)
+	}
+	return v.same(p.doc.Root, after.Root)
+}
+
+type verifier struct {
+	intents map[*syntax.Node]Intent
+	// offsets, if set, has the start of every target, which is faster to rule out than a map lookup.
+	offsets []int32
+	// revived has, by map, the entries that no longer lose once keys are renamed.
+	revived map[*syntax.Node][]*syntax.Node
+}
+
+func (v *verifier) intent(n *syntax.Node) Intent {
+	if _, found := slices.BinarySearch(v.offsets, n.Start); !found && v.offsets != nil {
+		return Intent{}
+	}
+	return v.intents[n]
+}
+
+func (v *verifier) name(entry *syntax.Node) string {
+	if entry.Key != nil {
+		if in := v.intent(entry.Key); in.action == rename {
+			return in.text
+		}
+	}
+	return entry.Name()
+}
+
+func (v *verifier) same(before, after *syntax.Node) bool {
+	if in := v.intent(before); in.action == set {
+		return isValue(after, in.text)
+	}
+	if before.Kind != after.Kind || before.Text != after.Text {
+		return before.Kind < syntax.Map && isValue(after, jsonOf(before))
+	}
+	if revived := v.revived[before]; revived != nil {
+		return v.sameEntries(append(slices.Collect(before.Children()), revived...), after)
+	}
+	next := after.First
+	for child := before.First; child != nil; child = child.Next {
+		if v.intent(child).action == remove {
+			continue
+		}
+		if next == nil || next.Name() != v.name(child) || !v.same(child, next) {
+			return false
+		}
+		next = next.Next
+	}
+	return next == nil
+}
+
+func (v *verifier) sameEntries(entries []*syntax.Node, after *syntax.Node) bool {
+	slices.SortFunc(entries, func(a, b *syntax.Node) int { return cmp.Compare(a.Start, b.Start) })
+	wanted := map[string]*syntax.Node{}
+	for _, entry := range entries {
+		if v.intent(entry).action != remove {
+			wanted[v.name(entry)] = entry
+		}
+	}
+	for entry := range after.Children() {
+		if before := wanted[entry.Name()]; before == nil || !v.same(before, entry) {
+			return false
+		}
+	}
+	return after.Len() == len(wanted)
+}
+
+func isValue(n *syntax.Node, json string) bool {
+	return jsonOf(n) == json || n.Kind == syntax.Float && n.Text == json
+}
+
+func jsonOf(n *syntax.Node) string {
+	var buffer [64]byte
+	text, _ := n.AppendJSON(buffer[:0]) // what JSON cannot say then equals no value
+	return string(text)
+}

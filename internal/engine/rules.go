@@ -1,0 +1,56 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/check"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+	"github.com/kubetrue/kubetrue/internal/validate"
+)
+
+var (
+	syntaxRule = &rule.Rule{
+		Name:    "syntax",
+		Summary: "kubectl cannot read the text as YAML or JSON",
+		Problem: "The message names the place and the cause. The other documents of the file are still checked and repaired.",
+		Server:  "Never sees the object.",
+		Example: rule.Example{Before: rule.ConfigMap("hint: usage: web"), After: rule.ConfigMap(`hint: "usage: web"`)},
+	}
+	limitRule = &rule.Rule{
+		Name:    "limit",
+		Summary: "A document is too large, too deep, or repeats too much through aliases",
+		Problem: "The limits are 128 MiB, 6 million values, 10,000 levels, and kubectl's own on aliases. Such a document is never edited.",
+		Server:  "Takes no more than 3 MiB and 10,000 levels.",
+		Example: rule.Example{Before: rule.ConfigMap("mode: fast") + aliasBomb(), After: rule.ConfigMap("mode: fast")},
+	}
+	missingSchema = &rule.Rule{
+		Name:    "missing-schema",
+		Summary: "There is no schema for a kind, and `--require-schemas` is set",
+		Problem: "Supply its CRD among the inputs, or with `--crds`, `--cluster` or `--schema-location`.",
+		Server:  "Answers 404, unless it has the CRD.",
+		Example: rule.Example{Flags: "--require-schemas", Before: rule.Widget("size: 1"), After: rule.ConfigMap(`size: "1"`)},
+	}
+)
+
+func aliasBomb() string {
+	text := "a: &a [x, x, x, x, x, x, x, x, x]\n"
+	for _, names := range []string{"ba", "cb", "dc"} {
+		text += names[:1] + ": &" + names[:1] + " [" + strings.Repeat("*"+names[1:]+", ", 8) + "*" + names[1:] + "]\n"
+	}
+	return text
+}
+
+func ruleOf(err *syntax.Error) *rule.Rule {
+	if err.Limit {
+		return limitRule
+	}
+	return syntaxRule
+}
+
+// Rules lists the rules that the engine applies by itself.
+func Rules() []*rule.Rule {
+	shared := []*rule.Rule{rule.Required, rule.InvalidValue, rule.Enum, rule.DuplicateItem}
+	return slices.Concat(check.Rules(), shared, validate.Rules(), []*rule.Rule{syntaxRule, limitRule, missingSchema})
+}
