@@ -57,26 +57,31 @@ func (w *walker) quantityText(n *syntax.Node, t *schema.Type) {
 	number := text[:len(text)-len(rest)]
 	// The server trims the JSON, in which only a space is itself.
 	plain := t.Custom == nil && text == strings.Trim(n.Text, " ") || text == n.Text
-	if plain && (syntax.IsDigits(number) && isCommonUnit(rest) || IsQuantity(text) && t.AllowsString(text)) {
+	if plain && (syntax.IsDigits(number) && isCommonUnit(rest) || isQuantity(text) && t.AllowsString(text)) {
 		w.tinyQuantity(n, number, rest)
 		return
 	}
 	f := w.undecodable(quantity, n, "%s is no quantity, such as 500m, 2 or 1Gi", named(n))
-	if unit, certain := meantUnit(strings.TrimSpace(rest)); number != "" && IsQuantity(number+unit) && t.AllowsString(number+unit) {
+	if unit, certain := meantUnit(strings.TrimSpace(rest)); number != "" && isQuantity(number+unit) && t.AllowsString(number+unit) {
 		f.ReplaceString(rule.SafeIf(certain), number+unit)
 	}
 }
 
 func isCommonUnit(unit string) bool { return unit == "" || unit == "m" || unit == "Mi" || unit == "Gi" }
 
-// IsQuantity reports whether the server reads text as a quantity.
-func IsQuantity(text string) bool {
+// ParseQuantity reads text as the server does.
+func ParseQuantity(text string) (resource.Quantity, bool) {
 	// The parser's time grows with the exponent, so that 1e-999999999 would hang it.
-	if _, exponent, found := strings.Cut(strings.ToLower(text), "e"); found && len(strings.TrimLeft(exponent, "+-0")) > 4 || len(text) > 1000 {
-		return false
+	if e := strings.IndexAny(text, "eE"); e >= 0 && len(strings.TrimLeft(text[e+1:], "+-0")) > 4 || len(text) > 1000 {
+		return resource.Quantity{}, false
 	}
-	_, err := resource.ParseQuantity(text)
-	return err == nil
+	q, err := resource.ParseQuantity(text)
+	return q, err == nil
+}
+
+func isQuantity(text string) bool {
+	_, ok := ParseQuantity(text)
+	return ok
 }
 
 // meantUnit repairs a unit, or gives it back as it is.
@@ -84,7 +89,7 @@ func meantUnit(unit string) (meant string, certain bool) {
 	prefix := strings.TrimSuffix(strings.ToUpper(unit), "B")
 	letter, binary := strings.CutSuffix(prefix, "I")
 	switch {
-	case IsQuantity("1"+unit) || len(letter) > 1 || !strings.Contains("KMGTPE", letter) || binary && letter == "":
+	case isQuantity("1"+unit) || len(letter) > 1 || !strings.Contains("KMGTPE", letter) || binary && letter == "":
 		return unit, true
 	case binary:
 		return letter + "i", true

@@ -89,7 +89,7 @@ func (w *walker) dumpedQuantity(n *syntax.Node) bool {
 	if !isStyle {
 		text += format // fabric8 keeps the unit there
 	}
-	if strings.ContainsAny(text, "0123456789") && IsQuantity(text) {
+	if strings.ContainsAny(text, "0123456789") && isQuantity(text) {
 		if isStyle {
 			value, written := resource.MustParse(text), resource.Quantity{}
 			written.Add(value)

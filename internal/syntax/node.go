@@ -95,6 +95,32 @@ func (n *Node) Get(key string) *Node {
 	return nil
 }
 
+// Finder looks up many keys in one map, in time that does not grow with its size.
+type Finder struct {
+	small *Node
+	large map[string]*Node
+}
+
+// Finder prepares the node for many lookups.
+func (n *Node) Finder() Finder {
+	if n.Len() <= 32 {
+		return Finder{small: n}
+	}
+	large := map[string]*Node{}
+	for entry := range n.Children() {
+		large[entry.Name()] = entry
+	}
+	return Finder{large: large}
+}
+
+// Get is Node.Get.
+func (f Finder) Get(key string) *Node {
+	if f.large != nil {
+		return f.large[key]
+	}
+	return f.small.Get(key)
+}
+
 // At follows a chain of keys.
 func (n *Node) At(keys ...string) *Node {
 	for _, key := range keys {

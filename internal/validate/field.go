@@ -24,7 +24,7 @@ func (f field) ptr(key string) field {
 	if !f.isSet() {
 		return f
 	}
-	if f.node.Kind != syntax.Map && f.node.Kind != syntax.Null {
+	if f.node.Kind != syntax.Map && f.node.Kind != syntax.Null && !f.node.IsEmpty() {
 		return f.silent()
 	}
 	if n := f.node.Get(key); n.IsSet() {
