@@ -21,13 +21,6 @@ func (t target) isCRD() bool {
 	return t.group == "apiextensions.k8s.io" && t.plural == "customresourcedefinitions"
 }
 
-func apiVersion(group, version string) string {
-	if group == "" {
-		return version
-	}
-	return group + "/" + version
-}
-
 // parseTarget reads a path as the server's RequestInfoFactory does. The first
 // API root counts, since a later one belongs to whatever is behind a proxy subresource.
 func parseTarget(u *url.URL) (t target, ok bool) {
@@ -65,37 +58,29 @@ func isName(text string) bool {
 	return text != "" && text[0] != '.' && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789.-") == ""
 }
 
-// encoding is how the server will read a body.
-type encoding struct {
-	form rule.Form
-	yaml bool
-}
-
-// parseEncoding returns false for a request that holds no JSON or YAML to be stored.
-func parseEncoding(r *http.Request) (e encoding, ok bool) {
+// parseForm returns false for a request that holds no JSON or YAML to be stored.
+func parseForm(r *http.Request) (form rule.Form, ok bool) {
 	whole := r.Method == http.MethodPost || r.Method == http.MethodPut
 	if !whole && r.Method != http.MethodPatch || r.Header.Get("Content-Encoding") != "" || r.Header.Get("Upgrade") != "" {
-		return e, false
+		return form, false
 	}
 	mediaType := "application/json" // the server's default
 	if header := r.Header.Get("Content-Type"); header != "" {
 		mediaType, _, _ = mime.ParseMediaType(header)
 	}
 	switch mediaType {
-	case "application/json":
-		return encoding{form: rule.Object}, whole
-	case "application/yaml":
-		return encoding{form: rule.Object, yaml: true}, whole
+	case "application/json", "application/yaml":
+		return rule.Object, whole
 	case "application/apply-patch+yaml":
-		return encoding{form: rule.Apply, yaml: true}, !whole
+		return rule.Apply, !whole
 	case "application/merge-patch+json":
-		return encoding{form: rule.MergePatch}, !whole
+		return rule.MergePatch, !whole
 	case "application/strategic-merge-patch+json":
-		return encoding{form: rule.StrategicPatch}, !whole
+		return rule.StrategicPatch, !whole
 	case "application/json-patch+json":
-		return encoding{form: rule.JSONPatch}, !whole
+		return rule.JSONPatch, !whole
 	}
-	return e, false
+	return form, false
 }
 
 // retypesYAML reports whether the sender has read its body from YAML, so that

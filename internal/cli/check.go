@@ -3,12 +3,17 @@ package cli
 import "github.com/spf13/cobra"
 
 func newCheckCommand() *cobra.Command {
-	var j job
+	j := &job{}
 	cmd := &cobra.Command{
 		Use:   "check [PATH|-]...",
 		Short: "Report faults; change nothing",
-		RunE:  j.run,
+		Long: `Report what the API server would refuse or misread in files, folders or stdin.
+With no path, read stdin if it is piped, else the current folder.
+
+Exit status: 0 no error, 1 some, 2 the job could not be done.`,
+		Example: "  kubetrue check deploy/\n  helm template ./chart | kubetrue check --kube-version 1.34",
+		RunE:    j.run,
 	}
-	j.register(cmd)
+	j.register(cmd, failOnError)
 	return cmd
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 // exitStatus is the error of a command that has said all there is to say.
@@ -32,9 +34,18 @@ func Main(version string) int {
 	}
 	status := exitFailure
 	if !errors.As(err, &status) {
-		root.PrintErrln("kubetrue:", err)
+		printError(root, err)
 	}
 	return int(status)
+}
+
+// printError keeps the line breaks of cobra's suggestions, and lets none start a line of its own choosing.
+func printError(cmd *cobra.Command, err error) {
+	for line := range strings.Lines(err.Error()) {
+		if line = strings.TrimSpace(line); line != "" {
+			cmd.PrintErrln("kubetrue:", rule.Printable(line))
+		}
+	}
 }
 
 func newRoot(version string) *cobra.Command {
@@ -48,10 +59,7 @@ func newRoot(version string) *cobra.Command {
 	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "kubectl-true" {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl true"}
 	}
-	root.AddCommand(
-		newCheckCommand(),
-		newFixCommand(),
-	)
+	root.AddCommand(newCheckCommand(), newFixCommand(), newExplainCommand(), newRunCommand(), newProxyCommand(), newPostRenderCommand())
 	return root
 }
 

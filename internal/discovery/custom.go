@@ -2,6 +2,7 @@ package discovery
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 )
 
@@ -32,13 +33,20 @@ type crdHead struct {
 	Spec     struct{ Names struct{ Kind string } }
 }
 
+// ParseCRD reads a CRD's JSON.
+func ParseCRD(body []byte) (CRD, error) {
+	var head crdHead
+	err := json.Unmarshal(body, &head)
+	return CRD{Revision: head.Metadata, Kind: head.Spec.Names.Kind, JSON: body}, err
+}
+
 // CRD reads the CustomResourceDefinition with a name such as "widgets.example.com".
 func (c Client) CRD(ctx context.Context, name string) (CRD, error) {
-	head, body, err := getJSON[crdHead](ctx, c, crdPath+"/"+name, plainJSON)
+	body, _, err := c.get(ctx, crdPath+"/"+name, plainJSON, "")
 	if err != nil {
 		return CRD{}, fmt.Errorf("reading the CRD %s: %w", name, err)
 	}
-	return CRD{Revision: head.Metadata, Kind: head.Spec.Names.Kind, JSON: body}, nil
+	return ParseCRD(body)
 }
 
 // Revision asks for the current revision of one CRD.

@@ -20,7 +20,7 @@ type Intent struct {
 	text string
 }
 
-// Set replaces a value of any kind with a JSON scalar, `{}` or `[]`.
+// Set replaces a value of any kind with compact JSON.
 func Set(n *syntax.Node, json string) Intent { return Intent{n, set, json} }
 
 // SetString replaces a value with a string. New quotes are double.

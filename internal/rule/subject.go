@@ -2,8 +2,6 @@ package rule
 
 import (
 	"fmt"
-	"strconv"
-	"unicode/utf8"
 
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -65,50 +63,4 @@ func (s *Subject) Errorf(r *Rule, n *syntax.Node, format string, args ...any) *F
 // Warnf reports something that the server takes, but probably not as meant.
 func (s *Subject) Warnf(r *Rule, n *syntax.Node, format string, args ...any) *Fault {
 	return s.Report(Warning, r, n, format, args...)
-}
-
-// Show writes a value for a message: short, on one line, and never a secret.
-func Show(n *syntax.Node) string {
-	switch {
-	case !n.IsSet():
-		return "null"
-	case n.Kind == syntax.Map && n.First == nil:
-		return "{}"
-	case n.Kind == syntax.Map:
-		return "{…}"
-	case n.Kind == syntax.List && n.First == nil:
-		return "[]"
-	case n.Kind == syntax.List:
-		return "[…]"
-	case n.IsSecret():
-		return "(hidden)"
-	case n.Kind == syntax.String:
-		return strconv.Quote(Shorten(n.Text))
-	}
-	return Shorten(n.Text)
-}
-
-// Label names a value for a message by its key, such as `port` or `args[2]`.
-func Label(n *syntax.Node) string {
-	switch {
-	case n.IsKey():
-		return "key"
-	case n.Key != nil:
-		return Shorten(n.Key.Text)
-	case n.Parent != nil:
-		return n.Parent.Name() + "[" + strconv.Itoa(int(n.Index)) + "]"
-	}
-	return "the document"
-}
-
-// Shorten cuts text that is too long for a message.
-func Shorten(text string) string {
-	cut := 60
-	if len(text) <= cut {
-		return text
-	}
-	for cut > 0 && !utf8.RuneStart(text[cut]) {
-		cut--
-	}
-	return text[:cut] + "…"
 }

@@ -17,11 +17,17 @@ type Catalog struct {
 	// CRD, a JSON Schema or an OpenAPI v3 document, as JSON, or nil if it has none.
 	Fallback func(group, version, kind string) ([]byte, error)
 
+	// Parent, if set, answers for the kinds that no added CRD defines.
+	Parent *Catalog
+
 	mutex sync.RWMutex
 	// crds is by group and kind.
 	crds    map[kindID]string
 	lookups map[lookup]func() (Custom, error)
 }
+
+// maxLookups bounds what inputs with made-up kinds can cost a long-lived catalog.
+const maxLookups = 1 << 14
 
 type lookup struct {
 	release Release
@@ -74,13 +80,16 @@ func (c *Catalog) loader(r Release, apiVersion, kind string) func() (Custom, err
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	key := lookup{r, kindID{apiVersion, kind}}
-	if c.lookups == nil {
+	if c.lookups == nil || len(c.lookups) >= maxLookups {
 		c.lookups = map[lookup]func() (Custom, error){}
 	}
 	if c.lookups[key] == nil {
 		group, version := SplitAPIVersion(apiVersion)
 		source := c.crds[kindID{group, kind}]
 		c.lookups[key] = sync.OnceValues(func() (Custom, error) {
+			if source == "" && c.Parent != nil {
+				return c.Parent.Find(r, apiVersion, kind)
+			}
 			if source == "" && c.Fallback != nil {
 				found, err := c.Fallback(group, version, kind)
 				if source = string(found); err != nil {

@@ -1,0 +1,113 @@
+// Package celrules runs a CRD's x-kubernetes-validations through the API
+// server's own code. It is a pass of its own, so that the library can do without CEL.
+package celrules
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apimachinery/pkg/util/json"
+	limits "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Rule is the one rule of this package.
+var Rule = &rule.Rule{
+	Name:    "cel",
+	Summary: "A custom resource breaks one of its CRD's x-kubernetes-validations",
+	Problem: "The rules run as for a create, after defaults are filled in, and only once the object's types are right. The message is the CRD's.",
+	Server:  "Refuses the object with 422.",
+	Example: rule.Example{
+		CRD: rule.WidgetCRD("properties: {min: {type: integer}, max: {type: integer}}",
+			"x-kubernetes-validations: [{rule: self.min <= self.max}]"),
+		Before: rule.Widget("min: 5", "max: 2"), After: rule.Widget("min: 2", "max: 5"),
+	},
+}
+
+type program struct {
+	schema    *structural.Structural
+	validator *cel.Validator
+}
+
+// NewPass gives a pass that compiles the rules of each kind when it first meets one.
+func NewPass() rule.Pass {
+	var programs sync.Map
+	return func(s *rule.Subject) {
+		if s.Resource == nil || s.Resource.CEL == "" || slices.ContainsFunc(s.Faults, blocks) {
+			return
+		}
+		source := s.Resource.CEL
+		load, _ := programs.LoadOrStore(s.Resource, sync.OnceValue(func() *program { return compile(source) }))
+		if p := load.(func() *program)(); p != nil {
+			p.judge(s)
+		}
+	}
+}
+
+// blocks is after the server's hasBlockingErr: rules assume what the schema promises.
+func blocks(f rule.Fault) bool {
+	return f.Severity == rule.Error && f.Rule != rule.DuplicateItem && (f.Rule != rule.InvalidValue || f.Node.Kind >= syntax.Map)
+}
+
+// compile gives nil for a schema that the server would not have taken.
+func compile(source string) *program {
+	var written v1.JSONSchemaProps
+	var internal apiextensions.JSONSchemaProps
+	if json.Unmarshal([]byte(source), &written) != nil || v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &internal, nil) != nil {
+		return nil
+	}
+	schema, err := structural.NewStructural(&internal)
+	if err != nil || len(structural.ValidateStructural(nil, schema)) > 0 {
+		return nil
+	}
+	return &program{schema, cel.NewValidator(schema, true, limits.PerCallLimit)}
+}
+
+func (p *program) judge(s *rule.Subject) {
+	var object map[string]any
+	if text, err := s.Node.AppendJSON(nil); err != nil || json.Unmarshal(text, &object) != nil {
+		return
+	}
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, p.schema)
+	defaulting.Default(object, p.schema)
+	if s.Resource.IgnoresStatus {
+		delete(object, "status")
+	}
+	if metadata, ok := object["metadata"].(map[string]any); ok && metadata["name"] == nil {
+		metadata["name"] = s.Node.At("metadata", "generateName").Str() + "xxxxx"
+	}
+	problems, _ := p.validator.Validate(context.Background(), nil, p.schema, object, nil, limits.RuntimeCELCostBudget)
+	for _, problem := range problems {
+		// A rule that does not compile is the CRD's fault, and no cluster has that CRD.
+		if !strings.HasPrefix(problem.Detail, "rule compile") {
+			n := nodeAt(s.Node, problem.Field)
+			s.Errorf(Rule, n, "%s: %s", rule.Label(n), strings.Join(strings.Fields(problem.Detail), " "))
+		}
+	}
+}
+
+// nodeAt follows a path such as spec.rules[0].labels[a.b] as far as the text has it.
+func nodeAt(n *syntax.Node, path string) *syntax.Node {
+	for child := range n.Children() {
+		name := child.Name()
+		if child.Key == nil {
+			name = strconv.Itoa(int(child.Index))
+		}
+		for _, step := range [...]string{name, "." + name, "[" + name + "]"} {
+			if rest, found := strings.CutPrefix(path, step); found && name != "" && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+				return nodeAt(child, rest)
+			}
+		}
+	}
+	return n
+}

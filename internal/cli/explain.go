@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubetrue/kubetrue/internal/celrules"
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/report"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/terraform"
+)
+
+//go:generate go run ./rulepage ../../docs/rules.md
+
+// Rules lists every rule of the command line.
+func Rules() []*rule.Rule {
+	return slices.Concat(engine.Rules(), []*rule.Rule{celrules.Rule}, terraform.Rules())
+}
+
+func ruleNames() (names []string) {
+	for _, r := range Rules() {
+		names = append(names, r.Name)
+	}
+	return names
+}
+
+func findRule(name string) (*rule.Rule, error) {
+	hint := "`kubetrue explain` lists them"
+	for _, r := range Rules() {
+		if r.Name == name {
+			return r, nil
+		} else if schema.Distance(r.Name, name) <= 2 {
+			hint = "did you mean " + r.Name + "?"
+		}
+	}
+	return nil, fmt.Errorf("there is no rule %q; %s", name, hint)
+}
+
+func newExplainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "explain [RULE]",
+		Short:     "Say what a rule finds and why, or list the rules",
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: ruleNames(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var text strings.Builder
+			if len(args) == 0 {
+				for _, r := range Rules() {
+					fmt.Fprintf(&text, "%-21s %s\n", r.Name, r.Summary)
+				}
+			} else if r, err := findRule(args[0]); err != nil {
+				return err
+			} else {
+				text.WriteString(strings.TrimPrefix(report.Explain(r), "## "))
+			}
+			_, err := io.WriteString(cmd.OutOrStdout(), text.String())
+			return err
+		},
+	}
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/spf13/cobra"
+
+	"github.com/kubetrue/kubetrue/internal/cluster"
+	"github.com/kubetrue/kubetrue/internal/report"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+const (
+	failOnError   = "error"
+	failOnWarning = "warning"
+	failNever     = "never"
+)
+
+// job is what the commands that read manifests have in common.
+type job struct {
+	fix, unsafe, diff, listsRepairs bool
+	out                             string
+
+	kubeVersion, consumer, config string
+	crds, locations               []string
+	useCluster, requireSchemas    bool
+	cluster                       cluster.Flags
+	disabled, excluded            []string
+
+	format, failOn, reportFile string
+	maxFindings                int
+}
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value *string
+	words []string
+}
+
+func (c choice) String() string { return *c.value }
+
+func (c choice) Type() string { return strings.Join(c.words, "|") }
+
+func (c choice) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return errors.New("use " + rule.OneOf(c.words))
+	}
+	*c.value = word
+	return nil
+}
+
+func addChoice(cmd *cobra.Command, value *string, name, shorthand, usage string, words ...string) {
+	cmd.Flags().VarP(choice{value, words}, name, shorthand, usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // the flag was just added
+}
+
+func (j *job) register(cmd *cobra.Command, failOn string) {
+	flags := cmd.Flags()
+	j.format, j.failOn = "text", failOn
+	flags.SortFlags = false
+	flags.StringVar(&j.kubeVersion, "kube-version", "", "Kubernetes `VERSION` to check against, such as 1.34 (default: the newest known)")
+	flags.StringArrayVar(&j.crds, "crds", nil, "file or folder `PATH` with CRDs; those among the inputs are used anyway")
+	flags.StringArrayVar(&j.locations, "schema-location", nil, "folder or URL `TEMPLATE` of JSON Schemas, as for kubeconform")
+	flags.BoolVar(&j.useCluster, "cluster", false, "take the version and the CRDs from the kubeconfig's cluster")
+	flags.BoolVar(&j.requireSchemas, "require-schemas", false, "make an error of a kind without a schema")
+	flags.StringVar(&j.consumer, "for", "", "also what a `CONSUMER` needs: terraform, or terraform@PROVIDER_VERSION")
+	addChoice(cmd, &j.format, "output", "o", "format of the report", report.Formats...)
+	addChoice(cmd, &j.failOn, "fail-on", "", "what makes the exit status 1", failOnError, failOnWarning, failNever)
+	flags.StringVar(&j.reportFile, "report", "", "write the report to a `FILE`")
+	flags.IntVar(&j.maxFindings, "max-findings", 200, "show at most `N` findings as text or annotations; 0 shows all")
+	flags.StringSliceVar(&j.disabled, "disable", nil, "switch off a `RULE`, and its fixes")
+	flags.StringArrayVar(&j.excluded, "exclude", nil, "leave out the paths that match a `GLOB`")
+	flags.StringVar(&j.config, "config", "", "settings `FILE` (default: the nearest .kubetrue.yaml)")
+	j.cluster.Register(flags)
+}
+
+func (j *job) registerUnsafe(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&j.unsafe, "unsafe", false, "also make the fixes that are likely guesses")
+}
+
+func (j *job) checkFlags() error {
+	for _, name := range j.disabled {
+		if _, err := findRule(name); err != nil {
+			return err
+		}
+	}
+	for _, pattern := range j.excluded {
+		if !doublestar.ValidatePattern(pattern) {
+			return fmt.Errorf("--exclude %q is no valid pattern", pattern)
+		}
+	}
+	if j.maxFindings < 0 {
+		return errors.New("--max-findings must not be negative")
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+// Package config reads .kubetrue.yaml.
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Config is the settings for the files below one folder. The zero value changes nothing.
+type Config struct {
+	// Release is 0 if it is not set.
+	Release schema.Release
+	// CRDs and SchemaLocations are usable from the working directory.
+	CRDs, SchemaLocations []string
+	RequireSchemas        bool
+
+	// dir is absolute, as the paths that are matched against it are.
+	dir     string
+	exclude []string
+	ignores []ignore
+}
+
+// reader keeps the first mistake.
+type reader struct {
+	name  string
+	text  string
+	rules []string
+	err   error
+}
+
+// Load reads a file. Rules are the names that it may use.
+func Load(path string, rules []string) (*Config, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	r := reader{name: path, rules: rules}
+	if r.text, _, err = syntax.Decode(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	c := &Config{}
+	if c.dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	switch doc := new(syntax.Parser).YAML(r.text); {
+	case doc.Err != nil:
+		r.fail(syntax.Mark(doc.Err.Offset), "%s", doc.Err.Cause)
+	case doc.Dropped > 0:
+		r.fail(syntax.Mark(doc.Dropped), "the file must be one YAML document")
+	case len(doc.Overrides) > 0 && !doc.Overrides[0].Loser.IsMerged():
+		r.fail(doc.Overrides[0].Winner.Key, "the key %s is there twice", rule.Show(doc.Overrides[0].Winner.Key))
+	default:
+		r.settings(c, doc.Root)
+	}
+	return c, r.err
+}
+
+func (r *reader) fail(n *syntax.Node, format string, args ...any) {
+	if at := syntax.Start.After(r.text[:n.Start]); r.err == nil {
+		r.err = fmt.Errorf("%s:%d:%d: %s", r.name, at.Line, at.Column, fmt.Sprintf(format, args...))
+	}
+}
+
+func (r *reader) keys(n *syntax.Node, known ...string) {
+	if n.IsSet() && n.Kind != syntax.Map {
+		r.fail(n, "a map is expected here, with the keys %s", rule.OneOf(known))
+	}
+	for entry := range n.Children() {
+		if entry.Key != nil && !slices.Contains(known, entry.Name()) {
+			r.fail(entry.Key, "unknown key %s; use %s", rule.Show(entry.Key), rule.OneOf(known))
+		}
+	}
+}
+
+// items takes a list, or a lone value in place of one.
+func items(n *syntax.Node) []*syntax.Node {
+	if n.IsSet() && n.Kind != syntax.List {
+		return []*syntax.Node{n}
+	}
+	return slices.Collect(n.Children())
+}
+
+// texts reads a list of strings. The judge says what is wrong with one, or nothing.
+func (r *reader) texts(list *syntax.Node, judge func(string) (complaint string)) (texts []string) {
+	for _, item := range items(list) {
+		if item.Str() == "" {
+			r.fail(item, "%s takes a list of strings", list.Name())
+		} else if complaint := judge(item.Text); complaint != "" {
+			r.fail(item, "%s %s", rule.Show(item), complaint)
+		}
+		texts = append(texts, item.Str())
+	}
+	return texts
+}
+
+func anyText(string) string { return "" }
+
+func glob(pattern string) string {
+	if !doublestar.ValidatePattern(pattern) {
+		return "is no valid pattern"
+	}
+	return ""
+}
+
+func (r *reader) settings(c *Config, root *syntax.Node) {
+	r.keys(root, "kubeVersion", "crds", "schemaLocations", "requireSchemas", "exclude", "ignore")
+	if version := root.Get("kubeVersion"); version != nil {
+		var err error
+		if c.Release, err = schema.ParseRelease(version.Str()); err != nil {
+			r.fail(version, "%v", err)
+		}
+	}
+	if required := root.Get("requireSchemas"); required != nil && required.Kind != syntax.Bool {
+		r.fail(required, "requireSchemas takes true or false")
+	}
+	c.RequireSchemas = root.Get("requireSchemas").True()
+	c.CRDs = r.texts(root.Get("crds"), func(path string) string {
+		if _, err := os.Stat(r.resolve(path)); err != nil {
+			return "cannot be found"
+		}
+		return ""
+	})
+	c.SchemaLocations = r.texts(root.Get("schemaLocations"), anyText)
+	for _, paths := range [][]string{c.CRDs, c.SchemaLocations} {
+		for i := range paths {
+			paths[i] = r.resolve(paths[i])
+		}
+	}
+	c.exclude = r.texts(root.Get("exclude"), glob)
+	for _, item := range items(root.Get("ignore")) {
+		c.ignores = append(c.ignores, r.ignore(item))
+	}
+}
+
+func (r *reader) resolve(path string) string {
+	if filepath.IsAbs(path) || path == "default" || strings.Contains(path, "://") {
+		return path
+	}
+	return filepath.Join(filepath.Dir(r.name), path)
+}

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"bufio"
+	"encoding/xml"
+	"fmt"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+type (
+	junitSuites struct {
+		XMLName  xml.Name   `xml:"testsuites"`
+		Tests    int        `xml:"tests,attr"`
+		Failures int        `xml:"failures,attr"`
+		Suite    junitSuite `xml:"testsuite"`
+	}
+	junitSuite struct {
+		Name     string      `xml:"name,attr"`
+		Tests    int         `xml:"tests,attr"`
+		Failures int         `xml:"failures,attr"`
+		Errors   int         `xml:"errors,attr"`
+		Cases    []junitCase `xml:"testcase"`
+	}
+	junitCase struct {
+		Name    string        `xml:"name,attr"`
+		Class   string        `xml:"classname,attr"`
+		Failure *junitFailure `xml:"failure"`
+		Output  string        `xml:"system-out,omitempty"`
+	}
+	junitFailure struct {
+		Message string `xml:"message,attr"`
+		Type    string `xml:"type,attr"`
+		Text    string `xml:",chardata"`
+	}
+)
+
+// junit has a case for each finding, and one for each clean file. A warning fails only if it fails the run.
+func (r *Report) junit(out *bufio.Writer) error {
+	suite, faulty := junitSuite{Name: "kubetrue"}, map[string]bool{}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		faulty[f.File] = true
+		c := junitCase{Name: rule.Printable(fmt.Sprintf("%d:%d %s %s", f.Line, f.Column, f.Rule, f.Path)), Class: rule.Printable(f.File)}
+		text := fmt.Sprintf("%s:%d:%d: %s: %s", c.Class, f.Line, f.Column, f.Severity, describe(f))
+		if f.Severity == rule.Error || r.WarningsFail {
+			c.Failure = &junitFailure{rule.Printable(f.Message), f.Rule, text}
+			suite.Failures++
+		} else {
+			c.Output = text
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	for _, file := range r.Files {
+		if !faulty[file] {
+			suite.Cases = append(suite.Cases, junitCase{Name: rule.Printable(file), Class: rule.Printable(file)})
+		}
+	}
+	suite.Tests = len(suite.Cases)
+	text, err := xml.MarshalIndent(junitSuites{Tests: suite.Tests, Failures: suite.Failures, Suite: suite}, "", "  ")
+	line(out, "%s%s", xml.Header, text)
+	return err
+}

@@ -1,0 +1,108 @@
+package report
+
+import (
+	"bufio"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+// The parts of SARIF 2.1.0 that are used.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver struct {
+				Name    string      `json:"name"`
+				Version string      `json:"version"`
+				Rules   []sarifRule `json:"rules"`
+			} `json:"driver"`
+		} `json:"tool"`
+		ColumnKind string        `json:"columnKind"`
+		Results    []sarifResult `json:"results"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+	sarifRule struct {
+		ID    string    `json:"id"`
+		Short sarifText `json:"shortDescription"`
+		Full  sarifText `json:"fullDescription"`
+		Help  sarifText `json:"help"`
+	}
+	sarifResult struct {
+		RuleID    string          `json:"ruleId"`
+		Level     rule.Severity   `json:"level"`
+		Message   sarifText       `json:"message"`
+		Locations []sarifLocation `json:"locations"`
+		Fixes     []sarifFix      `json:"fixes,omitempty"`
+	}
+	sarifLocation struct {
+		Physical struct {
+			Artifact sarifArtifact `json:"artifactLocation"`
+			Region   sarifRegion   `json:"region"`
+		} `json:"physicalLocation"`
+	}
+	sarifArtifact struct {
+		URI string `json:"uri"`
+	}
+	sarifRegion struct {
+		Line      int `json:"startLine"`
+		Column    int `json:"startColumn"`
+		EndLine   int `json:"endLine"`
+		EndColumn int `json:"endColumn"`
+	}
+	sarifFix struct {
+		Description sarifText     `json:"description"`
+		Changes     []sarifChange `json:"artifactChanges"`
+	}
+	sarifChange struct {
+		Artifact     sarifArtifact      `json:"artifactLocation"`
+		Replacements []sarifReplacement `json:"replacements"`
+	}
+	sarifReplacement struct {
+		Deleted  sarifRegion `json:"deletedRegion"`
+		Inserted sarifText   `json:"insertedContent"`
+	}
+)
+
+// A message's square brackets could form a link.
+var sarifEscapes = strings.NewReplacer("](", `\](`)
+
+func (r *Report) sarif(out *bufio.Writer) error {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(r.Findings))}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version = "kubetrue", r.Version
+	for _, rule := range r.Rules {
+		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}, sarifText{rule.Problem}, sarifText{rule.Problem + "\n\nThe server: " + rule.Server}})
+	}
+	for i := range r.Findings {
+		run.Results[i] = sarifResultOf(&r.Findings[i])
+	}
+	return writeJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+func sarifResultOf(f *engine.Finding) sarifResult {
+	uri := url.URL{Path: filepath.ToSlash(f.File)}
+	if filepath.IsAbs(f.File) {
+		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+	}
+	var location sarifLocation
+	location.Physical.Artifact, location.Physical.Region = sarifArtifact{uri.String()}, sarifRegion(f.Span)
+	result := sarifResult{f.Rule, f.Severity, sarifText{sarifEscapes.Replace(describe(f))}, []sarifLocation{location}, nil}
+	if f.Fix != nil && len(f.Fix.Edits) > 0 {
+		change := sarifChange{Artifact: location.Physical.Artifact}
+		for _, e := range f.Fix.Edits {
+			change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion(e.Span), sarifText{e.Text}})
+		}
+		result.Fixes = []sarifFix{{sarifText{sarifEscapes.Replace(rule.Printable(fixLabel(f.Fix)))}, []sarifChange{change}}}
+	}
+	return result
+}

@@ -1,0 +1,75 @@
+package rule
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Show writes a value for a message: short, on one line, and never a secret.
+func Show(n *syntax.Node) string {
+	switch {
+	case !n.IsSet():
+		return "null"
+	case n.Kind == syntax.Map && n.First == nil:
+		return "{}"
+	case n.Kind == syntax.Map:
+		return "{…}"
+	case n.Kind == syntax.List && n.First == nil:
+		return "[]"
+	case n.Kind == syntax.List:
+		return "[…]"
+	case n.IsSecret():
+		return "(hidden)"
+	case n.Kind == syntax.String:
+		return strconv.Quote(Shorten(n.Text))
+	}
+	return Shorten(n.Text)
+}
+
+// Label names a value for a message by its key, such as `port` or `args[2]`.
+func Label(n *syntax.Node) string {
+	switch {
+	case n.IsKey():
+		return "key"
+	case n.Key != nil:
+		return Shorten(n.Key.Text)
+	case n.Parent != nil:
+		return n.Parent.Name() + "[" + strconv.Itoa(int(n.Index)) + "]"
+	}
+	return "the document"
+}
+
+// Shorten cuts text that is too long for a message.
+func Shorten(text string) string {
+	cut := 60
+	if len(text) <= cut {
+		return text
+	}
+	for cut > 0 && !utf8.RuneStart(text[cut]) {
+		cut--
+	}
+	return text[:cut] + "…"
+}
+
+// Printable writes out the characters that a terminal or a log would obey or hide.
+func Printable(text string) string {
+	shows := func(r rune) bool {
+		return r != utf8.RuneError && (r == ' ' || unicode.IsGraphic(r) && !unicode.IsSpace(r))
+	}
+	if !strings.ContainsFunc(text, func(r rune) bool { return !shows(r) }) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if shows(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,104 @@
+// Package terraform finds what the kubernetes_manifest resource and yamldecode
+// trip over in an object that the API server would take.
+package terraform
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Target is one version of the provider.
+type Target struct {
+	// Splits is set where each object will get a file of its own.
+	Splits bool
+	// Workloads is nil unless the provider is one that crashes on a mixed list.
+	Workloads *Workloads
+}
+
+// Parse reads "terraform" or "terraform@2.7.1".
+func Parse(name string) (*Target, error) {
+	consumer, version, pinned := strings.Cut(name, "@")
+	var parts []int
+	for text := range strings.SplitSeq(strings.TrimPrefix(version, "v"), ".") {
+		part, err := strconv.Atoi(text)
+		if consumer != "terraform" && consumer != "opentofu" || pinned && (err != nil || part < 0 || len(parts) == 3) {
+			return nil, fmt.Errorf("unknown consumer %q; use terraform, or terraform@VERSION with the provider's version, such as terraform@2.7.1", name)
+		}
+		parts = append(parts, part)
+	}
+	if pinned && (parts[0] < 2 || len(parts) > 1 && parts[0] == 2 && parts[1] < 8) {
+		return &Target{Workloads: &Workloads{}}, nil
+	}
+	return &Target{}, nil
+}
+
+type pass struct {
+	*rule.Subject
+	// earlier has the faults that the other rules found, by node.
+	earlier map[*syntax.Node]int
+	// superseded has the nodes whose earlier fault says less than ours.
+	superseded map[*syntax.Node]bool
+}
+
+// Judge is the pass.
+func (t *Target) Judge(s *rule.Subject) {
+	p := pass{Subject: s, earlier: map[*syntax.Node]int{}, superseded: map[*syntax.Node]bool{}}
+	before := len(s.Faults)
+	for i, f := range s.Faults {
+		if f.Missing == nil {
+			p.earlier[f.Node] = i
+		}
+	}
+	if !t.Splits && (s.Follows || s.Node != s.Document.Root) {
+		s.Errorf(layout, s.Node, "yamldecode needs a file with this object alone; split the file with `fix --out DIR`, or read it with manifest_decode_multi")
+	}
+	p.object()
+	if t.Workloads != nil && s.Resource != nil {
+		p.mixedLists(s.Node, s.Resource.Type, t.Workloads)
+	}
+	kept := slices.DeleteFunc(s.Faults[:before], func(f rule.Fault) bool { return p.superseded[f.Node] })
+	s.Faults = append(kept, s.Faults[before:]...)
+}
+
+// report gives a fault to attach a fix to. It leaves a value to an earlier fault that is an error or has a safe fix.
+func (p *pass) report(severity rule.Severity, r *rule.Rule, n *syntax.Node, format string, args ...any) *rule.Fault {
+	if i, found := p.earlier[n]; found {
+		if f := p.Faults[i]; f.Severity == rule.Error || f.Fix != nil && f.Fix.Safety == rule.Safe {
+			return &rule.Fault{Node: n}
+		}
+		p.superseded[n] = !n.IsSet()
+	}
+	return p.Report(severity, r, n, format, args...)
+}
+
+func (p *pass) object() {
+	metadata := p.Node.Get("metadata")
+	skipped := map[*syntax.Node]bool{}
+	drop := func(n *syntax.Node, severity rule.Severity, why string) {
+		if n != nil {
+			skipped[n] = true
+			p.report(severity, unmanaged, n, "%s %s", n.Name(), why).Remove(rule.Safe)
+		}
+	}
+	drop(p.Node.Get("status"), rule.Error, "is refused by kubernetes_manifest")
+	for _, key := range []string{"creationTimestamp", "resourceVersion", "uid", "generation", "selfLink", "managedFields"} {
+		drop(metadata.Get(key), rule.Warning, "is the server's to set, so Terraform's plan never settles")
+	}
+	switch namespace := metadata.Get("namespace"); {
+	case p.Resource == nil || metadata == nil:
+	case !p.Resource.Namespaced:
+		drop(namespace, rule.Error, "is refused by kubernetes_manifest, since this kind has none")
+	case namespace.Str() == "":
+		p.Warnf(layout, metadata, "kubernetes_manifest has no default namespace; set one here, or merge it in").Missing = []string{"namespace"}
+	}
+	if plain := p.Node.Get("stringData"); p.Kind == "Secret" && plain.Type() == syntax.Map && plain.First != nil {
+		skipped[plain] = true
+		p.stringData(plain)
+	}
+	p.values(skipped)
+}

@@ -1,0 +1,210 @@
+// Package workspace finds the files of a run, knows their part in a project, and rewrites them safely.
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ConfigName is the name of the file with the settings for a folder.
+const ConfigName = ".kubetrue.yaml"
+
+// File is one input.
+type File struct {
+	// Path is as it was reached from the argument, and Abs is the same from the root.
+	Path, Abs string
+	// Config is the nearest settings file, or "".
+	Config string
+	// Pipe is set on a named file that can be read only once.
+	Pipe bool
+}
+
+// Finder lists files, each once however many ways lead to it.
+type Finder struct {
+	// Skips leaves out a file or folder. It may be nil.
+	Skips func(File) (bool, error)
+
+	Files []File
+	// Notes tell of what was passed over, and Errors of what could not be read.
+	Notes  []string
+	Errors []error
+
+	seen map[string]bool
+	// links wait until the walk is over, so that a file is reported under its own name.
+	links   []func()
+	configs map[string]string
+}
+
+// Add takes a file, whatever its name, or the YAML and JSON files below a folder.
+func (f *Finder) Add(path string) {
+	info, err := os.Stat(path)
+	abs, absErr := filepath.Abs(path)
+	if err = errors.Join(err, absErr); err != nil {
+		f.Errors = append(f.Errors, err)
+		return
+	}
+	if f.seen == nil {
+		f.seen = map[string]bool{}
+	}
+	file := File{Path: path, Abs: abs, Config: f.ConfigFor(filepath.Dir(abs))}
+	if info.IsDir() {
+		file.Config = f.ConfigFor(abs)
+		f.folder(file, realPath(abs), ignoresAbove(abs))
+	} else if file.Pipe = !info.Mode().IsRegular(); filepath.Base(path) != ConfigName {
+		f.file(file, realPath(abs))
+	}
+	for ; len(f.links) > 0; f.links = f.links[1:] {
+		f.links[0]()
+	}
+}
+
+func realPath(abs string) string {
+	if resolved, err := filepath.EvalSymlinks(abs); err == nil {
+		return resolved
+	}
+	return abs
+}
+
+// ConfigFor finds the settings file in an absolute folder, or above it.
+func (f *Finder) ConfigFor(dir string) string {
+	config, known := f.configs[dir]
+	if known {
+		return config
+	}
+	if config = filepath.Join(dir, ConfigName); !exists(config) {
+		if config = ""; dir != filepath.Dir(dir) {
+			config = f.ConfigFor(filepath.Dir(dir))
+		}
+	}
+	if f.configs == nil {
+		f.configs = map[string]string{}
+	}
+	f.configs[dir] = config
+	return config
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (f *Finder) takes(file File, resolved string) bool {
+	if f.seen[resolved] {
+		return false
+	}
+	if f.Skips != nil {
+		skipped, err := f.Skips(file)
+		if err != nil && !slices.Contains(f.Errors, err) {
+			f.Errors = append(f.Errors, err)
+		}
+		if skipped || err != nil {
+			return false
+		}
+	}
+	f.seen[resolved] = true
+	return true
+}
+
+func (f *Finder) file(file File, resolved string) {
+	if f.takes(file, resolved) {
+		f.Files = append(f.Files, file)
+	}
+}
+
+func (f *Finder) folder(dir File, resolved string, ignores gitignore) {
+	if !f.takes(dir, resolved) {
+		return
+	}
+	entries, err := readDir(dir.Path)
+	if err != nil {
+		f.Errors = append(f.Errors, err)
+	}
+	for _, entry := range entries {
+		switch entry.Name() {
+		case ".gitignore":
+			ignores = ignores.with(dir.Abs)
+		case ConfigName:
+			dir.Config = join(dir.Abs, ConfigName)
+		}
+	}
+	f.Files = slices.Grow(f.Files, len(entries))
+	shown := filepath.Clean(dir.Path)
+	for _, entry := range entries {
+		name, kind := entry.Name(), entry.Type()
+		if name == ".git" || kind.IsRegular() && !isManifestName(name) {
+			continue
+		}
+		child := File{Path: join(shown, name), Abs: join(dir.Abs, name), Config: dir.Config}
+		switch itsPlace := child.Abs; {
+		case ignores.matches(child.Abs, kind.IsDir()):
+		case kind&fs.ModeSymlink != 0:
+			f.links = append(f.links, func() { f.link(child, ignores) })
+		default:
+			if resolved != dir.Abs {
+				itsPlace = join(resolved, name)
+			}
+			f.entry(child, itsPlace, kind, ignores)
+		}
+	}
+}
+
+// readDir does not sort, since the report is sorted anyway.
+func readDir(path string) ([]fs.DirEntry, error) {
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close() //nolint:errcheck // it was only read
+	return dir.ReadDir(-1)
+}
+
+// join is filepath.Join for a clean folder and a plain name, and much faster.
+func join(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + name
+}
+
+func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores gitignore) {
+	switch {
+	case kind.IsDir():
+		f.folder(file, resolved, ignores)
+	case !isManifestName(file.Path):
+	case kind.IsRegular():
+		f.file(file, resolved)
+	default:
+		f.Notes = append(f.Notes, file.Path+" is skipped: it is no regular file")
+	}
+}
+
+func (f *Finder) link(file File, ignores gitignore) {
+	info, err := os.Stat(file.Path)
+	if err != nil {
+		if isManifestName(file.Path) {
+			f.Notes = append(f.Notes, file.Path+" is skipped: the link leads nowhere")
+		}
+		return
+	}
+	// A link to a folder above would take the run out of the one that was asked for.
+	if resolved := realPath(file.Abs); !info.IsDir() || !Contains(resolved, filepath.Dir(file.Abs)) {
+		f.entry(file, resolved, info.Mode(), ignores)
+	}
+}
+
+func isManifestName(path string) bool {
+	extension, name := filepath.Ext(path), filepath.Base(path)
+	// macOS keeps a file's attributes in one that starts with "._".
+	return (strings.EqualFold(extension, ".yaml") || strings.EqualFold(extension, ".yml") || strings.EqualFold(extension, ".json") ||
+		strings.EqualFold(extension, ".jsonl") || strings.EqualFold(extension, ".ndjson") || strings.EqualFold(extension, ".kyaml")) &&
+		name != ConfigName && !strings.HasPrefix(name, "._")
+}
+
+// Contains reports whether an absolute path is a folder or lies below it, once links are followed.
+func Contains(dir, path string) bool {
+	return strings.HasPrefix(join(realPath(path), ""), join(realPath(dir), ""))
+}

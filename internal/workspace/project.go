@@ -1,0 +1,113 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Role is what the files around one say about it.
+type Role struct {
+	// Patch is set on a file that a kustomization lists as one. The rest of its target may be known too.
+	Patch                bool
+	Group, Version, Kind string
+	// InChart is set among the templates of a Helm chart.
+	InChart bool
+}
+
+// Project finds the roles of files. It is safe for concurrent use.
+type Project struct {
+	mutex sync.Mutex
+	// inChart has the folders whose surroundings are known.
+	inChart        map[string]bool
+	read, searched map[string]bool
+	patches        map[string]Role
+}
+
+var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+// NewProject starts from the kustomizations among a run's files.
+func NewProject(files []File) *Project {
+	p := &Project{inChart: map[string]bool{}, read: map[string]bool{}, searched: map[string]bool{}, patches: map[string]Role{}}
+	for _, file := range files {
+		if slices.Contains(kustomizationNames, filepath.Base(file.Abs)) {
+			p.readKustomization(file.Abs)
+		}
+	}
+	return p
+}
+
+// RoleOf looks around the file, so it is best asked only where the answer matters.
+func (p *Project) RoleOf(file File) Role {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	dir := filepath.Dir(file.Abs)
+	if _, known := p.inChart[dir]; !known {
+		// A patch may lie beside its overlay rather than below it.
+		if root := repositoryOf(dir); root != "" {
+			p.search(root, 5000)
+		} else {
+			p.search(filepath.Dir(dir), 100)
+			p.search(filepath.Dir(filepath.Dir(dir)), 100)
+		}
+	}
+	inChart := p.lookAbove(dir)
+	role := p.patches[realPath(file.Abs)]
+	role.InChart = inChart
+	return role
+}
+
+func (p *Project) lookAbove(dir string) (inChart bool) {
+	inChart, known := p.inChart[dir]
+	if parent := filepath.Dir(dir); !known && parent != dir {
+		for _, name := range kustomizationNames {
+			p.readKustomization(filepath.Join(dir, name))
+		}
+		inChart = p.lookAbove(parent) || filepath.Base(dir) == "templates" && exists(filepath.Join(parent, "Chart.yaml"))
+		p.inChart[dir] = inChart
+	}
+	return inChart
+}
+
+// search reads the kustomizations in the nearest folders below root.
+func (p *Project) search(root string, maxFolders int) {
+	if p.searched[root] || root == filepath.Dir(root) {
+		return
+	}
+	p.searched[root] = true
+	for queue := []string{root}; len(queue) > 0 && maxFolders > 0; queue, maxFolders = queue[1:], maxFolders-1 {
+		entries, _ := os.ReadDir(queue[0]) // these are no inputs, so a closed folder is no failure
+		for _, entry := range entries {
+			switch name := entry.Name(); {
+			case entry.IsDir() && !strings.HasPrefix(name, ".") && name != "node_modules":
+				queue = append(queue, join(queue[0], name))
+			case slices.Contains(kustomizationNames, name):
+				p.readKustomization(join(queue[0], name))
+			}
+		}
+	}
+}
+
+func (p *Project) readKustomization(path string) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || p.read[path] {
+		return
+	}
+	p.read[path] = true
+	data, _ := os.ReadFile(path) // kustomize will tell what is wrong with it
+	text, _, _ := syntax.Decode(data)
+	root := new(syntax.Parser).YAML(text).Root
+	for _, key := range []string{"patches", "patchesStrategicMerge", "patchesJson6902"} {
+		for patch := range root.Get(key).Children() {
+			if name := patch.Get("path").Str() + patch.Str(); name != "" && !strings.Contains(name, "\n") {
+				target := patch.Get("target")
+				p.patches[realPath(filepath.Join(filepath.Dir(path), name))] = Role{
+					Patch: true, Group: target.Get("group").Str(), Version: target.Get("version").Str(), Kind: target.Get("kind").Str(),
+				}
+			}
+		}
+	}
+}
