@@ -1,0 +1,95 @@
+// Package server_test holds kubetrue's verdicts and repairs against real API servers.
+package server_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kubetrue/kubetrue/internal/celrules"
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/test/apiserver"
+)
+
+const newest = "1.34"
+
+func TestMain(m *testing.M) { apiserver.Main(m) }
+
+func isSlow() bool { return os.Getenv("KUBETRUE_SLOW") == "1" }
+
+func versions() []string {
+	if isSlow() {
+		return []string{"1.23", "1.25", "1.29", "1.31", "1.33", newest}
+	}
+	return []string{"1.25", newest}
+}
+
+// newEngine is the command's, without a process for each document.
+func newEngine(t *testing.T, version string, crds ...string) engine.Engine {
+	t.Helper()
+	release, err := schema.ParseRelease(version)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := engine.Engine{Release: release, Catalog: &schema.Catalog{}, Passes: []rule.Pass{celrules.NewPass()}}
+	found, _ := engine.CRDs(strings.NewReader(strings.Join(crds, "\n---\n")))
+	for _, crd := range found {
+		if err := e.Catalog.Add(crd); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return e
+}
+
+func judge(t *testing.T, e engine.Engine, text string) engine.Result {
+	t.Helper()
+	result, err := e.Run(engine.Input{}, []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// firstError leaves out duplicate-key, the one error that kubectl lets through.
+func firstError(result engine.Result) *engine.Finding {
+	i := slices.IndexFunc(result.Findings, func(f engine.Finding) bool { return f.Severity == rule.Error && f.Rule != "duplicate-key" })
+	if i < 0 {
+		return nil
+	}
+	return &result.Findings[i]
+}
+
+// stored is what the server would keep, without what differs from one request to the next.
+func stored(t *testing.T, s *apiserver.Server, text string) map[string]any {
+	t.Helper()
+	r := s.Create(t, []byte(text))
+	if !r.OK() {
+		t.Fatalf("the server refuses it: %v\n%s", r, text)
+	}
+	object := r.Object()
+	for _, key := range []string{"uid", "creationTimestamp", "managedFields"} {
+		delete(object["metadata"].(map[string]any), key)
+	}
+	return object
+}
+
+func wantSame(t *testing.T, got, want any) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %s\nwant %s", encode(got), encode(want))
+	}
+}
+
+func encode(value any) string {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it came from JSON
+	return strings.TrimSpace(text.String())
+}
