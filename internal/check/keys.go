@@ -96,9 +96,9 @@ func (w *walker) strangeKey(entry *syntax.Node, t *schema.Type) *schema.Field {
 func (w *walker) skew(entry *syntax.Node, t *schema.Type) bool {
 	var f *rule.Fault
 	if added := w.Release.FieldAdded(t, entry.Name()); added != 0 {
-		f = w.Errorf(versionSkew, entry.Key, "%s is unknown to Kubernetes %s; it was added in %s", entry.Name(), w.Release, added)
+		f = w.strange(versionSkew, entry.Key, "%s is unknown to Kubernetes %s; it was added in %s", entry.Name(), w.Release, added)
 	} else if removed := w.Release.FieldRemoved(t, entry.Name()); removed != 0 {
-		f = w.Errorf(versionSkew, entry.Key, "%s is unknown to Kubernetes %s; it was removed in %s", entry.Name(), w.Release, removed)
+		f = w.strange(versionSkew, entry.Key, "%s is unknown to Kubernetes %s; it was removed in %s", entry.Name(), w.Release, removed)
 	} else {
 		return false
 	}
@@ -113,7 +113,7 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	shown := syntax.Quote(rule.Shorten(name))
 	meant, edits := nearestField(name, t)
 	if meant != nil && edits == 0 {
-		f := w.Errorf(fieldName, entry.Key, "unknown field %s; the server spells it %s", shown, meant.Name)
+		f := w.strange(fieldName, entry.Key, "unknown field %s; the server spells it %s", shown, meant.Name)
 		if isOnlySpelling(entry, meant.Name) {
 			f.Rename(rule.Safe, meant.Name)
 		} else {
@@ -122,7 +122,7 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 		return meant
 	}
 	w.Unread = append(w.Unread, entry)
-	f := w.Errorf(unknownField, entry.Key, "unknown field %s", shown)
+	f := w.strange(unknownField, entry.Key, "unknown field %s", shown)
 	switch home := homeOf(name, t); {
 	case strings.HasPrefix(name, "\u00a0"):
 		f.Message += "; its line is indented with non-breaking spaces"

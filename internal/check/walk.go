@@ -13,6 +13,8 @@ type walker struct {
 	*rule.Subject
 	// unvalidated is set in the parts that the server decodes but does not validate.
 	unvalidated bool
+	// lax is set in the parts that have a decoder of their own, which drops unknown fields.
+	lax bool
 }
 
 // Object judges the values of an object or a patch.
@@ -62,7 +64,10 @@ func (w *walker) value(n *syntax.Node, t *schema.Type) {
 	case schema.Bytes:
 		w.bytes(n, t)
 	case schema.Union:
+		wasLax := w.lax
+		w.lax = true
 		w.value(n, choose(n, t))
+		w.lax = wasLax
 	case schema.Any:
 		w.untyped(n, t)
 	}
@@ -138,6 +143,15 @@ func (w *walker) undecodable(r *rule.Rule, n *syntax.Node, format string, args .
 		return w.Warnf(r, n, format, args...)
 	}
 	return w.Errorf(r, n, format, args...)
+}
+
+// strange reports a key that is no field.
+func (w *walker) strange(r *rule.Rule, key *syntax.Node, format string, args ...any) *rule.Fault {
+	// Before 1.25, so did the metadata of an embedded object.
+	if holder := key.Parent.Parent; w.lax || w.Release < 25 && holder.Name() == "metadata" && holder.Parent != w.Node && w.Resource != nil && w.Resource.Type.Custom != nil {
+		return w.Warnf(r, key, format, args...)
+	}
+	return w.Errorf(r, key, format, args...)
 }
 
 // named gives a value for a message, such as `port "80"`.

@@ -6,6 +6,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
+	"github.com/kubetrue/kubetrue/internal/validate"
 )
 
 // partOf is the type of an entry or item, or nil.
@@ -76,10 +77,8 @@ func (v *validator) missing(n *syntax.Node, name string) {
 }
 
 func (v *validator) embedded(n *syntax.Node, c *schema.Constraints) {
-	for _, name := range []string{"apiVersion", "kind"} {
-		if n != v.Node && n.Get(name).Str() == "" {
-			v.missing(n, name)
-		}
+	if n != v.Node && !v.trial {
+		validate.Embedded(v.Subject, n)
 	}
 	for _, name := range []string{"name", "generateName"} {
 		if value, t := n.At("metadata", name), partOf(c.Metadata, name); value != nil && t != nil {

@@ -11,6 +11,8 @@ func autoscaler(root field) {
 	spec := root.get("spec")
 	target := spec.get("scaleTargetRef")
 	objectReference(target)
+	version := target.get("apiVersion").since(34).when(target.get("kind").text() != "ReplicationController").required()
+	version.invalidIf(!strings.Contains(version.text(), "/"), "must have a group, as apps/v1 does")
 	// Scaling to zero is behind a feature gate until 1.37.
 	lowest, _ := spec.ptr("minReplicas").notNegative().number()
 	spec.ptr("minReplicas").before(37).positive()
@@ -39,7 +41,7 @@ func objectReference(ref field) {
 
 func metric(m field) {
 	kind := m.get("type").required().enum("Resource", "ContainerResource", "Pods", "Object", "External").text()
-	m.atMostOne("resource", "containerResource", "pods", "object", "external")
+	m.atMostOne("resource", "pods", "object", "external").since(27).atMostOne("resource", "containerResource", "pods", "object", "external")
 	for _, key := range [...]string{"resource", "containerResource", "pods", "object", "external"} {
 		source := m.ptr(key).requiredIf(strings.EqualFold(kind, key), "for this type")
 		if !source.isSet() || key == "containerResource" && !m.atLeast(27) {

@@ -19,7 +19,7 @@ func container(c field, scope *podScope, isInit bool) {
 		case "terminationMessagePolicy":
 			c.get(key).enum("File", "FallbackToLogsOnError")
 		case "restartPolicy":
-			entry.since(29).before(35).forbiddenIf(!isInit, "outside an init container").enum("Always")
+			entry.since(29).before(34).forbiddenIf(!isInit, "outside an init container").enum("Always")
 			entry.since(35).enum("Always", "OnFailure", "Never")
 		case "ports":
 			containerPorts(entry, scope)
@@ -39,6 +39,9 @@ func container(c field, scope *podScope, isInit bool) {
 		case "volumeDevices":
 			for device := range entry.unique("name").unique("devicePath").items() {
 				volumeName(device, scope)
+				if name := device.get("name"); name.isString() && !scope.blockVolumes.has(name.text()) {
+					name.fail(reference, "must be a volume with a claim")
+				}
 				device.get("devicePath").required().is(noBackstep)
 			}
 		case "securityContext":
@@ -84,7 +87,8 @@ func envVar(env field) {
 	if !from.isSet() {
 		return
 	}
-	from.exactlyOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef")
+	from.atLeastOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef")
+	from.atMostOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef")
 	from.forbiddenIf(env.get("value").isSet(), "together with value")
 	from.ptr("fieldRef").check(func(ref field) {
 		fieldRef(ref, "metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName", "spec.serviceAccountName",
@@ -180,8 +184,8 @@ func probe(p field) {
 }
 
 func hook(h field) {
-	handler(h.exactlyOne("exec", "httpGet", "tcpSocket", "sleep"))
-	h.ptr("sleep").since(30).get("seconds").notNegative()
+	handler(h.atLeastOne("exec", "httpGet", "tcpSocket", "sleep").atMostOne("exec", "httpGet", "tcpSocket"))
+	h.since(30).atMostOne("exec", "httpGet", "tcpSocket", "sleep").ptr("sleep").get("seconds").notNegative()
 }
 
 func handler(h field) {

@@ -49,6 +49,10 @@ func definitionNames(names field) (plural field) {
 	return names.get("plural").required().is(dns1035Label)
 }
 
+var notAtRootWithStatus = []string{
+	"allOf", "anyOf", "oneOf", "not", "enum", "default", "minProperties", "maxProperties", "x-kubernetes-embedded-resource", "x-kubernetes-int-or-string",
+}
+
 func definitionVersion(version field) {
 	version.get("name").required().is(dns1035Label)
 	version.ptr("deprecationWarning").forbiddenIf(version.get("deprecated").isUnset(), "unless deprecated is true")
@@ -57,6 +61,7 @@ func definitionVersion(version field) {
 		column.get("format").enum("int32", "int64", "float", "double", "byte", "date", "date-time", "password")
 		startsWith(column.get("jsonPath"), ".")
 	}
+	version.get("selectableFields").since(31).each(func(selectable field) { selectable.needs("jsonPath") })
 	scale := version.ptr("subresources").ptr("scale").needs("specReplicasPath", "statusReplicasPath")
 	startsWith(scale.get("specReplicasPath"), ".spec.")
 	startsWith(scale.get("statusReplicasPath"), ".status.")
@@ -65,6 +70,11 @@ func definitionVersion(version field) {
 		root.get("type").enum("object")
 		root.get("nullable").forbiddenIf(true, "at the root")
 		root.ptr("additionalProperties").forbiddenIf(true, "at the root")
+		for entry := range root.when(version.get("subresources").ptr("status").isSet()).entries() {
+			if key := entry.node.Name(); slices.Contains(notAtRootWithStatus, key) {
+				root.get(key).forbiddenIf(true, "at the root of a schema with the status subresource")
+			}
+		}
 		objectSchema(root, true)
 		structuralSchema(root)
 	})
@@ -128,7 +138,7 @@ func schemaKeyword(s, entry field) {
 	switch key := entry.node.Name(); key {
 	case "type":
 		s.get(key).enum("object", "array", "string", "integer", "number", "boolean")
-	case "id", "uniqueItems":
+	case "id", "uniqueItems", "$schema":
 		s.get(key).forbiddenIf(true, "in a CRD")
 	case "$ref", "additionalItems":
 		s.ptr(key).forbiddenIf(true, "in a CRD")
@@ -179,6 +189,11 @@ func schemaDefault(value, s field) {
 	}[s.get("type").text()]
 	if known && !fits && s.get("x-kubernetes-int-or-string").isUnset() {
 		value.fail(conflict, "does not have the type of its schema")
+	}
+	if number, ok := value.node.Float(); ok {
+		lowest, hasLowest := s.ptr("minimum").value().Float()
+		highest, hasHighest := s.ptr("maximum").value().Float()
+		value.invalidIf(hasLowest && number < lowest || hasHighest && number > highest, "is outside the bounds of its schema")
 	}
 	values := slices.Collect(s.get("enum").value().Children())
 	if values != nil && !slices.ContainsFunc(values, func(n *syntax.Node) bool { return syntax.Equal(n, value.node) }) {

@@ -2,11 +2,15 @@ package validate
 
 import (
 	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 func named(root field, name *format) {
 	metadata := root.get("metadata")
-	metadata.get("name").when(!metadata.get("generateName").isSet()).required()
+	// The server makes up the name of a LimitRange.
+	metadata.get("name").when(!metadata.get("generateName").isSet() && root.subject.Kind != "LimitRange").required()
 	objectMeta(metadata, name)
 }
 
@@ -19,20 +23,35 @@ func objectMeta(metadata field, name *format) {
 	if prefix := metadata.get("generateName"); prefix.isString() && name != pathSegment {
 		// The server cuts the prefix short, and adds five characters.
 		text := prefix.text()
-		prefix.invalidIf(!name.matches(text[:min(len(text), 58)]+"x"), "must be the start of a name: "+name.wanted)
+		prefix.invalidIf(len(text) > 253 || !name.matches(text[:min(len(text), 58)]+"x"), "must be the start of a name: "+name.wanted)
 	}
 	metadata.get("namespace").when(r != nil && r.Namespaced).is(dnsLabel)
 	labels(metadata.get("labels"))
 	annotations(metadata.get("annotations"))
-	metadata.get("finalizers").eachIs(qualifiedName)
-	controllers := 0
+	finalizers := metadata.get("finalizers").eachIs(qualifiedName)
+	if r != nil && r.Type.Custom == nil && r.Group == "" {
+		finalizers.each(standardFinalizer)
+	}
+	// The server drops an owner that is there twice.
+	var controller *syntax.Node
 	for owner := range metadata.get("ownerReferences").items() {
-		owner.needs("apiVersion", "kind", "name", "uid")
-		if owner.get("controller").isTrue() {
-			controllers++
-			owner.get("controller").forbiddenIf(controllers > 1, "on more than one owner")
+		if owner.needs("apiVersion", "kind", "name", "uid").get("controller").isTrue() {
+			owner.get("controller").forbiddenIf(controller != nil && !syntax.Equal(controller, owner.node), "on more than one owner")
+			controller = owner.node
 		}
 	}
+}
+
+func standardFinalizer(f field) {
+	name := f.text()
+	f.invalidIf(!strings.Contains(name, "/") && name != "kubernetes" && name != "orphan" && name != "foregroundDeletion", "must have a domain, such as example.com/cleanup")
+}
+
+// Embedded judges an object that a custom resource holds.
+func Embedded(s *rule.Subject, n *syntax.Node) {
+	object := field{subject: s, node: n}
+	object.needs("apiVersion", "kind").get("kind").is(kindName)
+	objectMeta(object.get("metadata"), pathSegment)
 }
 
 func labels(f field) {
@@ -103,10 +122,7 @@ func matchLabels(wanted, labels field) {
 }
 
 func namespace(root field) {
-	for finalizer := range root.get("spec").get("finalizers").items() {
-		finalizer.is(qualifiedName).invalidIf(!strings.Contains(finalizer.text(), "/") && finalizer.text() != "kubernetes" &&
-			finalizer.text() != "orphan" && finalizer.text() != "foregroundDeletion", "must have a domain, such as example.com/cleanup")
-	}
+	root.get("spec").get("finalizers").eachIs(qualifiedName).each(standardFinalizer)
 }
 
 func lease(root field) {

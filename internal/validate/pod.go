@@ -29,19 +29,28 @@ func podTemplate(template, claims field) {
 
 // podScope is what the containers of a Pod refer to, or share.
 type podScope struct {
-	volumes, claims, containers, hostPorts names
-	hostNetwork                            bool
+	volumes, blockVolumes, claims, containers, hostPorts names
+	hostNetwork                                          bool
 }
 
 func podSpec(spec, claims field) {
 	var scope podScope
 	scope.hostNetwork = spec.get("hostNetwork").isTrue()
-	for v := range spec.get("volumes").items() {
-		v.get("name").required().is(dnsLabel).distinct(&scope.volumes)
-		volume(v)
-	}
+	var claimed names
 	for claim := range claims.items() {
-		scope.volumes.add(claim.get("metadata").get("name").text())
+		name := claim.get("metadata").get("name").text()
+		claimed.add(name)
+		scope.volumes.add(name)
+		scope.blockVolumes.add(name)
+	}
+	for v := range spec.get("volumes").items() {
+		// A claim replaces the volume of its name.
+		if name := v.get("name").required(); !claimed.has(name.text()) {
+			name.is(dnsLabel).distinct(&scope.volumes)
+			if source := volume(v); source == "persistentVolumeClaim" || source == "ephemeral" {
+				scope.blockVolumes.add(name.text())
+			}
+		}
 	}
 	for claim := range spec.get("resourceClaims").items() {
 		claim.get("name").since(34).required().is(dnsLabel).distinct(&scope.claims)

@@ -57,7 +57,7 @@ func quotaScope(scope, spec field) {
 func limitRange(root field) {
 	for limit := range root.get("spec").get("limits").unique("type").items() {
 		kind := limit.get("type").required()
-		kind.when(!strings.Contains(kind.text(), "/")).enum("Pod", "Container", "PersistentVolumeClaim")
+		kind.is(qualifiedName).when(!strings.Contains(kind.text(), "/")).enum("Pod", "Container", "PersistentVolumeClaim")
 		forPod := kind.text() == "Pod"
 		limit.dict("default").forbiddenIf(forPod, "when type is Pod")
 		limit.dict("defaultRequest").forbiddenIf(forPod, "when type is Pod")
@@ -67,9 +67,9 @@ func limitRange(root field) {
 		order := [...]string{"min", "defaultRequest", "default", "max"}
 		for i, key := range order {
 			for amount := range limit.get(key).entries() {
-				amount.key().when(forPod || kind.text() == "Container").is(containerResource)
+				amount.key().is(qualifiedName).when(forPod || kind.text() == "Container").is(containerResource)
 				for _, higher := range order[i+1:] {
-					amount.notAbove(limit.get(higher).ptr(amount.node.Name()), higher)
+					amount.notAbove(limit.with(limit.get(higher).value().Get(amount.node.Name())), higher)
 				}
 			}
 		}

@@ -37,7 +37,7 @@ func (f field) shown() string {
 func (f field) report(r *rule.Rule, message string) *rule.Fault {
 	n, missing := f.place()
 	for _, last := range f.subject.Faults[max(0, len(f.subject.Faults)-4):] {
-		if last.Severity == rule.Error && last.Node == n && len(last.Missing) == len(missing) && (missing == nil || last.Missing[0] == f.unset) {
+		if last.Severity == rule.Error && last.Fix == nil && last.Node == n && len(last.Missing) == len(missing) && (missing == nil || last.Missing[0] == f.unset) {
 			return nil
 		}
 	}

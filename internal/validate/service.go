@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"math"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -17,7 +18,7 @@ func service(root field) {
 	address := spec.get("clusterIP").forbiddenIf(external, "when type is ExternalName")
 	headless := address.text() == "None"
 	address.forbiddenIf(headless && exposed, "when type is "+kind).when(!headless).is(ipAddress)
-	if addresses := spec.get("clusterIPs").maxItems(2); addresses.count() > 0 && addresses.node.First.Str() != address.text() {
+	if addresses := spec.get("clusterIPs").maxItems(2); addresses.count() > 0 && (address.isUnset() || addresses.node.First.Str() != address.text()) {
 		addresses.fail(conflict, "must start with clusterIP")
 	}
 	servicePorts(spec.get("ports").when(!external && !headless || spec.get("ports").isSet()).required(), is("ClusterIP"))
@@ -51,7 +52,10 @@ func servicePorts(ports field, internal bool) {
 		protocol(port.get("protocol"))
 		port.get("targetPort").portOrName()
 		port.ptr("appProtocol").is(qualifiedName)
-		number, node := port.get("port").required().port(), port.get("nodePort").port().forbiddenIf(internal, "when type is ClusterIP")
+		number, node := port.get("port").required().port(), port.get("nodePort").forbiddenIf(internal, "when type is ClusterIP")
+		if value, ok := node.number(); ok && (value < 0 || value > math.MaxUint16) {
+			node.subject.Warnf(rule.InvalidValue, node.node, "%s is no port; a dry run takes it, and a real create does not", node.shown())
+		}
 		if !several {
 			continue
 		}

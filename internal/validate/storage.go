@@ -12,6 +12,7 @@ func accessModes(spec field) {
 		"cannot have ReadWriteOncePod with other modes")
 	spec.ptr("volumeMode").enum("Filesystem", "Block")
 	spec.get("storageClassName").is(subdomain)
+	spec.get("volumeAttributesClassName").since(34).is(subdomain)
 }
 
 func storageAmount(amount field) {
@@ -23,10 +24,10 @@ func claimSpec(spec field) {
 	accessModes(spec)
 	labelSelector(spec.ptr("selector"))
 	storageAmount(spec.get("resources").get("requests").ptr("storage"))
-	spec.get("volumeAttributesClassName").since(34).is(subdomain)
 	// Before dataSourceRef was on, a source of an unknown kind was dropped in silence.
 	source := spec.ptr("dataSource")
-	source.when(source.get("kind").text() == "PersistentVolumeClaim" && source.get("apiGroup").isUnset()).needs("name")
+	kind := source.get("kind").text()
+	source.when(kind == "PersistentVolumeClaim" && source.get("apiGroup").isUnset() || kind == "VolumeSnapshot" && source.get("apiGroup").text() == "snapshot.storage.k8s.io").needs("name")
 	ref := spec.ptr("dataSourceRef").since(24).needs("name", "kind")
 	ref.get("kind").when(ref.get("apiGroup").isUnset()).enum("PersistentVolumeClaim")
 }
@@ -37,7 +38,7 @@ func persistentVolume(root field) {
 	capacity := spec.dict("capacity").required().maxItems(1)
 	storageAmount(capacity.ptr("storage"))
 	spec.get("persistentVolumeReclaimPolicy").enum("Retain", "Delete", "Recycle")
-	if !volume(spec) && spec.isSet() {
+	if volume(spec) == "" && spec.isSet() {
 		spec.fail(rule.Required, "needs a source, such as csi, nfs or hostPath")
 	}
 	spec.ptr("csi").needs("volumeHandle")
@@ -60,7 +61,7 @@ func storageClass(root field) {
 	var terms names
 	for term := range root.get("allowedTopologies").items() {
 		term.distinctBy(&terms, "expressions", string(term.node.AppendCanonical(nil)))
-		for expression := range term.get("matchLabelExpressions").unique("key").items() {
+		for expression := range term.get("matchLabelExpressions").required().unique("key").items() {
 			expression.get("key").required().is(qualifiedName)
 			expression.get("values").required().unique("")
 		}

@@ -13,9 +13,8 @@ var sourceNeeds = map[string][]string{
 	"scaleIO": {"gateway", "system", "volumeName"}, "secret": {"secretName"}, "storageos": {"volumeName"}, "vsphereVolume": {"volumePath"},
 }
 
-// volume judges the one source among the fields of v, and reports whether there is any.
-func volume(v field) (hasSource bool) {
-	first := ""
+// volume judges the one source among the fields of v, and gives its name or "".
+func volume(v field) (first string) {
 	for source := range v.entries() {
 		name := source.node.Name()
 		needs, isSource := sourceNeeds[name]
@@ -29,7 +28,7 @@ func volume(v field) (hasSource bool) {
 		first = name
 		volumeSource(source.needs(needs...), name)
 	}
-	return first != ""
+	return first
 }
 
 func volumeSource(source field, kind string) {
@@ -103,7 +102,7 @@ func projected(source field) {
 			item.get("path").distinct(&paths)
 		}
 		token := part.ptr("serviceAccountToken").needs("path")
-		token.get("path").is(localPath)
+		token.get("path").since(31).is(localPath)
 		token.ptr("expirationSeconds").between(600, 1<<32)
 	}
 }
@@ -115,7 +114,8 @@ func claimTemplate(template field) {
 			labels(entry)
 		case "annotations":
 			annotations(entry)
-		case "name", "generateName", "namespace", "finalizers", "ownerReferences":
+		case "creationTimestamp":
+		default:
 			template.get("metadata").get(key).forbiddenIf(true, "in the template of a claim")
 		}
 	}

@@ -106,7 +106,10 @@ func statefulSet(root field) {
 	before := len(s.Faults)
 	claims := spec.get("volumeClaimTemplates")
 	podTemplate(spec.get("template"), claims)
-	claims.each(func(claim field) { claimSpec(claim.get("spec")) })
+	for claim := range claims.items() {
+		claim.get("metadata").get("name").required().is(dnsLabel)
+		claimSpec(claim.get("spec"))
+	}
 	// An older server takes the StatefulSet, and refuses the Pods and claims made of it.
 	for i := before; i < len(s.Faults) && s.Release < rule.StatefulSetPodsValidated; i++ {
 		s.Faults[i].Severity = rule.Warning

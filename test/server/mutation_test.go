@@ -28,6 +28,8 @@ type mutant struct {
 // absent, as a new value, drops a field or an item.
 type absent struct{}
 
+func (absent) MarshalJSON() ([]byte, error) { return []byte(`"(dropped)"`), nil }
+
 // variantsOf gives what to put in the place of a value.
 func variantsOf(value any) []any {
 	variants := []any{absent{}, nil}
@@ -72,7 +74,7 @@ func additionsOf(t *schema.Type) []any {
 func mutate(value any, t *schema.Type, path string, with func(any) any) (mutants []mutant) {
 	add := func(path string, with func(any) any, variants []any) {
 		for _, variant := range variants {
-			mutants = append(mutants, mutant{fmt.Sprintf("%s = %.40s", path, strings.Replace(encode(variant), "{}", fmt.Sprintf("%T{}", variant), 1)),
+			mutants = append(mutants, mutant{fmt.Sprintf("%s = %.40s", path, encode(variant)),
 				func() string { return encode(with(variant)) }})
 		}
 	}

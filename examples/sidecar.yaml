@@ -1,0 +1,41 @@
+# An unchanged program whose API requests kubetrue repairs. Each Pod has its own
+# proxy, which uses the Pod's service account and keeps no state.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: operator
+spec:
+  selector:
+    matchLabels: {app: operator}
+  template:
+    metadata:
+      labels: {app: operator}
+    spec:
+      # The kubeconfig is for its owner alone, so both containers run as one user.
+      securityContext: {runAsUser: 65532, runAsNonRoot: true}
+      initContainers:
+        - name: kubetrue
+          image: kubetrue:local # an image of yours with the binary as its entry point
+          restartPolicy: Always
+          args: [proxy, --write-kubeconfig=/kubetrue/kubeconfig, --status-listen=:9090]
+          ports:
+            - {name: status, containerPort: 9090}
+          startupProbe:
+            httpGet: {path: /healthz, port: status}
+            periodSeconds: 1
+            failureThreshold: 30
+          resources:
+            requests: {cpu: 10m, memory: 32Mi}
+          securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true}
+          volumeMounts:
+            - {name: kubetrue, mountPath: /kubetrue}
+      containers:
+        - name: operator
+          image: operator:local
+          env:
+            - {name: KUBECONFIG, value: /kubetrue/kubeconfig}
+          volumeMounts:
+            - {name: kubetrue, mountPath: /kubetrue, readOnly: true}
+      volumes:
+        - name: kubetrue
+          emptyDir: {medium: Memory}

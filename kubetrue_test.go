@@ -1,0 +1,67 @@
+package kubetrue_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/kubetrue/kubetrue"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+func newChecker(t testing.TB, options kubetrue.Options) *kubetrue.Checker {
+	t.Helper()
+	checker, err := kubetrue.New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return checker
+}
+
+func fix(t testing.TB, checker *kubetrue.Checker, text string) kubetrue.Result {
+	t.Helper()
+	result, err := checker.Fix([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestBadOptionsAreRefused(t *testing.T) {
+	for want, options := range map[string]kubetrue.Options{
+		"1.23, 1.24":   {KubeVersion: "1.2"},
+		"no rule":      {Disable: []string{"nothing"}},
+		"unknown form": {Form: "diff"},
+		"Kind":         {Form: kubetrue.JSONPatch},
+		"CRDs[0]":      {CRDs: [][]byte{[]byte("a: b")}},
+	} {
+		if _, err := kubetrue.New(options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v gives %v", options, err)
+		}
+	}
+}
+
+func TestAnInputsCRDsHoldForItAlone(t *testing.T) {
+	checker := newChecker(t, kubetrue.Options{CRDs: [][]byte{[]byte(rule.WidgetCRD("properties: {size: {type: string}}"))}})
+	var group sync.WaitGroup
+	for range 20 {
+		group.Go(func() {
+			own := fix(t, checker, rule.Widget("size: 1")+"---\n"+rule.WidgetCRD("properties: {size: {type: integer}}"))
+			if shared := fix(t, checker, rule.Widget("size: 1")); len(own.Fixed) != 0 || len(shared.Fixed) != 1 {
+				t.Errorf("fixed %v and %v", own.Fixed, shared.Fixed)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestLibraryNeedsNeitherClientGoNorCEL(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", ".", "./transport").Output()
+	if heavy := slices.IndexFunc(strings.Fields(string(out)), func(pkg string) bool {
+		return strings.Contains(pkg, "client-go") || strings.Contains(pkg, "/cel")
+	}); err != nil || heavy >= 0 {
+		t.Error(err, strings.Fields(string(out))[max(heavy, 0):][:1])
+	}
+}

@@ -1,0 +1,171 @@
+package kubetrue_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubetrue/kubetrue"
+	"github.com/kubetrue/kubetrue/internal/schema"
+)
+
+// generator makes a value twice: as it is meant, and as a careless tool would write it.
+type generator struct{ *rand.Rand }
+
+func (g generator) damage(good, bad any) (any, any) {
+	if g.IntN(2) == 0 {
+		return good, good
+	}
+	return good, bad
+}
+
+func (g generator) value(t *schema.Type, depth int) (good, damaged any) {
+	number := 1 + g.IntN(63)
+	switch t.Kind {
+	case schema.String:
+		if g.IntN(4) == 0 && t.Enum == nil {
+			return g.damage("true", true)
+		}
+		return g.damage(strconv.Itoa(number), number)
+	case schema.Bool:
+		return g.damage(true, "true")
+	case schema.Int32, schema.Int64, schema.IntOrString, schema.Float:
+		return g.damage(number, strconv.Itoa(number))
+	case schema.Quantity:
+		return g.damage("2Gi", "2 GiB")
+	case schema.Time:
+		return g.damage("2024-03-05T10:00:00Z", 1709632800)
+	case schema.MicroTime:
+		return g.damage("2024-03-05T10:00:00.000000Z", "2024-03-05T10:00:00Z")
+	case schema.Bytes:
+		return g.damage("aGk=", "aGk")
+	case schema.Union:
+		return g.value(t.Choices[0], depth)
+	case schema.List:
+		good, damaged = g.value(t.Elem, depth)
+		return []any{good}, []any{damaged}
+	case schema.Map:
+		good, damaged = g.value(t.Elem, depth)
+		return map[string]any{"some_key": good}, map[string]any{"some_key": damaged}
+	case schema.Object:
+		return g.object(t, depth)
+	}
+	return "free", "free"
+}
+
+func (g generator) object(t *schema.Type, depth int) (good, damaged map[string]any) {
+	good, damaged = map[string]any{}, map[string]any{}
+	for _, field := range t.Fields {
+		if depth < 8 && g.IntN(1+depth*len(t.Fields)/8) == 0 {
+			key := field.Name
+			if g.IntN(8) == 0 && depth > 0 {
+				key = strings.ToUpper(key[:1]) + key[1:]
+			}
+			if value, bad := g.value(field.Type, depth+1); !isHollow(value) {
+				good[field.Name], damaged[key] = value, bad
+			}
+		}
+	}
+	return good, damaged
+}
+
+func isHollow(value any) bool {
+	fields, ok := value.(map[string]any)
+	return ok && len(fields) == 0
+}
+
+func TestDamagedObjectsOfEveryKindComeBack(t *testing.T) {
+	g, repairs := generator{rand.New(rand.NewPCG(1, 2))}, 0
+	for _, release := range []schema.Release{schema.Releases()[0], 34, schema.Newest()} {
+		checker := newChecker(t, kubetrue.Options{KubeVersion: release.String()})
+		for _, resource := range slices.Repeat(release.Resources(), 3) {
+			good, damaged := g.object(resource.Type, 0)
+			for _, object := range []map[string]any{good, damaged} {
+				object["apiVersion"], object["kind"] = resource.APIVersion(), resource.Kind
+			}
+			want, _ := json.Marshal(good)
+			for _, write := range []func(any) ([]byte, error){json.Marshal, yaml.Marshal} {
+				text, _ := write(damaged)
+				fixed := fix(t, checker, string(text))
+				if got, err := yaml.YAMLToJSON(fixed.Output); err != nil || !bytes.Equal(got, want) {
+					t.Fatalf("%s\n got %s\nwant %s", text, got, want)
+				}
+				if again := fix(t, checker, string(fixed.Output)); len(again.Fixed) > 0 {
+					t.Fatalf("a second fix makes %v", again.Fixed)
+				}
+				wantFewChanges(t, string(text), fixed)
+				repairs += len(fixed.Fixed)
+			}
+		}
+	}
+	if t.Log(repairs, "repairs"); repairs < 10_000 {
+		t.Error("too little was damaged")
+	}
+}
+
+// wantFewChanges holds for repairs that keep the lines: no more of them change than there are repairs.
+func wantFewChanges(t *testing.T, before string, fixed kubetrue.Result) {
+	old, repaired, changed := strings.Split(before, "\n"), strings.Split(string(fixed.Output), "\n"), 0
+	for i := range min(len(old), len(repaired)) {
+		if old[i] != repaired[i] {
+			changed++
+		}
+	}
+	if len(old) != len(repaired) || changed > len(fixed.Fixed) {
+		t.Fatalf("%d repairs make\n%s\nof\n%s", len(fixed.Fixed), fixed.Output, before)
+	}
+}
+
+func count(findings []kubetrue.Finding, rules ...string) (n int) {
+	for _, f := range findings {
+		if f.Severity == kubetrue.Error && (rules == nil || slices.Contains(rules, f.Rule)) {
+			n++
+		}
+	}
+	return n
+}
+
+func FuzzFix(f *testing.F) {
+	inputs, _ := filepath.Glob("test/server/testdata/cases/*/input.*")
+	for _, input := range inputs {
+		data, _ := os.ReadFile(input)
+		f.Add(string(data), false)
+	}
+	f.Add("kind: List\napiVersion: v1\nx: &d {overhead: {}, priority: '1'} # c\nitems:\n- {apiVersion: v1, kind: Pod, spec: {<<: *d, on: 1, on: 1}}\n", true)
+	checkers := map[bool]*kubetrue.Checker{false: newChecker(f, kubetrue.Options{}), true: newChecker(f, kubetrue.Options{Unsafe: true})}
+	f.Fuzz(func(t *testing.T, text string, unsafe bool) {
+		before, _ := checkers[unsafe].Check([]byte(text))
+		fixed := fix(t, checkers[unsafe], text)
+		if again := fix(t, checkers[unsafe], string(fixed.Output)); !bytes.Equal(again.Output, fixed.Output) {
+			t.Fatalf("a second fix makes\n%s\nof\n%s", again.Output, fixed.Output)
+		}
+		// A repair may uncover a fault, but cannot make one in a text that had none, or break its syntax.
+		if count(before.Findings) == 0 && count(fixed.Findings) > 0 && !unsafe || count(fixed.Findings, "syntax", "limit") > count(before.Findings, "syntax", "limit") {
+			t.Fatalf("new errors %v in\n%s", fixed.Findings, fixed.Output)
+		}
+		if len(fixed.Fixed) == 0 {
+			if string(fixed.Output) != text {
+				t.Fatalf("no repair makes\n%s", fixed.Output)
+			}
+			return
+		}
+		// The lines above the first finding stay, but for the end of the one before and for anchors.
+		lines := strings.SplitAfter(text, "\n")
+		for first := min(before.Findings[0].Line-2, len(lines)); first > 0 && !strings.ContainsAny(text, "*\x00") && count(before.Findings, "duplicate-key") == 0; first-- {
+			if above := strings.Join(lines[:first], ""); strings.TrimSpace(lines[first]) != "" {
+				if above = strings.TrimRight(above, ", \t\r\n"); !strings.HasPrefix(string(fixed.Output), above) {
+					t.Fatalf("the text above line %d changed:\n%s", first, fixed.Output)
+				}
+				break
+			}
+		}
+	})
+}
