@@ -94,6 +94,9 @@ func (p *Plan) disputed(in Intent) bool {
 	if in.action == remove && s.original(in.node) == nil {
 		return true
 	}
+	if in.action == set && in.node.IsSecret() && p.copiesValue(in) {
+		return true
+	}
 	if len(s.uses[at]) < 2 {
 		return false
 	}
@@ -108,4 +111,14 @@ func (p *Plan) disputed(in Intent) bool {
 		}
 	}
 	return !s.agreed[at]
+}
+
+// copiesValue reports whether an intent writes an anchor's value in a second place, which must not happen to a secret.
+func (p *Plan) copiesValue(in Intent) bool {
+	s, at := &p.sharing, placeOf(in.node)
+	differs := func(n *syntax.Node) bool { return !p.intents[n].sameChange(in) }
+	if anchor, isAlias := s.anchors[at]; isAlias {
+		return len(s.uses[anchor]) == 0 || slices.ContainsFunc(s.uses[anchor], differs)
+	}
+	return slices.ContainsFunc(s.aliases[at], differs)
 }

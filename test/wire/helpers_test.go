@@ -108,7 +108,7 @@ func eventually(t testing.TB, what string, done func() bool) {
 // watch opens a watch on the ConfigMaps of the default namespace.
 func watch(t testing.TB, s *apiserver.Server) io.ReadCloser {
 	t.Helper()
-	response, err := s.Client.Get(s.URL + namespaced + "configmaps?watch=true")
+	response, err := s.Client.Get(s.URL + namespaced + "configmaps?resourceVersion=0&watch=true")
 	if err != nil || response.StatusCode != http.StatusOK {
 		t.Fatalf("watch: %v %v", response, err)
 	}

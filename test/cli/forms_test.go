@@ -1,0 +1,93 @@
+package cli_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/test/tools"
+)
+
+func inUTF16(order binary.AppendByteOrder) func(string) string {
+	return func(text string) string {
+		var data []byte
+		for _, unit := range utf16.Encode([]rune("\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"))) {
+			data = order.AppendUint16(data, unit)
+		}
+		return string(data)
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const json = `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "web"}, "data": {"a": "é😀", "port": §}}` + "\n"
+	block := rule.Manifest("v1", "ConfigMap", `data: {a: "é😀", port: §}`)
+	long := strings.Repeat(rule.ConfigMap("a: é😀")+"---\n", 5000) + block
+	for _, template := range []string{json, json + json, block, "--- # first\n---\n" + block + "---\n", long, "---\n{\n  apiVersion: \"v1\",\n  kind: \"ConfigMap\",\n  metadata: {name: \"web\",},\n  data: {\n    port: §,\n  },\n}\n"} {
+		faulty, repaired := strings.ReplaceAll(template, "§", "80"), strings.ReplaceAll(template, "§", `"80"`)
+		file := tools.Write(t, t.TempDir(), "größe.YML", faulty)
+		want := tools.Check(t, "", file)
+		lines := strings.Split(template[:strings.LastIndex(template, "§")], "\n")
+		if last := len(want) - 1; last < 0 || want[last].Line != len(lines) || want[last].Column != len([]rune(lines[len(lines)-1]))+1 {
+			t.Fatalf("%.200q gives %+v", faulty, want)
+		}
+		for name, save := range map[string]func(string) string{
+			"BOM":             func(s string) string { return "\ufeff" + s },
+			"CRLF":            func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+			"mixed line ends": func(s string) string { return strings.Replace(s, "\n", "\r\n", 2) },
+			"no last newline": func(s string) string { return strings.TrimSuffix(s, "\n") },
+			"trailing spaces": func(s string) string { return strings.ReplaceAll(s, "\n", "  \n") },
+			"tab after colon": func(s string) string { return strings.ReplaceAll(s, ": ", ":\t") },
+			"UTF-16LE":        inUTF16(binary.LittleEndian),
+			"UTF-16BE":        inUTF16(binary.BigEndian),
+		} {
+			tools.Write(t, "", file, save(faulty))
+			if got := tools.Check(t, "", file); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: got %+v, want %+v", name, got, want)
+			}
+			if tools.Run(t, "", "fix", file); tools.Read(t, file) != save(repaired) || tools.Run(t, save(faulty), "fix", "-").Stdout != save(repaired) {
+				t.Errorf("%s: %.200q is not written back in its form", name, faulty)
+			}
+		}
+	}
+}
+
+func TestWhatKubectlRefusesIsNamed(t *testing.T) {
+	clean := rule.ConfigMap("a: b")
+	for cause, text := range map[string]string{
+		"a tab":               strings.ReplaceAll(clean, "  ", "\t"),
+		"non-breaking space":  strings.ReplaceAll(clean, "  ", "\u00a0\u00a0"),
+		"top-level array":     `[{"apiVersion": "v1", "kind": "ConfigMap"}]`,
+		"byte order mark":     inUTF16(binary.LittleEndian)(clean)[2:],
+		"cut off":             inUTF16(binary.LittleEndian)(clean) + "x",
+		"document separator":  clean + "--- !!map\n" + clean,
+		"directive":           "%YAML 1.1\n---\n" + clean,
+		`"---" seems to be`:   clean + clean,
+		"List inside a List":  "{kind: List, apiVersion: v1, items: [{kind: List, apiVersion: v1, items: []}]}",
+		`needs "," or "}"`:    `{"apiVersion": "v1" "kind": "ConfigMap"}`,
+		"deeper than":         clean + "b: " + strings.Repeat("[", 20_000),
+		"6000000 values":      clean + "b: [" + strings.Repeat("1,", 7_000_000) + "]",
+		"larger than the lim": clean + "b: " + strings.Repeat("x", 129<<20),
+	} {
+		file := tools.Write(t, t.TempDir(), "input.yaml", text)
+		outcome := tools.Run(t, "", "fix", file)
+		if !strings.Contains(outcome.Stdout, cause) || outcome.Status != 1 || tools.Read(t, file) != text {
+			t.Errorf("%s: %.600v", cause, outcome)
+		}
+	}
+}
+
+func TestManyFindingsDoNotFloodTheTerminal(t *testing.T) {
+	var entries []string
+	for i := range 5000 {
+		entries = append(entries, fmt.Sprintf("key%d: 1", i))
+	}
+	text := rule.ConfigMap(entries...)
+	outcome := tools.Run(t, text, "check")
+	if strings.Count(outcome.Stdout, "\n") > 700 || !strings.Contains(outcome.Stdout, "4800 more findings not shown") || len(tools.Check(t, text)) != 5000 {
+		t.Errorf("%.300v", outcome)
+	}
+}
