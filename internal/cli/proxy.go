@@ -64,7 +64,7 @@ func (p *proxyFlags) serve(cmd *cobra.Command, _ []string) error {
 		defer os.RemoveAll(dir) //nolint:errcheck // its token dies with the proxy
 		p.output = filepath.Join(dir, "kubeconfig")
 	}
-	if err := server.WriteKubeconfig(p.output); err != nil {
+	if err := server.WriteKubeconfig(p.output, ""); err != nil {
 		return err
 	}
 	defer os.Remove(p.output) //nolint:errcheck // its token dies with the proxy

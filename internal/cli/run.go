@@ -83,8 +83,12 @@ func (w *wireFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // its token dies with the proxy
-	kubeconfig := filepath.Join(dir, "kubeconfig")
-	if err := server.WriteKubeconfig(kubeconfig); err != nil {
+	kubeconfig, ca := filepath.Join(dir, "kubeconfig"), filepath.Join(dir, "ca.crt")
+	// The CA comes in the form that the program is used to: old Python clients on a new Python can read only a file.
+	if target.InlineCA {
+		ca = ""
+	}
+	if err := server.WriteKubeconfig(kubeconfig, ca); err != nil {
 		return err
 	}
 	status, err := runChild(args, kubeconfig, signals)

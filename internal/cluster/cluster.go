@@ -47,6 +47,8 @@ type Cluster struct {
 	Namespace string
 	// Impersonates is set where the kubeconfig acts as another user.
 	Impersonates bool
+	// InlineCA is set where it holds the CA itself, and not the name of a file.
+	InlineCA bool
 	// Transport adds the user's credentials. Upgrades does too, and keeps to HTTP/1.1.
 	Transport, Upgrades http.RoundTripper
 
@@ -64,7 +66,7 @@ func (f *Flags) Open() (*Cluster, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("no cluster: %w", err)
 	}
-	c := &Cluster{Impersonates: config.Impersonate.UserName != "", timeout: defaultTimeout}
+	c := &Cluster{Impersonates: config.Impersonate.UserName != "", InlineCA: len(config.CAData) > 0, timeout: defaultTimeout}
 	if config.Timeout > 0 {
 		c.timeout = config.Timeout
 	}

@@ -91,7 +91,7 @@ contexts:
   context: {cluster: kubetrue, user: kubetrue, namespace: %q}
 clusters:
 - name: kubetrue
-  cluster: {server: %q, certificate-authority-data: %q}
+  cluster: {server: %q, %s: %q}
 users:
 - name: kubetrue
   user: {token: %q}
@@ -99,7 +99,8 @@ users:
 )
 
 // WriteKubeconfig writes the file that lets a client in, for its owner alone. It replaces only one of its own kind.
-func (s *Server) WriteKubeconfig(path string) error {
+// The CA goes into a file of its own if caPath is set.
+func (s *Server) WriteKubeconfig(path, caPath string) error {
 	old, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -107,6 +108,13 @@ func (s *Server) WriteKubeconfig(path string) error {
 	if len(old) > 0 && !bytes.HasPrefix(old, []byte(kubeconfigMark)) {
 		return fmt.Errorf("%s exists, and is no kubeconfig that kubetrue wrote; choose another path", path)
 	}
-	text := fmt.Appendf(nil, kubeconfigForm, s.target.Namespace, s.URL(), base64.StdEncoding.EncodeToString(s.access.caPEM), s.access.token)
+	caKey, ca := "certificate-authority-data", base64.StdEncoding.EncodeToString(s.access.caPEM)
+	if caPath != "" {
+		caKey, ca = "certificate-authority", caPath
+		if err := workspace.Create(caPath, s.access.caPEM, 0o600); err != nil {
+			return err
+		}
+	}
+	text := fmt.Appendf(nil, kubeconfigForm, s.target.Namespace, s.URL(), caKey, ca, s.access.token)
 	return workspace.Create(path, text, 0o600)
 }

@@ -24,7 +24,7 @@ func TestHelmInstallsAFaultyChart(t *testing.T) {
 	tools.Write(t, chart, "templates/config.yaml", ofRelease.Replace(rule.ConfigMap("limit: {{ .Values.limit }}", "version: 1.10", "url: <no value>", "ticket:")))
 	env := []string{"KUBECONFIG=" + s.Kubeconfig, "HOME=" + home, "XDG_DATA_HOME=" + home, "XDG_CACHE_HOME=" + home, onPath(filepath.Dir(tools.Kubetrue(t)))}
 	helm3, helm4 := filepath.Join(tools.Conda(t, "kubernetes-helm=3.19.0"), "helm"), filepath.Join(tools.Conda(t, "kubernetes-helm=4.2.0"), "helm")
-	withPlugins := append([]string{"HELM_PLUGINS=" + filepath.Join(home, "helm4-plugins")}, env...)
+	withPlugins := append([]string{"HELM_DATA_HOME=" + filepath.Join(home, "helm4")}, env...)
 	tools.Must(t, tools.Command(withPlugins, helm4, "plugin", "install", filepath.Join(tools.Root(t), "packaging/helm")))
 
 	for name, c := range map[string]struct {

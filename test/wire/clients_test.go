@@ -2,6 +2,7 @@
 package wire_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -48,8 +49,10 @@ func TestOldPythonReplacesWhatItRead(t *testing.T) {
 	s := apiserver.Shared(t, newest)
 	s.Store(t, []byte(`{apiVersion: v1, kind: Service, metadata: {name: ledger}, spec: {ports: [{port: 80, targetPort: 5000}]}}`))
 	s.Store(t, []byte(`{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: ledger}, spec: {podSelector: {}, ingress: [{ports: [{port: 5000}]}]}}`))
-	rescues(t, s, "must contain at least one letter", python, "testdata/replace.py", "service")
-	rescues(t, s, "must contain at least one letter", python, "testdata/replace.py", "policy")
+	// On a current Python, this client cannot decode a CA that is in the kubeconfig itself.
+	withCAFile := &apiserver.Server{Kubeconfig: kubeconfigFor(t, s, fmt.Sprintf("token: %q", s.Token))}
+	rescues(t, withCAFile, "must contain at least one letter", python, "testdata/replace.py", "service")
+	rescues(t, withCAFile, "must contain at least one letter", python, "testdata/replace.py", "policy")
 	wantIn(t, string(s.Get(t, namespaced+"services/ledger").Body), `"targetPort":5000`)
 	wantIn(t, string(s.Get(t, "/apis/networking.k8s.io/v1/namespaces/default/networkpolicies/ledger").Body), `"port":5000`)
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os/exec"
@@ -38,6 +39,11 @@ func through(t testing.TB, config *rest.Config) *apiserver.Server {
 		t.Fatal(err)
 	}
 	return &apiserver.Server{URL: config.Host, Client: client}
+}
+
+func kubeconfigFor(t *testing.T, s *apiserver.Server, user string) string {
+	return tools.Write(t, t.TempDir(), "kubeconfig", fmt.Sprintf(`{current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}],
+  clusters: [{name: c, cluster: {server: %q, certificate-authority: %q}}], users: [{name: u, user: {%s}}]}`, s.URL, s.CAFile, user))
 }
 
 // process is a running `kubetrue proxy`.

@@ -41,7 +41,7 @@ func inProcess(t *testing.T, s *apiserver.Server) *rest.Config {
 	go server.Serve() //nolint:errcheck // the requests would fail
 	t.Cleanup(func() { server.Stop(0) })
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
-	if err := server.WriteKubeconfig(kubeconfig); err != nil {
+	if err := server.WriteKubeconfig(kubeconfig, ""); err != nil {
 		t.Fatal(err)
 	}
 	_, config := via(t, kubeconfig)

@@ -83,9 +83,7 @@ func TestRequestsGoOnlyToTheCluster(t *testing.T) {
 func TestExecPluginsAuthenticate(t *testing.T) {
 	s, dir := apiserver.Shared(t, newest), t.TempDir()
 	credential := tools.Write(t, dir, "credential", `{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"expired"}}`)
-	kubeconfig := tools.Write(t, dir, "kubeconfig", fmt.Sprintf(`{current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}],
-  clusters: [{name: c, cluster: {server: %q, certificate-authority: %q}}],
-  users: [{name: u, user: {exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: cat, args: [%q]}}}]}`, s.URL, s.CAFile, credential))
+	kubeconfig := kubeconfigFor(t, s, fmt.Sprintf("exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: cat, args: [%q]}", credential))
 	client, _ := via(t, startProxy(t, kubeconfig).kubeconfig)
 	if r := client.Get(t, namespaced+"pods"); r.Status != http.StatusUnauthorized {
 		t.Fatal(r)

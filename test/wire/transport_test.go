@@ -91,23 +91,24 @@ func TestWarningsKeepSecrets(t *testing.T) {
 
 func TestFreshCRDsArePickedUp(t *testing.T) {
 	s := apiserver.Shared(t, newest)
-	s.Store(t, []byte(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: widgets}, rules: [{apiGroups: [example.com], resources: [widgets], verbs: [create]}]}`))
+	s.Store(t, []byte(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: widgets}, rules: [{apiGroups: [fresh.example.com], resources: [widgets], verbs: [create]}]}`))
 	s.Store(t, []byte(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: widgets},
   roleRef: {kind: ClusterRole, name: widgets}, subjects: [{kind: Group, name: "system:authenticated"}]}`))
+	fresh := func(text string) []byte { return []byte(strings.ReplaceAll(text, "example.com", "fresh.example.com")) }
 	create := func(to *apiserver.Server, size string) apiserver.Response {
-		return to.Do(t, http.MethodPost, "/apis/example.com/v1/namespaces/default/widgets?dryRun=All", "application/yaml", []byte(rule.Widget("size: "+size)))
+		return to.Do(t, http.MethodPost, "/apis/fresh.example.com/v1/namespaces/default/widgets?dryRun=All", "application/yaml", fresh(rule.Widget("size: "+size)))
 	}
 	admin := wrapped(t, s, s.Token, "test", transport.Options{})
 	if r := create(admin, `"3"`); r.Status != http.StatusNotFound {
 		t.Fatal(r)
 	}
-	s.InstallCRD(t, []byte(rule.WidgetCRD("properties: {size: {type: integer}}")))
+	s.InstallCRD(t, fresh(rule.WidgetCRD("properties: {size: {type: integer}}")))
 	wantIn(t, string(create(admin, `"3"`).Body), `"size":3`)
 
 	// One who may not read CRDs gets the schema from OpenAPI, which follows within moments.
 	guest := wrapped(t, s, s.GuestToken, "test", transport.Options{})
 	eventually(t, "a repair for the guest", func() bool { return create(guest, `"3"`).OK() })
 
-	s.InstallCRD(t, []byte(rule.WidgetCRD("properties: {size: {type: string}}")))
+	s.InstallCRD(t, fresh(rule.WidgetCRD("properties: {size: {type: string}}")))
 	eventually(t, "the changed schema", func() bool { return strings.Contains(string(create(admin, "3").Body), `"size":"3"`) })
 }
