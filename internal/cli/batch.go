@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"runtime"
@@ -80,7 +79,7 @@ func (b *batch) begin(in *input, buffer []byte) error {
 		return err
 	}
 	defer content.close()
-	if content.isLarge() || bytes.Contains(content.data, []byte(engine.CRDKind)) || syntax.DetectEncoding(content.data) != syntax.UTF8 {
+	if content.mayHold([]byte(engine.CRDKind), buffer) {
 		if in.crds, err = engine.CRDs(content.reader()); err != nil {
 			return err
 		}

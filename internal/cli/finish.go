@@ -20,16 +20,18 @@ type attempt struct {
 	about   engine.Input
 	result  engine.Result
 	// repaired is the output of a large input.
-	repaired workspace.Spool
+	repaired *workspace.Spool
 }
 
 func (a *attempt) run(e engine.Engine, fix bool) (err error) {
 	e.Fix = fix
-	if a.repaired.Discard(); a.content.isLarge() {
-		a.result, err = e.Stream(a.about, a.content.reader(), &a.repaired)
-	} else {
+	if !a.content.isLarge() {
 		a.result, err = e.Run(a.about, a.content.data)
+		return err
 	}
+	a.repaired.Discard()
+	a.repaired = new(workspace.Spool)
+	a.result, err = e.Stream(a.about, a.content.reader(), a.repaired)
 	return err
 }
 
@@ -46,7 +48,7 @@ func (a *attempt) output() io.Reader {
 // finish checks or repairs an input, and delivers what comes of it.
 func (b *batch) finish(in *input, c content, awaitCRDs bool) (err error) {
 	a := attempt{content: c, about: engine.Input{Name: filepath.ToSlash(in.Path), AwaitCRDs: awaitCRDs}}
-	defer a.repaired.Discard()
+	defer func() { a.repaired.Discard() }()
 	if b.fix && in.Pipe && !b.diff && b.out == "" {
 		b.stdout.Lock()
 		defer b.stdout.Unlock()

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
@@ -72,6 +73,20 @@ func (c content) reader() io.Reader {
 		return c.spool.Reader()
 	}
 	return bytes.NewReader(c.data)
+}
+
+// mayHold searches the raw bytes, which is much faster than cutting them into documents.
+// Large content is read through the buffer.
+func (c content) mayHold(word, buffer []byte) bool {
+	if !c.isLarge() {
+		return bytes.Contains(c.data, word) || syntax.DetectEncoding(c.data) != syntax.UTF8
+	}
+	for r, kept := c.reader(), 0; ; kept = copy(buffer, buffer[len(buffer)-len(word):]) {
+		count, err := io.ReadFull(r, buffer[kept:])
+		if found := (content{data: buffer[:kept+count]}).mayHold(word, nil); found || err != nil {
+			return found // a failure to read comes again in the check
+		}
+	}
 }
 
 func (c content) close() {

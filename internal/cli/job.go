@@ -80,7 +80,7 @@ func (s *settings) newBatch(args []string) (*batch, error) {
 	}
 	slices.SortFunc(finder.Files, func(a, b workspace.File) int { return strings.Compare(a.Path, b.Path) })
 	s.notes = append(s.notes, finder.Notes...)
-	b := &batch{settings: s, failures: finder.Errors, inputs: make([]input, len(finder.Files)), project: workspace.NewProject(finder.Files)}
+	b := &batch{settings: s, failures: finder.Errors, inputs: make([]input, len(finder.Files)), project: workspace.NewProject(&finder)}
 	for i, file := range finder.Files {
 		e, err := s.engineFor(file)
 		if err != nil {

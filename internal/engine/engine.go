@@ -49,13 +49,12 @@ var ErrAwaitsCRDs = errors.New("the input holds a custom resource")
 
 // Run checks or repairs an input in memory. Nothing in the result points into
 // data. An error means that the job could not be done; faults are findings.
-func (e *Engine) Run(in Input, data []byte) (Result, error) {
+func (e Engine) Run(in Input, data []byte) (Result, error) {
 	text, encoding, err := syntax.Decode(data)
 	if err != nil {
 		return unreadable(in, &syntax.Error{Cause: err.Error()}), nil
 	}
-	var pieces [8]syntax.Piece
-	c, _ := cut(new(syntax.Splitter), pieces[:0], text, true)
+	c, _ := cut(new(syntax.Splitter), text, true)
 	done, err := e.process(in, c)
 	if done.templates > 0 {
 		return Result{Skipped: 1, Frozen: true}, err
@@ -71,25 +70,4 @@ func unreadable(in Input, err *syntax.Error) Result {
 	return Result{Frozen: true, Findings: []Finding{{
 		File: in.Name, Span: Span{1, 1, 1, 1}, Rule: ruleOf(err).Name, Severity: rule.Error, Message: err.Cause,
 	}}}
-}
-
-// chunk is some whole documents of an input.
-type chunk struct {
-	text   string
-	pieces []syntax.Piece
-	// measure asks for the position at the end.
-	measure bool
-	// follows is set on all but an input's first chunk.
-	follows bool
-}
-
-// cut takes the whole documents from the start of text.
-func cut(splitter *syntax.Splitter, pieces []syntax.Piece, text string, atEOF bool) (c chunk, rest string) {
-	for rest = text; ; {
-		piece, ok := splitter.Next(rest, atEOF)
-		if !ok {
-			return chunk{text: text[:len(text)-len(rest)], pieces: pieces}, rest
-		}
-		pieces, rest = append(pieces, piece), rest[piece.Whole:]
-	}
 }

@@ -95,7 +95,9 @@ func (w *worker) findItems(s *rule.Subject, list Object) {
 func Objects(r io.Reader, word string, visit func(*syntax.Document, Object) error) error {
 	w := &worker{parsers: new([2]syntax.Parser)}
 	w.parsers[0].FinalBreak = true
-	err := newChunkReader(r).each(func(c chunk) error {
+	source := newChunkReader(r)
+	err := source.each(func(c chunk) error {
+		defer source.recycle(c)
 		rest := c.text
 		for _, piece := range c.pieces {
 			text := rest[:piece.Size]

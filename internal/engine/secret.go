@@ -93,7 +93,7 @@ const hidden = "(hidden)"
 func Mask(in Input, text string) string {
 	w := &worker{in: in, parsers: new([2]syntax.Parser)}
 	var out strings.Builder
-	c, _ := cut(new(syntax.Splitter), nil, text, true)
+	c, _ := cut(new(syntax.Splitter), text, true)
 	for _, piece := range c.pieces {
 		doc := w.parse(text[:piece.Size], piece.JSON)
 		if w.verdict = (verdict{}); doc.Root != nil {

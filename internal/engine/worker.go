@@ -35,14 +35,13 @@ type worker struct {
 
 var workers = sync.Pool{New: func() any { return &worker{parsers: new([2]syntax.Parser)} }}
 
-func (e *Engine) process(in Input, c chunk) (outcome, error) {
+func (e Engine) process(in Input, c chunk) (outcome, error) {
 	w := workers.Get().(*worker)
 	defer workers.Put(w)
-	done, err := w.run(*e, in, c)
+	done, err := w.run(e, in, c)
 	if done.Frozen && done.Fixed > 0 {
-		checking := *e
-		checking.Fix = false
-		done, err = w.run(checking, in, c)
+		e.Fix = false
+		done, err = w.run(e, in, c)
 	}
 	if done.Frozen {
 		for i := range done.Findings {

@@ -45,6 +45,9 @@ func (p *Parser) blockNode(indent int, inMap bool) *Node {
 		case c == '?' && p.endsToken(p.pos+1):
 			return p.finish(p.blockMap(column, nil), outer)
 		default:
+			if key := p.wordKey(); key != nil {
+				return p.finish(p.blockMap(column, key), outer)
+			}
 			start, line, keyOK := p.pos, p.lineStart, p.keyOK
 			var own properties
 			if c == '&' || c == '!' {
@@ -106,7 +109,9 @@ func (p *Parser) blockMap(indent int, key *Node) *Node {
 			}
 			p.pos++
 			p.keyOK = false
-			value = p.blockNode(indent, true)
+			if value = p.simpleValue(indent); value == nil {
+				value = p.blockNode(indent, true)
+			}
 		}
 		p.addEntry(&m, key, value)
 		m.parent.End, key = value.End, nil
@@ -118,6 +123,9 @@ func (p *Parser) blockMap(indent int, key *Node) *Node {
 }
 
 func (p *Parser) simpleKey(indent int) *Node {
+	if key := p.wordKey(); key != nil {
+		return key
+	}
 	start, line := p.pos, p.lineStart
 	var own properties
 	if c := p.peek(); c == '&' || c == '!' {
@@ -152,8 +160,12 @@ func (p *Parser) passIndicator() {
 // continues moves to the next token, and reports whether that is still in the collection at column indent.
 func (p *Parser) continues(indent int) bool {
 	p.skipToToken()
-	column := p.tokenColumn()
+	column := p.column()
+	if column == 0 || p.pos == len(p.text) {
+		column = p.tokenColumn()
+	}
 	switch {
+	case column == indent && p.keyOK:
 	case column < indent:
 		return false
 	case p.atIndicator(':') && !p.keyOK:

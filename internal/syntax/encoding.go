@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // Encoding is how an input is saved. A byte order mark stays part of the text.
@@ -33,7 +34,10 @@ func DetectEncoding(start []byte) Encoding {
 	return UTF8
 }
 
-// Decode gives a whole input as UTF-8.
+// View gives bytes as a string without a copy. They must not change while it is in use.
+func View(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// Decode gives a whole input as UTF-8. The text may be a view of data.
 func Decode(data []byte) (string, Encoding, error) {
 	encoding := DetectEncoding(data)
 	text, used, err := encoding.DecodePart(data)
@@ -46,7 +50,7 @@ func Decode(data []byte) (string, Encoding, error) {
 // DecodePart gives the whole characters that data starts with, and the count of their bytes.
 func (e Encoding) DecodePart(data []byte) (text string, used int, err error) {
 	if e == UTF8 {
-		return string(data), len(data), nil
+		return View(data), len(data), nil
 	}
 	var out strings.Builder
 	out.Grow(len(data) / 2)

@@ -126,7 +126,8 @@ func IsTimestamp(text string) bool {
 // tag reads a tag and gives it in full.
 func (p *Parser) tag() string {
 	start := p.pos
-	tag, valid := "", true
+	var tag string
+	valid := true
 	if p.at(start+1) == '<' {
 		p.pos += len("!<")
 		tag = p.uri()

@@ -14,6 +14,8 @@ const (
 	stopsPlain
 	stopsInFlow
 	stopsQuoted
+	// mayResolve starts the plain scalars that may be more than strings.
+	mayResolve
 )
 
 var classes = func() (table [256]uint8) {
@@ -26,6 +28,7 @@ var classes = func() (table [256]uint8) {
 	mark(stopsPlain, " \t:\n\r\xC2\xE2")
 	mark(stopsInFlow, ",?[]{}")
 	mark(stopsQuoted, "\"'\\\n\r\xC2\xE2")
+	mark(mayResolve, "yYnNtTfFoO~+-.0123456789<")
 	return table
 }()
 

@@ -55,7 +55,8 @@ func (p *pass) value(n *syntax.Node, field schema.Field, parent *schema.Type) (r
 		keepsMeaning := t.Custom == nil || !t.Custom.Nullable || t.Custom.Default == nil
 		p.report(rule.Warning, unmanaged, n, "%s is null, so Terraform's plan never settles", rule.Label(n)).Remove(rule.SafeIf(keepsMeaning))
 		return true
-	case isOmitted(n, field) && !(n.IsEmpty() && n.Parent == p.Node.Get("metadata") && n.Kind == syntax.Map):
+	// The provider expects the server to change an object's own labels and annotations.
+	case isOmitted(n, field) && (n.Kind != syntax.Map || n.Parent != p.Node.Get("metadata")):
 		p.report(rule.Error, rewritten, n, "the server omits %s when it is %s, and Terraform expects it back", rule.Label(n), rule.Show(n)).Remove(rule.Safe)
 		return true
 	case t.Kind == schema.Quantity && t.Custom == nil:

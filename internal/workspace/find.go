@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // ConfigName is the name of the file with the settings for a folder.
@@ -37,7 +38,10 @@ type Finder struct {
 	// links wait until the walk is over, so that a file is reported under its own name.
 	links   []func()
 	configs map[string]string
+	ahead   map[string]listing
 }
+
+type listing func() ([]fs.DirEntry, error)
 
 // Add takes a file, whatever its name, or the YAML and JSON files below a folder.
 func (f *Finder) Add(path string) {
@@ -48,7 +52,7 @@ func (f *Finder) Add(path string) {
 		return
 	}
 	if f.seen == nil {
-		f.seen = map[string]bool{}
+		f.seen, f.ahead = map[string]bool{}, map[string]listing{}
 	}
 	file := File{Path: path, Abs: abs, Config: f.ConfigFor(filepath.Dir(abs))}
 	if info.IsDir() {
@@ -119,7 +123,7 @@ func (f *Finder) folder(dir File, resolved string, ignores gitignore) {
 	if !f.takes(dir, resolved) {
 		return
 	}
-	entries, err := readDir(dir.Path)
+	entries, err := f.list(dir.Path)
 	if err != nil {
 		f.Errors = append(f.Errors, err)
 	}
@@ -133,6 +137,7 @@ func (f *Finder) folder(dir File, resolved string, ignores gitignore) {
 	}
 	f.Files = slices.Grow(f.Files, len(entries))
 	shown := filepath.Clean(dir.Path)
+	f.listAhead(shown, entries)
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
 		if name == ".git" || kind.IsRegular() && !isManifestName(name) {
@@ -152,14 +157,31 @@ func (f *Finder) folder(dir File, resolved string, ignores gitignore) {
 	}
 }
 
-// readDir does not sort, since the report is sorted anyway.
-func readDir(path string) ([]fs.DirEntry, error) {
-	dir, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// listAhead reads the folders in one on another core, while this one works through them.
+func (f *Finder) listAhead(dir string, entries []fs.DirEntry) {
+	var lists []listing
+	for _, entry := range entries {
+		if entry.IsDir() && entry.Name()[0] != '.' {
+			path := join(dir, entry.Name())
+			f.ahead[path] = sync.OnceValues(func() ([]fs.DirEntry, error) { return os.ReadDir(path) })
+			lists = append(lists, f.ahead[path])
+		}
 	}
-	defer dir.Close() //nolint:errcheck // it was only read
-	return dir.ReadDir(-1)
+	if len(lists) > 1 {
+		go func() {
+			for _, list := range slices.Backward(lists) {
+				_, _ = list() // the walk gets the same answer
+			}
+		}()
+	}
+}
+
+func (f *Finder) list(path string) ([]fs.DirEntry, error) {
+	if list := f.ahead[path]; list != nil {
+		delete(f.ahead, path)
+		return list()
+	}
+	return os.ReadDir(path)
 }
 
 // join is filepath.Join for a clean folder and a plain name, and much faster.
@@ -197,11 +219,10 @@ func (f *Finder) link(file File, ignores gitignore) {
 }
 
 func isManifestName(path string) bool {
-	extension, name := filepath.Ext(path), filepath.Base(path)
+	_, name := filepath.Split(path)
+	extension := strings.ToLower(filepath.Ext(name))
 	// macOS keeps a file's attributes in one that starts with "._".
-	return (strings.EqualFold(extension, ".yaml") || strings.EqualFold(extension, ".yml") || strings.EqualFold(extension, ".json") ||
-		strings.EqualFold(extension, ".jsonl") || strings.EqualFold(extension, ".ndjson") || strings.EqualFold(extension, ".kyaml")) &&
-		name != ConfigName && !strings.HasPrefix(name, "._")
+	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".kyaml"}, extension) && name != ConfigName && !strings.HasPrefix(name, "._")
 }
 
 // Contains reports whether an absolute path is a folder or lies below it, once links are followed.

@@ -23,18 +23,18 @@ type Role struct {
 type Project struct {
 	mutex sync.Mutex
 	// inChart has the folders whose surroundings are known.
-	inChart        map[string]bool
-	read, searched map[string]bool
-	patches        map[string]Role
+	inChart                map[string]bool
+	walked, read, searched map[string]bool
+	patches                map[string]Role
 }
 
 var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
-// NewProject starts from the kustomizations among a run's files.
-func NewProject(files []File) *Project {
-	p := &Project{inChart: map[string]bool{}, read: map[string]bool{}, searched: map[string]bool{}, patches: map[string]Role{}}
-	for _, file := range files {
-		if slices.Contains(kustomizationNames, filepath.Base(file.Abs)) {
+// NewProject starts from the kustomizations that a finder has met.
+func NewProject(finder *Finder) *Project {
+	p := &Project{walked: finder.seen, inChart: map[string]bool{}, read: map[string]bool{}, searched: map[string]bool{}, patches: map[string]Role{}}
+	for _, file := range finder.Files {
+		if _, name := filepath.Split(file.Abs); slices.Contains(kustomizationNames, name) {
 			p.readKustomization(file.Abs)
 		}
 	}
@@ -80,6 +80,9 @@ func (p *Project) search(root string, maxFolders int) {
 	}
 	p.searched[root] = true
 	for queue := []string{root}; len(queue) > 0 && maxFolders > 0; queue, maxFolders = queue[1:], maxFolders-1 {
+		if p.walked[queue[0]] {
+			continue
+		}
 		entries, _ := os.ReadDir(queue[0]) // these are no inputs, so a closed folder is no failure
 		for _, entry := range entries {
 			switch name := entry.Name(); {

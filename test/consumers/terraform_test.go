@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -175,54 +174,4 @@ func TestMixedListCrashesAnOldProvider(t *testing.T) {
 		t.Error(output)
 	}
 	wantIn(t, string(s.Get(t, "/api/v1/namespaces/default/services/mixed").Body), `"targetPort":8600`)
-}
-
-// exceptions are the public manifests that stay troubled. docs/terraform.md says why.
-var exceptions = []string{}
-
-func TestTerraformAppliesPublicManifests(t *testing.T) {
-	tools.Slow(t)
-	samples, s := tools.Corpus(t), apiserver.Start(t, newest)
-	tf, sources, perKind := newTerraform(t, s, "terraform=1.15.5", "terraform", "3.1.0"), t.TempDir(), map[string]int{}
-	for i, sample := range samples {
-		if perKind[sample.Kind]++; sample.Verdict != "accepted" || perKind[sample.Kind] > 25 || sample.Kind == "Namespace" ||
-			sample.Kind == "CustomResourceDefinition" || sample.Kind == "APIService" || strings.HasSuffix(sample.Kind, "Configuration") {
-			continue // these would change the server for the others
-		}
-		if r := s.Create(t, []byte(sample.Text)); r.OK() {
-			tools.Write(t, sources, fmt.Sprint(i, ".yaml"), withIdentity(t, s, sample.Text, r.Object(), i))
-		}
-	}
-	dir := tf.module(t)
-	if outcome := tools.Run(t, "", "fix", "--for", "terraform", "--kube-version", newest, "--disable", "duplicate-key", "--out", filepath.Join(dir, "manifests"), sources); outcome.Status != 0 {
-		t.Fatal(outcome)
-	}
-	files, _ := os.ReadDir(filepath.Join(dir, "manifests"))
-	troubled, output := tf.troubles(t, dir)
-	t.Logf("%d of %d objects are clean", len(files)-len(troubled), len(files))
-	if !slices.Equal(troubled, exceptions) || len(files)-len(troubled) < 100 {
-		t.Errorf("%v are not clean:\n%s", troubled, output)
-	}
-}
-
-var (
-	metadataStart = regexp.MustCompile(`(?m)^metadata:.*\n(?:\s*#.*\n)*( +)`)
-	jsonMetadata  = regexp.MustCompile(`"metadata": *\{`)
-)
-
-// withIdentity gives an object a namespace of its own, since many share a name. The rest of its text stays.
-func withIdentity(t *testing.T, s *apiserver.Server, text string, stored map[string]any, number int) string {
-	old, namespaced := stored["metadata"].(map[string]any)["namespace"].(string)
-	if !namespaced {
-		return text
-	}
-	namespace := fmt.Sprint("sample-", number)
-	s.Path(t, "v1", "Pod", namespace)
-	if line := regexp.MustCompile(`(?m)^  namespace: *"?` + old + `"? *$`); line.MatchString(text) {
-		return line.ReplaceAllString(text, "  namespace: "+namespace)
-	}
-	if at := jsonMetadata.FindStringIndex(text); at != nil && text[0] == '{' {
-		return text[:at[1]] + `"namespace": "` + namespace + `",` + text[at[1]:]
-	}
-	return metadataStart.ReplaceAllString(text, "${0}namespace: "+namespace+"\n${1}")
 }

@@ -4,7 +4,6 @@ package server_test
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,10 +20,8 @@ const newest = "1.34"
 
 func TestMain(m *testing.M) { apiserver.Main(m) }
 
-func isSlow() bool { return os.Getenv("KUBETRUE_SLOW") == "1" }
-
 func versions() []string {
-	if isSlow() {
+	if isSlow {
 		return []string{"1.23", "1.25", "1.29", "1.31", "1.33", newest}
 	}
 	return []string{"1.25", newest}

@@ -190,7 +190,7 @@ func compare(t *testing.T, s *apiserver.Server, e engine.Engine, seeds []string,
 }
 
 func sampleSize(quick, slow int) int {
-	if isSlow() {
+	if isSlow {
 		return slow
 	}
 	return quick

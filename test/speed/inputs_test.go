@@ -59,7 +59,7 @@ func writeStream(b *testing.B, texts []string) string {
 
 type object = map[string]any
 
-// standalone makes a strict schema without references, as kubernetes-json-schema has them.
+// standalone makes a strict schema without references, and without descriptions, which only slow kubeconform down.
 func standalone(schema, all object) object {
 	if one, ok := schema["allOf"].([]any); ok {
 		schema = one[0].(object)
@@ -80,7 +80,7 @@ func standalone(schema, all object) object {
 				properties[name] = standalone(property.(object), all)
 			}
 			out[key], out["additionalProperties"] = properties, false
-		case "required", "oneOf", "description", "format":
+		case "required", "oneOf", "format":
 			out[key] = value
 		}
 	}

@@ -34,14 +34,6 @@ func Shared(t testing.TB) string {
 	return dir
 }
 
-// Slow skips the test unless KUBETRUE_SLOW=1.
-func Slow(t testing.TB) {
-	t.Helper()
-	if os.Getenv("KUBETRUE_SLOW") != "1" {
-		t.Skip("slow: set KUBETRUE_SLOW=1")
-	}
-}
-
 // startDir is read before any test can change the working directory.
 var startDir, _ = os.Getwd()
 

@@ -119,7 +119,7 @@ func upgrade(t *testing.T, client *apiserver.Server, path string, header http.He
 	request, _ := http.NewRequest(http.MethodGet, client.URL+path, nil)
 	request.Header = header
 	request.Header.Set("Connection", "Upgrade")
-	response, err := client.Client.Do(request)
+	response, err := client.Client.Do(request) //nolint:bodyclose // the caller has it
 	if err != nil || response.StatusCode != http.StatusSwitchingProtocols {
 		t.Fatalf("%s: %+v %v", path, response, err)
 	}

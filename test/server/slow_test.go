@@ -1,0 +1,5 @@
+//go:build slow
+
+package server_test
+
+const isSlow = true
