@@ -13,7 +13,7 @@ var (
 		Name:    "duplicate-key",
 		Summary: "A map has the same key twice",
 		Problem: "The later value replaces the earlier one. Two objects without `---` between them are one map, so the first is lost. " +
-			"Removing the earlier entry is safe only where both have the same value.",
+			"Removing the earlier entry is unsafe, since one of the two may have been meant as another key.",
 		Server:  "Refuses the text with 400 under strict validation. kubectl drops the earlier value without a word.",
 		Example: rule.Example{Before: rule.ConfigMap("mode: fast", "mode: safe"), After: rule.ConfigMap("mode: safe")},
 	}
@@ -76,7 +76,7 @@ func (w *walker) repeatedKey(o syntax.Override) {
 	if lost == kept {
 		f := w.Errorf(duplicateKey, o.Winner.Key, "the key %s replaces the same key on line ", syntax.Quote(rule.Shorten(kept)))
 		f.Other = o.Loser.Key
-		f.Repair(rule.SafeIf(syntax.Equal(o.Loser, o.Winner)), "remove the earlier one", edit.Remove(o.Loser))
+		f.Repair(rule.Unsafe, "remove the earlier one", edit.Remove(o.Loser))
 		return
 	}
 	// Where only the winner was retyped, the walk reports it, and its fix brings the loser back.

@@ -25,7 +25,10 @@ func (v *validator) defaulted(n *syntax.Node, name string, structure *schema.Typ
 	if n == v.Node && name == "status" && v.Resource.IgnoresStatus {
 		return nil
 	}
-	value, t := n.Get(name), partOf(structure, name)
+	return orDefault(n.Get(name), partOf(structure, name))
+}
+
+func orDefault(value *syntax.Node, t *schema.Type) *syntax.Node {
 	if value.IsSet() || t == nil || t.Custom == nil || value != nil && t.Custom.Nullable {
 		return value
 	}
@@ -42,7 +45,7 @@ func (v *validator) object(n *syntax.Node, t, structure *schema.Type) {
 	count := 0
 	for entry := range n.Children() {
 		name := entry.Name()
-		if n == v.Node && name == "status" && v.Resource.IgnoresStatus || !entry.IsSet() && v.defaulted(n, name, structure) != entry {
+		if n == v.Node && name == "status" && v.Resource.IgnoresStatus || !entry.IsSet() && orDefault(entry, partOf(structure, name)) == nil {
 			continue
 		}
 		if count++; partOf(t, name) != nil {
@@ -55,7 +58,10 @@ func (v *validator) object(n *syntax.Node, t, structure *schema.Type) {
 		if field.Type.Custom == nil || field.Type.Custom.Default == nil || v.defaulted(n, field.Name, structure) != field.Type.Custom.Default {
 			continue
 		}
-		if count++; v.trial && partOf(t, field.Name) != nil {
+		if n.Get(field.Name) == nil {
+			count++
+		}
+		if v.trial && partOf(t, field.Name) != nil {
 			v.value(field.Type.Custom.Default, partOf(t, field.Name), field.Type)
 		}
 	}

@@ -43,14 +43,18 @@ func (f fault) path(doc *syntax.Document) string {
 func (w *worker) locate(findings []Finding, doc *syntax.Document, origin syntax.Position, faults []fault, plan *edit.Plan) []Finding {
 	first, template := len(findings), strings.Clone(helmSource(doc.Text))
 	findings = slices.Grow(findings, len(faults))
-	var places []place
+	places := make([]place, 0, 2*len(faults))
+	var ofObject Finding
 	for i, f := range faults {
-		start, end := f.extent(doc)
-		findings = append(findings, Finding{
-			File: w.in.Name, Kind: strings.Clone(f.object.Kind), Name: strings.Clone(f.object.Name()), Path: f.path(doc),
-			Rule: f.Rule.Name, Severity: f.Severity, Message: f.Message, Template: cmp.Or(template, helm4Source(f.object)),
-		})
+		if i == 0 || f.object != faults[i-1].object {
+			ofObject = Finding{
+				File: w.in.Name, Kind: strings.Clone(f.object.Kind), Name: strings.Clone(f.object.Name()), Template: cmp.Or(template, helm4Source(f.object)),
+			}
+		}
+		findings = append(findings, ofObject)
 		finding := &findings[len(findings)-1]
+		finding.Path, finding.Rule, finding.Severity, finding.Message = f.path(doc), f.Rule.Name, f.Severity, f.Message
+		start, end := f.extent(doc)
 		if places = finding.want(places, start, end); f.Other != nil {
 			places = append(places, place{int(f.Other.Start), &finding.otherLine, new(int)})
 		}

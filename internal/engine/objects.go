@@ -48,6 +48,9 @@ func (w *worker) findObjects(s *rule.Subject) {
 		v.objects = append(v.objects, o)
 	case root.Kind == syntax.List && !identify(root.First, "", "").isForeign():
 		s.Errorf(syntaxRule, syntax.Mark(int(root.Start)), `kubectl cannot read a top-level array; put the objects under "items" of a "kind: List", or part them with "---"`)
+	case o.isForeign() && swallowedType(s.Document) != nil:
+		s.Errorf(syntaxRule, syntax.Mark(int(swallowedType(s.Document).Start)),
+			`the text from here is read as one, with "apiVersion" in it; look for a "//" comment, a stray line, or a colon without a plain space after it`)
 	case root.Kind != syntax.Map || o.isForeign() || w.in.Wire && (o.Kind != w.in.Kind || o.APIVersion != w.in.APIVersion):
 		v.foreign = true
 	case o.isList() && !w.in.Wire:
@@ -61,6 +64,24 @@ func (w *worker) findObjects(s *rule.Subject) {
 			v.objects[i].mayHaveDirective = true
 		}
 	}
+}
+
+// swallowedType finds what makes an object look like another tool's file: a plain value or key that has run into its apiVersion.
+func swallowedType(doc *syntax.Document) *syntax.Node {
+	for _, n := range []*syntax.Node{doc.Root, firstKey(doc.Root)} {
+		if n.Type() == syntax.String && n.Style == syntax.Plain && n.Text != "apiVersion" && strings.Contains(n.Text, "apiVersion") &&
+			strings.ContainsAny(n.Text, ` :"`) && strings.Contains(doc.Text, "kind") {
+			return n
+		}
+	}
+	return nil
+}
+
+func firstKey(n *syntax.Node) *syntax.Node {
+	if n.First == nil {
+		return nil
+	}
+	return n.First.Key
 }
 
 func (w *worker) findItems(s *rule.Subject, list Object) {

@@ -122,7 +122,7 @@ func (w *worker) parse(text string, json bool) *syntax.Document {
 		}
 	}
 	doc := w.parsers[0].Read(text, json)
-	if doc.Err != nil && !json && !doc.Err.Limit && opensWith(text, '{') && opensWith(text[strings.IndexByte(text, '{')+1:], '"') {
+	if doc.Err != nil && !json && !doc.Err.Limit && (opensWith(text, '{') || opensWith(text, '/')) && opensWith(text[strings.IndexByte(text, '{')+1:], '"') {
 		if asJSON := w.parsers[1].JSON(text); asJSON.Err != nil {
 			return asJSON
 		}

@@ -64,3 +64,12 @@ func (s *Subject) Errorf(r *Rule, n *syntax.Node, format string, args ...any) *F
 func (s *Subject) Warnf(r *Rule, n *syntax.Node, format string, args ...any) *Fault {
 	return s.Report(Warning, r, n, format, args...)
 }
+
+// AsWarnings runs checks whose errors the server may not share.
+func (s *Subject) AsWarnings(checks func()) {
+	before := len(s.Faults)
+	checks()
+	for i := before; i < len(s.Faults); i++ {
+		s.Faults[i].Severity = Warning
+	}
+}

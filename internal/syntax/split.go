@@ -44,10 +44,12 @@ func (s *Splitter) Next(text string, atEOF bool) (Piece, bool) {
 		// After two JSON values, kubectl no longer falls back to YAML.
 		if committed := s.values > 1; committed || body[0] == '{' {
 			size := jsonValueSize(body)
-			if size == len(body) && !atEOF {
+			if len(body)-size < len(`\r\n{"`) && !atEOF {
 				return Piece{}, false
 			}
-			if committed || json.Valid(unsafe.Slice(unsafe.StringData(body), size)) {
+			// One broken line must not hide the others of a JSON Lines file.
+			amongLines := strings.HasPrefix(body, `{"`) && strings.HasPrefix(strings.TrimLeft(body[size:], "\r\n"), `{"`)
+			if committed || amongLines || json.Valid(unsafe.Slice(unsafe.StringData(body), size)) {
 				s.mode, s.values = jsonValues, s.values+1
 				size += len(text) - len(body)
 				return Piece{Size: size, Whole: size, JSON: true}, true
@@ -75,7 +77,7 @@ func nextYAML(text string, atEOF bool) (Piece, bool) {
 	return Piece{Size: size, Whole: min(size+len(line)+1, len(text)), BadSeparator: rest != "" && rest[0] != '#'}, ended || atEOF
 }
 
-// jsonValueSize finds the end of a map or list by its brackets, or else gives all of text.
+// jsonValueSize finds the end of a map or list by its brackets, or the line where the next one begins, or else gives all of text.
 func jsonValueSize(text string) int {
 	depth := 0
 	for i := 0; i < len(text); i++ {
@@ -87,6 +89,9 @@ func jsonValueSize(text string) int {
 				}
 			}
 		case '{', '[':
+			if depth > 0 && text[i-1] == '\n' && !strings.ContainsAny(lastVisible(text[:i]), ",:[") {
+				return len(strings.TrimRight(text[:i], "\r\n"))
+			}
 			depth++
 		case '}', ']':
 			if depth--; depth <= 0 {
@@ -95,4 +100,9 @@ func jsonValueSize(text string) int {
 		}
 	}
 	return len(text)
+}
+
+func lastVisible(text string) string {
+	text = strings.TrimRight(text, " \t\r\n")
+	return text[max(len(text)-1, 0):]
 }

@@ -150,8 +150,9 @@ func (p *pass) stringData(plain *syntax.Node) {
 	default:
 		// Both maps become one, in which stringData wins as it does on the server.
 		var entries []string
+		findPlain := plain.Finder()
 		for entry := range data.Children() {
-			if plain.Get(entry.Name()) == nil {
+			if findPlain.Get(entry.Name()) == nil {
 				entries = append(entries, syntax.Quote(entry.Name())+":"+syntax.Quote(entry.Str()))
 			}
 		}

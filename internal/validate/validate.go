@@ -36,8 +36,12 @@ func Object(s *rule.Subject) {
 	root := field{subject: s, node: s.Node}
 	switch r := s.Resource; {
 	case r == nil:
-		// An aggregated API may have its own idea of names, and a tool's file may have none.
 		objectMeta(root.get("metadata"), pathSegment)
+		// An aggregated API may have its own idea of names, and a cluster-wide kind drops its namespace.
+		s.AsWarnings(func() {
+			root.get("metadata").get("name").is(subdomain)
+			root.get("metadata").get("namespace").is(dnsLabel)
+		})
 	case r.Type.Custom != nil:
 		named(root, subdomain)
 	case r.Plural != "" && r.Group != "authentication.k8s.io" && r.Group != "authorization.k8s.io":

@@ -103,15 +103,18 @@ func statefulSet(root field) {
 	retention.get("whenScaled").enum("Retain", "Delete")
 	spec.ptr("ordinals").since(27).get("start").notNegative()
 
-	before := len(s.Faults)
-	claims := spec.get("volumeClaimTemplates")
-	podTemplate(spec.get("template"), claims)
-	for claim := range claims.items() {
-		claim.get("metadata").get("name").required().is(dnsLabel)
-		claimSpec(claim.get("spec"))
+	templates := func() {
+		claims := spec.get("volumeClaimTemplates")
+		podTemplate(spec.get("template"), claims)
+		for claim := range claims.items() {
+			claim.get("metadata").get("name").required().is(dnsLabel)
+			claimSpec(claim.get("spec"))
+		}
 	}
 	// An older server takes the StatefulSet, and refuses the Pods and claims made of it.
-	for i := before; i < len(s.Faults) && s.Release < rule.StatefulSetPodsValidated; i++ {
-		s.Faults[i].Severity = rule.Warning
+	if s.Release < rule.StatefulSetPodsValidated {
+		s.AsWarnings(templates)
+	} else {
+		templates()
 	}
 }

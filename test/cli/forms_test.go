@@ -58,19 +58,21 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestWhatKubectlRefusesIsNamed(t *testing.T) {
 	clean := rule.ConfigMap("a: b")
 	for cause, text := range map[string]string{
-		"a tab":               strings.ReplaceAll(clean, "  ", "\t"),
-		"non-breaking space":  strings.ReplaceAll(clean, "  ", "\u00a0\u00a0"),
-		"top-level array":     `[{"apiVersion": "v1", "kind": "ConfigMap"}]`,
-		"byte order mark":     inUTF16(binary.LittleEndian)(clean)[2:],
-		"cut off":             inUTF16(binary.LittleEndian)(clean) + "x",
-		"document separator":  clean + "--- !!map\n" + clean,
-		"directive":           "%YAML 1.1\n---\n" + clean,
-		`"---" seems to be`:   clean + clean,
-		"List inside a List":  "{kind: List, apiVersion: v1, items: [{kind: List, apiVersion: v1, items: []}]}",
-		`needs "," or "}"`:    `{"apiVersion": "v1" "kind": "ConfigMap"}`,
-		"deeper than":         clean + "b: " + strings.Repeat("[", 20_000),
-		"6000000 values":      clean + "b: [" + strings.Repeat("1,", 7_000_000) + "]",
-		"larger than the lim": clean + "b: " + strings.Repeat("x", 129<<20),
+		"a tab":                 strings.ReplaceAll(clean, "  ", "\t"),
+		"non-breaking space":    strings.ReplaceAll(clean, "  ", "\u00a0\u00a0"),
+		"top-level array":       `[{"apiVersion": "v1", "kind": "ConfigMap"}]`,
+		"byte order mark":       inUTF16(binary.LittleEndian)(clean)[2:],
+		"cut off":               inUTF16(binary.LittleEndian)(clean) + "x",
+		"document separator":    clean + "--- !!map\n" + clean,
+		"directive":             "%YAML 1.1\n---\n" + clean,
+		`"---" seems to be`:     clean + clean,
+		"List inside a List":    "{kind: List, apiVersion: v1, items: [{kind: List, apiVersion: v1, items: []}]}",
+		`needs "," or "}"`:      `{"apiVersion": "v1" "kind": "ConfigMap"}`,
+		"JSON has no comments":  "// made by hand\n{\n\"apiVersion\": \"v1\",\n\"kind\": \"ConfigMap\"\n}",
+		"without a plain space": "apiVersion:v1\nkind:ConfigMap\n",
+		"deeper than":           clean + "b: " + strings.Repeat("[", 20_000),
+		"6000000 values":        clean + "b: [" + strings.Repeat("1,", 7_000_000) + "]",
+		"larger than the lim":   clean + "b: " + strings.Repeat("x", 129<<20),
 	} {
 		file := tools.Write(t, t.TempDir(), "input.yaml", text)
 		outcome := tools.Run(t, "", "fix", file)

@@ -28,7 +28,7 @@ func TestCorpusGetsTheServersVerdict(t *testing.T) {
 			if accepted++; len(result.Findings)+result.Fixed > 0 {
 				flagged++
 			}
-			if problem != nil || result.Fixed > 0 && !onlyRepeatsKeys(t, sample.Text) {
+			if problem != nil || result.Fixed > 0 {
 				t.Errorf("%s is accepted, but has %d fixes and the error %+v", sample.Name, result.Fixed, problem)
 			}
 		case sample.Verdict == "foreign" || sample.Verdict == "syntax":
@@ -50,13 +50,4 @@ func TestCorpusGetsTheServersVerdict(t *testing.T) {
 	if flagged*100 > 3*accepted || refused == 0 {
 		t.Error("more than 3% of the accepted documents have a finding")
 	}
-}
-
-func onlyRepeatsKeys(t *testing.T, text string) bool {
-	for _, f := range judge(t, newEngine(t, newest), text).Findings {
-		if f.Rule != "duplicate-key" {
-			return false
-		}
-	}
-	return true
 }
