@@ -120,6 +120,6 @@ func (s *chunkReader) copyRest(out io.Writer) error {
 	if _, err := out.Write(append(s.encoding.Encode([]byte(s.text)), s.raw...)); err != nil {
 		return err
 	}
-	_, err := io.Copy(out, s.reader)
+	_, err := io.Copy(out, struct{ io.Reader }{s.reader}) // its own WriteTo would go through its tiny buffer
 	return err
 }

@@ -47,7 +47,7 @@ func Maven(t testing.TB, coordinates string) string {
 			return err
 		}
 		defer lock(t, cacheDir(t, "maven"))()
-		return run(exec.Command("mvn", "--batch-mode", "--quiet", "--file", filepath.Join(dir, "pom.xml"), "dependency:copy-dependencies"))
+		return run(exec.Command("mvn", "-Dmaven.artifact.threads=10", "--batch-mode", "--quiet", "--file", filepath.Join(dir, "pom.xml"), "dependency:copy-dependencies"))
 	}), "target", "dependency", "*")
 }
 

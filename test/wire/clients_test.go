@@ -44,6 +44,7 @@ func rescues(t *testing.T, s *apiserver.Server, refusal string, command ...strin
 }
 
 func TestOldPythonReplacesWhatItRead(t *testing.T) {
+	t.Parallel()
 	// The websocket-client that it asks for no longer builds.
 	python := filepath.Join(tools.Pip(t, "PyYAML==5.3.1 urllib3<2 six python-dateutil google-auth requests websocket-client", "--no-deps kubernetes==3.0.0"), "python")
 	s := apiserver.Shared(t, newest)
@@ -66,10 +67,12 @@ func createsBoth(t *testing.T, name string, command ...string) {
 }
 
 func TestNewestPython(t *testing.T) {
+	t.Parallel()
 	createsBoth(t, "python", filepath.Join(tools.Pip(t, "kubernetes==37.0.3"), "python"), "testdata/create.py")
 }
 
 func TestNewestNode(t *testing.T) {
+	t.Parallel()
 	// A module's imports are looked for beside it.
 	script := tools.Write(t, tools.Npm(t, "@kubernetes/client-node@2.0.2"), "create.mjs", tools.Read(t, "testdata/create.mjs"))
 	createsBoth(t, "node", filepath.Join(tools.Conda(t, "nodejs=24"), "node"), script)
@@ -83,18 +86,21 @@ func java(t *testing.T, version, class string, args ...string) []string {
 }
 
 func TestOldJavaSendsACount(t *testing.T) {
+	t.Parallel()
 	s := apiserver.Shared(t, newest)
 	rescues(t, s, "a valid percent string", java(t, "5.0.0", "DaemonSet")...)
 	wantIn(t, string(s.Get(t, "/apis/apps/v1/namespaces/default/daemonsets/agent").Body), `"maxUnavailable":1`)
 }
 
 func TestJavaSendsEmpties(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ client, server, name, podRefusal, crdRefusal string }{
 		{"20.0.0", newest, "java20", "Overhead", "dependencies"},
 		{newestJava, newest, "java", "Overhead", "dependencies"},
 		{newestJava, "1.25", "java", "unknown field", "unknown field"},
 	} {
 		t.Run(c.client+" on "+c.server, func(t *testing.T) {
+			t.Parallel()
 			s, command := apiserver.Shared(t, c.server), java(t, c.client, "Create")
 			rescues(t, s, c.podRefusal, append(command, "pod", c.name)...)
 			rescues(t, s, c.crdRefusal, append(command, "crd", c.name)...)
