@@ -96,6 +96,10 @@ func (p *pass) object() {
 	case namespace.Str() == "":
 		p.Warnf(layout, metadata, "kubernetes_manifest has no default namespace; set one here, or merge it in").Missing = []string{"namespace"}
 	}
+	spec := p.Node.Get("spec")
+	if labels := spec.At("template", "metadata", "labels"); p.Kind == "Job" && labels.Len() > 0 && !spec.Get("manualSelector").True() {
+		p.Warnf(rewritten, labels, `the server adds to a Job's Pod labels; put "spec.template.metadata.labels" into the resource's computed_fields`)
+	}
 	if plain := p.Node.Get("stringData"); p.Kind == "Secret" && plain.Type() == syntax.Map && plain.First != nil {
 		skipped[plain] = true
 		p.stringData(plain)

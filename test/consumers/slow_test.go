@@ -7,12 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/kubetrue/kubetrue/internal/syntax"
 	"github.com/kubetrue/kubetrue/test/apiserver"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
@@ -51,9 +50,6 @@ func TestPackagesWorkOutsideTheCheckout(t *testing.T) {
 	wantIn(t, tools.Read(t, unpacked, "usr/share/bash-completion/completions/kubetrue"), "__start_kubetrue")
 }
 
-// exceptions are the public manifests that stay troubled. docs/terraform.md says why.
-var exceptions = []string{}
-
 func TestTerraformAppliesPublicManifests(t *testing.T) {
 	samples, s := tools.Corpus(t), apiserver.Start(t, newest)
 	tf, sources, perKind := newTerraform(t, s, "terraform=1.15.5", "terraform", "3.1.0"), t.TempDir(), map[string]int{}
@@ -62,8 +58,12 @@ func TestTerraformAppliesPublicManifests(t *testing.T) {
 			sample.Kind == "CustomResourceDefinition" || sample.Kind == "APIService" || strings.HasSuffix(sample.Kind, "Configuration") {
 			continue // these would change the server for the others
 		}
-		if r := s.Create(t, []byte(sample.Text)); r.OK() {
-			tools.Write(t, sources, fmt.Sprint(i, ".yaml"), withIdentity(t, s, sample.Text, r.Object(), i))
+		// A second object with the name of a cluster-wide one would be refused.
+		r := s.Create(t, []byte(sample.Text))
+		if metadata, _ := r.Object()["metadata"].(map[string]any); r.OK() && metadata["namespace"] != nil {
+			tools.Write(t, sources, fmt.Sprint(i, ".yaml"), inOwnNamespace(t, s, sample.Text, i))
+		} else if r.OK() {
+			tools.Write(t, sources, fmt.Sprint(sample.Kind, metadata["name"], ".yaml"), sample.Text)
 		}
 	}
 	dir := tf.module(t)
@@ -73,29 +73,22 @@ func TestTerraformAppliesPublicManifests(t *testing.T) {
 	files, _ := os.ReadDir(filepath.Join(dir, "manifests"))
 	troubled, output := tf.troubles(t, dir)
 	t.Logf("%d of %d objects are clean", len(files)-len(troubled), len(files))
-	if !slices.Equal(troubled, exceptions) || len(files)-len(troubled) < 100 {
+	if troubled != nil || len(files) < 100 {
 		t.Errorf("%v are not clean:\n%s", troubled, output)
 	}
 }
 
-var (
-	metadataStart = regexp.MustCompile(`(?m)^metadata:.*\n(?:\s*#.*\n)*( +)`)
-	jsonMetadata  = regexp.MustCompile(`"metadata": *\{`)
-)
-
-// withIdentity gives an object a namespace of its own, since many share a name. The rest of its text stays.
-func withIdentity(t *testing.T, s *apiserver.Server, text string, stored map[string]any, number int) string {
-	old, namespaced := stored["metadata"].(map[string]any)["namespace"].(string)
-	if !namespaced {
-		return text
-	}
+// inOwnNamespace keeps apart the many objects that share a name. The rest of the text stays.
+func inOwnNamespace(t *testing.T, s *apiserver.Server, text string, number int) string {
 	namespace := fmt.Sprint("sample-", number)
 	s.Path(t, "v1", "Pod", namespace)
-	if line := regexp.MustCompile(`(?m)^  namespace: *"?` + old + `"? *$`); line.MatchString(text) {
-		return line.ReplaceAllString(text, "  namespace: "+namespace)
+	metadata := new(syntax.Parser).YAML(text).Root.Get("metadata")
+	if old := metadata.Get("namespace"); old.IsSet() {
+		return text[:old.Start] + syntax.Quote(namespace) + text[old.End:]
 	}
-	if at := jsonMetadata.FindStringIndex(text); at != nil && text[0] == '{' {
-		return text[:at[1]] + `"namespace": "` + namespace + `",` + text[at[1]:]
+	at, separator := int(metadata.First.Key.Start), ", "
+	if metadata.Style == syntax.Block {
+		separator = text[strings.LastIndexByte(text[:at], '\n'):at]
 	}
-	return metadataStart.ReplaceAllString(text, "${0}namespace: "+namespace+"\n${1}")
+	return text[:at] + `"namespace": ` + syntax.Quote(namespace) + separator + text[at:]
 }
