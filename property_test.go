@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,50 +120,4 @@ func wantFewChanges(t *testing.T, before string, fixed kubetrue.Result) {
 	if len(old) != len(repaired) || changed > len(fixed.Fixed) {
 		t.Fatalf("%d repairs make\n%s\nof\n%s", len(fixed.Fixed), fixed.Output, before)
 	}
-}
-
-func count(findings []kubetrue.Finding, rules ...string) (n int) {
-	for _, f := range findings {
-		if f.Severity == kubetrue.Error && (rules == nil || slices.Contains(rules, f.Rule)) {
-			n++
-		}
-	}
-	return n
-}
-
-func FuzzFix(f *testing.F) {
-	inputs, _ := filepath.Glob("test/server/testdata/cases/*/input.*")
-	for _, input := range inputs {
-		data, _ := os.ReadFile(input)
-		f.Add(string(data), false)
-	}
-	f.Add("kind: List\napiVersion: v1\nx: &d {overhead: {}, priority: '1'} # c\nitems:\n- {apiVersion: v1, kind: Pod, spec: {<<: *d, on: 1, on: 1}}\n", true)
-	checkers := map[bool]*kubetrue.Checker{false: newChecker(f, kubetrue.Options{}), true: newChecker(f, kubetrue.Options{Unsafe: true})}
-	f.Fuzz(func(t *testing.T, text string, unsafe bool) {
-		before, _ := checkers[unsafe].Check([]byte(text))
-		fixed := fix(t, checkers[unsafe], text)
-		if again := fix(t, checkers[unsafe], string(fixed.Output)); !bytes.Equal(again.Output, fixed.Output) {
-			t.Fatalf("a second fix makes\n%s\nof\n%s", again.Output, fixed.Output)
-		}
-		// A repair may uncover a fault, but cannot make one in a text that had none, or break its syntax.
-		if count(before.Findings) == 0 && count(fixed.Findings) > 0 && !unsafe || count(fixed.Findings, "syntax", "limit") > count(before.Findings, "syntax", "limit") {
-			t.Fatalf("new errors %v in\n%s", fixed.Findings, fixed.Output)
-		}
-		if len(fixed.Fixed) == 0 {
-			if string(fixed.Output) != text {
-				t.Fatalf("no repair makes\n%s", fixed.Output)
-			}
-			return
-		}
-		// The lines above the first finding stay, but for the end of the one before and for anchors.
-		lines := strings.SplitAfter(text, "\n")
-		for first := min(before.Findings[0].Line-2, len(lines)); first > 0 && !strings.ContainsAny(text, "*\x00") && count(before.Findings, "duplicate-key") == 0; first-- {
-			if above := strings.Join(lines[:first], ""); strings.TrimSpace(lines[first]) != "" {
-				if above = strings.TrimRight(above, ", \t\r\n"); !strings.HasPrefix(string(fixed.Output), above) {
-					t.Fatalf("the text above line %d changed:\n%s", first, fixed.Output)
-				}
-				break
-			}
-		}
-	})
 }

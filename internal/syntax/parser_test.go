@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -84,6 +85,22 @@ func FuzzYAML(f *testing.F) {
 		f.Add(sample)
 	}
 	f.Fuzz(agreeOnYAML)
+}
+
+// Random tokens reach the corners of the grammar much sooner than random bytes.
+func TestTokenSoupReadsAsInKubectl(t *testing.T) {
+	tokens := []string{
+		"a", "b", "1", "on", "a: ", "b:", "k: v\n", ": ", ":", "- ", "-", "? ", "?", "\n", "\n", "\n ", "\n  ", "\n    ", " ", "\t", "\r\n", "\u2028", "# c", " #",
+		"[", "]", "{", "}", ", ", ",", `"`, "'", `"q"`, "'s'", `\`, `\n`, "|\n", ">\n", "|-", ">+", "|2\n", "&x ", "&y", "*x", "*y ", "<<: ", "! ", "!!str ", "!!int ", "---", "...", "%",
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 30_000 {
+		var text strings.Builder
+		for range 1 + random.IntN(12) {
+			text.WriteString(tokens[random.IntN(len(tokens))])
+		}
+		agreeOnYAML(t, text.String())
+	}
 }
 
 func FuzzJSON(f *testing.F) {
