@@ -63,6 +63,7 @@ func TestEachValueGetsItsFindingAndFix(t *testing.T) {
 		},
 		rule.Manifest("v1", "Secret", "data:", "  key: §"): {
 			"aGk": "base64 error safe aGk=", "3q2-7w==": "base64 error safe 3q2+7w==", "admin": "base64 error unsafe YWRtaW4=", "my-secret-pw": "base64 error unsafe bXktc2VjcmV0LXB3",
+			"key_0AbCdEfGhIjKlMnOpQrStUvWxYz012345678": "base64 error unsafe a2V5XzBBYkNkRWZHaElqS2xNbk9wUXJTdFV2V3hZejAxMjM0NTY3OA==",
 			"12345678": `base64 error unsafe "MTIzNDU2Nzg="`, "password": "secret-encoding warning unsafe cGFzc3dvcmQ=", "YWRtaW4=": "", "3q2+7w==": "", "[104, 105]": "",
 		},
 		rule.Container("livenessProbe: §"):   {"[]": "empty-shape error unsafe removed", "{}": "required error"},

@@ -69,7 +69,7 @@ func (w *walker) brokenBase64(n *syntax.Node) {
 	bare := strings.TrimRight(packed, "=")
 	standard := strings.NewReplacer("-", "+", "_", "/").Replace(bare)
 	mixed := standard != bare && strings.ContainsAny(bare, "+/")
-	if decoded, err := base64.RawStdEncoding.Strict().DecodeString(standard); err == nil && !mixed && bare != "" {
+	if decoded, err := base64.RawStdEncoding.Strict().DecodeString(standard); err == nil && !mixed && bare != "" && (!isToken(packed) || isText(string(decoded))) {
 		// A short password can be random too, and is more likely under a Secret than short binary data.
 		random := isMixedCase(bare) && (len(bare) >= 40 || !n.IsSecret())
 		certain := isText(string(decoded)) && !isWord(bare) || random || bare != packed && len(packed)%4 == 0
@@ -109,6 +109,12 @@ func isWord(text string) bool {
 	letters := strings.TrimRight(text, "0123456789")
 	return text != "" && len(text) <= 24 && (letters == "" || unicode.IsLetter(rune(letters[0])) &&
 		!strings.ContainsFunc(letters[1:], func(r rune) bool { return r < 'a' || r > 'z' }))
+}
+
+// isToken matches such as "ghp_…" and "sk-…", which are random, and are plain text all the same.
+func isToken(text string) bool {
+	rest := strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz")
+	return len(text)-len(rest) >= 2 && strings.IndexAny(rest, "-_") == 0 && !strings.HasSuffix(text, "=")
 }
 
 // isMixedCase reports whether capitals are about as common as they are in random base64.

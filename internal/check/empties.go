@@ -123,7 +123,7 @@ func (w *walker) refusesEmpty(n *syntax.Node, t *schema.Type, path string) bool 
 	}
 	if _, field, found := strings.Cut(path, ".ephemeralContainers."); found {
 		return field == "ports" || field == "resources.limits" || field == "resources.requests" ||
-			w.Release >= 33 && field == "resizePolicy" || w.Release >= 31 && field == "resources.claims"
+			w.Release >= 33 && field == "resizePolicy" || w.Release >= 34 && field == "resources.claims"
 	}
 	switch n.Name() {
 	case "overhead":

@@ -101,7 +101,7 @@ func (s *settings) newBatch(args []string) (*batch, error) {
 func (j *job) conclude(cmd *cobra.Command, b *batch) error {
 	r := &report.Report{
 		Fixing: j.fix, DryRun: j.diff, WarningsFail: j.failOn == failOnWarning, Limit: j.maxFindings, Version: cmd.Root().Version, Rules: Rules(),
-		Files: make([]string, 0, len(b.inputs)),
+		Files: make([]string, 0, len(b.inputs)), Changed: map[string]int{},
 	}
 	for i := range b.inputs {
 		in := &b.inputs[i]
@@ -109,7 +109,9 @@ func (j *job) conclude(cmd *cobra.Command, b *batch) error {
 			b.failures = append(b.failures, in.err)
 		}
 		r.Files = append(r.Files, filepath.ToSlash(in.Path))
-		r.Add(in.result)
+		if r.Add(in.result); in.result.Fixed > 0 && !in.Pipe && !j.diff && j.out == "" {
+			r.Changed[filepath.ToSlash(in.Path)] = in.result.Fixed
+		}
 		if in.diff != "" {
 			if _, err := io.WriteString(os.Stdout, in.diff); err != nil {
 				return err

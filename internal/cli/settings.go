@@ -166,7 +166,7 @@ func (s *settings) newCatalog(release schema.Release, c *config.Config) (*schema
 }
 
 func addCRDs(catalog *schema.Catalog, path string) error {
-	var finder workspace.Finder
+	finder := workspace.Finder{WithIgnored: true}
 	if finder.Add(path); finder.Errors != nil {
 		return finder.Errors[0]
 	}

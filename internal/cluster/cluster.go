@@ -32,11 +32,12 @@ type Flags struct {
 func (f *Flags) Register(flags *pflag.FlagSet) {
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ContextOverrideFlags.ClusterName.LongName = "kube-cluster" // --cluster is ours
-	names.Timeout.Description = "how long to wait for the cluster's version or a schema (default 10s)"
+	names.Timeout.Description = "how long to wait for the cluster's version or a schema"
 	names.CurrentContext.Description = "the kubeconfig context to use; kubectl's other connection flags work too"
 	kubectl := pflag.NewFlagSet("", pflag.ContinueOnError)
 	clientcmd.BindOverrideFlags(&f.overrides, kubectl, names)
 	kubectl.VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "context" && flag.Name != "request-timeout" })
+	kubectl.Lookup("request-timeout").DefValue = defaultTimeout.String()
 	flags.AddFlagSet(kubectl)
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` to use")
 }

@@ -30,10 +30,11 @@ func identify(n *syntax.Node, apiVersion, kind string) Object {
 // isForeign tells the files of other tools from objects, also from those that lack half of their type.
 func (o Object) isForeign() bool {
 	if o.APIVersion == "" || o.Kind == "" {
-		return o.APIVersion == o.Kind || o.Node.Get("metadata").Type() != syntax.Map
+		return o.APIVersion == o.Kind || o.Node.Get("metadata").Type() != syntax.Map && (o.Kind != "List" || o.Node.Get("items") == nil)
 	}
 	group, _, _ := strings.Cut(o.APIVersion, "/")
-	return strings.HasSuffix(group, ".config.k8s.io") || group == "config.kubernetes.io" || group == "kubeadm.k8s.io" || o.APIVersion == "v1" && o.Kind == "Config"
+	return strings.HasSuffix(group, ".config.k8s.io") || group == "config.kubernetes.io" || group == "kubeadm.k8s.io" ||
+		o.APIVersion == "v1" && o.Kind == "Config" || strings.HasPrefix(o.Kind, "ENC[")
 }
 
 func (o Object) isList() bool {

@@ -14,6 +14,8 @@ type Report struct {
 	// Result has the findings sorted by file and position.
 	engine.Result
 	Files []string
+	// Changed counts the repairs in each file that was rewritten.
+	Changed map[string]int
 	// Fixing is set after `fix`, and DryRun if that wrote nothing.
 	Fixing, DryRun bool
 	WarningsFail   bool

@@ -47,6 +47,11 @@ func (r *Report) shown() (findings []*engine.Finding) {
 }
 
 func (r *Report) text(out *bufio.Writer) error {
+	for i, file := range slices.Sorted(maps.Keys(r.Changed)) {
+		if r.Limit == 0 || i < r.Limit {
+			line(out, "%s: %s", rule.Printable(file), r.paint(green, "repaired "+Plural(r.Changed[file], "fault")))
+		}
+	}
 	for _, f := range r.Repairs {
 		line(out, "%s %s", r.paint(green, "fixed:"), rule.Printable(fmt.Sprintf("%s %s at %s: %s [%s]", f.Kind, f.Name, f.Path, describe(&f), f.Rule)))
 	}

@@ -118,6 +118,8 @@ func podSetting(spec field, key string) {
 	case "os":
 		spec.ptr(key).since(24).needs("name").get("name").enum("linux", "windows")
 		operatingSystem(spec.since(24))
+	case "resources":
+		resources(spec.ptr(key).since(34), &podScope{})
 	case "overhead":
 		resourceList(spec.get(key))
 	case "ephemeralContainers":

@@ -34,6 +34,7 @@ func Rules() []*rule.Rule { return []*rule.Rule{conflict, reference} }
 // Object judges a whole object. Values of the wrong type are passed over in silence.
 func Object(s *rule.Subject) {
 	root := field{subject: s, node: s.Node}
+	requestSize(root)
 	switch r := s.Resource; {
 	case r == nil:
 		objectMeta(root.get("metadata"), pathSegment)
@@ -51,6 +52,16 @@ func Object(s *rule.Subject) {
 		}
 	}
 }
+
+func requestSize(root field) {
+	// Only a large text can be too much, so others are spared the conversion.
+	if n := root.node; n.End-n.Start > maxRequest/2 {
+		json, _ := n.AppendJSON(nil) // what JSON lacks is reported elsewhere
+		root.invalidIf(len(json) > maxRequest, "is larger than the 3 MiB that the server takes in one request")
+	}
+}
+
+const maxRequest = 3 << 20
 
 // rulesOf gives the format of a kind's name, and the rules for the rest.
 func rulesOf(kind string) (name *format, rules func(root field)) {

@@ -66,6 +66,8 @@ func volumeSource(source field, kind string) {
 		source.get("lun").between(0, 255)
 		name := source.get("iqn")
 		name.invalidIf(!strings.HasPrefix(name.text(), "iqn") && !strings.HasPrefix(name.text(), "eui") && !strings.HasPrefix(name.text(), "naa"), "must start with iqn, eui or naa")
+	case "flocker":
+		source.get("datasetName").requiredIf(source.get("datasetUUID").isUnset(), "without datasetUUID")
 	case "fc":
 		targets := source.get("targetWWNs").requiredIf(source.get("wwids").isUnset(), "without wwids")
 		source.ptr("lun").when(targets.isSet()).required().between(0, 255)

@@ -28,13 +28,16 @@ type File struct {
 type Finder struct {
 	// Skips leaves out a file or folder. It may be nil.
 	Skips func(File) (bool, error)
+	// WithIgnored also lists what git ignores.
+	WithIgnored bool
 
 	Files []File
 	// Notes tell of what was passed over, and Errors of what could not be read.
 	Notes  []string
 	Errors []error
 
-	seen map[string]bool
+	seen    map[string]bool
+	ignored int
 	// links wait until the walk is over, so that a file is reported under its own name.
 	links   []func()
 	configs map[string]string
@@ -57,7 +60,10 @@ func (f *Finder) Add(path string) {
 	file := File{Path: path, Abs: abs, Config: f.ConfigFor(filepath.Dir(abs))}
 	if info.IsDir() {
 		file.Config = f.ConfigFor(abs)
-		f.folder(file, realPath(abs), ignoresAbove(abs))
+		files, ignored := len(f.Files), f.ignored
+		if f.folder(file, realPath(abs), ignoresAbove(abs)); len(f.Files) == files && f.ignored > ignored {
+			f.Notes = append(f.Notes, "a .gitignore hides all that is in "+path+"; name the files to have them read")
+		}
 	} else if file.Pipe = !info.Mode().IsRegular(); filepath.Base(path) != ConfigName {
 		f.file(file, realPath(abs))
 	}
@@ -89,6 +95,15 @@ func (f *Finder) ConfigFor(dir string) string {
 	}
 	f.configs[dir] = config
 	return config
+}
+
+// readOptional gives nothing for a file that is missing, closed, or of a kind that could block.
+func readOptional(path string) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	data, _ := os.ReadFile(path)
+	return data
 }
 
 func exists(path string) bool {
@@ -145,7 +160,8 @@ func (f *Finder) folder(dir File, resolved string, ignores gitignore) {
 		}
 		child := File{Path: join(shown, name), Abs: join(dir.Abs, name), Config: dir.Config}
 		switch itsPlace := child.Abs; {
-		case ignores.matches(child.Abs, kind.IsDir()):
+		case !f.WithIgnored && ignores.matches(child.Abs, kind.IsDir()):
+			f.ignored++
 		case kind&fs.ModeSymlink != 0:
 			f.links = append(f.links, func() { f.link(child, ignores) })
 		default:

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,7 +37,7 @@ func ignoresAbove(dir string) gitignore {
 }
 
 func (g gitignore) with(dir string) gitignore {
-	data, _ := os.ReadFile(filepath.Join(dir, ".gitignore")) // as in git, one that cannot be read ignores nothing
+	data := readOptional(filepath.Join(dir, ".gitignore"))
 	g = slices.Clip(g)
 	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
 		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {

@@ -96,12 +96,14 @@ func (p *Project) search(root string, maxFolders int) {
 }
 
 func (p *Project) readKustomization(path string) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || p.read[path] {
+	if p.read[path] {
 		return
 	}
 	p.read[path] = true
-	data, _ := os.ReadFile(path) // kustomize will tell what is wrong with it
-	text, _, _ := syntax.Decode(data)
+	text, _, _ := syntax.Decode(readOptional(path)) // kustomize will tell what is wrong with it
+	if text == "" {
+		return
+	}
 	root := new(syntax.Parser).YAML(text).Root
 	for _, key := range []string{"patches", "patchesStrategicMerge", "patchesJson6902"} {
 		for patch := range root.Get(key).Children() {
