@@ -55,9 +55,10 @@ func Listen(address string, target *cluster.Cluster, options transport.Options, 
 	s.http = &http.Server{
 		Handler: http.HandlerFunc(s.handle), ErrorLog: errorLog, ReadHeaderTimeout: 30 * time.Second,
 		TLSConfig: &tls.Config{Certificates: []tls.Certificate{s.access.certificate}, MinVersion: tls.VersionTLS12},
-		// A client may put all its watches on one connection.
-		HTTP2: &http.HTTP2Config{MaxConcurrentStreams: 10_000},
+		Protocols: new(http.Protocols),
 	}
+	// On loopback, HTTP/2 saves nothing and makes each request slower. See BenchmarkWrite.
+	s.http.Protocols.SetHTTP1(true)
 	return s, nil
 }
 

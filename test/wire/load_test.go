@@ -52,7 +52,6 @@ func TestManyClientsAtOnce(t *testing.T) {
 	s := apiserver.Shared(t, newest)
 	s.InstallCRD(t, []byte(rule.WidgetCRD("properties: {size: {type: string}}")))
 	config := inProcess(t, s)
-	config.NextProtos = []string{"http/1.1"} // a connection for each
 	client := through(t, config)
 	var group sync.WaitGroup
 	for i := range 200 {
@@ -111,8 +110,10 @@ func BenchmarkWrite(b *testing.B) {
 		return time.Since(start)
 	}
 	for b.Loop() {
+		// Each goes first in turn.
 		ourTime += write(ours, faulty)
-		theirTime += write(theirs, string(json))
+		theirTime += write(theirs, string(json)) + write(theirs, string(json))
+		ourTime += write(ours, faulty)
 	}
 	b.ReportMetric(float64(ourTime)/float64(theirTime), "x-kubectl-proxy")
 }
@@ -121,7 +122,6 @@ func BenchmarkWrite(b *testing.B) {
 func BenchmarkWatches(b *testing.B) {
 	p := startProxy(b, apiserver.Shared(b, newest).Kubeconfig)
 	_, config := via(b, p.kubeconfig)
-	config.NextProtos = []string{"http/1.1"}
 	client := through(b, config)
 	for b.Loop() {
 		var bodies []io.ReadCloser

@@ -130,7 +130,6 @@ func TestUpgradesPassThrough(t *testing.T) {
 	s := apiserver.Shared(t, newest)
 	s.Store(t, []byte(`{apiVersion: v1, kind: ConfigMap, metadata: {name: upgraded}}`))
 	_, config := via(t, startProxy(t, s.Kubeconfig).kubeconfig)
-	config.NextProtos = []string{"http/1.1"}
 	stream := upgrade(t, through(t, config), namespaced+"configmaps?resourceVersion=0&watch=true&fieldSelector=metadata.name=upgraded", http.Header{
 		"Upgrade": {"websocket"}, "Sec-Websocket-Version": {"13"}, "Sec-Websocket-Key": {"dGhlIHNhbXBsZSBub25jZQ=="}, "Origin": {"https://localhost"},
 	})
