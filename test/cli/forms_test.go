@@ -68,7 +68,7 @@ func TestWhatKubectlRefusesIsNamed(t *testing.T) {
 		`"---" seems to be`:     clean + clean,
 		"List inside a List":    "{kind: List, apiVersion: v1, items: [{kind: List, apiVersion: v1, items: []}]}",
 		`needs "," or "}"`:      `{"apiVersion": "v1" "kind": "ConfigMap"}`,
-		"JSON has no comments":  "// made by hand\n{\n\"apiVersion\": \"v1\",\n\"kind\": \"ConfigMap\"\n}",
+		`"//" comment`:          "// made by hand\n{\n\"apiVersion\": \"v1\",\n\"kind\": \"ConfigMap\"\n}",
 		"without a plain space": "apiVersion:v1\nkind:ConfigMap\n",
 		"deeper than":           clean + "b: " + strings.Repeat("[", 20_000),
 		"6000000 values":        clean + "b: [" + strings.Repeat("1,", 7_000_000) + "]",
