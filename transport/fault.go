@@ -39,7 +39,7 @@ func (f Fault) String() string {
 		fix = "unsafe fix"
 	}
 	object := strings.TrimSpace(f.Kind + " " + clip(f.Name, 64))
-	return escape(fmt.Sprintf("%s %s at %s: %s; %s: %s [%s]",
+	return rule.Escape(fmt.Sprintf("%s %s at %s: %s; %s: %s [%s]",
 		outcome, object, clip(f.Path, 160), clip(f.Message, 320), fix, clip(f.Fix, 80), f.Rule), unicode.IsPrint)
 }
 
@@ -77,20 +77,8 @@ func addWarnings(header http.Header, faults []Fault) {
 
 // warning is in the server's own form. Clients disagree on the encoding of headers, so it is ASCII.
 func warning(text string) string {
-	text = escape(strings.ReplaceAll(text, "…", "..."), func(r rune) bool { return r >= ' ' && r <= '~' })
+	text = rule.Escape(strings.ReplaceAll(text, "…", "..."), func(r rune) bool { return r >= ' ' && r <= '~' })
 	return "299 - " + strconv.Quote("kubetrue: "+text)
-}
-
-func escape(text string, keep func(rune) bool) string {
-	var out strings.Builder
-	for _, r := range text {
-		if keep(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return out.String()
 }
 
 func clip(text string, limit int) string {

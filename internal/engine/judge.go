@@ -21,6 +21,8 @@ type verdict struct {
 	unknown []string
 	// foreign is no Kubernetes object, sealed is under a SOPS MAC, and secret holds a Secret.
 	foreign, sealed, secret bool
+	// mayHaveDirective spares most documents the search for "$patch".
+	mayHaveDirective bool
 }
 
 // fault is a rule's fault with the object that it is in, if any.
@@ -47,7 +49,7 @@ func (w *worker) judge(doc *syntax.Document) error {
 	for i, o := range v.objects {
 		s = w.start(doc, o)
 		s.Follows = w.follows || i > 0
-		if err := w.judgeObject(s, o); err != nil {
+		if err := w.judgeObject(s); err != nil {
 			return err
 		}
 		for _, f := range s.Faults {
@@ -123,13 +125,13 @@ func (w *worker) keepDocumentFaults(s *rule.Subject) {
 	}
 }
 
-func (w *worker) judgeObject(s *rule.Subject, o Object) error {
+func (w *worker) judgeObject(s *rule.Subject) error {
 	served, err := w.findSchema(s)
 	if err != nil {
 		return err
 	}
 	switch {
-	case s.Form == rule.Object && !s.Wire && o.mayHaveDirective && check.HasDirective(s.Node):
+	case s.Form == rule.Object && !s.Wire && w.verdict.mayHaveDirective && check.HasDirective(s.Node):
 		s.Form = rule.StrategicPatch
 	case s.Form != rule.Object && s.Node.Kind == syntax.List:
 		s.Form = rule.JSONPatch

@@ -16,8 +16,6 @@ type Object struct {
 	Node *syntax.Node
 	// APIVersion and Kind come from the object, its typed list, or the input.
 	APIVersion, Kind string
-
-	mayHaveDirective bool
 }
 
 // Name is the object's name, if it has one.
@@ -59,18 +57,22 @@ func (w *worker) findObjects(s *rule.Subject) {
 	default:
 		v.objects = append(v.objects, o)
 	}
-	v.sealed = root.At("sops", "mac") != nil
-	if strings.IndexByte(s.Document.Text, '$') >= 0 {
-		for i := range v.objects {
-			v.objects[i].mayHaveDirective = true
-		}
+	v.sealed = check.IsSOPS(root.Get("sops"))
+	v.mayHaveDirective = strings.IndexByte(s.Document.Text, '$') >= 0
+}
+
+// objectsOf finds a document's objects without judging them.
+func (w *worker) objectsOf(doc *syntax.Document) []Object {
+	if w.verdict = (verdict{}); doc.Root != nil {
+		w.findObjects(w.start(doc, Object{}))
 	}
+	return w.verdict.objects
 }
 
 // swallowedType finds what makes an object look like another tool's file: a plain value or key that has run into its apiVersion.
 func swallowedType(doc *syntax.Document) *syntax.Node {
 	for _, n := range []*syntax.Node{doc.Root, firstKey(doc.Root)} {
-		if n.Type() == syntax.String && n.Style == syntax.Plain && n.Text != "apiVersion" && strings.Contains(n.Text, "apiVersion") &&
+		if n.Type() == syntax.String && n.Style == syntax.Plain && strings.Contains(n.Text, "apiVersion") &&
 			strings.ContainsAny(n.Text, ` :"`) && strings.Contains(doc.Text, "kind") {
 			return n
 		}
@@ -127,10 +129,10 @@ func Objects(r io.Reader, word string, visit func(*syntax.Document, Object) erro
 				continue
 			}
 			doc := w.parse(text, piece.JSON)
-			if w.verdict = (verdict{}); doc.Root != nil && !isTemplate(doc, false) {
-				w.findObjects(w.start(doc, Object{}))
+			if isTemplate(doc, false) {
+				continue
 			}
-			for _, o := range w.verdict.objects {
+			for _, o := range w.objectsOf(doc) {
 				if err := visit(doc, o); err != nil {
 					return err
 				}

@@ -96,10 +96,7 @@ func Mask(in Input, text string) string {
 	c, _ := cut(new(syntax.Splitter), text, true)
 	for _, piece := range c.pieces {
 		doc := w.parse(text[:piece.Size], piece.JSON)
-		if w.verdict = (verdict{}); doc.Root != nil {
-			w.findObjects(w.start(doc, Object{}))
-		}
-		if hideSecrets(doc, w.verdict.objects) {
+		if hideSecrets(doc, w.objectsOf(doc)) {
 			maskDocument(&out, doc)
 		} else {
 			out.WriteString(doc.Text)

@@ -57,10 +57,14 @@ func Shorten(text string) string {
 
 // Printable writes out the characters that a terminal or a log would obey or hide.
 func Printable(text string) string {
-	shows := func(r rune) bool {
+	return Escape(text, func(r rune) bool {
 		return r != utf8.RuneError && (r == ' ' || unicode.IsGraphic(r) && !unicode.IsSpace(r))
-	}
-	if !strings.ContainsFunc(text, func(r rune) bool { return !shows(r) }) {
+	})
+}
+
+// Escape writes each character that does not show as in a Go literal. Bytes that are no UTF-8 become U+FFFD.
+func Escape(text string, shows func(rune) bool) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r == utf8.RuneError || !shows(r) }) {
 		return text
 	}
 	var out strings.Builder

@@ -1,6 +1,6 @@
 // Package validate holds the rules that the API server enforces when an object
 // is created, and that no schema states. Its files follow pkg/apis/*/validation
-// in Kubernetes, and test/mutation holds them against real servers.
+// in Kubernetes, and test/server holds them against real servers.
 package validate
 
 import "github.com/kubetrue/kubetrue/internal/rule"
