@@ -35,7 +35,10 @@ func (g generator) value(t *schema.Type, depth int) (good, damaged any) {
 		return g.damage(strconv.Itoa(number), number)
 	case schema.Bool:
 		return g.damage(true, "true")
-	case schema.Int32, schema.Int64, schema.IntOrString, schema.Float:
+	case schema.IntOrString:
+		count := 1 + number%4 // a larger one may be a percentage
+		return g.damage(count, strconv.Itoa(count))
+	case schema.Int32, schema.Int64, schema.Float:
 		return g.damage(number, strconv.Itoa(number))
 	case schema.Quantity:
 		return g.damage("2Gi", "2 GiB")
@@ -44,7 +47,7 @@ func (g generator) value(t *schema.Type, depth int) (good, damaged any) {
 	case schema.MicroTime:
 		return g.damage("2024-03-05T10:00:00.000000Z", "2024-03-05T10:00:00Z")
 	case schema.Bytes:
-		return g.damage("aGk=", "aGk")
+		return g.damage("c2FtcGxlLXdvcmQ=", "c2FtcGxlLXdvcmQ")
 	case schema.Union:
 		return g.value(t.Choices[0], depth)
 	case schema.List:

@@ -62,7 +62,9 @@ func TestEachValueGetsItsFindingAndFix(t *testing.T) {
 			"soon": "timestamp error", "null": "", "2024-03-05T10:00:00+02:00": "",
 		},
 		rule.Manifest("v1", "Secret", "data:", "  key: §"): {
-			"aGk": "base64 error safe aGk=", "3q2-7w==": "base64 error safe 3q2+7w==", "admin": "base64 error unsafe YWRtaW4=", "my-secret-pw": "base64 error unsafe bXktc2VjcmV0LXB3",
+			"c2FtcGxlLXdvcmQ": "base64 error safe c2FtcGxlLXdvcmQ=", "Pz4_c2FtcGxl": "base64 error safe Pz4/c2FtcGxl", "<path:shop#key>": "placeholder error",
+			"Xk3_sample9Qw-notReal7Zr": "base64 error unsafe WGszX3NhbXBsZTlRdy1ub3RSZWFsN1py",
+			"aGk":                      "base64 error unsafe aGk=", "3q2-7w==": "base64 error unsafe 3q2+7w==", "admin": "base64 error unsafe YWRtaW4=", "my-secret-pw": "base64 error unsafe bXktc2VjcmV0LXB3",
 			"key_0AbCdEfGhIjKlMnOpQrStUvWxYz012345678": "base64 error unsafe a2V5XzBBYkNkRWZHaElqS2xNbk9wUXJTdFV2V3hZejAxMjM0NTY3OA==",
 			"12345678": `base64 error unsafe "MTIzNDU2Nzg="`, "password": "secret-encoding warning unsafe cGFzc3dvcmQ=", "YWRtaW4=": "", "3q2+7w==": "", "[104, 105]": "",
 		},
@@ -72,7 +74,7 @@ func TestEachValueGetsItsFindingAndFix(t *testing.T) {
 		rule.PodWith("hostNetwork: §"):       {`"yes"`: "boolean-wanted error safe true", "1": "boolean-wanted error unsafe true", "no": "", "maybe": "wrong-type error"},
 		rule.PodWith("§"):                    {"host_network: true": "field-name error safe hostNetwork: true", "hostPID: true\n  host_pid: false": "field-name error"},
 		rule.Widget("port: §"):               {`"80"`: "int-or-string warning unsafe 80", "0.5": `int-or-string error safe "0.5"`, "http": ""},
-		rule.Widget("cpu: §"):                {`"2"`: "", "0.5": `int-or-string error safe "0.5"`, "1GiB": "quantity error safe 1Gi"},
+		rule.Widget("cpu: §"):                {`"2"`: "", "0.5": `int-or-string error safe "0.5"`, "1GiB": "quantity error unsafe \"1\""},
 		rule.Widget("ratio: §", "size: 1"):   {`"0.5"`: "number-wanted error safe 0.5"},
 		rule.Widget("size: §", "mode: Fast"): {`"10"`: "number-wanted error", `"9"`: "number-wanted error safe 9", "null": ""},
 		rule.Widget("mode: §"):               {"fast": "enum error safe Fast", "slow": "enum error"},
@@ -83,6 +85,47 @@ func TestEachValueGetsItsFindingAndFix(t *testing.T) {
 			if got := outcome(t, kubetrue.Options{CRDs: [][]byte{[]byte(crd)}}, template, value); got != want {
 				t.Errorf("%s in\n%s got: %s\nwant: %s", value, template, got, want)
 			}
+		}
+	}
+}
+
+func TestASecondReadingMakesAFixUnsafe(t *testing.T) {
+	budget := func(spec string) string { return rule.Manifest("policy/v1", "PodDisruptionBudget", "spec: {"+spec+"}") }
+	policy := func(spec string) string {
+		return rule.Manifest("networking.k8s.io/v1", "NetworkPolicy", "spec: {"+spec+"}")
+	}
+	scaler := func(spec string) string {
+		return rule.Manifest("autoscaling/v2", "HorizontalPodAutoscaler", "spec:", "  maxReplicas: 2", "  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}", "  "+spec)
+	}
+	for _, c := range []struct{ template, value, want string }{
+		{rule.Container("resources: {limits: {cpu: §}}"), "500mi", "quantity error unsafe 500m"},
+		{rule.Container("resources: {limits: {cpu: §}}"), "500 m", "quantity error safe 500m"},
+		{rule.Container("resources: {limits: {cpu: §}}"), "500Mi", "quantity-unit warning unsafe 500m"},
+		{rule.Container("resources: {limits: {cpu: §}}"), "2G", `quantity-unit warning unsafe "2"`},
+		{rule.Container("resources: {limits: {memory: §}}"), "512 m", "quantity error unsafe 512Mi"},
+		{rule.Container("resources: {limits: {example.com/gpu: §}}"), "1gi", "quantity error unsafe 1Gi"},
+		{rule.Manifest("v1", "ResourceQuota", "spec: {hard: {limits.cpu: §}}"), "1k", ""},
+		{rule.Manifest("v1", "ResourceQuota", "spec: {hard: {pods: §}}"), "1 000", `quantity error unsafe "1000"`},
+		{scaler("metrics: [{type: Resource, resource: {name: cpu, target: {type: AverageValue, averageValue: §}}}]"), "500mi", "quantity error unsafe 500m"},
+		{scaler("behavior: {scaleDown: {policies: §}}"), "[]", "refused-empty error unsafe removed"},
+		{budget("maxUnavailable: §"), `"1"`, "int-or-string error safe 1"},
+		{budget("maxUnavailable: §"), `"25"`, "int-or-string error unsafe 25"},
+		{budget("minAvailable: §"), `"100"`, "int-or-string error unsafe 100"},
+		{budget("selector: §"), "[]", "empty-shape error unsafe {}"},
+		{budget("selector: {matchLabels: §}"), "[]", "empty-shape error unsafe {}"},
+		{budget("selector: {matchLabels: {a: b}, matchExpressions: §}"), "{}", "empty-shape error safe []"},
+		{policy("podSelector: §"), "[]", "empty-shape error unsafe {}"},
+		{policy("podSelector: {}, ingress: [{from: §}]"), "{}", "empty-shape error unsafe []"},
+		{rule.PodWith("priority: §"), `"1.000"`, "float-number error unsafe 1"},
+		{rule.PodWith("serviceAccountName: §"), "false", `string-wanted error unsafe "false"`},
+		{rule.Service("ports: [{port: 80, targetPort: §}]"), "{type: 1, intVal: 80, strVal: ''}", `serialized-object error unsafe ""`},
+		{rule.Service("ports: [{port: §}]"), `!ENV "80"`, "number-wanted error"},
+		{rule.Service("ports: §"), `!Sub [{port: "80"}]`, "number-wanted error"},
+		{rule.PodWith("overhead: §"), "!reset {}", "refused-empty error"},
+		{rule.Manifest("v1", "Secret", "data: {token: §}"), "eyJhIjoic2FtcGxlIn0", "base64 error unsafe eyJhIjoic2FtcGxlIn0="},
+	} {
+		if got := outcome(t, kubetrue.Options{}, c.template, c.value); got != c.want {
+			t.Errorf("%s in\n%s got: %s\nwant: %s", c.value, c.template, got, c.want)
 		}
 	}
 }

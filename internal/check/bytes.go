@@ -19,8 +19,8 @@ var (
 	base64Rule = &rule.Rule{
 		Name:    "base64",
 		Summary: "A field of bytes is not in standard, padded base64",
-		Problem: "Restoring lost padding or the standard alphabet is safe where the value is plainly base64: it decodes to text, " +
-			"has padding, or is long and random. Encoding what looks like plain text is unsafe.",
+		Problem: "Restoring lost padding or the standard alphabet is safe only where the value then decodes to text of eight bytes or more, " +
+			"such as PEM. Anything else may be a token or a password that was never encoded, so its fix is unsafe.",
 		Server:  "Refuses the object with 400, `illegal base64 data`.",
 		Example: rule.Example{Before: secretExample("c2FtcGxlLXdvcmQ"), After: secretExample("c2FtcGxlLXdvcmQ=")},
 	}
@@ -49,7 +49,7 @@ func (w *walker) bytes(n *syntax.Node, t *schema.Type) {
 			ReplaceString(rule.Unsafe, encode(n.Text))
 	case err != nil:
 		w.brokenBase64(n)
-	case n.IsSecret():
+	case w.Kind == "Secret":
 		w.suspectSecret(n, string(decoded))
 	}
 }
@@ -64,22 +64,45 @@ func isByteList(n *syntax.Node) bool {
 	return n.Kind == syntax.List
 }
 
+// minPlainText is the length from which random bytes hardly ever pass for text.
+const minPlainText = 8
+
 func (w *walker) brokenBase64(n *syntax.Node) {
-	packed := strings.Join(strings.Fields(n.Text), "")
-	bare := strings.TrimRight(packed, "=")
-	standard := strings.NewReplacer("-", "+", "_", "/").Replace(bare)
-	mixed := standard != bare && strings.ContainsAny(bare, "+/")
-	if decoded, err := base64.RawStdEncoding.Strict().DecodeString(standard); err == nil && !mixed && bare != "" && (!isToken(packed) || isText(string(decoded))) {
-		// A short password can be random too, and is more likely under a Secret than short binary data.
-		random := isMixedCase(bare) && (len(bare) >= 40 || !n.IsSecret())
-		certain := isText(string(decoded)) && !isWord(bare) || random || bare != packed && len(packed)%4 == 0
-		if certain || isMixedCase(bare) && len(bare) >= 20 {
-			w.undecodable(base64Rule, n, "%s is base64, but not in the standard alphabet with its padding", rule.Label(n)).
-				ReplaceString(rule.SafeIf(certain), encode(string(decoded)))
-			return
-		}
+	decoded, decodes := decodeLeniently(n.Text)
+	isPlain := isText(decoded) && len(decoded) >= minPlainText
+	if !decodes || !isPlain && !w.looksEncoded(n.Text, decoded) {
+		f := w.undecodable(base64Rule, n, "%s is not base64; plain text has to be encoded", rule.Label(n))
+		f.ReplaceString(rule.Unsafe, encode(n.Text))
+		return
 	}
-	w.undecodable(base64Rule, n, "%s is not base64; plain text has to be encoded", rule.Label(n)).ReplaceString(rule.Unsafe, encode(n.Text))
+	// Some tokens are themselves base64 of JSON, and the program wants them that way.
+	mayBeToken := strings.HasPrefix(decoded, "{") && strings.Contains(fold(n.Name()), "token")
+	f := w.undecodable(base64Rule, n, "%s is base64, but not in the standard alphabet with its padding", rule.Label(n))
+	f.ReplaceString(rule.SafeIf(isPlain && !mayBeToken), encode(decoded))
+}
+
+// decodeLeniently takes white space, any padding, and either alphabet, but not both at once.
+func decodeLeniently(text string) (decoded string, ok bool) {
+	bare := strings.TrimRight(strings.Join(strings.Fields(text), ""), "=")
+	alphabet := base64.RawStdEncoding
+	if strings.ContainsAny(bare, "-_") {
+		alphabet = base64.RawURLEncoding
+	}
+	data, err := alphabet.Strict().DecodeString(bare)
+	return string(data), err == nil && bare != ""
+}
+
+// looksEncoded chooses the likelier of two guesses. In a Secret, random letters are a token sooner than binary data.
+func (w *walker) looksEncoded(text, decoded string) bool {
+	switch {
+	case strings.HasSuffix(strings.TrimSpace(text), "="):
+		return true
+	case isWord(text):
+		return false
+	case isText(decoded):
+		return true
+	}
+	return w.Kind != "Secret" && isMixedCase(text)
 }
 
 func (w *walker) suspectSecret(n *syntax.Node, decoded string) {
@@ -109,12 +132,6 @@ func isWord(text string) bool {
 	letters := strings.TrimRight(text, "0123456789")
 	return text != "" && len(text) <= 24 && (letters == "" || unicode.IsLetter(rune(letters[0])) &&
 		!strings.ContainsFunc(letters[1:], func(r rune) bool { return r < 'a' || r > 'z' }))
-}
-
-// isToken matches such as "ghp_…" and "sk-…", which are random, and are plain text all the same.
-func isToken(text string) bool {
-	rest := strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz")
-	return len(text)-len(rest) >= 2 && strings.IndexAny(rest, "-_") == 0 && !strings.HasSuffix(text, "=")
 }
 
 // isMixedCase reports whether capitals are about as common as they are in random base64.

@@ -20,7 +20,8 @@ var (
 	emptyShape = &rule.Rule{
 		Name:    "empty-shape",
 		Summary: "`{}` stands for an empty list, or `[]` for an empty map",
-		Problem: "PHP, Lua and the defaults of many charts do not tell the two apart.",
+		Problem: "PHP, Lua and the defaults of many charts do not tell the two apart. In a selector or a policy the fix is unsafe, " +
+			"since an empty one may stand for everything or for nothing.",
 		Server:  "Refuses the object with 400.",
 		Example: rule.Example{Before: rule.PodWith("tolerations: {}"), After: rule.PodWith("tolerations: []")},
 	}
@@ -48,11 +49,38 @@ func (w *walker) wrongShape(n *syntax.Node, t *schema.Type) {
 		return
 	}
 	f := w.undecodable(emptyShape, n, "%s is %s, and the server wants %s", rule.Label(n), rule.Show(n), wanted)
-	// An empty selector or rule selects everything, while a missing one selects nothing.
-	widens := t.Kind == schema.Object && (n.Key == nil || strings.HasSuffix(n.Name(), "elector") && n.Parent.Name() != "spec" || w.isPodResources(n))
 	if w.Form == rule.Object {
-		f.Replace(rule.SafeIf(!widens), empty)
+		f.Replace(rule.SafeIf(!w.emptyDecides(n, t)), empty)
 	}
+}
+
+// emptyDecides reports whether an empty value can mean "all" where its author meant "none", or the reverse.
+func (w *walker) emptyDecides(n *syntax.Node, t *schema.Type) bool {
+	isPlainLabels := t.Kind == schema.Map && t.Custom == nil
+	switch {
+	case isSelector(n) && !isPlainLabels:
+		return true
+	case isSelector(n.Parent), isSelector(n.Parent.Parent) && n.Parent.Key == nil:
+		return !hasContent(n.Parent) // other terms keep it narrow
+	case t.Kind == schema.Object && n.Key == nil:
+		return true // an empty item is a rule or a term that matches everything
+	case strings.HasSuffix(w.Kind, "Policy") && !strings.HasPrefix(pathOf(n, w.Node), ".metadata"):
+		return true
+	}
+	return n.Name() == "resourceNames" || w.isPodResources(n)
+}
+
+func isSelector(n *syntax.Node) bool {
+	return strings.HasSuffix(strings.TrimSuffix(n.Name(), "s"), "elector")
+}
+
+func hasContent(n *syntax.Node) bool {
+	for child := range n.Children() {
+		if child.IsScalar() || child.First != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *walker) null(n *syntax.Node, t *schema.Type) {
@@ -90,7 +118,10 @@ func (w *walker) empty(n *syntax.Node, t *schema.Type) {
 	path := pathOf(n, w.Node)
 	switch {
 	case w.refusesEmpty(n, t, path):
-		w.invalid(refusedEmpty, n, "the server refuses an empty %s here, and takes the object without it", n.Name()).Remove(rule.Safe)
+		// A person who lists no way to scale down may want none, and the default policies allow it.
+		mayForbid := path == ".spec.behavior.scaleDown.policies" && !w.Wire
+		f := w.invalid(refusedEmpty, n, "the server refuses an empty %s here, and takes the object without it", rule.Label(n))
+		f.Remove(rule.SafeIf(!mayForbid))
 	case path == ".metadata.managedFields" && (!w.Wire || w.Form == rule.Apply):
 		w.Warnf(refusedEmpty, n, "server-side apply refuses an empty managedFields").Remove(rule.Safe)
 	case path == ".parameters" && w.Kind == "StorageClass":

@@ -3,6 +3,7 @@ package check
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -12,7 +13,8 @@ import (
 var intOrString = &rule.Rule{
 	Name:    "int-or-string",
 	Summary: "A number in quotes stands in a field that takes a number or a string",
-	Problem: "In such a field the type decides the meaning: a string is a port's name or a percentage. A custom resource stores a " +
+	Problem: "In such a field the type decides the meaning: a string is a port's name or a percentage. In a file, a quoted count " +
+		"of 5 or more may be a percentage without its sign, so its fix is unsafe. A custom resource stores a " +
 		"string of digits, so there it gets a warning with an unsafe fix, and a fraction has to become a string.",
 	Server: "Refuses the object with 422: a port name `must contain at least one letter`, and a count must end in `%`.",
 	Example: rule.Example{
@@ -29,7 +31,8 @@ func (w *walker) intOrString(n *syntax.Node, t *schema.Type) {
 	case n.Kind == syntax.String:
 		w.customDigits(n, t)
 	case t.Custom != nil && (n.Kind == syntax.Bool || isFraction(n)):
-		w.quote(w.undecodable(intOrString, n, "%s is neither an integer nor a string", named(n)), t, rule.Safe)
+		f := w.undecodable(intOrString, n, "%s is neither an integer nor a string", named(n))
+		w.quote(f, t, rule.SafeIf(!isCount(n)))
 	case isFraction(n) && !isPort(n):
 		f := w.undecodable(intOrString, n, "%s is a fraction, and the server wants a count or a percentage", named(n))
 		if share, _ := n.Float(); share > 0 && share < 1 {
@@ -55,6 +58,25 @@ func isFraction(n *syntax.Node) bool {
 
 func isPort(n *syntax.Node) bool { return fold(n.Name()) == "port" || fold(n.Name()) == "targetport" }
 
+func isCount(n *syntax.Node) bool {
+	name := fold(n.Name())
+	return strings.HasSuffix(name, "available") || strings.HasSuffix(name, "surge") || strings.HasSuffix(name, "unhealthy")
+}
+
+// lowestPercentage is the smallest share that people write.
+const lowestPercentage = 5
+
+// mayBePercentage reports whether quoted digits may have lost a % sign. On the wire, it is a serializer that adds the quotes.
+func (w *walker) mayBePercentage(n *syntax.Node, t *schema.Type, value int64) bool {
+	if t.Kind != schema.IntOrString || w.Wire && !w.SpellingLost || value < lowestPercentage {
+		return false
+	}
+	if t.Custom == nil {
+		return !isPort(n)
+	}
+	return t.AllowsString(strconv.FormatInt(value, 10) + "%")
+}
+
 func (w *walker) nameOrPercentage(n *syntax.Node, t *schema.Type) {
 	digits, _ := integerIn(n.Text)
 	if digits == "" {
@@ -64,9 +86,10 @@ func (w *walker) nameOrPercentage(n *syntax.Node, t *schema.Type) {
 	if isPort(n) {
 		lowest, highest, complaint = 1, math.MaxUint16, "is read as a port name, and a name needs a letter"
 	}
-	w.quotedInteger(n, t, intOrString, complaint)
-	if value, _ := strconv.Atoi(digits); value < lowest || value > highest {
-		w.Faults[len(w.Faults)-1].Fix = nil
+	f := w.quotedInteger(n, t, intOrString, complaint)
+	value, _ := strconv.Atoi(digits)
+	if value < lowest || value > highest {
+		f.Fix = nil
 	}
 }
 

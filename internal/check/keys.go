@@ -103,7 +103,9 @@ func (w *walker) skew(entry *syntax.Node, t *schema.Type) bool {
 		return false
 	}
 	if (entry.IsEmpty() || entry.Kind == syntax.Null) && !w.isPatch() {
-		f.Remove(rule.Safe)
+		// Without its source, a volume is an emptyDir.
+		carriesMeaning := entry.Kind == syntax.Map && (t.Name == "Volume" || isSelector(entry))
+		f.Remove(rule.SafeIf(!carriesMeaning))
 	}
 	w.Unread = append(w.Unread, entry)
 	return true

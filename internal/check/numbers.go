@@ -43,8 +43,11 @@ func (w *walker) integer(n *syntax.Node, t *schema.Type) {
 	case isModeField(n, t) && w.fileMode(n, t):
 	case n.IsNumber():
 		w.wholeNumber(n, t)
-	case !w.quotedInteger(n, t, numberWanted, "is a string, and the server wants a number"):
-		w.wrongType(n, "an integer")
+	default:
+		f := w.quotedInteger(n, t, numberWanted, "is a string, and the server wants a number")
+		if f == nil {
+			w.wrongType(n, "an integer")
+		}
 	}
 }
 
@@ -66,7 +69,7 @@ func (w *walker) wholeNumber(n *syntax.Node, t *schema.Type) {
 			f.Severity = rule.Error
 		}
 		digits := strconv.FormatInt(value, 10)
-		f.Replace(rule.SafeIf(isExact(digits)), digits)
+		f.Replace(rule.SafeIf(isExact(digits) && !mayBeThousands(n.Text)), digits)
 	}
 }
 
@@ -74,24 +77,29 @@ func is32Bits(t *schema.Type) bool { return t.Kind != schema.Int64 && t.Custom =
 
 func fits(value int64, t *schema.Type) bool { return !is32Bits(t) || value == int64(int32(value)) }
 
-func (w *walker) overflow(n *syntax.Node, t *schema.Type) {
+// mayBeThousands matches 1.000, which is a thousand in much of the world.
+func mayBeThousands(text string) bool {
+	whole, found := strings.CutSuffix(strings.TrimSpace(text), ".000")
+	return found && len(whole) <= 3
+}
+
+func (w *walker) overflow(n *syntax.Node, t *schema.Type) *rule.Fault {
 	bits := 64
 	if is32Bits(t) {
 		bits = 32
 	}
-	w.undecodable(overflow, n, "%s does not fit in the field's %d bits", named(n), bits)
+	return w.undecodable(overflow, n, "%s does not fit in the field's %d bits", named(n), bits)
 }
 
-// quotedInteger reports a string that holds a whole number, and returns false for any other value.
-func (w *walker) quotedInteger(n *syntax.Node, t *schema.Type, r *rule.Rule, complaint string) bool {
+// quotedInteger reports a string that holds a whole number, and gives nil for any other value.
+func (w *walker) quotedInteger(n *syntax.Node, t *schema.Type, r *rule.Rule, complaint string) *rule.Fault {
 	digits, wasFloat := integerIn(n.Str())
 	if digits == "" {
-		return false
+		return nil
 	}
 	value, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil || !fits(value, t) {
-		w.overflow(n, t)
-		return true
+		return w.overflow(n, t)
 	}
 	if wasFloat {
 		r = floatNumber
@@ -100,11 +108,15 @@ func (w *walker) quotedInteger(n *syntax.Node, t *schema.Type, r *rule.Rule, com
 	if t.Kind == schema.IntOrString {
 		report = w.invalid
 	}
-	if f := report(r, n, "%s %s", named(n), complaint); t.AllowsNumber(float64(value)) {
-		_, doubtful := asOctal(digits)
-		f.Replace(rule.SafeIf(!doubtful && (!wasFloat || isExact(digits))), strconv.FormatInt(value, 10))
+	f := report(r, n, "%s %s", named(n), complaint)
+	if !t.AllowsNumber(float64(value)) {
+		return f
 	}
-	return true
+	_, mayBeOctal := asOctal(digits)
+	mayHaveLostDigits := wasFloat && !isExact(digits)
+	doubtful := mayBeOctal || mayHaveLostDigits || mayBeThousands(n.Text) || w.mayBePercentage(n, t, value)
+	f.Replace(rule.SafeIf(!doubtful), strconv.FormatInt(value, 10))
+	return f
 }
 
 // integerIn gives the digits of the whole number that text spells as 80, 80.0 or 1e+06, or "".

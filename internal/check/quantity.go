@@ -15,8 +15,8 @@ var (
 	quantity = &rule.Rule{
 		Name:    "quantity",
 		Summary: "A quantity has a unit or a form that the server does not know",
-		Problem: "The units are `m`, `k`, `M`, `G`, `T`, `P`, `E` and `Ki` to `Ei`. Repairing `GiB`, `gi` or an inner space is safe. " +
-			"`GB` and `K` may mean either kind of unit, so their fix is unsafe.",
+		Problem: "The units are `m`, `k`, `M`, `G`, `T`, `P`, `E` and `Ki` to `Ei`. Repairing `GiB`, `gi` or an inner space is safe where " +
+			"the unit suits the resource. `GB` and `K` may mean either kind of unit, and `500mi` of CPU is no amount of bytes, so those fixes are unsafe.",
 		Server: "Refuses the object with 400, and does not say which field it was.",
 		Example: rule.Example{
 			Before: rule.Container("resources:", "  limits: {memory: 2GiB}"),
@@ -25,8 +25,8 @@ var (
 	}
 	quantityUnit = &rule.Rule{
 		Name:    "quantity-unit",
-		Summary: "A valid quantity is far smaller than it looks",
-		Problem: "`512m` of memory is half a byte, storage of `20` is twenty bytes, and a unit without a number is zero.",
+		Summary: "A valid quantity is far from what it looks like",
+		Problem: "`512m` of memory is half a byte, storage of `20` is twenty bytes, `500M` of CPU is millions of cores, and a unit without a number is zero.",
 		Server:  "Stores it as written.",
 		Example: rule.Example{
 			Before: rule.Container("resources:", "  limits: {memory: 512m}"),
@@ -47,7 +47,7 @@ func (w *walker) quantity(n *syntax.Node, t *schema.Type) {
 		w.quote(f, t, rule.Safe)
 	default:
 		w.octal(n, t)
-		w.tinyQuantity(n, n.Text, "")
+		w.oddUnit(n, n.Text, "")
 	}
 }
 
@@ -58,11 +58,12 @@ func (w *walker) quantityText(n *syntax.Node, t *schema.Type) {
 	// The server trims the JSON, in which only a space is itself.
 	plain := t.Custom == nil && text == strings.Trim(n.Text, " ") || text == n.Text
 	if plain && (syntax.IsDigits(number) && isCommonUnit(rest) || isQuantity(text) && t.AllowsString(text)) {
-		w.tinyQuantity(n, number, rest)
+		w.oddUnit(n, number, rest)
 		return
 	}
 	f := w.undecodable(quantity, n, "%s is no quantity, such as 500m, 2 or 1Gi", named(n))
-	if unit, certain := meantUnit(strings.TrimSpace(rest)); number != "" && isQuantity(number+unit) && t.AllowsString(number+unit) {
+	unit, certain := meantUnit(strings.TrimSpace(rest), measureOf(n))
+	if number != "" && isQuantity(number+unit) && t.AllowsString(number+unit) {
 		f.ReplaceString(rule.SafeIf(certain), number+unit)
 	}
 }
@@ -84,29 +85,26 @@ func isQuantity(text string) bool {
 	return ok
 }
 
-// meantUnit repairs a unit, or gives it back as it is.
-func meantUnit(unit string) (meant string, certain bool) {
-	prefix := strings.TrimSuffix(strings.ToUpper(unit), "B")
-	letter, binary := strings.CutSuffix(prefix, "I")
-	switch {
-	case isQuantity("1"+unit) || len(letter) > 1 || !strings.Contains("KMGTPE", letter) || binary && letter == "":
-		return unit, true
-	case binary:
-		return letter + "i", true
-	}
-	return strings.Replace(letter, "K", "k", 1), false
-}
-
-func (w *walker) tinyQuantity(n *syntax.Node, number, unit string) {
+func (w *walker) oddUnit(n *syntax.Node, number, unit string) {
 	if strings.Trim(number, "+-.") == "" {
 		w.Warnf(quantityUnit, n, "%s has no number, and is read as zero", named(n))
 		return
 	}
-	if unit != "" && unit != "m" || !countsBytes(n) {
+	switch measureOf(n) {
+	case bytesOf:
+		w.fewBytes(n, number, unit)
+	case cores:
+		w.manyCores(n, number, unit)
+	}
+}
+
+func (w *walker) fewBytes(n *syntax.Node, number, unit string) {
+	if unit != "" && unit != "m" {
 		return
 	}
 	// Larger ones are counted out on purpose, or by the server, which writes 0.1Gi as 107374182400m.
-	switch value, _ := strconv.ParseFloat(number, 64); {
+	value, _ := strconv.ParseFloat(number, 64)
+	switch {
 	case value <= 0 || value >= 100_000:
 	case unit == "m":
 		w.Warnf(quantityUnit, n, "%s is in thousandths of a byte", named(n)).ReplaceString(rule.Unsafe, number+"Mi")
@@ -115,8 +113,10 @@ func (w *walker) tinyQuantity(n *syntax.Node, number, unit string) {
 	}
 }
 
-func countsBytes(n *syntax.Node) bool {
-	name := n.Name()
-	return (strings.HasSuffix(name, "memory") && !strings.Contains(name, "/") || strings.HasSuffix(name, "storage") ||
-		name == "sizeLimit" || strings.HasPrefix(name, "hugepages-")) && n.Parent.Name() != "maxLimitRequestRatio"
+func (w *walker) manyCores(n *syntax.Node, number, unit string) {
+	if !isByteUnit(unit) || strings.Trim(number, "0.") == "" {
+		return
+	}
+	f := w.Warnf(quantityUnit, n, "%s counts cores in a unit for bytes; a thousandth of a core is 1m", named(n))
+	f.ReplaceString(rule.Unsafe, number+coreUnit(unit))
 }

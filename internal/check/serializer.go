@@ -68,10 +68,12 @@ func (w *walker) dumpedIntOrString(n *syntax.Node, t *schema.Type) bool {
 		return false
 	}
 	f := w.undecodable(serializedObject, n, "%s is a dumped IntOrString, and the server wants its value", rule.Label(n))
+	// A tag that points at the empty half was probably never set.
+	contradicts := chosen == number && value == 0 && text.Str() != "" || chosen == text && text.Text == "" && value != 0
 	if value, ok := chosen.Int(); ok && fits(value, t) && t.AllowsNumber(float64(value)) {
-		f.Replace(rule.Safe, strconv.FormatInt(value, 10))
+		f.Replace(rule.SafeIf(!contradicts), strconv.FormatInt(value, 10))
 	} else if chosen.Kind == syntax.String && t.AllowsString(chosen.Text) {
-		f.ReplaceString(rule.Safe, chosen.Text)
+		f.ReplaceString(rule.SafeIf(!contradicts), chosen.Text)
 	}
 	return true
 }

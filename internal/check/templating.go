@@ -32,13 +32,24 @@ func lazy(pattern string) func() *regexp.Regexp {
 }
 
 var (
-	placeholders = lazy(`\$\{[^}]+\}|\$\([A-Za-z_][\w.]*\)|(^|[^\w$])\$[A-Z_][A-Z0-9_]+\b|^\$[a-z_]\w*$|<[A-Za-z][\w .-]*>|\{\{.*\}\}`)
-	printfError  = lazy(`^%![a-zA-Z]?\((<nil>|MISSING|EXTRA |NOVERB|BADINDEX|[\w.\[\]* {}]+=)`)
+	placeholders = lazy(strings.Join([]string{
+		`\$\{[^}]+\}`, `(^|[^\w$])\$[A-Z_][A-Z0-9_]+\b`, `^\$[a-z_]\w*$`, // shells, Flux and Terraform
+		`\$\([A-Za-z_][\w.-]*\)`,      // kustomize and pipelines
+		`\{\{(?s:.*)\}\}`, `\{%.*%\}`, // Go and Jinja
+		`<[A-Za-z][\w .-]*>`, `<path:[^>]+>`, // people, and Argo CD's Vault plugin
+		`[%#]\{[^}]+\}`, `\(\([\w./-]+\)\)`, `\bref\+\w+://`, // Terraform, Octopus, Concourse and vals
+	}, "|"))
+	printfError = lazy(`^%![a-zA-Z]?\((<nil>|MISSING|EXTRA |NOVERB|BADINDEX|[\w.\[\]* {}]+=)`)
 )
 
+// HoldsPlaceholder reports whether a later step may still replace a part of text.
+func HoldsPlaceholder(text string) bool {
+	return strings.ContainsAny(text, "$<{(+") && placeholders().MatchString(text)
+}
+
 func isPlaceholder(n *syntax.Node) bool {
-	return n.Kind == syntax.String && len(n.Text) < 1024 && strings.ContainsAny(n.Text, "$<{") &&
-		!strings.Contains(strings.TrimSpace(n.Text), "\n") && !hasResidue(n.Text) && placeholders().MatchString(n.Text)
+	isShortLine := n.Kind == syntax.String && len(n.Text) < 1024 && !strings.Contains(strings.TrimSpace(n.Text), "\n")
+	return isShortLine && !hasResidue(n.Text) && HoldsPlaceholder(n.Text)
 }
 
 // scanText looks into a string for what a template has damaged. It is on the hot path.

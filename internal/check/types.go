@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,10 +48,20 @@ func (w *walker) text(n *syntax.Node, t *schema.Type) {
 			w.enumCase(n, t)
 		}
 	case n.IsScalar():
-		w.quote(w.undecodable(stringWanted, n, "%s is read as %s, and the server wants a string", named(n), kindName(n)), t, rule.Safe)
+		f := w.undecodable(stringWanted, n, "%s is read as %s, and the server wants a string", named(n), kindName(n))
+		w.quote(f, t, rule.SafeIf(!mayMeanNone(n, t)))
 	default:
 		w.wrongType(n, "a string")
 	}
+}
+
+// mayMeanNone matches such as `storageClassName: false`, where no object of that name is meant.
+func mayMeanNone(n *syntax.Node, t *schema.Type) bool {
+	if n.Kind != syntax.Bool || n.True() || t.Enum != nil {
+		return false
+	}
+	isFreeKey := slices.Contains([]string{"data", "stringData", "labels", "annotations", "parameters"}, n.Parent.Name())
+	return strings.HasSuffix(n.Name(), "Name") && !isFreeKey
 }
 
 // quote gives a fault the fix that makes a string of its number or boolean.

@@ -59,6 +59,12 @@ func asOctal(text string) (decimal string, differs bool) {
 	return strconv.FormatInt(value, 10), notOctal == nil && err == nil && octal != value
 }
 
+// HasDoubtfulBase reports whether a number with a leading zero may be meant as decimal or as octal.
+func HasDoubtfulBase(n *syntax.Node) bool {
+	_, differs := asOctal(n.Text)
+	return differs && !namesPermissions(n)
+}
+
 func (w *walker) octal(n *syntax.Node, t *schema.Type) {
 	if decimal, differs := asOctal(n.Text); differs && (t.Custom == nil || !namesPermissions(n)) {
 		w.Warnf(yamlOctal, n, "%s is read as octal, which makes it %s", named(n), reading(n)).Replace(rule.Unsafe, decimal)

@@ -28,20 +28,48 @@ type Plan struct {
 	// intents is by target, and holds all that follows from the planned fixes.
 	intents map[*syntax.Node]Intent
 	sharing sharing
+	// foreign has the nodes in, under and around another tool's tag. That tool decides what they become.
+	foreign map[*syntax.Node]bool
+	// enclosed remembers for a collection whether it, or one around it, has an intent.
+	enclosed map[*syntax.Node]bool
 }
 
 // NewPlan sorts out fixes, each of which is made whole or not at all. Unread
 // are values that nobody judged, so that an anchor in them may change.
 func NewPlan(doc *syntax.Document, fixes [][]Intent, unread []*syntax.Node) *Plan {
 	p := &Plan{Status: make([]Status, len(fixes)), doc: doc, fixes: fixes, sharing: newSharing(doc, unread)}
-	for p.gather() {
+	if doc.HasForeignTags {
+		p.foreign = map[*syntax.Node]bool{}
+		p.markForeign(doc.Root, false)
+	}
+	for again := true; again; {
+		again = p.gather()
 	}
 	return p
 }
 
+func (p *Plan) markForeign(n *syntax.Node, under bool) (holdsTag bool) {
+	holdsTag = n.HasForeignTag() || n.Key.HasForeignTag()
+	for child := range n.Children() {
+		if p.markForeign(child, under || n.HasForeignTag()) {
+			holdsTag = true
+		}
+	}
+	if under || holdsTag {
+		p.foreign[n] = true
+	}
+	if n.Key != nil && (under || n.Key.HasForeignTag()) {
+		p.foreign[n.Key] = true
+	}
+	return holdsTag
+}
+
+func (p *Plan) isForeign(in Intent) bool { return p.foreign[in.target()] }
+
 // gather collects the intents, and reports whether it had to give up a fix that others may depend on.
 func (p *Plan) gather() (again bool) {
 	p.intents = make(map[*syntax.Node]Intent, len(p.fixes))
+	p.enclosed = map[*syntax.Node]bool{}
 	if p.sharing.uses != nil {
 		p.sharing.agreed = map[place]bool{}
 	}
@@ -52,7 +80,7 @@ func (p *Plan) gather() (again bool) {
 	for i, fix := range p.fixes {
 		switch {
 		case p.Status[i] != Planned:
-		case slices.ContainsFunc(fix, p.losesText):
+		case slices.ContainsFunc(fix, p.losesText), slices.ContainsFunc(fix, p.isForeign):
 			p.Status[i] = Impossible
 		case slices.ContainsFunc(fix, taken):
 			p.Status[i] = Postponed
@@ -79,12 +107,20 @@ func (p *Plan) covered(in Intent) bool {
 	if in.action == rename && p.intents[in.node].action == remove {
 		return true
 	}
-	for n := in.node.Parent; n != nil && len(p.intents) > 1; n = n.Parent {
-		if _, found := p.intents[n]; found {
-			return true
-		}
+	return len(p.intents) > 1 && p.isEnclosed(in.node.Parent)
+}
+
+func (p *Plan) isEnclosed(n *syntax.Node) bool {
+	if n == nil {
+		return false
 	}
-	return false
+	enclosed, known := p.enclosed[n]
+	if !known {
+		_, hasIntent := p.intents[n]
+		enclosed = hasIntent || p.isEnclosed(n.Parent)
+		p.enclosed[n] = enclosed
+	}
+	return enclosed
 }
 
 // losesText reports whether an intent would take a comment or an anchor with it, or bring back an overridden value.

@@ -59,7 +59,7 @@ func (p *Parser) alias() *Node {
 	n := p.copy(a.node)
 	p.anchors.copies--
 	n.Text, n.Style, n.Lead, n.Start, n.End = a.text, Alias, int32(start), int32(start), int32(p.pos)
-	n.flags &= tagged
+	n.flags &= tagged | foreignTag
 	p.doc.Aliases = append(p.doc.Aliases, AliasUse{Alias: n, Anchor: a.node})
 	return n
 }

@@ -35,6 +35,8 @@ type Document struct {
 	Dropped int
 	// InvalidByte is the offset of the first byte that is no UTF-8, or 0.
 	InvalidByte int
+	// HasForeignTags is set where any node has one.
+	HasForeignTags bool
 }
 
 // Override is two entries of one map with the same key.

@@ -37,7 +37,7 @@ const (
 	Alias
 )
 
-type flags uint8
+type flags uint16
 
 const (
 	tagged flags = 1 << iota
@@ -47,6 +47,7 @@ const (
 	secret
 	mergeKey
 	merges
+	foreignTag
 )
 
 // Node is a value as kubectl reads it: aliases are expanded, merge keys are
@@ -185,6 +186,9 @@ func (n *Node) IsKey() bool { return n != nil && n.Parent != nil && n.Parent.Key
 
 // IsTagged reports whether a tag such as `!!str` decided the node's kind.
 func (n *Node) IsTagged() bool { return n != nil && n.flags&tagged != 0 }
+
+// HasForeignTag reports whether the node has a tag of another tool, such as `!ENV`, which kubectl drops.
+func (n *Node) HasForeignTag() bool { return n != nil && n.flags&foreignTag != 0 }
 
 // IsAnchored reports whether the node's own text defines an anchor.
 func (n *Node) IsAnchored() bool { return n != nil && n.flags&anchored != 0 }

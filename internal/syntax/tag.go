@@ -72,6 +72,10 @@ func (p *Parser) applyProperties(n *Node, own properties) {
 	n.Lead = int32(own.start)
 	if own.tag != nil {
 		n.flags |= tagged
+		if isForeign(*own.tag) {
+			n.flags |= foreignTag
+			p.doc.HasForeignTags = true
+		}
 		if n.Kind < Map {
 			p.applyTag(n, *own.tag)
 		}
@@ -80,6 +84,14 @@ func (p *Parser) applyProperties(n *Node, own properties) {
 		n.flags |= anchored
 		a.node, a.text, a.weight = n, n.Text, p.work()-a.weight
 	}
+}
+
+func isForeign(tag string) bool {
+	name, isCore := strings.CutPrefix(tag, coreTags)
+	if !isCore {
+		return tag != "!"
+	}
+	return !slices.Contains([]string{"str", "int", "float", "bool", "null", "binary", "timestamp", "map", "seq", "merge"}, name)
 }
 
 func (p *Parser) applyTag(n *Node, tag string) {

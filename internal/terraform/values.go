@@ -110,7 +110,8 @@ func (p *pass) integer(n *syntax.Node) {
 	if i, found := p.earlier[n]; !fits || decimal == n.Text || found && p.Faults[i].Fix != nil {
 		return
 	}
-	p.report(rule.Warning, retyped, n, "yamldecode may not read %s %s as kubectl does", rule.Label(n), rule.Show(n)).Replace(rule.Safe, decimal)
+	f := p.report(rule.Warning, retyped, n, "yamldecode may not read %s %s as kubectl does", rule.Label(n), rule.Show(n))
+	f.Replace(rule.SafeIf(!check.HasDoubtfulBase(n)), decimal)
 }
 
 func (p *pass) quantity(n *syntax.Node, rounded bool) {
@@ -139,6 +140,10 @@ func (p *pass) stringData(plain *syntax.Node) {
 	intents := []edit.Intent{edit.Rename(plain, "data")}
 	for entry := range plain.Children() {
 		if entry.Kind != syntax.String && entry.IsSet() || strings.HasPrefix(entry.Text, "ENC[") {
+			return
+		}
+		if check.HoldsPlaceholder(entry.Text) {
+			f.Message += "; encode it once its placeholders are filled in"
 			return
 		}
 		intents = append(intents, edit.SetString(entry, encoded(entry)))
