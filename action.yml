@@ -15,8 +15,10 @@ runs:
   steps:
     - name: Build kubetrue
       shell: bash
-      # The runner's Go fetches the toolchain that go.mod asks for.
-      run: cd "$GITHUB_ACTION_PATH" && GOTOOLCHAIN=auto go build -buildvcs=false -o "$RUNNER_TEMP/kubetrue" ./cmd/kubetrue
+      # The runner's Go fetches the toolchain that go.mod asks for. The job's own go.work, flags and target are not for this build.
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' GOOS='' GOARCH='' go build -buildvcs=false -o "$RUNNER_TEMP/kubetrue" ./cmd/kubetrue
     - name: Check
       shell: bash
       # Inputs go through the environment, so that none is read as shell code.

@@ -1,5 +1,5 @@
 # An unchanged program whose API requests kubetrue repairs. Each Pod has its own
-# proxy, which uses the Pod's service account and keeps no state.
+# proxy, which uses the Pod's service account and gives the program a stand-in.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -11,13 +11,18 @@ spec:
     metadata:
       labels: {app: operator}
     spec:
-      # The kubeconfig is for its owner alone, so both containers run as one user.
+      # The proxy's files are for their owner alone, so both containers run as one user.
       securityContext: {runAsUser: 65532, runAsNonRoot: true}
       initContainers:
         - name: kubetrue
           image: kubetrue:local # an image of yours with the binary as its entry point
           restartPolicy: Always
-          args: [proxy, --write-kubeconfig=/kubetrue/kubeconfig, --status-listen=:9090]
+          args:
+            - proxy
+            - --listen=127.0.0.1:8443
+            - --write-service-account=/kubetrue
+            - --write-kubeconfig=/kubetrue/kubeconfig
+            - --status-listen=:9090
           ports:
             - {name: status, containerPort: 9090}
           startupProbe:
@@ -33,9 +38,11 @@ spec:
         - name: operator
           image: operator:local
           env:
-            - {name: KUBECONFIG, value: /kubetrue/kubeconfig}
+            - {name: KUBERNETES_SERVICE_HOST, value: 127.0.0.1}
+            - {name: KUBERNETES_SERVICE_PORT, value: "8443"}
           volumeMounts:
-            - {name: kubetrue, mountPath: /kubetrue, readOnly: true}
+            # Kubernetes mounts no token where a container has this path already.
+            - {name: kubetrue, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
       volumes:
         - name: kubetrue
           emptyDir: {medium: Memory}

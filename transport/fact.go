@@ -9,7 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/discovery"
 )
 
-// patience bounds how long a write waits for one fact, and how long a failure is remembered.
+// patience bounds how long a write waits for one answer, and how long a failure is remembered.
 const patience = 5 * time.Second
 
 // shortTrust keeps an answer for 25 times as long as it took. Asking again then
@@ -68,10 +68,8 @@ func (f *fact[T]) since(ctx context.Context, moment time.Time, client discovery.
 		return last.value, last.err
 	}
 
-	limited, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	asked := time.Now()
-	value, err := f.ask(limited, client, last.value)
+	value, err := f.ask(ctx, client, last.value)
 	took := time.Since(asked)
 	switch {
 	case err == nil:

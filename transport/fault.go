@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // Fault is one thing that was wrong in a request's body, and that has a fix.
@@ -38,9 +39,9 @@ func (f Fault) String() string {
 	if f.Unsafe {
 		fix = "unsafe fix"
 	}
-	object := strings.TrimSpace(f.Kind + " " + clip(f.Name, 64))
+	object := strings.TrimSpace(f.Kind + " " + syntax.Clip(f.Name, 64))
 	return rule.Escape(fmt.Sprintf("%s %s at %s: %s; %s: %s [%s]",
-		outcome, object, clip(f.Path, 160), clip(f.Message, 320), fix, clip(f.Fix, 80), f.Rule), unicode.IsPrint)
+		outcome, object, syntax.Clip(f.Path, 160), syntax.Clip(f.Message, 320), fix, syntax.Clip(f.Fix, 80), f.Rule), unicode.IsPrint)
 }
 
 func appendFaults(faults []Fault, findings []engine.Finding, kind string, repaired bool) []Fault {
@@ -79,11 +80,4 @@ func addWarnings(header http.Header, faults []Fault) {
 func warning(text string) string {
 	text = rule.Escape(strings.ReplaceAll(text, "…", "..."), func(r rune) bool { return r >= ' ' && r <= '~' })
 	return "299 - " + strconv.Quote("kubetrue: "+text)
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -45,7 +45,7 @@ func (t *repairer) serverOf(r *http.Request, target target) *server {
 	}
 	prefix, _ := url.PathUnescape(target.prefix) // it was escaped by package url
 	s, _ := t.servers.LoadOrStore(key, &server{
-		client: discovery.Client{Transport: t.next, Base: &url.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, Path: prefix, RawPath: target.prefix}},
+		client: discovery.Client{Transport: t.next, Base: &url.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, Path: prefix, RawPath: target.prefix}, Patience: patience},
 		version: newFact(func(ctx context.Context, c discovery.Client, _ discovery.Version) (discovery.Version, error) {
 			return c.Version(ctx)
 		},
@@ -121,15 +121,14 @@ func (s *server) doubtSchemas() {
 	}
 }
 
-// ask prefers the CRD, which is never out of date. Many service accounts may read only the OpenAPI document.
+// ask prefers the CRD, which is never out of date. An aggregated API has
+// none, and many service accounts may read only the OpenAPI document.
 func (id customID) ask(ctx context.Context, c discovery.Client, last customSchema) (customSchema, error) {
 	name := id.plural + "." + id.group
 	revision, err := c.Revision(ctx, name)
 	switch {
-	case discovery.HasStatus(err, http.StatusForbidden):
+	case discovery.HasStatus(err, http.StatusForbidden), discovery.HasStatus(err, http.StatusNotFound):
 		return id.askOpenAPI(ctx, c, last)
-	case discovery.HasStatus(err, http.StatusNotFound):
-		return customSchema{}, nil
 	case err != nil || revision == last.revision:
 		return last, err
 	}
@@ -152,7 +151,19 @@ func (id customID) askOpenAPI(ctx context.Context, c discovery.Client, last cust
 		return last, err
 	}
 	document := string(body)
-	list := new(syntax.Parser).JSON(document).Root.At("paths", "/apis/"+id.group+"/"+id.version+"/"+id.plural, "get")
-	found, err := id.release.Compile(document, id.group, id.version, list.At("x-kubernetes-group-version-kind", "kind").Str())
+	found, err := id.release.Compile(document, id.group, id.version, id.kindIn(document))
 	return customSchema{resource: found.Resource, etag: etag}, err
+}
+
+// kindIn finds the kind that an OpenAPI document takes at the plural's URL.
+func (id customID) kindIn(document string) string {
+	paths := new(syntax.Parser).JSON(document).Root.Get("paths")
+	for _, scope := range []string{"/", "/namespaces/{namespace}/"} {
+		for operation := range paths.Get("/apis/" + id.group + "/" + id.version + scope + id.plural).Children() {
+			if kind := operation.At("x-kubernetes-group-version-kind", "kind").Str(); kind != "" {
+				return kind
+			}
+		}
+	}
+	return ""
 }

@@ -3,10 +3,10 @@ package transport
 import (
 	"mime"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/discovery"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
@@ -21,31 +21,41 @@ func (t target) isCRD() bool {
 	return t.group == "apiextensions.k8s.io" && t.plural == "customresourcedefinitions"
 }
 
-// parseTarget reads a path as the server's RequestInfoFactory does. The first
-// API root counts, since a later one belongs to whatever is behind a proxy subresource.
-func parseTarget(u *url.URL) (t target, ok bool) {
-	parts := strings.Split(strings.TrimSuffix(u.EscapedPath(), "/"), "/")
-	for i := range parts {
-		rest := parts[i:]
-		switch {
-		case len(rest) > 2 && rest[0] == "api" && rest[1] == "v1":
-			t.version, rest = rest[1], rest[2:]
-		case len(rest) > 3 && rest[0] == "apis" && isName(rest[1]) && isName(rest[2]):
-			t.group, t.version, rest = rest[1], rest[2], rest[3:]
-		default:
-			continue
-		}
+// parseTarget reads a path as the server's RequestInfoFactory does. The first API root that leads to
+// a resource counts: an earlier one is a gateway's, and a later one is behind a proxy subresource.
+func parseTarget(r *http.Request) (target, bool) {
+	parts := strings.Split(strings.TrimSuffix(r.URL.EscapedPath(), "/"), "/")
+	for i := strings.Count(discovery.Prefix(r.Context()), "/"); i < len(parts); i++ {
+		t, steps := targetAt(parts[i:])
 		t.prefix = strings.Join(parts[:i], "/")
-		if len(rest) > 2 && rest[0] == "namespaces" && rest[2] != "status" && rest[2] != "finalize" {
-			rest = rest[2:]
+		if carriesStream(t.subresource) && (steps <= 3 || slices.Contains([]string{"pods", "services", "nodes"}, t.plural)) {
+			break
 		}
-		t.plural = rest[0]
-		if len(rest) > 2 {
-			t.subresource = rest[2]
+		if steps <= 3 && isName(t.plural) && t.plural != "api" && t.plural != "apis" {
+			return t, true
 		}
-		return t, len(rest) <= 3 && isName(t.plural) && !carriesStream(t.subresource)
 	}
-	return t, false
+	return target{}, false
+}
+
+// targetAt reads a path that starts with an API root, and counts its steps from the plural on.
+func targetAt(parts []string) (t target, steps int) {
+	switch {
+	case len(parts) > 2 && parts[0] == "api" && parts[1] == "v1":
+		t.version, parts = parts[1], parts[2:]
+	case len(parts) > 3 && parts[0] == "apis" && isName(parts[1]) && isName(parts[2]):
+		t.group, t.version, parts = parts[1], parts[2], parts[3:]
+	default:
+		return t, 0
+	}
+	if len(parts) > 2 && parts[0] == "namespaces" && parts[2] != "status" && parts[2] != "finalize" {
+		parts = parts[2:]
+	}
+	t.plural = parts[0]
+	if len(parts) > 2 {
+		t.subresource = parts[2]
+	}
+	return t, len(parts)
 }
 
 // carriesStream reports whether a subresource's body is meant for a program behind the server.

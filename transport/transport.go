@@ -3,8 +3,10 @@
 package transport
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
@@ -55,7 +57,7 @@ func (t *repairer) RoundTrip(r *http.Request) (*http.Response, error) {
 	if !readable || r.Body == nil || r.Body == http.NoBody || r.ContentLength > maxBody {
 		return t.next.RoundTrip(r)
 	}
-	target, known := parseTarget(r.URL)
+	target, known := parseTarget(r)
 	if !known {
 		return t.next.RoundTrip(r)
 	}
@@ -105,6 +107,9 @@ func (t *repairer) repair(s *server, r *http.Request, target target, form rule.F
 	result, err := judge.Run(in, body)
 	if err != nil || len(result.Output) > maxBody {
 		return nil, nil, err
+	}
+	if i := slices.IndexFunc(result.Findings, func(f engine.Finding) bool { return f.Rule == "limit" }); i >= 0 {
+		return nil, nil, errors.New(result.Findings[i].Message)
 	}
 	return result.Output, appendFaults(appendFaults(nil, result.Repairs, resource.Kind, true), result.Findings, resource.Kind, false), nil
 }

@@ -25,7 +25,8 @@ func Read(shelf, key string) (data []byte, age time.Duration) {
 		return nil, 0
 	}
 	info, err := os.Stat(name)
-	if data, _ = os.ReadFile(name); err != nil || !json.Valid(data) {
+	data, _ = workspace.Read(name, workspace.MaxSchemas)
+	if err != nil || !json.Valid(data) {
 		return nil, 0
 	}
 	return data, time.Since(info.ModTime())

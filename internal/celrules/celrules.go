@@ -5,9 +5,9 @@ package celrules
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -25,8 +25,9 @@ import (
 var Rule = &rule.Rule{
 	Name:    "cel",
 	Summary: "A custom resource breaks one of its CRD's x-kubernetes-validations",
-	Problem: "The rules run as for a create, after defaults are filled in, and only once the object's types are right. The message is the CRD's.",
-	Server:  "Refuses the object with 422.",
+	Problem: "The rules run as for a create, after defaults are filled in, and only once the object's types are right. The message is the CRD's. " +
+		"A loop over some 15,000 items takes seconds, here and in the server, so there such a rule is cut short with a warning.",
+	Server: "Refuses the object with 422.",
 	Example: rule.Example{
 		CRD: rule.WidgetCRD("properties: {min: {type: integer}, max: {type: integer}}",
 			"x-kubernetes-validations: [{rule: self.min <= self.max}]"),
@@ -86,28 +87,43 @@ func (p *program) judge(s *rule.Subject) {
 	if metadata, ok := object["metadata"].(map[string]any); ok && metadata["name"] == nil {
 		metadata["name"] = s.Node.At("metadata", "generateName").Str() + "xxxxx"
 	}
-	problems, _ := p.validator.Validate(context.Background(), nil, p.schema, object, nil, limits.RuntimeCELCostBudget)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if loopWork(s.Node) > maxLoopWork {
+		cancel() // which ends each loop after its first hundred steps, and lets the other rules run
+	}
+	problems, _ := p.validator.Validate(ctx, nil, p.schema, object, nil, limits.RuntimeCELCostBudget)
+	places := places{}
 	for _, problem := range problems {
-		// A rule that does not compile is the CRD's fault, and no cluster has that CRD.
-		if !strings.HasPrefix(problem.Detail, "rule compile") {
-			n := nodeAt(s.Node, problem.Field)
-			s.Errorf(Rule, n, "%s: %s", rule.Label(n), strings.Join(strings.Fields(problem.Detail), " "))
+		n := places.find(s.Node, problem.Field)
+		switch {
+		case strings.HasPrefix(problem.Detail, "rule compile"):
+			// That is the CRD's fault, and no cluster has that CRD.
+		case ctx.Err() != nil && strings.Contains(problem.Detail, "operation interrupted"):
+			s.Warnf(Rule, n, "%s is too large to run a rule of its CRD on; the server may time out on it", rule.Label(n))
+		case s.Node.IsSecret():
+			s.Errorf(Rule, n, "%s breaks a rule of its CRD, whose message may hold a secret", rule.Label(n))
+		default:
+			s.Errorf(Rule, n, "%s: %s", rule.Label(n), syntax.Clip(strings.Join(strings.Fields(problem.Detail), " "), maxMessage))
 		}
 	}
 }
 
-// nodeAt follows a path such as spec.rules[0].labels[a.b] as far as the text has it.
-func nodeAt(n *syntax.Node, path string) *syntax.Node {
+// CEL counts a loop's cost in time that grows with the square of its length. The
+// server's cost limit does not stop that: it takes 8 seconds over 50,000 items, and accepts them.
+const (
+	maxLoopWork = 15_000 * 15_000
+	// patience ends the loops that no collection foretells, as over a split string.
+	patience = 5 * time.Second
+)
+
+const maxMessage = 1024
+
+func loopWork(n *syntax.Node) int64 {
+	var work, length int64
 	for child := range n.Children() {
-		name := child.Name()
-		if child.Key == nil {
-			name = strconv.Itoa(int(child.Index))
-		}
-		for _, step := range [...]string{name, "." + name, "[" + name + "]"} {
-			if rest, found := strings.CutPrefix(path, step); found && name != "" && (rest == "" || rest[0] == '.' || rest[0] == '[') {
-				return nodeAt(child, rest)
-			}
-		}
+		work += loopWork(child)
+		length++
 	}
-	return n
+	return work + length*length
 }

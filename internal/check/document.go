@@ -74,14 +74,18 @@ func Document(s *rule.Subject) {
 func (w *walker) repeatedKey(o syntax.Override) {
 	lost, kept := w.Document.Spelling(o.Loser.Key), w.Document.Spelling(o.Winner.Key)
 	if lost == kept {
-		f := w.Errorf(duplicateKey, o.Winner.Key, "the key %s replaces the same key on line ", syntax.Quote(rule.Shorten(kept)))
+		f := w.Errorf(duplicateKey, o.Winner.Key, "the key %s replaces the same key on line ", syntax.Quote(rule.Reveal(o.Winner.Key, kept)))
 		f.Other = o.Loser.Key
-		f.Repair(rule.Unsafe, "remove the earlier one", edit.Remove(o.Loser))
+		// The winner may be a line of a Secret's data that has slipped, and would then be printed as its name.
+		namesObject := o.Winner.Parent == w.Document.Root || o.Winner.Parent.Name() == "metadata"
+		if !namesObject || !o.Winner.IsSecret() {
+			f.Repair(rule.Unsafe, "remove the earlier one", edit.Remove(o.Loser))
+		}
 		return
 	}
 	// Where only the winner was retyped, the walk reports it, and its fix brings the loser back.
 	if lost != o.Loser.Name() {
-		f := w.Warnf(yamlKey, o.Loser.Key, "the key %s is read as %q, and is replaced by the one on line ", rule.Shorten(lost), o.Loser.Name())
+		f := w.Warnf(yamlKey, o.Loser.Key, "the key %s is read as %q, and is replaced by the one on line ", rule.Reveal(o.Loser.Key, lost), rule.Label(o.Loser))
 		f.Other = o.Winner.Key
 		f.Rename(rule.Safe, lost)
 	}

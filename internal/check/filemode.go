@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -54,7 +55,8 @@ func (w *walker) fileMode(n *syntax.Node, t *schema.Type) bool {
 		w.invalid(fileMode, n, "%s is read as decimal, and the highest mode is 511, or 0777", named(n)).Replace(rule.Safe, meant)
 	case impossible || doubtful:
 		// Only the Pod that a controller makes of a custom resource is refused.
-		w.Warnf(fileMode, n, "%s is read as decimal, which is the mode %#o", named(n), decimal).Replace(rule.SafeIf(impossible), meant)
+		f := w.Warnf(fileMode, n, "%s is read as decimal, which is the mode %s", named(n), rule.Reveal(n, fmt.Sprintf("%#o", decimal)))
+		f.Replace(rule.SafeIf(impossible), meant)
 	}
 	return true
 }

@@ -112,7 +112,7 @@ func (w *walker) skew(entry *syntax.Node, t *schema.Type) bool {
 }
 
 func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schema.Field {
-	shown := syntax.Quote(rule.Shorten(name))
+	shown := syntax.Quote(rule.Reveal(entry.Key, name))
 	meant, edits := nearestField(name, t)
 	if meant != nil && edits == 0 {
 		f := w.strange(fieldName, entry.Key, "unknown field %s; the server spells it %s", shown, meant.Name)

@@ -27,7 +27,8 @@ func typeNode(s *rule.Subject, key string) *syntax.Node { return cmp.Or(Lookup(s
 
 // Unserved reports a built-in kind that the release does not serve.
 func Unserved(s *rule.Subject, why schema.Unserved) {
-	kind, version := rule.Shorten(s.Kind), rule.Shorten(s.APIVersion)
+	kind := rule.Reveal(Lookup(s.Node, "kind"), s.Kind)
+	version := rule.Reveal(Lookup(s.Node, "apiVersion"), s.APIVersion)
 	if why.Kind != "" && why.Kind != s.Kind {
 		f := s.Errorf(apiVersion, typeNode(s, "kind"), "%s has no kind %s; did you mean %s in %s?", version, kind, why.Kind, why.APIVersion)
 		if why.APIVersion == s.APIVersion && f.Node != s.Node {
@@ -48,7 +49,8 @@ func Unserved(s *rule.Subject, why schema.Unserved) {
 
 // UnservedByCRD reports a custom kind whose CRD serves other versions.
 func UnservedByCRD(s *rule.Subject, served []string) {
-	s.Errorf(apiVersion, typeNode(s, "apiVersion"), "the CRD of %s does not serve %s; it serves %s", s.Kind, s.APIVersion, cmp.Or(rule.OneOf(served), "no version"))
+	s.Errorf(apiVersion, typeNode(s, "apiVersion"), "the CRD of %s does not serve %s; it serves %s",
+		s.Kind, rule.Reveal(Lookup(s.Node, "apiVersion"), s.APIVersion), cmp.Or(rule.OneOf(served), "no version"))
 }
 
 // Optional reports a version that is off by default.

@@ -40,12 +40,13 @@ func (w *walker) retypedKey(key *syntax.Node, severity rule.Severity) {
 	spelling := w.Document.Spelling(key)
 	switch {
 	case !key.IsUsableKey():
-		f := w.Errorf(yamlKey, key, "the key %s cannot become a JSON key", syntax.Quote(rule.Shorten(spelling)))
+		f := w.Errorf(yamlKey, key, "the key %s cannot become a JSON key", syntax.Quote(rule.Reveal(key, spelling)))
 		if spelling != "" {
 			f.Rename(rule.Safe, spelling)
 		}
 	case spelling != key.Text && !key.IsTagged():
-		w.Report(severity, yamlKey, key, "the key %s is read as %q", rule.Shorten(spelling), key.Text).Rename(rule.Safe, spelling)
+		f := w.Report(severity, yamlKey, key, "the key %s is read as %q", rule.Reveal(key, spelling), rule.Reveal(key, key.Text))
+		f.Rename(rule.Safe, spelling)
 	}
 }
 

@@ -19,10 +19,12 @@ const smallFile = 256 << 10
 type batch struct {
 	*settings
 	inputs   []input
+	finder   *workspace.Finder
 	project  *workspace.Project
 	failures []error
 	// filters is set where repaired text goes to stdout.
 	filters  bool
+	listing  listing
 	progress progress
 	stdout   sync.Mutex
 }
@@ -60,6 +62,7 @@ func (b *batch) each(work func(in *input, buffer []byte) error) {
 				}
 				if in.err = work(in, buffer); in.err != nil || in.done {
 					in.done = true
+					b.listing.add(in)
 					b.progress.done.Add(1)
 				}
 			}

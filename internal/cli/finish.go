@@ -60,9 +60,15 @@ func (b *batch) finish(in *input, c content, awaitCRDs bool) (err error) {
 		return err
 	}
 	switch {
+	case b.out != "" && a.result.Sealed:
+		in.objects, err = keepWhole(a.output())
+		a.result.Notes = []string{in.Path + " is under a SOPS MAC, so it is copied whole"}
 	case b.out != "":
 		in.objects, err = splitObjects(a.output())
 	case a.result.Fixed == 0:
+	case !in.Pipe && b.finder.LeadsOut(in.File):
+		err = a.run(*in.engine, false)
+		a.result.Notes = append(a.result.Notes, in.Path+" is left as it was: a link leads to it out of the folder; name the file where it lies")
 	case b.diff:
 		in.diff, err = a.diff()
 	default:

@@ -2,10 +2,10 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +15,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kubetrue/kubetrue/internal/report"
-	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
@@ -25,7 +24,7 @@ func (j *job) run(cmd *cobra.Command, args []string) error {
 	if err := j.checkFlags(); err != nil {
 		return err
 	}
-	s, err := j.newSettings()
+	s, err := j.newSettings(cmd.ErrOrStderr())
 	if err != nil {
 		return err
 	}
@@ -34,6 +33,9 @@ func (j *job) run(cmd *cobra.Command, args []string) error {
 	}
 	b, err := s.newBatch(args)
 	if err != nil {
+		return err
+	}
+	if err := b.spareInputs(); err != nil {
 		return err
 	}
 	if j.fix {
@@ -55,7 +57,7 @@ func defaultInput() string {
 // endWritesOnSignal keeps an interrupted run from leaving temporary files.
 func endWritesOnSignal() {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	notifyUnlessIgnored(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {
 		received := <-signals
 		workspace.StopWrites()
@@ -80,7 +82,7 @@ func (s *settings) newBatch(args []string) (*batch, error) {
 	}
 	slices.SortFunc(finder.Files, func(a, b workspace.File) int { return strings.Compare(a.Path, b.Path) })
 	s.notes = append(s.notes, finder.Notes...)
-	b := &batch{settings: s, failures: finder.Errors, inputs: make([]input, len(finder.Files)), project: workspace.NewProject(&finder)}
+	b := &batch{settings: s, failures: finder.Errors, inputs: make([]input, len(finder.Files)), finder: &finder, project: workspace.NewProject(&finder)}
 	for i, file := range finder.Files {
 		e, err := s.engineFor(file)
 		if err != nil {
@@ -102,6 +104,7 @@ func (j *job) conclude(cmd *cobra.Command, b *batch) error {
 	r := &report.Report{
 		Fixing: j.fix, DryRun: j.diff, WarningsFail: j.failOn == failOnWarning, Limit: j.maxFindings, Version: cmd.Root().Version, Rules: Rules(),
 		Files: make([]string, 0, len(b.inputs)), Changed: map[string]int{},
+		WorkDir: b.workDir, Root: cmp.Or(workspace.RepositoryOf(b.workDir), b.workDir),
 	}
 	for i := range b.inputs {
 		in := &b.inputs[i]
@@ -119,7 +122,7 @@ func (j *job) conclude(cmd *cobra.Command, b *batch) error {
 		}
 	}
 	for _, note := range slices.Concat(b.notes, r.Notes) {
-		cmd.PrintErrln("kubetrue: note:", rule.Printable(note))
+		printNote(cmd.ErrOrStderr(), note)
 	}
 	var err error
 	if len(b.inputs) > 0 || len(b.failures) == 0 {

@@ -40,6 +40,19 @@ func splitObjects(r io.Reader) (files []objectFile, err error) {
 	return files, err
 }
 
+// keepWhole gives a file as it is, under the name of its first object. A MAC covers all of its documents.
+func keepWhole(r io.Reader) ([]objectFile, error) {
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	files, err := splitObjects(bytes.NewReader(text))
+	if len(files) == 0 {
+		return nil, err
+	}
+	return []objectFile{{name: files[0].name, text: text, mode: 0o600}}, err
+}
+
 // objectText is the author's, where that can stand alone. Else it is JSON, which every YAML reader reads alike.
 func objectText(doc *syntax.Document, o engine.Object) ([]byte, error) {
 	if o.Node == doc.Root && doc.Dropped == 0 && len(doc.Overrides) == 0 && (!doc.JSON || !strings.Contains(doc.Text, `\`)) {

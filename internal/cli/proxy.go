@@ -21,7 +21,7 @@ const gracePeriod = 10 * time.Second
 
 type proxyFlags struct {
 	wireFlags
-	listen, statusListen, output string
+	listen, statusListen, output, accountDir string
 }
 
 func newProxyCommand() *cobra.Command {
@@ -39,6 +39,7 @@ to stderr as JSON. In a Pod it uses the service account.`,
 	flags := cmd.Flags()
 	flags.StringVar(&p.listen, "listen", "127.0.0.1:0", "loopback `ADDRESS` for clients; port 0 takes a free one")
 	flags.StringVar(&p.output, "write-kubeconfig", "", "`FILE` for the clients' kubeconfig, removed at the stop (default: a temporary one)")
+	flags.StringVar(&p.accountDir, "write-service-account", "", "`DIR` for the token, CA and namespace of in-cluster clients, which outlast a restart")
 	flags.StringVar(&p.statusListen, "status-listen", "", "`ADDRESS` for /healthz and /metrics, over plain HTTP")
 	p.register(cmd)
 	return cmd
@@ -52,7 +53,7 @@ func (p *proxyFlags) serve(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	server, err := proxy.Listen(p.listen, target, p.options, log)
+	server, err := proxy.Listen(p.listen, p.accountDir, target, p.options, log)
 	if err != nil {
 		return err
 	}

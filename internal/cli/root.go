@@ -4,6 +4,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -46,6 +47,10 @@ func printError(cmd *cobra.Command, err error) {
 			cmd.PrintErrln("kubetrue:", rule.Printable(line))
 		}
 	}
+}
+
+func printNote(stderr io.Writer, note string) {
+	_, _ = fmt.Fprintln(stderr, "kubetrue: note:", rule.Printable(note)) // there is nowhere else to say it
 }
 
 func newRoot(version string) *cobra.Command {

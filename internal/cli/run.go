@@ -69,7 +69,7 @@ func (w *wireFlags) run(cmd *cobra.Command, args []string) error {
 	w.options.OnError = func(_ *http.Request, err error) {
 		tell("passed a request on unchecked: " + rule.Printable(err.Error()))
 	}
-	server, err := proxy.Listen("127.0.0.1:0", target, w.options, slog.New(slog.DiscardHandler))
+	server, err := proxy.Listen("127.0.0.1:0", "", target, w.options, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (w *wireFlags) run(cmd *cobra.Command, args []string) error {
 	defer server.Stop(0)
 
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, forwardedSignals...)
+	notifyUnlessIgnored(signals, forwardedSignals...)
 	dir, err := os.MkdirTemp("", "kubetrue-run-")
 	if err != nil {
 		return err
@@ -99,6 +99,15 @@ func (w *wireFlags) run(cmd *cobra.Command, args []string) error {
 		tell("warning: no request came through the proxy; the program may ignore KUBECONFIG")
 	}
 	return status
+}
+
+// notifyUnlessIgnored leaves alone what nohup or a shell has set to be ignored, so that a child inherits that.
+func notifyUnlessIgnored(signals chan<- os.Signal, wanted ...os.Signal) {
+	for _, s := range wanted {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
 }
 
 func runChild(args []string, kubeconfig string, signals <-chan os.Signal) (exitStatus, error) {

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +30,10 @@ type settings struct {
 	fromCluster func(group, version, kind string) ([]byte, error)
 	terraform   *terraform.Target
 	notes       []string
+	// stderr takes the notes that cannot wait for the end of the run.
+	stderr io.Writer
+	// read has the files that settings, CRDs and schemas come from.
+	read []string
 
 	// configs and engines are by the path of a settings file, which may be "".
 	configs map[string]loadedConfig
@@ -39,8 +45,8 @@ type loadedConfig struct {
 	err error
 }
 
-func (j *job) newSettings() (s *settings, err error) {
-	s = &settings{job: j, configs: map[string]loadedConfig{"": {&config.Config{}, nil}}, engines: map[string]*engine.Engine{}}
+func (j *job) newSettings(stderr io.Writer) (s *settings, err error) {
+	s = &settings{job: j, stderr: stderr, configs: map[string]loadedConfig{"": {&config.Config{}, nil}}, engines: map[string]*engine.Engine{}}
 	if s.workDir, err = os.Getwd(); err != nil {
 		return nil, err
 	}
@@ -82,14 +88,25 @@ func (s *settings) configOf(file workspace.File) loadedConfig {
 	path := cmp.Or(s.config, file.Config)
 	loaded, known := s.configs[path]
 	if !known {
-		shown := path
-		if relative, err := filepath.Rel(s.workDir, path); err == nil {
-			shown = relative
-		}
-		loaded.Config, loaded.err = config.Load(shown, ruleNames())
+		loaded.Config, loaded.err = s.loadConfig(path)
 		s.configs[path] = loaded
 	}
 	return loaded
+}
+
+func (s *settings) loadConfig(path string) (*config.Config, error) {
+	read := workspace.Read
+	if s.config != "" {
+		read = workspace.ReadNamed
+	} else if relative, err := filepath.Rel(s.workDir, path); err == nil {
+		path = relative
+	}
+	s.read = append(s.read, path)
+	data, err := read(path, workspace.MaxSettings)
+	if err != nil {
+		return nil, err
+	}
+	return config.Parse(path, data, ruleNames())
 }
 
 func (s *settings) absolute(path string) string {
@@ -139,49 +156,71 @@ func (s *settings) engineFor(file workspace.File) (*engine.Engine, error) {
 		}
 	}
 	var err error
-	e.Catalog, err = s.newCatalog(e.Release, c.Config)
+	e.Catalog, err = s.newCatalog(c.Config)
 	s.engines[path] = e
 	return e, err
 }
 
-func (s *settings) newCatalog(release schema.Release, c *config.Config) (*schema.Catalog, error) {
-	locations, err := location.New(slices.Concat(s.locations, c.SchemaLocations), release)
+func (s *settings) newCatalog(c *config.Config) (*schema.Catalog, error) {
+	version := cmp.Or(s.kubeVersion, c.KubeVersion)
+	named, err := location.New(s.locations, version)
 	if err != nil {
 		return nil, err
 	}
+	configured, err := location.New(c.SchemaLocations, version)
+	if err != nil {
+		return nil, err
+	}
+	// Whoever runs in somebody else's repository has not asked for these.
+	configured.OnDownload = func(address string) {
+		printNote(s.stderr, fmt.Sprintf("downloading %s, as %s says", address, c.Path))
+	}
+	named.OnDoubt = func(place string) {
+		printNote(s.stderr, place+" is not used, since nothing says which API group it is for; put it into a folder named after that group")
+	}
+	configured.OnDoubt = named.OnDoubt
 	catalog := &schema.Catalog{Fallback: func(group, version, kind string) ([]byte, error) {
-		if s.fromCluster != nil {
-			if crd, err := s.fromCluster(group, version, kind); crd != nil || err != nil {
-				return crd, err
+		for _, find := range []func(group, version, kind string) ([]byte, error){s.fromCluster, named.Find, configured.Find} {
+			if find == nil {
+				continue
+			}
+			if found, err := find(group, version, kind); found != nil || err != nil {
+				return found, err
 			}
 		}
-		return locations.Find(group, version, kind)
+		return nil, nil
 	}}
-	for _, path := range slices.Concat(c.CRDs, s.crds) {
-		if err := addCRDs(catalog, path); err != nil {
-			return nil, fmt.Errorf("reading CRDs: %w", err)
-		}
+	for _, path := range c.CRDs {
+		err = errors.Join(err, s.addCRDs(catalog, path, workspace.Read))
+	}
+	for _, path := range s.crds {
+		err = errors.Join(err, s.addCRDs(catalog, path, workspace.ReadNamed))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading CRDs: %w", err)
 	}
 	return catalog, nil
 }
 
-func addCRDs(catalog *schema.Catalog, path string) error {
+func (s *settings) addCRDs(catalog *schema.Catalog, path string, read func(string, int64) ([]byte, error)) error {
 	finder := workspace.Finder{WithIgnored: true}
-	if finder.Add(path); finder.Errors != nil {
+	finder.Add(path)
+	if finder.Errors != nil {
 		return finder.Errors[0]
 	}
 	slices.SortFunc(finder.Files, func(a, b workspace.File) int { return strings.Compare(a.Path, b.Path) })
 	count := 0
 	for _, found := range finder.Files {
-		file, err := os.Open(found.Path)
+		s.read = append(s.read, found.Path)
+		data, err := read(found.Path, workspace.MaxSchemas)
 		if err != nil {
 			return err
 		}
-		crds, err := engine.CRDs(file)
+		crds, err := engine.CRDs(bytes.NewReader(data))
 		for _, crd := range crds {
 			err = errors.Join(err, catalog.Add(crd))
 		}
-		if err = errors.Join(err, file.Close()); err != nil {
+		if err != nil {
 			return err
 		}
 		count += len(crds)

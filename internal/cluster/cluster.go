@@ -2,6 +2,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,12 +16,17 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // as kubectl has it
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/discovery"
 )
 
-const defaultTimeout = 10 * time.Second
+const (
+	defaultTimeout = 10 * time.Second
+	// loginTimeout leaves a person time for a browser and a second factor.
+	loginTimeout = 15 * time.Minute
+)
 
 // Flags choose a cluster.
 type Flags struct {
@@ -46,6 +52,8 @@ func (f *Flags) Register(flags *pflag.FlagSet) {
 type Cluster struct {
 	URL       *url.URL
 	Namespace string
+	// Context is the name of the kubeconfig's context, or "" in a Pod.
+	Context string
 	// Impersonates is set where the kubeconfig acts as another user.
 	Impersonates bool
 	// InlineCA is set where it holds the CA itself, and not the name of a file.
@@ -53,7 +61,8 @@ type Cluster struct {
 	// Transport adds the user's credentials. Upgrades does too, and keeps to HTTP/1.1.
 	Transport, Upgrades http.RoundTripper
 
-	timeout time.Duration
+	// timeout is for a request, and login for a whole question, with the exec plugin that may come before it.
+	timeout, login time.Duration
 }
 
 // Open reads the kubeconfig, or else a Pod's service account. It sends nothing yet.
@@ -67,9 +76,13 @@ func (f *Flags) Open() (*Cluster, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("no cluster: %w", err)
 	}
-	c := &Cluster{Impersonates: config.Impersonate.UserName != "", InlineCA: len(config.CAData) > 0, timeout: defaultTimeout}
-	if config.Timeout > 0 {
-		c.timeout = config.Timeout
+	c := &Cluster{Impersonates: config.Impersonate.UserName != "", InlineCA: len(config.CAData) > 0, timeout: cmp.Or(config.Timeout, defaultTimeout), login: loginTimeout}
+	isUnattended := config.ExecProvider != nil && config.ExecProvider.InteractiveMode == api.NeverExecInteractiveMode
+	if isUnattended && config.Timeout > 0 {
+		c.login = config.Timeout
+	}
+	if raw, err := loader.RawConfig(); err == nil {
+		c.Context = cmp.Or(f.overrides.CurrentContext, raw.CurrentContext)
 	}
 	config.DisableCompression = true // or net/http would unpack what a client of the proxy did not ask for
 	upgrades := rest.CopyConfig(config)
@@ -90,13 +103,13 @@ func (f *Flags) Open() (*Cluster, error) {
 
 // ask bounds one question, also where an exec plugin hangs, which no context stops.
 func ask[T any](c *Cluster, question func(discovery.Client, context.Context) (T, error)) (value T, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), c.timeout)
+	ctx, cancel := context.WithTimeout(context.Background(), c.login)
 	defer cancel()
 	var answer T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		answer, err = question(discovery.Client{Transport: c.Transport, Base: c.URL}, ctx)
+		answer, err = question(discovery.Client{Transport: c.Transport, Base: c.URL, Patience: c.timeout}, ctx)
 		done <- err
 	}()
 	select {
@@ -105,9 +118,12 @@ func ask[T any](c *Cluster, question func(discovery.Client, context.Context) (T,
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	if err != nil && ctx.Err() != nil {
+	switch {
+	case errors.Is(err, discovery.ErrTimeout):
 		return value, fmt.Errorf("the cluster at %s did not answer within %v", c.URL.Host, c.timeout)
-	} else if err != nil {
+	case err != nil && ctx.Err() != nil:
+		return value, fmt.Errorf("the cluster at %s, or its login, did not answer within %v", c.URL.Host, c.login)
+	case err != nil:
 		return value, fmt.Errorf("the cluster at %s: %w", c.URL.Host, err)
 	}
 	return value, nil
@@ -116,10 +132,10 @@ func ask[T any](c *Cluster, question func(discovery.Client, context.Context) (T,
 // Version asks for the server's version.
 func (c *Cluster) Version() (discovery.Version, error) { return ask(c, discovery.Client.Version) }
 
-// CRDs lists the cluster's CRDs, and gives a function that reads the one of a kind, or gives nil.
+// CRDs lists the cluster's CRDs, and gives a function that reads the schema of a kind, or gives nil.
 func (c *Cluster) CRDs() (func(group, version, kind string) ([]byte, error), error) {
 	revisions, err := ask(c, discovery.Client.Revisions)
-	return func(group, _, kind string) ([]byte, error) {
+	return func(group, version, kind string) ([]byte, error) {
 		var likely, others []discovery.Revision
 		for _, r := range revisions {
 			if plural, itsGroup, _ := strings.Cut(r.Name, "."); itsGroup == group && strings.HasPrefix(plural, strings.ToLower(kind[:len(kind)-1])) {
@@ -133,8 +149,25 @@ func (c *Cluster) CRDs() (func(group, version, kind string) ([]byte, error), err
 				return crd.JSON, err
 			}
 		}
-		return nil, nil
+		return c.aggregated(group + "/" + version)
 	}, err
+}
+
+// aggregated reads the OpenAPI document of an API that no CRD defines, or gives nil.
+func (c *Cluster) aggregated(apiVersion string) ([]byte, error) {
+	// A manifest must not steer the request to another path.
+	if strings.Contains(apiVersion, "..") || strings.Count(apiVersion, "/") != 1 || strings.ContainsAny(apiVersion, `?#%\`) {
+		return nil, nil
+	}
+	document, err := ask(c, func(client discovery.Client, ctx context.Context) ([]byte, error) {
+		document, _, err := client.OpenAPI(ctx, apiVersion, "")
+		return document, err
+	})
+	// Such an API may be down, or publish nothing, while the cluster is well.
+	if _, refused := errors.AsType[*discovery.Refusal](err); refused {
+		return nil, nil
+	}
+	return document, err
 }
 
 // crd keeps one entry for each CRD, which is good for as long as its revision is the cluster's.

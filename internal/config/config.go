@@ -17,8 +17,11 @@ import (
 
 // Config is the settings for the files below one folder. The zero value changes nothing.
 type Config struct {
-	// Release is 0 if it is not set.
-	Release schema.Release
+	// Path is that of the file.
+	Path string
+	// KubeVersion is as it was written. Release is 0 if it is not set.
+	KubeVersion string
+	Release     schema.Release
 	// CRDs and SchemaLocations are usable from the working directory.
 	CRDs, SchemaLocations []string
 	RequireSchemas        bool
@@ -37,17 +40,13 @@ type reader struct {
 	err   error
 }
 
-// Load reads a file. Rules are the names that it may use.
-func Load(path string, rules []string) (*Config, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
+// Parse reads the content of the file at a path. Rules are the names that it may use.
+func Parse(path string, data []byte, rules []string) (_ *Config, err error) {
 	r := reader{name: path, rules: rules}
 	if r.text, _, err = syntax.Decode(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	c := &Config{}
+	c := &Config{Path: path}
 	if c.dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
@@ -114,6 +113,7 @@ func glob(pattern string) string {
 func (r *reader) settings(c *Config, root *syntax.Node) {
 	r.keys(root, "kubeVersion", "crds", "schemaLocations", "requireSchemas", "exclude", "ignore")
 	if version := root.Get("kubeVersion"); version != nil {
+		c.KubeVersion = version.Str()
 		var err error
 		if c.Release, err = schema.ParseRelease(version.Str()); err != nil {
 			r.fail(version, "%v", err)

@@ -9,7 +9,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
+	"strconv"
+	"time"
 )
 
 // maxAnswer is far above the OpenAPI document of the largest known API groups.
@@ -22,12 +25,27 @@ type Client struct {
 	Base *url.URL
 	// Header goes with every request. It may be nil.
 	Header http.Header
+	// Patience bounds each request. It counts from the connection, since a login comes before that and may take minutes.
+	Patience time.Duration
 }
+
+// ErrTimeout is the error of a request that ran out of Patience.
+var ErrTimeout = errors.New("no answer in time")
 
 // Refusal is an answer other than 200 OK.
 type Refusal struct {
 	Status  int
 	Message string
+	// retryAfter is the header of that name.
+	retryAfter string
+}
+
+// pause gives the time after which the server asks to be tried again, as client-go reads it.
+func (r *Refusal) pause() (time.Duration, bool) {
+	const longest = 60
+	seconds, err := strconv.Atoi(r.retryAfter)
+	isPassing := r.Status == http.StatusTooManyRequests || r.Status >= http.StatusInternalServerError
+	return time.Duration(seconds) * time.Second, isPassing && err == nil && seconds <= longest
 }
 
 func (r *Refusal) Error() string {
@@ -44,8 +62,53 @@ func HasStatus(err error, status int) bool {
 	return ok && refusal.Status == status
 }
 
+// maxRetries is client-go's.
+const maxRetries = 10
+
 // get reads a path. With an ETag, an unchanged answer is a Refusal with status 304.
 func (c Client) get(ctx context.Context, path, accept, etag string) (body []byte, newETag string, err error) {
+	for retries := 0; ; retries++ {
+		body, newETag, err = c.getInTime(ctx, path, accept, etag)
+		refusal, refused := errors.AsType[*Refusal](err)
+		if !refused || retries == maxRetries {
+			return body, newETag, err
+		}
+		pause, mayRetry := refusal.pause()
+		if !mayRetry {
+			return nil, "", err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, "", err
+		}
+	}
+}
+
+func (c Client) getInTime(ctx context.Context, path, accept, etag string) (body []byte, newETag string, err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	timer := time.AfterFunc(c.Patience, func() { cancel(ErrTimeout) })
+	timer.Stop()
+	defer timer.Stop()
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) { timer.Reset(c.Patience) }})
+	body, newETag, err = c.getOnce(ctx, path, accept, etag)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return body, newETag, err
+}
+
+// keepTLS follows redirects as kubectl does, but never takes the credentials to plain HTTP.
+func keepTLS(next *http.Request, via []*http.Request) error {
+	const maxRedirects = 10
+	if len(via) >= maxRedirects || via[0].URL.Scheme == "https" && next.URL.Scheme != "https" {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+func (c Client) getOnce(ctx context.Context, path, accept, etag string) (body []byte, newETag string, err error) {
 	target := *c.Base
 	target.Path, target.RawPath = c.Base.Path+path, c.Base.EscapedPath()+path
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
@@ -59,9 +122,10 @@ func (c Client) get(ctx context.Context, path, accept, etag string) (body []byte
 	if etag != "" {
 		request.Header.Set("If-None-Match", etag)
 	}
-	response, err := c.Transport.RoundTrip(request)
+	client := http.Client{Transport: c.Transport, CheckRedirect: keepTLS}
+	response, err := client.Do(request)
 	if err != nil {
-		return nil, "", err
+		return nil, "", errors.Unwrap(err) // without the URL, which the callers name in their own way
 	}
 	defer response.Body.Close()
 	body, err = io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
@@ -73,9 +137,22 @@ func (c Client) get(ctx context.Context, path, accept, etag string) (body []byte
 	case response.StatusCode != http.StatusOK:
 		var status struct{ Message string }
 		_ = json.Unmarshal(body, &status) // without a Status, the code has to do
-		return nil, "", &Refusal{Status: response.StatusCode, Message: status.Message}
+		return nil, "", &Refusal{Status: response.StatusCode, Message: status.Message, retryAfter: response.Header.Get("Retry-After")}
 	}
 	return body, response.Header.Get("ETag"), nil
+}
+
+type prefixKey struct{}
+
+// WithPrefix tells the repairing transport the escaped path of its server's URL, so that it need not guess.
+func WithPrefix(ctx context.Context, prefix string) context.Context {
+	return context.WithValue(ctx, prefixKey{}, prefix)
+}
+
+// Prefix gives what WithPrefix was told, or "".
+func Prefix(ctx context.Context) string {
+	prefix, _ := ctx.Value(prefixKey{}).(string)
+	return prefix
 }
 
 func getJSON[T any](ctx context.Context, c Client, path, accept string) (value T, body []byte, err error) {

@@ -1,8 +1,11 @@
 package discovery
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
@@ -16,19 +19,24 @@ type Version struct {
 	Exact   bool
 }
 
-// Version asks for the server's version.
+type versionInfo struct{ GitVersion, Minor, EmulationMinor string }
+
+// Version asks for the version that the server behaves as, which may be older than its program.
 func (c Client) Version(ctx context.Context) (Version, error) {
-	info, _, err := getJSON[struct{ GitVersion string }](ctx, c, "/version", plainJSON)
+	info, _, err := getJSON[versionInfo](ctx, c, "/version", plainJSON)
 	if err != nil {
 		return Version{}, fmt.Errorf("reading the version: %w", err)
 	}
-	return nearest(info.GitVersion)
-}
-
-func nearest(name string) (Version, error) {
+	name := info.GitVersion
 	var minor schema.Release
 	if _, err := fmt.Sscanf(name, "v1.%d", (*int)(&minor)); err != nil {
 		return Version{}, fmt.Errorf("the server gives its version as %.40q, which is no Kubernetes version", name)
+	}
+	// Before there was a field for it, the emulated version stood in "minor".
+	emulated, err := strconv.Atoi(strings.TrimSuffix(cmp.Or(info.EmulationMinor, info.Minor), "+"))
+	if err == nil && emulated > 0 && schema.Release(emulated) < minor {
+		minor = schema.Release(emulated)
+		name += " as " + minor.String()
 	}
 	release := min(max(minor, schema.Releases()[0]), schema.Newest())
 	return Version{Name: name, Release: release, Exact: release == minor}, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/custom"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 	"github.com/kubetrue/kubetrue/internal/validate"
 )
@@ -19,7 +20,7 @@ type verdict struct {
 	unread  []*syntax.Node
 	// unknown has "apiVersion kind" for each object without a schema.
 	unknown []string
-	// foreign is no Kubernetes object, sealed is under a SOPS MAC, and secret holds a Secret.
+	// foreign is no Kubernetes object, sealed is under a SOPS MAC, and secret may hold a Secret.
 	foreign, sealed, secret bool
 	// mayHaveDirective spares most documents the search for "$patch".
 	mayHaveDirective bool
@@ -31,7 +32,25 @@ type fault struct {
 	object Object
 }
 
+// judge spares a clean document the search for Secrets. One that may hold
+// a Secret is judged again once it is concealed, which gives other messages.
 func (w *worker) judge(doc *syntax.Document) error {
+	err := w.findFaults(doc)
+	if err == nil && len(w.verdict.faults) > 0 {
+		w.dropIgnored(doc)
+	}
+	isSilent := len(w.verdict.faults) == 0 && len(w.verdict.unknown) == 0
+	if err != nil || isSilent || secret.Suspect(doc, w.in.Kind) == secret.Cleared {
+		return err
+	}
+	secret.Conceal(doc)
+	err = w.findFaults(doc)
+	w.dropIgnored(doc)
+	w.verdict.secret = true
+	return err
+}
+
+func (w *worker) findFaults(doc *syntax.Document) error {
 	v := &w.verdict
 	*v = verdict{objects: v.objects[:0], faults: v.faults[:0], unread: v.unread[:0]}
 	s := w.start(doc, Object{})
@@ -40,12 +59,12 @@ func (w *worker) judge(doc *syntax.Document) error {
 	} else if doc.Root != nil {
 		w.findObjects(s)
 	}
-	v.secret = hideSecrets(doc, v.objects)
 	if len(v.objects) > 0 {
 		check.Document(s)
 		w.jsonInName(s)
 	}
 	w.keepDocumentFaults(s)
+	overflowed := s.Overflowed
 	for i, o := range v.objects {
 		s = w.start(doc, o)
 		s.Follows = w.follows || i > 0
@@ -56,11 +75,33 @@ func (w *worker) judge(doc *syntax.Document) error {
 			v.faults = append(v.faults, fault{f, o})
 		}
 		v.unread = append(v.unread, s.Unread...)
+		overflowed = overflowed || s.Overflowed
 	}
-	if len(v.faults) > 0 {
-		w.dropIgnored(doc)
+	if overflowed {
+		w.refuseAsTooFaulty(doc)
 	}
 	return nil
+}
+
+// maxFaults bounds the memory for one document. A request has less, since many are under way at once.
+func (w *worker) maxFaults() int {
+	if w.in.Wire {
+		return 10_000
+	}
+	return 100_000
+}
+
+// refuseAsTooFaulty keeps some faults as a sample, and no fix.
+func (w *worker) refuseAsTooFaulty(doc *syntax.Document) {
+	const sample = 100
+	v := &w.verdict
+	v.faults = slices.Clone(v.faults[:min(len(v.faults), sample)])
+	for i := range v.faults {
+		v.faults[i].Fix = nil
+	}
+	s := w.start(doc, Object{})
+	s.Errorf(limitRule, syntax.Mark(int(doc.Root.Start)), "the document has more than the limit of %d faults, so none is repaired", w.maxFaults())
+	w.keepDocumentFaults(s)
 }
 
 func (w *worker) start(doc *syntax.Document, o Object) *rule.Subject {
@@ -68,6 +109,7 @@ func (w *worker) start(doc *syntax.Document, o Object) *rule.Subject {
 	*s = rule.Subject{
 		Document: doc, Node: o.Node, APIVersion: o.APIVersion, Kind: o.Kind, Release: w.Release,
 		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost, Faults: s.Faults[:0], Unread: s.Unread[:0],
+		Room: w.maxFaults() - len(w.verdict.faults),
 	}
 	return s
 }
@@ -197,9 +239,10 @@ func (w *worker) findCustomSchema(s *rule.Subject) (served bool, err error) {
 		check.Unserved(s, why)
 		return false, nil
 	}
-	w.verdict.unknown = append(w.verdict.unknown, s.APIVersion+" "+s.Kind)
+	apiVersion, kind := shown(check.Lookup(s.Node, "apiVersion"), s.APIVersion), shown(check.Lookup(s.Node, "kind"), s.Kind)
+	w.verdict.unknown = append(w.verdict.unknown, apiVersion+" "+kind)
 	if w.RequireSchema {
-		s.Errorf(missingSchema, s.Node, "there is no schema for %s in %s", rule.Shorten(s.Kind), rule.Shorten(s.APIVersion))
+		s.Errorf(missingSchema, s.Node, "there is no schema for %s in %s", kind, apiVersion)
 	}
 	return true, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/kubetrue/kubetrue/internal/check"
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -48,7 +49,10 @@ func (w *worker) locate(findings []Finding, doc *syntax.Document, origin syntax.
 	for i, f := range faults {
 		if i == 0 || f.object != faults[i-1].object {
 			ofObject = Finding{
-				File: w.in.Name, Kind: strings.Clone(f.object.Kind), Name: strings.Clone(f.object.Name()), Template: cmp.Or(template, helm4Source(f.object)),
+				File:     w.in.Name,
+				Kind:     shown(check.Lookup(f.object.Node, "kind"), f.object.Kind),
+				Name:     shown(f.object.Node.At("metadata", "name"), f.object.Name()),
+				Template: cmp.Or(template, helm4Source(f.object)),
 			}
 		}
 		findings = append(findings, ofObject)
@@ -77,6 +81,15 @@ func (w *worker) locate(findings []Finding, doc *syntax.Document, origin syntax.
 	fill(places, doc.Text, origin)
 	slices.SortStableFunc(findings[first:], func(a, b Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	return findings
+}
+
+// shown gives an object's kind or name for a report.
+func shown(from *syntax.Node, text string) string {
+	const longestName = 320
+	if from.IsSecret() && text != "" {
+		return syntax.Hidden
+	}
+	return strings.Clone(syntax.Clip(text, longestName))
 }
 
 func helm4Source(o Object) string {

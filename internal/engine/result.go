@@ -55,6 +55,8 @@ type Result struct {
 	// Findings are sorted by position. After a repair they are those that are
 	// left, at their places in the repaired text.
 	Findings []Finding
+	// Unlisted counts the findings after those, which were dropped to bound memory.
+	Unlisted Counts
 	// Fixed counts the repairs. With Engine.ListFixed, Repairs lists them.
 	Fixed   int
 	Repairs []Finding
@@ -67,15 +69,61 @@ type Result struct {
 	Unknown map[string]int
 	// Frozen is set on an input that must not be rewritten: a template, or one under a SOPS MAC.
 	Frozen bool
+	// Sealed is set on the latter.
+	Sealed bool
 	// Notes say why something was left alone, such as a file under a SOPS MAC.
 	Notes []string
 }
 
+// MaxListed is the most findings that a run lists. The others are only counted.
+const MaxListed = 100_000
+
+// Counts sums up findings, by severity and by the safety of their fix.
+type Counts struct{ Errors, Warnings, Safe, Unsafe int }
+
+// With adds some findings.
+func (c Counts) With(findings []Finding) Counts {
+	for i := range findings {
+		f := &findings[i]
+		if f.Severity == rule.Error {
+			c.Errors++
+		} else {
+			c.Warnings++
+		}
+		if f.Fix != nil && f.Fix.Safety == rule.Safe {
+			c.Safe++
+		} else if f.Fix != nil {
+			c.Unsafe++
+		}
+	}
+	return c
+}
+
+// Counts sums up all findings, listed or not.
+func (r *Result) Counts() Counts { return r.Unlisted.With(r.Findings) }
+
+// ListOnly keeps the first findings, and counts the rest.
+func (r *Result) ListOnly(count int) {
+	if count < len(r.Findings) {
+		r.Unlisted = r.Unlisted.With(r.Findings[count:])
+		r.Findings = slices.Clone(r.Findings[:count])
+	}
+}
+
 // Add takes in all of another result but its output.
 func (r *Result) Add(other Result) {
-	r.Findings, r.Repairs = append(r.Findings, other.Findings...), append(r.Repairs, other.Repairs...)
+	listed := min(len(other.Findings), max(MaxListed-len(r.Findings), 0))
+	r.Findings = append(r.Findings, other.Findings[:listed]...)
+	dropped := other.Unlisted.With(other.Findings[listed:])
+	r.Unlisted.Errors += dropped.Errors
+	r.Unlisted.Warnings += dropped.Warnings
+	r.Unlisted.Safe += dropped.Safe
+	r.Unlisted.Unsafe += dropped.Unsafe
+	if len(r.Repairs) < MaxListed {
+		r.Repairs = append(r.Repairs, other.Repairs...)
+	}
 	r.Fixed, r.Documents, r.Skipped = r.Fixed+other.Fixed, r.Documents+other.Documents, r.Skipped+other.Skipped
-	r.Frozen = r.Frozen || other.Frozen
+	r.Frozen, r.Sealed = r.Frozen || other.Frozen, r.Sealed || other.Sealed
 	if other.Notes != nil {
 		r.Notes = slices.Compact(append(r.Notes, other.Notes...))
 	}

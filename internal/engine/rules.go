@@ -20,8 +20,8 @@ var (
 	}
 	limitRule = &rule.Rule{
 		Name:    "limit",
-		Summary: "A document is too large, too deep, or repeats too much through aliases",
-		Problem: "The limits are 128 MiB, 6 million values, 10,000 levels, and kubectl's own on aliases. Such a document is never edited.",
+		Summary: "A document is too large, too deep, too faulty, or repeats too much through aliases",
+		Problem: "The limits are 128 MiB, 6 million values, 10,000 levels, 100,000 faults, and kubectl's own on aliases. Such a document is never edited.",
 		Server:  "Takes no more than 3 MiB and 10,000 levels.",
 		Example: rule.Example{Before: rule.ConfigMap("mode: fast") + aliasBomb(), After: rule.ConfigMap("mode: fast")},
 	}

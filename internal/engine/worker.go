@@ -151,7 +151,7 @@ func (w *worker) count() {
 		w.Add(Result{Unknown: map[string]int{kind: 1}})
 	}
 	if v.sealed {
-		w.Frozen = true
+		w.Frozen, w.Sealed = true, true
 		if len(v.faults) > 0 {
 			w.Notes = []string{w.in.Name + " is under a SOPS MAC, so it is never rewritten"}
 		}

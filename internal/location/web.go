@@ -1,11 +1,13 @@
 package location
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/kubetrue/kubetrue/internal/cache"
@@ -21,24 +23,38 @@ const (
 type web struct {
 	client *http.Client
 	pause  time.Duration
+	// isDown spares the other cached answers a time-out each.
+	isDown atomic.Bool
 }
 
-func newWeb() web { return web{&http.Client{Timeout: 10 * time.Second}, 250 * time.Millisecond} }
+func newWeb() *web {
+	return &web{client: &http.Client{Timeout: 10 * time.Second}, pause: 250 * time.Millisecond}
+}
 
-// get falls back on an old download while the server cannot be reached.
-func (w web) get(address string) ([]byte, error) {
+// notFound stands in the cache for a 404.
+const notFound = "null"
+
+// get falls back on an old answer while the server cannot be reached.
+func (w *web) get(address string, announce func(string)) ([]byte, error) {
 	cached, age := cache.Read("schemas", address)
-	if cached != nil && age < freshFor {
-		return cached, nil
+	// A schema may be published at any moment, so a 404 is never fresh.
+	isFresh := string(cached) != notFound && age < freshFor
+	if cached != nil && (isFresh || w.isDown.Load()) {
+		return remembered(cached)
 	}
+	announce(withoutSecrets(address))
 	for attempt := 1; ; attempt++ {
 		data, again, err := w.download(address)
 		switch {
 		case err == nil:
 			cache.Write("schemas", address, data)
 			return data, nil
+		case errors.Is(err, fs.ErrNotExist):
+			cache.Write("schemas", address, []byte(notFound))
+			return nil, err
 		case again && cached != nil:
-			return cached, nil
+			w.isDown.Store(true)
+			return remembered(cached)
 		case !again || attempt == attempts:
 			return nil, fmt.Errorf("reading %s: %w", withoutSecrets(address), err)
 		}
@@ -46,7 +62,14 @@ func (w web) get(address string) ([]byte, error) {
 	}
 }
 
-func (w web) download(address string) (data []byte, again bool, err error) {
+func remembered(cached []byte) ([]byte, error) {
+	if string(cached) == notFound {
+		return nil, fs.ErrNotExist
+	}
+	return cached, nil
+}
+
+func (w *web) download(address string) (data []byte, again bool, err error) {
 	response, err := w.client.Get(address)
 	if failure, ok := err.(*url.Error); ok { //nolint:errorlint // Get returns exactly this type, and its text has the whole URL
 		return nil, true, failure.Err

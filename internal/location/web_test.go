@@ -26,7 +26,7 @@ func TestDownloadsAreRetriedCachedAndBounded(t *testing.T) {
 		}
 	}))
 	defer site.Close()
-	finder, err := New([]string{site.URL + "/{{.ResourceKind}}{{.KindSuffix}}.json?token=hunter2"}, 34)
+	finder, err := New([]string{site.URL + "/{{.ResourceKind}}{{.KindSuffix}}.json?token=hunter2"}, "1.34")
 	if err != nil {
 		t.Fatal(err)
 	}

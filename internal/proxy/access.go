@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -10,20 +11,20 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/base64"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
-// access is what a client needs to get in. It lives only as long as the process.
+// access is what a client needs to get in.
 type access struct {
 	token       string
 	caPEM       []byte
@@ -49,7 +50,7 @@ func newAccess(ip net.IP) (access, error) {
 	caDER, caErr := x509.CreateCertificate(rand.Reader, ca, ca, &caKey.PublicKey, caKey)
 	leafDER, err := x509.CreateCertificate(rand.Reader, leaf, ca, &key.PublicKey, caKey)
 	return access{
-		token: rand.Text(), caPEM: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: caDER}),
+		token: rand.Text(), caPEM: []byte(asPEM("CERTIFICATE", caDER)),
 		certificate: tls.Certificate{Certificate: [][]byte{leafDER}, PrivateKey: key},
 	}, errors.Join(caErr, err)
 }
@@ -85,11 +86,9 @@ const (
 	kubeconfigMark = "# Written by kubetrue. It works only while that proxy runs.\n"
 	kubeconfigForm = kubeconfigMark + `apiVersion: v1
 kind: Config
-current-context: kubetrue
+current-context: %q
 contexts:
-- name: kubetrue
-  context: {cluster: kubetrue, user: kubetrue, namespace: %q}
-clusters:
+%sclusters:
 - name: kubetrue
   cluster: {server: %q, %s: %q}
 users:
@@ -115,6 +114,11 @@ func (s *Server) WriteKubeconfig(path, caPath string) error {
 			return err
 		}
 	}
-	text := fmt.Appendf(nil, kubeconfigForm, s.target.Namespace, s.URL(), caKey, ca, s.access.token)
+	// A program may ask for its context by name.
+	current, contexts := cmp.Or(s.target.Context, "kubetrue"), ""
+	for _, name := range slices.Compact([]string{current, "kubetrue"}) {
+		contexts += fmt.Sprintf("- name: %q\n  context: {cluster: kubetrue, user: kubetrue, namespace: %q}\n", name, s.target.Namespace)
+	}
+	text := fmt.Appendf(nil, kubeconfigForm, current, contexts, s.URL(), caKey, ca, s.access.token)
 	return workspace.Create(path, text, 0o600)
 }

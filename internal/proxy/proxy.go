@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/kubetrue/kubetrue/internal/cluster"
+	"github.com/kubetrue/kubetrue/internal/discovery"
 	"github.com/kubetrue/kubetrue/transport"
 )
 
@@ -33,14 +34,20 @@ type Server struct {
 	stop     context.CancelFunc
 }
 
-// Listen binds an address, which must be on loopback.
-func Listen(address string, target *cluster.Cluster, options transport.Options, log *slog.Logger) (*Server, error) {
+// Listen binds an address, which must be on loopback. If accountDir is set,
+// it gets the files of a service account, which stay valid for the next start.
+func Listen(address, accountDir string, target *cluster.Cluster, options transport.Options, log *slog.Logger) (*Server, error) {
 	bind, err := loopback(address)
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{target: target, log: log}
-	if s.access, err = newAccess(bind.IP); err != nil {
+	if accountDir == "" {
+		s.access, err = newAccess(bind.IP)
+	} else {
+		s.access, err = keptAccess(accountDir, bind, target.Namespace)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if s.listener, err = net.ListenTCP("tcp", bind); err != nil {
@@ -114,13 +121,24 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 		defer context.AfterFunc(s.stopping, cancel)()
 		r = r.WithContext(ctx)
 	}
-	s.forward.ServeHTTP(w, r)
+	ctx := discovery.WithPrefix(r.Context(), s.target.URL.EscapedPath())
+	s.forward.ServeHTTP(w, r.WithContext(context.WithValue(ctx, faultCountKey{}, new(int))))
 }
+
+// maxLogged keeps one request from flooding the log. The counters have all of its faults.
+const maxLogged = 50
+
+type faultCountKey struct{}
 
 func (s *Server) observed(options transport.Options) transport.Options {
 	onFault, onError := options.OnFault, options.OnError
 	options.OnFault = func(r *http.Request, f transport.Fault) {
 		s.metrics.count(f)
+		count := r.Context().Value(faultCountKey{}).(*int)
+		*count++
+		if *count > maxLogged {
+			return
+		}
 		s.log.Info("fault", "repaired", f.Repaired, "rule", f.Rule, "kind", f.Kind, "name", f.Name, "path", f.Path,
 			"message", f.Message, "fix", f.Fix, "unsafe", f.Unsafe, "method", r.Method)
 		if onFault != nil {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 type jsonReport struct {
@@ -47,13 +48,14 @@ type jsonSummary struct {
 	Fixed          int            `json:"fixed"`
 	Fixable        int            `json:"fixable,omitempty"`
 	MissingSchemas map[string]int `json:"missingSchemas,omitempty"`
+	Unlisted       int            `json:"unlisted,omitempty"`
 }
 
 func (r *Report) json(out *bufio.Writer) error {
 	c := r.Counts()
 	report := jsonReport{
 		Findings: make([]jsonFinding, len(r.Findings)),
-		Summary:  jsonSummary{len(r.Files), r.Documents, r.Skipped, c.Errors, c.Warnings, r.Fixed, c.Safe, r.Unknown},
+		Summary:  jsonSummary{len(r.Files), r.Documents, r.Skipped, c.Errors, c.Warnings, r.Fixed, c.Safe, r.Unknown, r.Unlisted.Errors + r.Unlisted.Warnings},
 	}
 	for i, f := range r.Findings {
 		report.Findings[i] = jsonFinding{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, f.Kind, f.Name, f.Path, f.Rule, f.Severity, f.Message, f.Template, nil}
@@ -62,6 +64,15 @@ func (r *Report) json(out *bufio.Writer) error {
 		}
 	}
 	return writeJSON(out, report)
+}
+
+// IsReport reports whether a file is a JSON or SARIF report of an earlier run.
+func IsReport(data []byte) bool {
+	root := new(syntax.Parser).JSON(syntax.View(data)).Root
+	if runs := root.Get("runs"); runs != nil {
+		return runs.First.At("tool", "driver", "name").Str() == "kubetrue"
+	}
+	return root.Get("findings") != nil && root.At("summary", "documents") != nil
 }
 
 // writeJSON also escapes the control characters that JSON allows raw, since it is read on terminals too.
@@ -73,7 +84,8 @@ func writeJSON[T jsonReport | sarifLog](out *bufio.Writer, value T) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	for rest := text.String(); ; {
+	// Only a string can hold this, and GitHub's runner would take it for a command.
+	for rest := strings.ReplaceAll(text.String(), "##[", `##\u005b`); ; {
 		i := strings.IndexFunc(rest, func(r rune) bool { return r > '~' && !unicode.IsGraphic(r) })
 		if i < 0 {
 			_, err := out.WriteString(rest)

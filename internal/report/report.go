@@ -4,6 +4,7 @@ package report
 import (
 	"bufio"
 	"io"
+	"path/filepath"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -24,7 +25,9 @@ type Report struct {
 	Rules   []*rule.Rule
 	// Color and Limit are for text. A limit of 0 shows every finding.
 	Color bool
-	Limit int
+	// WorkDir is the current folder, and Root that of its repository. SARIF and annotations name files from there.
+	WorkDir, Root string
+	Limit         int
 }
 
 // Formats are the names that Write takes.
@@ -40,27 +43,6 @@ func (r *Report) Write(w io.Writer, format string) error {
 	return out.Flush()
 }
 
-// Counts sums up the findings.
-type Counts struct{ Errors, Warnings, Safe, Unsafe int }
-
-// Counts counts the findings by severity, and by the safety of their fix.
-func (r *Report) Counts() (c Counts) {
-	for i := range r.Findings {
-		f := &r.Findings[i]
-		if f.Severity == rule.Error {
-			c.Errors++
-		} else {
-			c.Warnings++
-		}
-		if f.Fix != nil && f.Fix.Safety == rule.Safe {
-			c.Safe++
-		} else if f.Fix != nil {
-			c.Unsafe++
-		}
-	}
-	return c
-}
-
 // describe is a finding's message with all that belongs to it, for formats that have only one text.
 func describe(f *engine.Finding) string {
 	text := f.Message
@@ -71,6 +53,21 @@ func describe(f *engine.Finding) string {
 		text += " (from " + f.Template + ")"
 	}
 	return rule.Printable(text)
+}
+
+// fromRoot gives a file's clean path from the root of the repository, or its absolute path if it lies outside.
+func (r *Report) fromRoot(file string) string {
+	if file == "-" {
+		return file
+	}
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(r.WorkDir, file)
+	}
+	relative, err := filepath.Rel(r.Root, file)
+	if err != nil || !filepath.IsLocal(relative) {
+		return filepath.Clean(file)
+	}
+	return relative
 }
 
 func fixLabel(fix *engine.Fix) string {

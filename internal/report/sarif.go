@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -25,8 +26,16 @@ type (
 				Rules   []sarifRule `json:"rules"`
 			} `json:"driver"`
 		} `json:"tool"`
-		ColumnKind string        `json:"columnKind"`
-		Results    []sarifResult `json:"results"`
+		ColumnKind  string            `json:"columnKind"`
+		Results     []sarifResult     `json:"results"`
+		Invocations []sarifInvocation `json:"invocations,omitempty"`
+	}
+	sarifInvocation struct {
+		Successful    bool                `json:"executionSuccessful"`
+		Notifications []sarifNotification `json:"toolExecutionNotifications"`
+	}
+	sarifNotification struct {
+		Message sarifText `json:"message"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -73,36 +82,47 @@ type (
 	}
 )
 
-// A message's square brackets could form a link.
-var sarifEscapes = strings.NewReplacer("](", `\](`)
+// In a message, square brackets could form a link, and braces a placeholder.
+var sarifEscapes = strings.NewReplacer("](", `\](`, "{", "{{", "}", "}}")
+
+// maxSARIFResults is the most that GitHub takes in one run.
+const maxSARIFResults = 25_000
 
 func (r *Report) sarif(out *bufio.Writer) error {
-	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(r.Findings))}
+	shown := r.shown(maxSARIFResults)
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(shown))}
+	if c := r.Counts(); c.Errors+c.Warnings > len(shown) {
+		note := fmt.Sprintf("Only %d of %d findings are listed.", len(shown), c.Errors+c.Warnings)
+		run.Invocations = []sarifInvocation{{true, []sarifNotification{{sarifText{note}}}}}
+	}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version = "kubetrue", r.Version
 	for _, rule := range r.Rules {
-		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}, sarifText{rule.Problem}, sarifText{rule.Problem + "\n\nThe server: " + rule.Server}})
+		help := rule.Problem + "\n\nThe server: " + rule.Server
+		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifMessage(rule.Summary), sarifMessage(rule.Problem), sarifMessage(help)})
 	}
-	for i := range r.Findings {
-		run.Results[i] = sarifResultOf(&r.Findings[i])
+	for i, f := range shown {
+		run.Results[i] = sarifResultOf(f, r.fromRoot(f.File))
 	}
 	return writeJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
-func sarifResultOf(f *engine.Finding) sarifResult {
-	uri := url.URL{Path: filepath.ToSlash(f.File)}
-	if filepath.IsAbs(f.File) {
+func sarifMessage(text string) sarifText { return sarifText{sarifEscapes.Replace(text)} }
+
+func sarifResultOf(f *engine.Finding, file string) sarifResult {
+	uri := url.URL{Path: filepath.ToSlash(file)}
+	if filepath.IsAbs(file) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
 	var location sarifLocation
 	location.Physical.Artifact, location.Physical.Region = sarifArtifact{uri.String()}, sarifRegion(f.Span)
-	result := sarifResult{f.Rule, f.Severity, sarifText{sarifEscapes.Replace(describe(f))}, []sarifLocation{location}, nil}
+	result := sarifResult{f.Rule, f.Severity, sarifMessage(describe(f)), []sarifLocation{location}, nil}
 	if f.Fix != nil && len(f.Fix.Edits) > 0 {
 		change := sarifChange{Artifact: location.Physical.Artifact}
 		for _, e := range f.Fix.Edits {
 			change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion(e.Span), sarifText{e.Text}})
 		}
-		result.Fixes = []sarifFix{{sarifText{sarifEscapes.Replace(rule.Printable(fixLabel(f.Fix)))}, []sarifChange{change}}}
+		result.Fixes = []sarifFix{{sarifMessage(rule.Printable(fixLabel(f.Fix))), []sarifChange{change}}}
 	}
 	return result
 }

@@ -31,14 +31,14 @@ func (r *Report) paint(style, text string) string {
 
 // line leaves errors to the writer, which keeps the first for Flush.
 func line(out *bufio.Writer, format string, args ...any) {
-	_, _ = fmt.Fprintf(out, format+"\n", args...)
+	_, _ = out.WriteString(rule.WithoutCommands(fmt.Sprintf(format, args...)) + "\n")
 }
 
-// shown gives the findings within the limit. Errors have the first claim to it.
-func (r *Report) shown() (findings []*engine.Finding) {
-	room := map[rule.Severity]int{rule.Error: r.Limit, rule.Warning: r.Limit - r.Counts().Errors}
+// shown gives the findings within a limit, where 0 is none. Errors have the first claim to it.
+func (r *Report) shown(limit int) (findings []*engine.Finding) {
+	room := map[rule.Severity]int{rule.Error: limit, rule.Warning: limit - engine.Counts{}.With(r.Findings).Errors}
 	for i := range r.Findings {
-		if f := &r.Findings[i]; r.Limit == 0 || room[f.Severity] > 0 {
+		if f := &r.Findings[i]; limit == 0 || room[f.Severity] > 0 {
 			room[f.Severity]--
 			findings = append(findings, f)
 		}
@@ -55,7 +55,7 @@ func (r *Report) text(out *bufio.Writer) error {
 	for _, f := range r.Repairs {
 		line(out, "%s %s", r.paint(green, "fixed:"), rule.Printable(fmt.Sprintf("%s %s at %s: %s [%s]", f.Kind, f.Name, f.Path, describe(&f), f.Rule)))
 	}
-	shown := r.shown()
+	shown := r.shown(r.Limit)
 	for _, f := range shown {
 		r.finding(out, f)
 	}
@@ -113,7 +113,9 @@ func Plural(count int, noun string) string {
 
 func (r *Report) summary(out *bufio.Writer, shown int) {
 	c := r.Counts()
-	if hidden := len(r.Findings) - shown; hidden > 0 {
+	if hidden := c.Errors + c.Warnings - shown; r.Unlisted != (engine.Counts{}) {
+		line(out, "%s not shown; a run lists at most %d.", Plural(hidden, "more finding"), engine.MaxListed)
+	} else if hidden > 0 {
 		line(out, "%s not shown; --max-findings 0 shows all.", Plural(hidden, "more finding"))
 	}
 	scope := Plural(r.Documents, "document") + " in " + Plural(len(r.Files), "file")

@@ -66,7 +66,11 @@ func (f *Fault) ReplaceString(safety Safety, text string) { f.Replace(safety, sy
 
 // Rename gives the fault, which is at a key, a fix that writes another.
 func (f *Fault) Rename(safety Safety, key string) {
-	f.Repair(safety, syntax.Quote(key), edit.Rename(f.Node.Parent, key))
+	description := syntax.Quote(key)
+	if f.Node.IsSecret() {
+		description = "rewrite the key"
+	}
+	f.Repair(safety, description, edit.Rename(f.Node.Parent, key))
 }
 
 // SafeIf grades a fix.

@@ -23,7 +23,7 @@ func Show(n *syntax.Node) string {
 	case n.Kind == syntax.List:
 		return "[…]"
 	case n.IsSecret():
-		return "(hidden)"
+		return syntax.Hidden
 	case n.Kind == syntax.String:
 		return strconv.Quote(Shorten(n.Text))
 	}
@@ -36,30 +36,38 @@ func Label(n *syntax.Node) string {
 	case n.IsKey():
 		return "key"
 	case n.Key != nil:
-		return Shorten(n.Key.Text)
+		return Reveal(n.Key, n.Key.Text)
 	case n.Parent != nil:
-		return n.Parent.Name() + "[" + strconv.Itoa(int(n.Index)) + "]"
+		return Reveal(n.Parent.Key, n.Parent.Name()) + "[" + strconv.Itoa(int(n.Index)) + "]"
 	}
 	return "the document"
 }
 
-// Shorten cuts text that is too long for a message.
-func Shorten(text string) string {
-	cut := 60
-	if len(text) <= cut {
-		return text
+// Reveal gives a text that was made from a node, for a message, unless that node is secret.
+func Reveal(from *syntax.Node, text string) string {
+	if from.IsSecret() {
+		return syntax.Hidden
 	}
-	for cut > 0 && !utf8.RuneStart(text[cut]) {
-		cut--
-	}
-	return text[:cut] + "…"
+	return Shorten(text)
 }
+
+// Shorten cuts text that is too long for a message.
+func Shorten(text string) string { return syntax.Clip(text, 60) }
 
 // Printable writes out the characters that a terminal or a log would obey or hide.
 func Printable(text string) string {
-	return Escape(text, func(r rune) bool {
+	if rest, found := strings.CutPrefix(strings.TrimLeft(text, " "), "::"); found {
+		text = `\x3a:` + rest // at the start of a line, GitHub's runner takes that for a command
+	}
+	return WithoutCommands(Escape(text, func(r rune) bool {
 		return r != utf8.RuneError && (r == ' ' || unicode.IsGraphic(r) && !unicode.IsSpace(r))
-	})
+	}))
+}
+
+// WithoutCommands breaks up what the runners of GitHub and Azure obey anywhere in a line.
+func WithoutCommands(text string) string {
+	text = strings.ReplaceAll(text, "##[", `##\x5b`)
+	return strings.ReplaceAll(text, "##vso[", `##vso\x5b`)
 }
 
 // Escape writes each character that does not show as in a Go literal. Bytes that are no UTF-8 become U+FFFD.

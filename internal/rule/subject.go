@@ -40,6 +40,10 @@ type Subject struct {
 	// Follows is set where the input has another object before this one.
 	Follows bool
 
+	// Room is the most faults that are kept. Past it, Overflowed is set.
+	Room       int
+	Overflowed bool
+
 	Faults []Fault
 	// Unread lists the values that no rule has looked into, such as those of unknown fields.
 	Unread []*syntax.Node
@@ -49,8 +53,12 @@ type Subject struct {
 type Pass func(*Subject)
 
 // Report adds a fault at n. The result is valid until the next report.
-// Values go into messages through Show alone, which keeps secrets.
+// The input's text goes into messages only through Show, Label and Reveal, which keep secrets.
 func (s *Subject) Report(severity Severity, r *Rule, n *syntax.Node, format string, args ...any) *Fault {
+	if len(s.Faults) >= s.Room {
+		s.Overflowed = true
+		return &Fault{Rule: r, Node: n}
+	}
 	s.Faults = append(s.Faults, Fault{Rule: r, Severity: severity, Node: n, Message: fmt.Sprintf(format, args...)})
 	return &s.Faults[len(s.Faults)-1]
 }

@@ -111,7 +111,7 @@ func (r Release) Compile(source, group, version, kind string) (Custom, error) {
 	if doc.Err != nil {
 		return Custom{}, fmt.Errorf("the schema of %s is no JSON: %w", kind, doc.Err)
 	}
-	resource := &Resource{Group: group, Version: version, Kind: kind, Namespaced: true}
+	resource := &Resource{Group: group, Version: version, Kind: kind, ScopeUnknown: true}
 	c := compiler{document: doc.Root, objectMeta: r.ObjectMeta(), prunes: true}
 	found, root := Custom{}, doc.Root
 	switch {
@@ -134,7 +134,8 @@ func (r Release) Compile(source, group, version, kind string) (Custom, error) {
 
 // fromCRD fills in what a CRD says besides the schema, and returns that if the version is served.
 func (r *Resource) fromCRD(spec *syntax.Node) (root *syntax.Node, served []string) {
-	r.Plural, r.Namespaced = spec.At("names", "plural").Str(), spec.Get("scope").Str() != "Cluster"
+	r.Plural = spec.At("names", "plural").Str()
+	r.Namespaced, r.ScopeUnknown = spec.Get("scope").Str() != "Cluster", false
 	for version := range spec.Get("versions").Children() {
 		if flag := version.Get("served"); flag.True() || flag.Str() == "true" {
 			served = append(served, version.Get("name").Str())

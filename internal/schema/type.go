@@ -74,6 +74,8 @@ type Resource struct {
 	// Plural is the name in URLs. It is empty for kinds such as Scale.
 	Plural     string
 	Namespaced bool
+	// ScopeUnknown is set where the schema does not say whether the kind is Namespaced.
+	ScopeUnknown bool
 	// Optional is set on an alpha or beta version that a server serves only with a flag.
 	Optional bool
 	// IgnoresStatus is set on a custom kind whose status a create drops before it validates.

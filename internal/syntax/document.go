@@ -1,9 +1,10 @@
 package syntax
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Limits on one document. None lies below what the API server takes.
@@ -66,24 +67,47 @@ func (d *Document) Spelling(key *Node) string {
 	return key.Text
 }
 
-// Path leads from root down to n, such as `spec.ports[0].name`.
+// Real paths are far below these limits. Without them, each finding could repeat most of its document.
+const (
+	maxPathSteps = 100
+	maxPathKey   = 320
+)
+
+// Path leads from root down to n, such as `spec.ports[0].name`. It hides secret keys.
 func (d *Document) Path(root, n *Node) string {
 	if n.IsKey() {
 		n = n.Parent
 	}
 	var steps []*Node
-	for ; n != root && n.Parent != nil; n = n.Parent {
+	for ; n != root && n.Parent != nil && len(steps) < maxPathSteps; n = n.Parent {
 		steps = append(steps, n)
 	}
 	var path []byte
+	if n != root && n.Parent != nil {
+		path = append(path, "…"...)
+	}
 	for _, step := range slices.Backward(steps) {
-		if step.Key != nil {
-			path = AppendKey(path, d.Spelling(step.Key))
-		} else {
-			path = append(strconv.AppendInt(append(path, '['), int64(step.Index), 10), ']')
+		switch {
+		case step.Key == nil:
+			path = fmt.Appendf(path, "[%d]", step.Index)
+		case step.Key.IsSecret():
+			path = AppendKey(path, Hidden)
+		default:
+			path = AppendKey(path, Clip(d.Spelling(step.Key), maxPathKey))
 		}
 	}
 	return string(path)
+}
+
+// Clip cuts text to a count of bytes, between two characters, and marks the cut.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
 }
 
 // AppendKey adds a key to a path.

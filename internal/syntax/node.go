@@ -205,13 +205,11 @@ func (n *Node) HasMerge() bool { return n != nil && n.flags&merges != 0 }
 // IsSecret reports whether the node's value must never be printed.
 func (n *Node) IsSecret() bool { return n != nil && n.flags&secret != 0 }
 
-// MarkSecret marks the node and all values below it as never to be printed.
-func (n *Node) MarkSecret() {
-	n.flags |= secret
-	for child := range n.Children() {
-		child.MarkSecret()
-	}
-}
+// MarkSecret marks a key or a scalar as never to be printed.
+func (n *Node) MarkSecret() { n.flags |= secret }
+
+// Hidden is printed in place of a secret.
+const Hidden = "(hidden)"
 
 // Mark is a node that stands for one byte of the text, outside the tree.
 func Mark(offset int) *Node {

@@ -90,7 +90,7 @@ func (p *pass) object() {
 		drop(metadata.Get(key), rule.Warning, "is the server's to set, so Terraform's plan never settles")
 	}
 	switch namespace := metadata.Get("namespace"); {
-	case p.Resource == nil || metadata == nil:
+	case p.Resource == nil || p.Resource.ScopeUnknown || metadata == nil:
 	case !p.Resource.Namespaced:
 		drop(namespace, rule.Error, "is refused by kubernetes_manifest, since this kind has none")
 	case namespace.Str() == "":

@@ -129,7 +129,7 @@ func (p *pass) quantity(n *syntax.Node, rounded bool) {
 	stored.Add(q)
 	stored.Format = q.Format
 	if canonical := stored.String(); ok && canonical != n.Text {
-		p.report(rule.Error, rewritten, n, "the server stores %s %s as %s, and Terraform expects it back unchanged", rule.Label(n), rule.Show(n), canonical).
+		p.report(rule.Error, rewritten, n, "the server stores %s %s as %s, and Terraform expects it back unchanged", rule.Label(n), rule.Show(n), rule.Reveal(n, canonical)).
 			ReplaceString(rule.Safe, canonical)
 	}
 }

@@ -96,7 +96,7 @@ func schedule(f field) {
 		_, text, _ = strings.Cut(text, " ")
 	}
 	if _, err := cron.ParseStandard(strings.ReplaceAll(text, "TZ=", "")); err != nil {
-		f.fail(rule.InvalidValue, "is no cron schedule: "+rule.Shorten(err.Error()))
+		f.fail(rule.InvalidValue, "is no cron schedule: "+rule.Reveal(f.node, err.Error()))
 	}
 }
 

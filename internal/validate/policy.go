@@ -49,7 +49,7 @@ func quotaScope(scope, spec field) {
 		name := amount.node.Name()
 		computes := strings.HasSuffix(name, "cpu") || strings.HasSuffix(name, "memory")
 		if !strings.Contains(name, "/") && name != "pods" && (!computes || scope.text() == "BestEffort") {
-			scope.forbiddenIf(true, "with a quota on "+rule.Shorten(name))
+			scope.forbiddenIf(true, "with a quota on "+rule.Label(amount.node))
 		}
 	}
 }

@@ -45,6 +45,7 @@ func Object(s *rule.Subject) {
 		})
 	case r.Type.Custom != nil:
 		named(root, subdomain)
+		s.AsWarnings(func() { root.get("metadata").get("namespace").when(r.ScopeUnknown).is(dnsLabel) })
 	case r.Plural != "" && r.Group != "authentication.k8s.io" && r.Group != "authorization.k8s.io":
 		name, rules := rulesOf(s.Kind)
 		if named(root, name); rules != nil && (r.Version == "v1" || r.Group == "autoscaling") {

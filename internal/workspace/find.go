@@ -3,6 +3,7 @@ package workspace
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,7 +37,9 @@ type Finder struct {
 	Notes  []string
 	Errors []error
 
-	seen    map[string]bool
+	seen map[string]bool
+	// bounds has the real paths of the folders that the arguments let a run write in.
+	bounds  map[string]bool
 	ignored int
 	// links wait until the walk is over, so that a file is reported under its own name.
 	links   []func()
@@ -54,22 +57,62 @@ func (f *Finder) Add(path string) {
 		f.Errors = append(f.Errors, err)
 		return
 	}
+	if isEndless(info) {
+		f.Errors = append(f.Errors, fmt.Errorf("%s is a device, and no file", path))
+		return
+	}
 	if f.seen == nil {
-		f.seen, f.ahead = map[string]bool{}, map[string]listing{}
+		f.seen, f.bounds, f.ahead = map[string]bool{}, map[string]bool{}, map[string]listing{}
 	}
 	file := File{Path: path, Abs: abs, Config: f.ConfigFor(filepath.Dir(abs))}
 	if info.IsDir() {
-		file.Config = f.ConfigFor(abs)
-		files, ignored := len(f.Files), f.ignored
-		if f.folder(file, realPath(abs), ignoresAbove(abs)); len(f.Files) == files && f.ignored > ignored {
-			f.Notes = append(f.Notes, "a .gitignore hides all that is in "+path+"; name the files to have them read")
-		}
-	} else if file.Pipe = !info.Mode().IsRegular(); filepath.Base(path) != ConfigName {
+		f.addFolder(file)
+	} else if filepath.Base(path) != ConfigName {
+		file.Pipe = !info.Mode().IsRegular()
+		f.bounds[boundOf(abs)] = true
 		f.file(file, realPath(abs))
 	}
 	for ; len(f.links) > 0; f.links = f.links[1:] {
 		f.links[0]()
 	}
+}
+
+func (f *Finder) addFolder(dir File) {
+	dir.Config = f.ConfigFor(dir.Abs)
+	resolved := realPath(dir.Abs)
+	f.bounds[resolved] = true
+	files, ignored := len(f.Files), f.ignored
+	f.folder(dir, resolved, f.ignoresAt(dir.Abs))
+	if len(f.Files) == files && f.ignored > ignored {
+		f.Notes = append(f.Notes, "a .gitignore hides all that is in "+dir.Path+"; name the files to have them read")
+	}
+}
+
+func (f *Finder) ignoresAt(dir string) ignores {
+	if f.WithIgnored {
+		return ignores{byGit: map[string]bool{}}
+	}
+	return ignoresAt(dir)
+}
+
+// LeadsOut reports whether a link takes the way to a file out of all that was asked for.
+func (f *Finder) LeadsOut(file File) bool {
+	for dir := realPath(file.Abs); dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		if f.bounds[dir] {
+			return false
+		}
+	}
+	return true
+}
+
+// boundOf gives the folder of a named file. Below the current folder it is that, since a shell or a hook may have done the naming.
+func boundOf(abs string) string {
+	workDir, _ := os.Getwd() // without one, the file's own folder will do
+	if workDir != "" && strings.HasPrefix(abs, join(workDir, "")) {
+		return realPath(workDir)
+	}
+	return realPath(filepath.Dir(abs))
 }
 
 func realPath(abs string) string {
@@ -95,15 +138,6 @@ func (f *Finder) ConfigFor(dir string) string {
 	}
 	f.configs[dir] = config
 	return config
-}
-
-// readOptional gives nothing for a file that is missing, closed, or of a kind that could block.
-func readOptional(path string) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	data, _ := os.ReadFile(path)
-	return data
 }
 
 func exists(path string) bool {
@@ -134,7 +168,7 @@ func (f *Finder) file(file File, resolved string) {
 	}
 }
 
-func (f *Finder) folder(dir File, resolved string, ignores gitignore) {
+func (f *Finder) folder(dir File, resolved string, ignores ignores) {
 	if !f.takes(dir, resolved) {
 		return
 	}
@@ -144,6 +178,10 @@ func (f *Finder) folder(dir File, resolved string, ignores gitignore) {
 	}
 	for _, entry := range entries {
 		switch entry.Name() {
+		case ".git":
+			if ignores.start != dir.Abs {
+				ignores = f.ignoresAt(dir.Abs)
+			}
 		case ".gitignore":
 			ignores = ignores.with(dir.Abs)
 		case ConfigName:
@@ -160,8 +198,8 @@ func (f *Finder) folder(dir File, resolved string, ignores gitignore) {
 		}
 		child := File{Path: join(shown, name), Abs: join(dir.Abs, name), Config: dir.Config}
 		switch itsPlace := child.Abs; {
-		case !f.WithIgnored && ignores.matches(child.Abs, kind.IsDir()):
-			f.ignored++
+		case ignores.matches(child.Abs, kind.IsDir()):
+			f.noteIgnored(ignores)
 		case kind&fs.ModeSymlink != 0:
 			f.links = append(f.links, func() { f.link(child, ignores) })
 		default:
@@ -170,6 +208,17 @@ func (f *Finder) folder(dir File, resolved string, ignores gitignore) {
 			}
 			f.entry(child, itsPlace, kind, ignores)
 		}
+	}
+}
+
+func (f *Finder) noteIgnored(g ignores) {
+	f.ignored++
+	if g.silence == nil {
+		return
+	}
+	note := fmt.Sprintf("all that a .gitignore matches is skipped, even if git tracks it, since git gave no answer: %v", g.silence)
+	if !slices.Contains(f.Notes, note) {
+		f.Notes = append(f.Notes, note)
 	}
 }
 
@@ -208,7 +257,7 @@ func join(dir, name string) string {
 	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + name
 }
 
-func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores gitignore) {
+func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ignores) {
 	switch {
 	case kind.IsDir():
 		f.folder(file, resolved, ignores)
@@ -220,7 +269,7 @@ func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores git
 	}
 }
 
-func (f *Finder) link(file File, ignores gitignore) {
+func (f *Finder) link(file File, ignores ignores) {
 	info, err := os.Stat(file.Path)
 	if err != nil {
 		if isManifestName(file.Path) {

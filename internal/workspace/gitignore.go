@@ -8,58 +8,93 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// gitignore is the patterns that hold in a folder. The last one that matches decides.
-type gitignore []ignorePattern
+// ignores is what git leaves out below a folder: by its own word, or else by the .gitignore files alone.
+type ignores struct {
+	// start is the folder that git was asked about.
+	start string
+	// byGit is nil outside a repository, and where git gives no answer.
+	byGit map[string]bool
+	// silence is why git gave none.
+	silence error
+	// patterns are in order, and the last one that matches decides.
+	patterns []ignorePattern
+}
 
 type ignorePattern struct {
-	// dir ends in a separator.
+	// dir ends in a separator. It is "" for a pattern of a name at any depth.
 	dir, glob           string
 	negated, folderOnly bool
 }
 
-// repositoryOf gives the root of the git repository around a folder, or "".
-func repositoryOf(dir string) string {
-	for ; !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
+// ignoresAt is for the folder at which a walk starts, or enters a repository.
+func ignoresAt(dir string) (g ignores) {
+	g.start = dir
+	root := RepositoryOf(dir)
+	if root == "" {
+		return g
 	}
-	return dir
-}
-
-// ignoresAbove reads the files from the repository's root down to, but without, a folder.
-func ignoresAbove(dir string) gitignore {
-	root := repositoryOf(dir)
-	if root == "" || root == dir {
-		return nil
+	byGit, err := gitIgnored(dir)
+	// Git calls all of an ignored folder ignored, but whoever names one wants it read.
+	if err == nil && !byGit[dir] {
+		return ignores{start: dir, byGit: byGit}
 	}
-	return ignoresAbove(filepath.Dir(dir)).with(filepath.Dir(dir))
-}
-
-func (g gitignore) with(dir string) gitignore {
-	data := readOptional(filepath.Join(dir, ".gitignore"))
-	g = slices.Clip(g)
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
-		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
-			continue
-		}
-		p := ignorePattern{dir: join(dir, "")}
-		line, p.negated = strings.CutPrefix(line, "!")
-		if line, p.folderOnly = strings.CutSuffix(line, "/"); !strings.Contains(line, "/") {
-			line = "**/" + line
-		}
-		if inside, found := strings.CutSuffix(line, "/**"); found {
-			line = inside + "/**/*" // which leaves the folder itself in
-		}
-		p.glob = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(line, "/"))
-		g = append(g, p)
+	if exists(filepath.Join(root, ".git", "index")) && err != nil {
+		g.silence = err
+	}
+	var above []string
+	for ; dir != root; dir = filepath.Dir(dir) {
+		above = append(above, filepath.Dir(dir))
+	}
+	for _, folder := range slices.Backward(above) {
+		g = g.with(folder)
 	}
 	return g
 }
 
-func (g gitignore) matches(abs string, isDir bool) bool {
-	for _, p := range slices.Backward(g) {
-		if matched, _ := doublestar.Match(p.glob, filepath.ToSlash(strings.TrimPrefix(abs, p.dir))); matched && (isDir || !p.folderOnly) {
+// with adds the .gitignore of a folder.
+func (g ignores) with(dir string) ignores {
+	if g.byGit != nil {
+		return g
+	}
+	text := strings.TrimPrefix(string(readOptional(join(dir, ".gitignore"))), "\ufeff")
+	g.patterns = slices.Clip(g.patterns)
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line, " \r\n")
+		if line != "" && line[0] != '#' {
+			g.patterns = append(g.patterns, parsePattern(dir, line))
+		}
+	}
+	return g
+}
+
+var literalBraces = strings.NewReplacer("{", `\{`, "}", `\}`)
+
+func parsePattern(dir, line string) (p ignorePattern) {
+	line, p.negated = strings.CutPrefix(line, "!")
+	line, p.folderOnly = strings.CutSuffix(line, "/")
+	if name := strings.TrimPrefix(line, "**/"); !strings.Contains(name, "/") {
+		line = name
+	} else {
+		p.dir = join(dir, "")
+	}
+	if strings.HasSuffix(line, "/**") {
+		line += "/*" // which leaves the folder itself in
+	}
+	p.glob = literalBraces.Replace(strings.TrimPrefix(line, "/"))
+	return p
+}
+
+func (g ignores) matches(abs string, isDir bool) bool {
+	if g.byGit != nil {
+		return g.byGit[abs]
+	}
+	name := filepath.Base(abs)
+	for _, p := range slices.Backward(g.patterns) {
+		subject := name
+		if p.dir != "" {
+			subject = filepath.ToSlash(abs[len(p.dir):])
+		}
+		if (isDir || !p.folderOnly) && doublestar.MatchUnvalidated(p.glob, subject) {
 			return !p.negated
 		}
 	}

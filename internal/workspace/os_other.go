@@ -23,6 +23,9 @@ func ReadStart(path string, buffer []byte) ([]byte, error) {
 	return buffer[:size], err
 }
 
+// IsOwn leaves the question to the folder's access rules.
+func IsOwn(fs.FileInfo) bool { return true }
+
 func keepOwner(*os.File, fs.FileInfo) error { return nil }
 
 // whileLocked closes the file first, since Windows cannot replace an open one.

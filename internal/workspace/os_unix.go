@@ -39,6 +39,9 @@ func retry(call func() (int, error)) (int, error) {
 	}
 }
 
+// IsOwn reports whether a file belongs to the user.
+func IsOwn(info fs.FileInfo) bool { return int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() }
+
 func keepOwner(file *os.File, original fs.FileInfo) error {
 	info, err := file.Stat()
 	if err != nil {

@@ -46,9 +46,11 @@ func (p *Project) RoleOf(file File) Role {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	dir := filepath.Dir(file.Abs)
-	if _, known := p.inChart[dir]; !known {
+	_, known := p.inChart[dir]
+	_, knownAbove := p.inChart[filepath.Dir(dir)]
+	if !known && (!knownAbove || !p.walked[dir] || exists(join(dir, ".git"))) {
 		// A patch may lie beside its overlay rather than below it.
-		if root := repositoryOf(dir); root != "" {
+		if root := RepositoryOf(dir); root != "" {
 			p.search(root, 5000)
 		} else {
 			p.search(filepath.Dir(dir), 100)
@@ -56,7 +58,10 @@ func (p *Project) RoleOf(file File) Role {
 		}
 	}
 	inChart := p.lookAbove(dir)
-	role := p.patches[realPath(file.Abs)]
+	var role Role
+	if len(p.patches) > 0 {
+		role = p.patches[realPath(file.Abs)]
+	}
 	role.InChart = inChart
 	return role
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/pkg/xattr"
 )
 
 // ErrChanged is the error for a file that somebody else wrote to after it was read.
@@ -29,8 +31,8 @@ func Create(path string, data []byte, mode fs.FileMode) error {
 	}, os.Rename)
 }
 
-// Replace puts new content in a file, all or nothing, and keeps its mode, its
-// owner and the links to it. Unchanged tells whether it still has what was read.
+// Replace puts new content in a file, all or nothing, and keeps its mode, its owner,
+// its extended attributes and the links to it. Unchanged tells whether it still has what was read.
 func Replace(path string, content io.Reader, unchanged func(*os.File) bool) error {
 	err := replace(realPath(path), content, unchanged)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -57,6 +59,9 @@ func replace(path string, content io.Reader, unchanged func(*os.File) bool) erro
 		if err := keepOwner(temporary, info); err != nil {
 			return errors.New("its owner could not be kept")
 		}
+		if err := keepAttributes(temporary, path); err != nil {
+			return errors.New("its extended attributes could not be kept")
+		}
 		return errors.Join(temporary.Chmod(info.Mode()), temporary.Sync())
 	}, func(temporary, path string) error {
 		// A rename needs no right to the file itself, so this is where that is tested.
@@ -66,6 +71,25 @@ func replace(path string, content io.Reader, unchanged func(*os.File) bool) erro
 		}
 		return whileLocked(current, func() bool { return unchanged(current) }, func() error { return os.Rename(temporary, path) })
 	})
+}
+
+// keepAttributes copies the extended attributes, which hold ACLs and SELinux labels too.
+func keepAttributes(file *os.File, original string) error {
+	names, _ := xattr.List(original) // not every file system has them
+	for _, name := range names {
+		want, err := xattr.Get(original, name)
+		if err != nil {
+			return err
+		}
+		// Setting a label may be forbidden even where it is the same.
+		if have, err := xattr.FGet(file, name); err == nil && bytes.Equal(have, want) {
+			continue
+		}
+		if err := xattr.FSet(file, name, want); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func swap(path string, fill func(*os.File) error, rename func(from, to string) error) error {

@@ -3,6 +3,8 @@ package cli_test
 import (
 	"encoding/json"
 	"encoding/xml"
+	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
@@ -127,5 +130,44 @@ func TestDiffApplies(t *testing.T) {
 	cmd.Dir = dir
 	if tools.Must(t, cmd); tools.Read(t, file) != tools.Run(t, text, "fix", "-").Stdout {
 		t.Error(tools.Read(t, file))
+	}
+}
+
+func TestReportsKeepToGitHubsRules(t *testing.T) {
+	dir := t.TempDir()
+	tools.Write(t, dir, ".git/HEAD", "")
+	tools.Write(t, dir, "deploy/##[error]a.yaml", rule.PodWith("tolerations: {}")+"---\n"+rule.Container("args: ["+strings.Repeat("1,", 26_000)+"]"))
+	in := func(format string) string {
+		cmd := exec.Command(tools.Kubetrue(t), "check", "-o", format, "../deploy/./")
+		cmd.Dir = filepath.Join(dir, "deploy")
+		return tools.Exec(t, cmd).String()
+	}
+	for _, format := range report.Formats {
+		if strings.Contains(in(format), "##[") {
+			t.Errorf("%s holds a command for the runner", format)
+		}
+	}
+	if first, _, _ := strings.Cut(in("github"), "\n"); !strings.HasSuffix(first, `(deploy/##\x5berror]a.yaml:9)`) {
+		t.Error(first)
+	}
+	sarif := in("sarif")
+	for _, want := range []string{`"uri": "deploy/%23%23%5Berror%5Da.yaml"`, "tolerations is {{}}", "Only 25000 of 26001"} {
+		if !strings.Contains(sarif, want) || strings.Count(sarif, `"ruleId"`) != 25_000 {
+			t.Errorf("%s is not in the report, or that is too long", want)
+		}
+	}
+}
+
+func TestADownloadThatSettingsCauseIsNamedAndRemembered(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	site, dir := httptest.NewServer(http.NotFoundHandler()), t.TempDir()
+	tools.Write(t, dir, ".kubetrue.yaml", "schemaLocations: ['"+site.URL+"/{{.ResourceKind}}.json']")
+	file := tools.Write(t, dir, "widget.yaml", rule.Widget("size: 1"))
+	if outcome := tools.Run(t, "", "check", file); !strings.Contains(outcome.Stderr, "downloading "+site.URL+"/widget.json") {
+		t.Error(outcome)
+	}
+	site.Close()
+	if outcome := tools.Run(t, "", "check", file); outcome.Status != 0 {
+		t.Error(outcome)
 	}
 }

@@ -51,7 +51,8 @@ func TestActionPassesActionlintAndRuns(t *testing.T) {
 		t.Fatal(err)
 	}
 	tools.Write(t, dir, "my deploy/map.yaml", faultyMap)
-	env := []string{"GITHUB_ACTION_PATH=" + root, "RUNNER_TEMP=" + t.TempDir(), "PATHS=my deploy\n", "KUBE_VERSION=", "ARGS=--fail-on warning"}
+	work := tools.Write(t, dir, "go.work", "go 1.26.0\n")
+	env := []string{"GITHUB_ACTION_PATH=" + root, "GOWORK=" + work, "RUNNER_TEMP=" + t.TempDir(), "PATHS=my deploy\n", "KUBE_VERSION=", "ARGS=--fail-on warning"}
 	var last tools.Outcome
 	for _, step := range action.Runs.Steps {
 		last = tools.Exec(t, in(dir, tools.Command(env, "bash", "-eo", "pipefail", "-c", step.Run)))

@@ -34,7 +34,7 @@ func inProcess(t *testing.T, s *apiserver.Server) *rest.Config {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server, err := proxy.Listen("127.0.0.1:0", target, transport.Options{}, slog.New(slog.DiscardHandler))
+	server, err := proxy.Listen("127.0.0.1:0", "", target, transport.Options{}, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}

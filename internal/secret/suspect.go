@@ -1,0 +1,148 @@
+// Package secret decides what may be printed of a document.
+//
+// The values of a damaged Secret cannot be found reliably: a lost space makes a
+// key of one, and a lost indent puts it anywhere. So both steps go the other way:
+//
+//  1. Suspect clears a document only if it is plainly some other object.
+//  2. Conceal hides all of any other document, but the few parts known to be harmless.
+//
+// Messages and paths obey the marks that Conceal leaves on the nodes, a concealed
+// document gets no excerpts, and Mask writes it for a diff.
+package secret
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Suspicion is how near a document comes to being a Secret.
+type Suspicion uint8
+
+const (
+	// Cleared is some other object, with no Secret in it.
+	Cleared Suspicion = iota
+	// Unnamed does not say what it is, and so may be a piece that a stray "---" cut off a Secret.
+	Unnamed
+	// Likely is a Secret, a damaged one, or an object that carries one.
+	Likely
+)
+
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	anyKind  = lazy(`kind\W{1,12}(\w+)`)
+	ownKind  = lazy(`(?m)(?:^kind|"kind"): *["']?(\w+)["']?(?:,|\s*$|\s+#)`)
+	dataKey  = lazy(`(?i)\bdata\W{0,2}:`)
+	kindName = lazy(`^[A-Za-z][A-Za-z0-9]{0,62}$`)
+)
+
+// Suspect judges a document. The kind is what its URL or its patch's target says, or "".
+func Suspect(doc *syntax.Document, kind string) Suspicion {
+	own := declaredKind(doc)
+	kind = cmp.Or(kind, own)
+	switch {
+	case isSecretLike(kind), isSecretLike(own), carriesSecret(doc):
+		return Likely
+	case hasStrayData(doc, kind):
+		return Likely
+	case kind == "" && strings.Contains(doc.Text, "metadata"):
+		return Likely // an object that has lost its kind
+	case kind == "":
+		return Unnamed
+	case isUnknownCoreKind(doc, kind):
+		return Likely
+	}
+	return Cleared
+}
+
+func declaredKind(doc *syntax.Document) string {
+	if doc.Root != nil {
+		return kindOf(doc.Root)
+	}
+	if match := ownKind().FindStringSubmatch(doc.Text); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// kindOf does not take any key "kind" for an object's, since the data of a Secret may have one.
+func kindOf(n *syntax.Node) string {
+	kind := n.Get("kind").Str()
+	if n.Get("apiVersion") == nil && n.Get("metadata") == nil && !isSecretLike(kind) {
+		return ""
+	}
+	return kind
+}
+
+func isSecretLike(kind string) bool {
+	return schema.Distance(strings.TrimSuffix(strings.ToLower(kind), "list"), "secret") <= 2
+}
+
+// carriesSecret searches the text, so that Secrets in strings and comments count too.
+func carriesSecret(doc *syntax.Document) bool {
+	// No encoding is known in which a NUL is harmless: it may be UTF-16 without its mark.
+	if strings.Contains(doc.Text, "\x00") {
+		return true
+	}
+	text := strings.ToLower(doc.Text)
+	if strings.Contains(text, "stringdata") || strings.Contains(text, "string_data") {
+		return true
+	}
+	if !strings.Contains(text, "secret") {
+		return false
+	}
+	mentions := 0
+	for _, match := range anyKind().FindAllStringSubmatch(text, -1) {
+		if isSecretLike(match[1]) {
+			mentions++
+		}
+	}
+	return mentions > countReferences(doc.Root)
+}
+
+// countReferences counts such as {kind: Secret, name: tls}, which only point to one.
+func countReferences(n *syntax.Node) (count int) {
+	if n == nil || n.IsCopy() || n.Style == syntax.Alias {
+		return 0
+	}
+	isReference := isSecretLike(n.Get("kind").Str()) && n.Get("name") != nil && n.Get("data") == nil && n.Get("metadata") == nil
+	if isReference {
+		count++
+	}
+	for child := range n.Children() {
+		count += countReferences(child)
+	}
+	return count
+}
+
+// hasStrayData reports whether a document has a "data" that its kind does not explain.
+func hasStrayData(doc *syntax.Document, kind string) bool {
+	explained := 0
+	if kind == "ConfigMap" || kind == "ControllerRevision" {
+		explained = 1
+	}
+	if doc.Root == nil {
+		return len(dataKey().FindAllStringIndex(doc.Text, 2)) > explained
+	}
+	for _, o := range doc.Overrides {
+		// Annotations may hold a copy of the data.
+		if o.Loser.Parent == doc.Root && (o.Loser.Name() == "data" || o.Loser.Get("annotations") != nil) {
+			return true
+		}
+	}
+	// Of the kinds with data, only a Secret has a type.
+	return doc.Root.Get("data") != nil && (explained == 0 || doc.Root.Get("type") != nil)
+}
+
+// isUnknownCoreKind reports whether a kind cannot be right, so that it may be a Secret's gone wrong.
+func isUnknownCoreKind(doc *syntax.Document, kind string) bool {
+	isCore := doc.Root.Get("apiVersion").Str() == "v1"
+	return isCore && !strings.HasSuffix(kind, "List") && schema.Newest().Resource("v1", kind) == nil
+}

@@ -1,0 +1,102 @@
+package cli_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kubetrue/kubetrue/internal/report"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/test/tools"
+)
+
+// damager spoils a Secret in the ways that people and templates do.
+type damager struct{ *rand.Rand }
+
+func (d damager) pick(choices ...string) string { return choices[d.IntN(len(choices))] }
+
+func (d damager) secret() []string {
+	data := d.pick(
+		"stringData:\n  pin: 1234\n  password: CANARY",
+		"data:\n  password: CANARY\n  other: 'CANARY'",
+		"stringData:\n  key.pem: |\n    -----BEGIN SAMPLE-----\n    CANARY\n    -----END SAMPLE-----\n  pin: 1",
+		"stringData:\n  config: |\n    user: CANARY\n    CANARY=1\n  pin: 1 # was CANARY",
+		"stringData: {password: CANARY, name: CANARY, pin: 1}",
+		"data:\n  name: CANARY\n  type: CANARY\n  kind: CANARY",
+	)
+	metadata := "metadata:\n  name: login\n  labels:\n    tier: 1" + d.pick("", "\n  annotations:\n    copy: '{\"p\":\"CANARY\"}'")
+	parts := []string{"apiVersion: v1", "kind: Secret", metadata, "type: Opaque", data}
+	d.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
+	neighbour := strings.TrimSpace(rule.ConfigMap("a: 1"))
+	return strings.Split(d.pick("", neighbour+"\n---\n")+strings.Join(parts, "\n")+d.pick("", "\n---\n"+neighbour), "\n")
+}
+
+func (d damager) damage(lines []string) []string {
+	i := d.IntN(len(lines))
+	line := lines[i]
+	switch d.IntN(9) {
+	case 0:
+		lines[i] = d.pick(" ", "  ", "    ", "\t") + line
+	case 1:
+		lines[i] = strings.TrimPrefix(line, d.pick(" ", "  ", "    "))
+	case 2:
+		for j := i; j < min(i+3, len(lines)); j++ {
+			lines[j] = strings.TrimPrefix(lines[j], "  ")
+		}
+	case 3:
+		return slices.Insert(lines, i, d.pick("---", "--- x", "...", "--"))
+	case 4:
+		return slices.DeleteFunc(lines, func(line string) bool { return line == "---" })
+	case 5:
+		if at := slices.Index(lines, "kind: Secret"); at >= 0 {
+			lines[at] = d.pick("kind: Secrets", "kind: secret", "kind: Secert", "Kind: Secret", "kind:Secret", "kind: Opaque", "kind: SecretList", "")
+		}
+	case 6:
+		lines[i] = strings.Replace(line, ": ", d.pick(":", " ", "=", ": '", ":\u00a0"), 1)
+	case 7:
+		lines[i] = strings.Replace(line, " |", "", 1)
+	case 8:
+		return slices.Delete(lines, i, i+1)
+	}
+	return lines
+}
+
+func TestDamagedSecretsAreNeverPrinted(t *testing.T) {
+	d, dir := damager{rand.New(rand.NewPCG(1, 2))}, t.TempDir()
+	for i := range 3000 {
+		lines := d.secret()
+		for range 1 + d.IntN(2) {
+			lines = d.damage(lines)
+		}
+		tools.Write(t, dir, fmt.Sprintf("%d.yaml", i), strings.Join(lines, "\n")+"\n")
+	}
+	if err := os.CopyFS(dir, os.DirFS("testdata/secrets")); err != nil {
+		t.Fatal(err)
+	}
+	runs := [][]string{{"fix", "--diff", "--unsafe"}, {"fix", "--diff", "--for", "terraform"}}
+	for _, format := range report.Formats {
+		runs = append(runs, []string{"check", "--for", "terraform", "--output", format})
+	}
+	for _, args := range runs {
+		output := tools.Run(t, "", append(args, "--max-findings", "0", dir)...).String()
+		before, _, leaks := strings.Cut(output, "CANARY")
+		if leaks {
+			names := regexp.MustCompile(`\d+\.yaml`).FindAllString(before, -1)
+			t.Fatalf("%v shows a value after\n%s\n\nof\n%s", args, before[max(len(before)-300, 0):], tools.Read(t, dir, names[len(names)-1]))
+		}
+		if strings.Count(output, "error") < 2000 {
+			t.Errorf("%v finds too little: %.300s", args, output)
+		}
+	}
+}
+
+func TestAReferenceToASecretHidesNothing(t *testing.T) {
+	text := rule.Manifest("example.com/v1", "Release", "  labels: {tier: 41}", "spec: {valuesFrom: [{kind: Secret, name: login}], persistence: {data: {}}}")
+	if output := tools.Run(t, text, "check").Stdout; !strings.Contains(output, "labels: {tier: 41}") {
+		t.Error(output)
+	}
+}
