@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/kubetrue/kubetrue/internal/workspace"
+	"github.com/kubetrue/kubetrue/internal/disk"
 )
 
 func path(shelf, key string) (string, error) {
@@ -25,7 +25,7 @@ func Read(shelf, key string) (data []byte, age time.Duration) {
 		return nil, 0
 	}
 	info, err := os.Stat(name)
-	data, _ = workspace.Read(name, workspace.MaxSchemas)
+	data, _ = disk.Read(name, disk.MaxSchemas)
 	if err != nil || !json.Valid(data) {
 		return nil, 0
 	}
@@ -35,6 +35,6 @@ func Read(shelf, key string) (data []byte, age time.Duration) {
 // Write stores an entry if it can.
 func Write(shelf, key string, data []byte) {
 	if name, err := path(shelf, key); err == nil && os.MkdirAll(filepath.Dir(name), 0o700) == nil {
-		_ = workspace.Create(name, data, 0o600) // the next run downloads it again
+		_ = disk.Create(name, data, 0o600) // the next run downloads it again
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/syntax"
-	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
 // smallFile is the size from which a file is streamed.
@@ -19,8 +19,8 @@ const smallFile = 256 << 10
 type batch struct {
 	*settings
 	inputs   []input
-	finder   *workspace.Finder
-	project  *workspace.Project
+	finder   *disk.Finder
+	project  *disk.Project
 	failures []error
 	// filters is set where repaired text goes to stdout.
 	filters  bool

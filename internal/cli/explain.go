@@ -8,19 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubetrue/kubetrue/internal/celrules"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/cel"
+	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/schema"
-	"github.com/kubetrue/kubetrue/internal/terraform"
 )
 
 //go:generate go run ./rulepage ../../docs/rules.md
 
 // Rules lists every rule of the command line.
 func Rules() []*rule.Rule {
-	return slices.Concat(engine.Rules(), []*rule.Rule{celrules.Rule}, terraform.Rules())
+	return slices.Concat(engine.Rules(), []*rule.Rule{cel.Rule}, terraform.Rules())
 }
 
 func ruleNames() (names []string) {

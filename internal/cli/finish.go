@@ -7,11 +7,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
-	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
 // attempt is one run of the engine over an input.
@@ -20,7 +20,7 @@ type attempt struct {
 	about   engine.Input
 	result  engine.Result
 	// repaired is the output of a large input.
-	repaired *workspace.Spool
+	repaired *disk.Spool
 }
 
 func (a *attempt) run(e engine.Engine, fix bool) (err error) {
@@ -30,7 +30,7 @@ func (a *attempt) run(e engine.Engine, fix bool) (err error) {
 		return err
 	}
 	a.repaired.Discard()
-	a.repaired = new(workspace.Spool)
+	a.repaired = new(disk.Spool)
 	a.result, err = e.Stream(a.about, a.content.reader(), a.repaired)
 	return err
 }
@@ -84,7 +84,7 @@ func (b *batch) judge(in *input, a *attempt) error {
 	err := a.run(*in.engine, b.fix)
 	// A clean object is clean in any role, which spares most files the search for theirs.
 	if r := &a.result; err == nil && !in.Pipe && (len(r.Findings) > 0 || r.Fixed > 0 || r.Skipped > 0) {
-		if role := b.project.RoleOf(in.File); role != (workspace.Role{}) {
+		if role := b.project.RoleOf(in.File); role != (disk.Role{}) {
 			describeRole(&a.about, role, in.engine.Release)
 			err = a.run(*in.engine, b.fix)
 		}
@@ -95,7 +95,7 @@ func (b *batch) judge(in *input, a *attempt) error {
 	return err
 }
 
-func describeRole(about *engine.Input, role workspace.Role, release schema.Release) {
+func describeRole(about *engine.Input, role disk.Role, release schema.Release) {
 	if about.InChart = role.InChart; !role.Patch {
 		return
 	}
@@ -111,11 +111,11 @@ func describeRole(about *engine.Input, role workspace.Role, release schema.Relea
 
 func (a *attempt) replace(path string) error {
 	// A file that another run has just given the same repair is as good as unchanged.
-	unchanged := workspace.Holds(a.content.data, a.result.Output)
+	unchanged := disk.Holds(a.content.data, a.result.Output)
 	if a.content.isLarge() {
-		unchanged = workspace.StillIs(a.content.info)
+		unchanged = disk.StillIs(a.content.info)
 	}
-	return workspace.Replace(path, a.output(), unchanged)
+	return disk.Replace(path, a.output(), unchanged)
 }
 
 func (a *attempt) diff() (string, error) {

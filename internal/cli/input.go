@@ -6,17 +6,17 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/syntax"
-	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
 // input is one file or pipe, and what came of it.
 type input struct {
-	workspace.File
+	disk.File
 	engine *engine.Engine
 	// spool has what was read of a pipe.
-	spool *workspace.Spool
+	spool *disk.Spool
 	crds  [][]byte
 
 	done    bool
@@ -31,7 +31,7 @@ type content struct {
 	data  []byte
 	file  *os.File
 	info  fs.FileInfo
-	spool *workspace.Spool
+	spool *disk.Spool
 }
 
 func (in *input) open(buffer []byte) (c content, err error) {
@@ -39,7 +39,7 @@ func (in *input) open(buffer []byte) (c content, err error) {
 		err = in.drain()
 		return content{spool: in.spool}, err
 	}
-	if c.data, err = workspace.ReadStart(in.Path, buffer); err != nil || len(c.data) < len(buffer) {
+	if c.data, err = disk.ReadStart(in.Path, buffer); err != nil || len(c.data) < len(buffer) {
 		return c, err
 	}
 	if c.file, err = os.Open(in.Path); err == nil {
@@ -53,7 +53,7 @@ func (in *input) drain() (err error) {
 		return nil
 	}
 	pipe := os.Stdin
-	if in.spool = new(workspace.Spool); in.Path != stdinName {
+	if in.spool = new(disk.Spool); in.Path != stdinName {
 		if pipe, err = os.Open(in.Path); err != nil {
 			return err
 		}

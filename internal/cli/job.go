@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/report"
-	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
 const stdinName = "-"
@@ -60,18 +60,18 @@ func endWritesOnSignal() {
 	notifyUnlessIgnored(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {
 		received := <-signals
-		workspace.StopWrites()
+		disk.StopWrites()
 		os.Exit(128 + int(received.(syscall.Signal)))
 	}()
 }
 
 func (s *settings) newBatch(args []string) (*batch, error) {
-	finder := workspace.Finder{Skips: s.skips}
+	finder := disk.Finder{Skips: s.skips}
 	for _, arg := range slices.Compact(slices.Sorted(slices.Values(args))) {
 		switch {
 		case arg == stdinName:
-			finder.Files = append(finder.Files, workspace.File{Path: stdinName, Config: finder.ConfigFor(s.workDir), Pipe: true})
-		case s.out != "" && workspace.Contains(s.absolute(s.out), s.absolute(arg)):
+			finder.Files = append(finder.Files, disk.File{Path: stdinName, Config: finder.ConfigFor(s.workDir), Pipe: true})
+		case s.out != "" && disk.Contains(s.absolute(s.out), s.absolute(arg)):
 			return nil, errors.New("--out must be a folder apart from the inputs, and " + arg + " is in it")
 		default:
 			finder.Add(arg)
@@ -80,9 +80,9 @@ func (s *settings) newBatch(args []string) (*batch, error) {
 	if err := s.configError(); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(finder.Files, func(a, b workspace.File) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(finder.Files, func(a, b disk.File) int { return strings.Compare(a.Path, b.Path) })
 	s.notes = append(s.notes, finder.Notes...)
-	b := &batch{settings: s, failures: finder.Errors, inputs: make([]input, len(finder.Files)), finder: &finder, project: workspace.NewProject(&finder)}
+	b := &batch{settings: s, failures: finder.Errors, inputs: make([]input, len(finder.Files)), finder: &finder, project: disk.NewProject(&finder)}
 	for i, file := range finder.Files {
 		e, err := s.engineFor(file)
 		if err != nil {
@@ -93,7 +93,7 @@ func (s *settings) newBatch(args []string) (*batch, error) {
 	}
 	if len(b.inputs) == 0 {
 		// A wrong --crds is an error even where there is nothing to check.
-		_, err := s.engineFor(workspace.File{})
+		_, err := s.engineFor(disk.File{})
 		return b, err
 	}
 	return b, nil
@@ -104,7 +104,7 @@ func (j *job) conclude(cmd *cobra.Command, b *batch) error {
 	r := &report.Report{
 		Fixing: j.fix, DryRun: j.diff, WarningsFail: j.failOn == failOnWarning, Limit: j.maxFindings, Version: cmd.Root().Version, Rules: Rules(),
 		Files: make([]string, 0, len(b.inputs)), Changed: map[string]int{},
-		WorkDir: b.workDir, Root: cmp.Or(workspace.RepositoryOf(b.workDir), b.workDir),
+		WorkDir: b.workDir, Root: cmp.Or(disk.RepositoryOf(b.workDir), b.workDir),
 	}
 	for i := range b.inputs {
 		in := &b.inputs[i]

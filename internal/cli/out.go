@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
-	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
 // objectFile is one object for --out.
@@ -114,7 +114,7 @@ func (b *batch) writeObjects() error {
 				name = fmt.Sprintf("%s~%d", name, written[name])
 				b.notes = append(b.notes, fmt.Sprintf("%s has an object that is there already; this one is written as %s.yaml", b.inputs[i].Path, name))
 			}
-			if err := workspace.Create(filepath.Join(b.out, name+".yaml"), file.text, file.mode); err != nil {
+			if err := disk.Create(filepath.Join(b.out, name+".yaml"), file.text, file.mode); err != nil {
 				return err
 			}
 		}

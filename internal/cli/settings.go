@@ -11,14 +11,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/celrules"
 	"github.com/kubetrue/kubetrue/internal/config"
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
-	"github.com/kubetrue/kubetrue/internal/location"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/cel"
+	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/schema"
-	"github.com/kubetrue/kubetrue/internal/terraform"
-	"github.com/kubetrue/kubetrue/internal/workspace"
+	"github.com/kubetrue/kubetrue/internal/schema/jsonschema"
 )
 
 // settings joins the flags with each settings file that a run meets. Flags win.
@@ -84,7 +84,7 @@ func (s *settings) askCluster() error {
 	return err
 }
 
-func (s *settings) configOf(file workspace.File) loadedConfig {
+func (s *settings) configOf(file disk.File) loadedConfig {
 	path := cmp.Or(s.config, file.Config)
 	loaded, known := s.configs[path]
 	if !known {
@@ -95,14 +95,14 @@ func (s *settings) configOf(file workspace.File) loadedConfig {
 }
 
 func (s *settings) loadConfig(path string) (*config.Config, error) {
-	read := workspace.Read
+	read := disk.Read
 	if s.config != "" {
-		read = workspace.ReadNamed
+		read = disk.ReadNamed
 	} else if relative, err := filepath.Rel(s.workDir, path); err == nil {
 		path = relative
 	}
 	s.read = append(s.read, path)
-	data, err := read(path, workspace.MaxSettings)
+	data, err := read(path, disk.MaxSettings)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (s *settings) absolute(path string) string {
 	return filepath.Join(s.workDir, path)
 }
 
-func (s *settings) skips(file workspace.File) (bool, error) {
+func (s *settings) skips(file disk.File) (bool, error) {
 	c := s.configOf(file)
 	if c.err != nil {
 		return true, c.err
@@ -134,7 +134,7 @@ func (s *settings) configError() error {
 	return nil
 }
 
-func (s *settings) engineFor(file workspace.File) (*engine.Engine, error) {
+func (s *settings) engineFor(file disk.File) (*engine.Engine, error) {
 	path := cmp.Or(s.config, file.Config)
 	if e := s.engines[path]; e != nil {
 		return e, nil
@@ -144,7 +144,7 @@ func (s *settings) engineFor(file workspace.File) (*engine.Engine, error) {
 		return nil, c.err
 	}
 	e := &engine.Engine{
-		Release: cmp.Or(s.release, c.Release, schema.Newest()), Passes: []rule.Pass{celrules.NewPass()},
+		Release: cmp.Or(s.release, c.Release, schema.Newest()), Passes: []rule.Pass{cel.NewPass()},
 		Fix: s.fix, Unsafe: s.unsafe, ListFixed: s.listsRepairs, ListEdits: s.format == "sarif", RequireSchema: s.requireSchemas || c.RequireSchemas,
 	}
 	if s.terraform != nil {
@@ -163,11 +163,11 @@ func (s *settings) engineFor(file workspace.File) (*engine.Engine, error) {
 
 func (s *settings) newCatalog(c *config.Config) (*schema.Catalog, error) {
 	version := cmp.Or(s.kubeVersion, c.KubeVersion)
-	named, err := location.New(s.locations, version)
+	named, err := jsonschema.New(s.locations, version)
 	if err != nil {
 		return nil, err
 	}
-	configured, err := location.New(c.SchemaLocations, version)
+	configured, err := jsonschema.New(c.SchemaLocations, version)
 	if err != nil {
 		return nil, err
 	}
@@ -191,10 +191,10 @@ func (s *settings) newCatalog(c *config.Config) (*schema.Catalog, error) {
 		return nil, nil
 	}}
 	for _, path := range c.CRDs {
-		err = errors.Join(err, s.addCRDs(catalog, path, workspace.Read))
+		err = errors.Join(err, s.addCRDs(catalog, path, disk.Read))
 	}
 	for _, path := range s.crds {
-		err = errors.Join(err, s.addCRDs(catalog, path, workspace.ReadNamed))
+		err = errors.Join(err, s.addCRDs(catalog, path, disk.ReadNamed))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading CRDs: %w", err)
@@ -203,16 +203,16 @@ func (s *settings) newCatalog(c *config.Config) (*schema.Catalog, error) {
 }
 
 func (s *settings) addCRDs(catalog *schema.Catalog, path string, read func(string, int64) ([]byte, error)) error {
-	finder := workspace.Finder{WithIgnored: true}
+	finder := disk.Finder{WithIgnored: true}
 	finder.Add(path)
 	if finder.Errors != nil {
 		return finder.Errors[0]
 	}
-	slices.SortFunc(finder.Files, func(a, b workspace.File) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(finder.Files, func(a, b disk.File) int { return strings.Compare(a.Path, b.Path) })
 	count := 0
 	for _, found := range finder.Files {
 		s.read = append(s.read, found.Path)
-		data, err := read(found.Path, workspace.MaxSchemas)
+		data, err := read(found.Path, disk.MaxSchemas)
 		if err != nil {
 			return err
 		}

@@ -6,10 +6,10 @@ import (
 	"os"
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/syntax"
-	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
 // spareInputs refuses a --report that would destroy what the run reads. An earlier report in a folder is no input.
@@ -26,7 +26,7 @@ func (b *batch) spareInputs() error {
 		return os.SameFile(info, target)
 	}
 	isInput := func(in input) bool { return isTarget(in.Path) }
-	data, _ := workspace.Read(b.reportFile, workspace.MaxSchemas)
+	data, _ := disk.Read(b.reportFile, disk.MaxSchemas)
 	switch {
 	case report.IsReport(data):
 		b.inputs = slices.DeleteFunc(b.inputs, isInput)

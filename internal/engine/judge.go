@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/check"
-	"github.com/kubetrue/kubetrue/internal/custom"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/builtin"
+	"github.com/kubetrue/kubetrue/internal/rules/crd"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
-	"github.com/kubetrue/kubetrue/internal/validate"
 )
 
 // verdict is what was found in one document.
@@ -60,7 +60,7 @@ func (w *worker) findFaults(doc *syntax.Document) error {
 		w.findObjects(s)
 	}
 	if len(v.objects) > 0 {
-		check.Document(s)
+		decode.Document(s)
 		w.jsonInName(s)
 	}
 	w.keepDocumentFaults(s)
@@ -173,25 +173,25 @@ func (w *worker) judgeObject(s *rule.Subject) error {
 		return err
 	}
 	switch {
-	case s.Form == rule.Object && !s.Wire && w.verdict.mayHaveDirective && check.HasDirective(s.Node):
+	case s.Form == rule.Object && !s.Wire && w.verdict.mayHaveDirective && decode.HasDirective(s.Node):
 		s.Form = rule.StrategicPatch
 	case s.Form != rule.Object && s.Node.Kind == syntax.List:
 		s.Form = rule.JSONPatch
 	case s.Form == rule.JSONPatch:
 		return nil
 	}
-	check.Object(s)
+	decode.Object(s)
 	walked := len(s.Faults)
 	if s.Form == rule.Object && !s.Wire && served {
-		validate.Object(s)
-		custom.Validate(s)
-		check.Reconcile(s, walked)
+		builtin.Object(s)
+		crd.Validate(s)
+		decode.Reconcile(s, walked)
 		walked = 0
 		for _, pass := range w.Passes {
 			pass(s)
 		}
 	}
-	check.Reconcile(s, walked)
+	decode.Reconcile(s, walked)
 	return nil
 }
 
@@ -203,7 +203,7 @@ func (w *worker) findSchema(s *rule.Subject) (served bool, err error) {
 	switch {
 	case s.Resource != nil:
 		if s.Resource.Optional && !s.Wire {
-			check.Optional(s)
+			decode.Optional(s)
 		}
 		return true, nil
 	case s.Wire || s.Form != rule.Object && (s.APIVersion == "" || s.Kind == ""):
@@ -232,14 +232,14 @@ func (w *worker) findCustomSchema(s *rule.Subject) (served bool, err error) {
 		return true, nil
 	}
 	if found.Defined {
-		check.UnservedByCRD(s, found.Served)
+		decode.UnservedByCRD(s, found.Served)
 		return false, nil
 	}
 	if why, builtin := w.unserved(s); builtin {
-		check.Unserved(s, why)
+		decode.Unserved(s, why)
 		return false, nil
 	}
-	apiVersion, kind := shown(check.Lookup(s.Node, "apiVersion"), s.APIVersion), shown(check.Lookup(s.Node, "kind"), s.Kind)
+	apiVersion, kind := shown(decode.Lookup(s.Node, "apiVersion"), s.APIVersion), shown(decode.Lookup(s.Node, "kind"), s.Kind)
 	w.verdict.unknown = append(w.verdict.unknown, apiVersion+" "+kind)
 	if w.RequireSchema {
 		s.Errorf(missingSchema, s.Node, "there is no schema for %s in %s", kind, apiVersion)

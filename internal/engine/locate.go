@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/kubetrue/kubetrue/internal/check"
 	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -50,7 +50,7 @@ func (w *worker) locate(findings []Finding, doc *syntax.Document, origin syntax.
 		if i == 0 || f.object != faults[i-1].object {
 			ofObject = Finding{
 				File:     w.in.Name,
-				Kind:     shown(check.Lookup(f.object.Node, "kind"), f.object.Kind),
+				Kind:     shown(decode.Lookup(f.object.Node, "kind"), f.object.Kind),
 				Name:     shown(f.object.Node.At("metadata", "name"), f.object.Name()),
 				Template: cmp.Or(template, helm4Source(f.object)),
 			}

@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/check"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -22,7 +22,7 @@ type Object struct {
 func (o Object) Name() string { return o.Node.At("metadata", "name").Str() }
 
 func identify(n *syntax.Node, apiVersion, kind string) Object {
-	return Object{Node: n, APIVersion: cmp.Or(check.Lookup(n, "apiVersion").Str(), apiVersion), Kind: cmp.Or(check.Lookup(n, "kind").Str(), kind)}
+	return Object{Node: n, APIVersion: cmp.Or(decode.Lookup(n, "apiVersion").Str(), apiVersion), Kind: cmp.Or(decode.Lookup(n, "kind").Str(), kind)}
 }
 
 // isForeign tells the files of other tools from objects, also from those that lack half of their type.
@@ -57,7 +57,7 @@ func (w *worker) findObjects(s *rule.Subject) {
 	default:
 		v.objects = append(v.objects, o)
 	}
-	v.sealed = check.IsSOPS(root.Get("sops"))
+	v.sealed = decode.IsSOPS(root.Get("sops"))
 	v.mayHaveDirective = strings.IndexByte(s.Document.Text, '$') >= 0
 }
 
@@ -95,7 +95,7 @@ func (w *worker) findItems(s *rule.Subject, list Object) {
 		}
 	}
 	if items.IsSet() && items.Kind != syntax.List {
-		s.Errorf(check.WrongType, items, "the items of a %s must be a list", rule.Shorten(list.Kind))
+		s.Errorf(decode.WrongType, items, "the items of a %s must be a list", rule.Shorten(list.Kind))
 		return
 	}
 	apiVersion, kind := list.APIVersion, strings.TrimSuffix(list.Kind, "List")
@@ -105,9 +105,9 @@ func (w *worker) findItems(s *rule.Subject, list Object) {
 	for item := range items.Children() {
 		switch o := identify(item, apiVersion, kind); {
 		case item.Kind != syntax.Map:
-			s.Errorf(check.WrongType, item, "%s must be an object", rule.Label(item))
+			s.Errorf(decode.WrongType, item, "%s must be an object", rule.Label(item))
 		case o.isList():
-			s.Errorf(check.WrongType, item, "kubectl cannot read a List inside a List")
+			s.Errorf(decode.WrongType, item, "kubectl cannot read a List inside a List")
 		default:
 			v.objects = append(v.objects, o)
 		}

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/check"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/builtin"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/syntax"
-	"github.com/kubetrue/kubetrue/internal/validate"
 )
 
 var (
@@ -52,5 +52,5 @@ func ruleOf(err *syntax.Error) *rule.Rule {
 // Rules lists the rules that the engine applies by itself.
 func Rules() []*rule.Rule {
 	shared := []*rule.Rule{rule.Required, rule.InvalidValue, rule.Enum, rule.DuplicateItem}
-	return slices.Concat(check.Rules(), shared, validate.Rules(), []*rule.Rule{syntaxRule, limitRule, missingSchema})
+	return slices.Concat(decode.Rules(), shared, builtin.Rules(), []*rule.Rule{syntaxRule, limitRule, missingSchema})
 }

@@ -21,7 +21,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kubetrue/kubetrue/internal/workspace"
+	"github.com/kubetrue/kubetrue/internal/disk"
 )
 
 // access is what a client needs to get in.
@@ -110,7 +110,7 @@ func (s *Server) WriteKubeconfig(path, caPath string) error {
 	caKey, ca := "certificate-authority-data", base64.StdEncoding.EncodeToString(s.access.caPEM)
 	if caPath != "" {
 		caKey, ca = "certificate-authority", caPath
-		if err := workspace.Create(caPath, s.access.caPEM, 0o600); err != nil {
+		if err := disk.Create(caPath, s.access.caPEM, 0o600); err != nil {
 			return err
 		}
 	}
@@ -120,5 +120,5 @@ func (s *Server) WriteKubeconfig(path, caPath string) error {
 		contexts += fmt.Sprintf("- name: %q\n  context: {cluster: kubetrue, user: kubetrue, namespace: %q}\n", name, s.target.Namespace)
 	}
 	text := fmt.Appendf(nil, kubeconfigForm, current, contexts, s.URL(), caKey, ca, s.access.token)
-	return workspace.Create(path, text, 0o600)
+	return disk.Create(path, text, 0o600)
 }

@@ -12,7 +12,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/kubetrue/kubetrue/internal/workspace"
+	"github.com/kubetrue/kubetrue/internal/disk"
 )
 
 // stateName is the file from which the next start takes its token and keys.
@@ -36,7 +36,7 @@ func keptAccess(dir string, bind *net.TCPAddr, namespace string) (access, error)
 		return access{}, err
 	}
 	for name, content := range map[string]string{"token": a.token, "ca.crt": string(a.caPEM), "namespace": namespace} {
-		if err := workspace.Create(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+		if err := disk.Create(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			return access{}, err
 		}
 	}
@@ -50,10 +50,10 @@ func readState(dir string, ip net.IP) (access, error) {
 		return access{}, err
 	}
 	// Whoever wrote the file knows its token.
-	if !workspace.IsOwn(info) {
+	if !disk.IsOwn(info) {
 		return access{}, fmt.Errorf("%s belongs to another user; choose another folder", path)
 	}
-	data, err := workspace.Read(path, workspace.MaxSettings)
+	data, err := disk.Read(path, disk.MaxSettings)
 	if err != nil {
 		return access{}, err
 	}
@@ -84,7 +84,7 @@ func createState(dir string, ip net.IP) (access, error) {
 	if err != nil {
 		return access{}, err
 	}
-	return a, workspace.Create(filepath.Join(dir, stateName), data, 0o600)
+	return a, disk.Create(filepath.Join(dir, stateName), data, 0o600)
 }
 
 func asPEM(kind string, der []byte) string {

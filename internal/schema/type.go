@@ -44,7 +44,7 @@ type Type struct {
 	Elem    *Type
 	Choices []*Type
 	// Enum lists the known values of a string. For a built-in type this is a
-	// hint from its constants; only package validate knows what is enforced.
+	// hint from its constants; only package builtin knows what is enforced.
 	Enum []string
 	// Open is set on an Object that keeps unknown fields.
 	Open bool

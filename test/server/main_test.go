@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubetrue/kubetrue/internal/celrules"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/cel"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/test/apiserver"
 )
@@ -34,7 +34,7 @@ func newEngine(t *testing.T, version string, crds ...string) engine.Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := engine.Engine{Release: release, Catalog: &schema.Catalog{}, Passes: []rule.Pass{celrules.NewPass()}}
+	e := engine.Engine{Release: release, Catalog: &schema.Catalog{}, Passes: []rule.Pass{cel.NewPass()}}
 	found, _ := engine.CRDs(strings.NewReader(strings.Join(crds, "\n---\n")))
 	for _, crd := range found {
 		if err := e.Catalog.Add(crd); err != nil {

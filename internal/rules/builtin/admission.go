@@ -1,0 +1,119 @@
+package builtin
+
+import (
+	"net/url"
+	"strings"
+)
+
+var (
+	webhookName = &format{"a lower-case DNS name with at least three parts", func(s string) bool {
+		return isSubdomain(s) && strings.Count(s, ".") >= 2
+	}}
+	webhookURL = &format{"an https URL without user, query or fragment", func(s string) bool {
+		u, err := url.Parse(s)
+		return err == nil && u.Scheme == "https" && u.Host != "" && u.User == nil && u.Fragment == "" && u.RawQuery == ""
+	}}
+	webhookPath = &format{`"/" and lower-case DNS names between slashes`, func(s string) bool {
+		for part := range strings.SplitSeq(strings.TrimSuffix(strings.TrimPrefix(s, "/"), "/"), "/") {
+			if !isSubdomain(part) {
+				return s == "/" || s == ""
+			}
+		}
+		return s[0] == '/'
+	}}
+)
+
+func webhooks(root field) {
+	for hook := range root.get("webhooks").unique("name").items() {
+		hook.get("name").required().is(webhookName)
+		clientConfig(hook.get("clientConfig").required())
+		hook.get("rules").each(admissionRule)
+		hook.ptr("sideEffects").required().enum("None", "NoneOnDryRun")
+		hook.ptr("failurePolicy").enum("Fail", "Ignore")
+		hook.ptr("reinvocationPolicy").enum("Never", "IfNeeded")
+		hook.ptr("timeoutSeconds").between(1, 30)
+		reviewVersions(hook.get("admissionReviewVersions").required())
+		matching(hook)
+		matchConditions(hook.get("matchConditions").since(28))
+	}
+}
+
+func matching(f field) {
+	f.ptr("matchPolicy").enum("Exact", "Equivalent")
+	labelSelector(f.ptr("namespaceSelector"))
+	labelSelector(f.ptr("objectSelector"))
+}
+
+func matchConditions(conditions field) {
+	for condition := range conditions.maxItems(64).unique("name").items() {
+		condition.needs("name", "expression").get("name").is(qualifiedName)
+	}
+}
+
+func reviewVersions(versions field) {
+	versions.unique("").eachIs(dns1035Label).invalidIf(!versions.has("v1") && !versions.has("v1beta1"), "must include v1 or v1beta1")
+}
+
+func clientConfig(config field) {
+	config.exactlyOne("url", "service").ptr("url").is(webhookURL)
+	service := config.ptr("service").needs("name", "namespace")
+	service.ptr("port").port()
+	service.ptr("path").is(webhookPath)
+}
+
+func admissionRule(r field) {
+	r.needs("operations", "apiGroups", "apiVersions", "resources")
+	r.get("operations").eachOf("CREATE", "UPDATE", "DELETE", "CONNECT", "*")
+	r.ptr("scope").enum("Cluster", "Namespaced", "*")
+	for _, key := range [...]string{"operations", "apiGroups", "apiVersions"} {
+		r.get(key).invalidIf(r.get(key).has("*") && r.get(key).count() > 1, `must have nothing else beside "*"`)
+	}
+	resources := r.get("resources")
+	resources.invalidIf(resources.has("*/*") && resources.count() > 1, `must have nothing else beside "*/*"`)
+	for _, list := range [...]field{r.get("apiVersions"), resources} {
+		list.each(func(item field) { item.invalidIf(item.text() == "", "must not be empty") })
+	}
+}
+
+func admissionPolicy(root field) {
+	spec := root.get("spec")
+	spec.ptr("failurePolicy").enum("Fail", "Ignore")
+	spec.ptr("paramKind").needs("apiVersion", "kind")
+	matchResources(spec.ptr("matchConstraints").required().needs("resourceRules"))
+	matchConditions(spec.get("matchConditions"))
+	for validation := range spec.get("validations").requiredIf(spec.get("auditAnnotations").isUnset(), "without auditAnnotations").items() {
+		validation.needs("expression").ptr("reason").enum("Unauthorized", "Forbidden", "Invalid", "RequestEntityTooLarge")
+	}
+	spec.get("variables").each(func(variable field) { variable.needs("name", "expression") })
+	spec.get("auditAnnotations").unique("key").each(func(annotation field) { annotation.needs("key", "valueExpression") })
+}
+
+func matchResources(f field) {
+	matching(f)
+	f.get("resourceRules").each(admissionRule)
+	f.get("excludeResourceRules").each(admissionRule)
+}
+
+func admissionPolicyBinding(root field) {
+	spec := root.get("spec")
+	spec.get("policyName").required().is(subdomain)
+	actions := spec.get("validationActions").required().eachOf("Deny", "Warn", "Audit").unique("")
+	actions.invalidIf(actions.has("Deny") && actions.has("Warn"), "cannot have both Deny and Warn")
+	matchResources(spec.ptr("matchResources"))
+	spec.ptr("paramRef").needs("parameterNotFoundAction").get("parameterNotFoundAction").enum("Allow", "Deny")
+}
+
+func apiService(root field) {
+	spec := root.get("spec")
+	group, version := spec.get("group").is(subdomain), spec.get("version").required().is(dns1035Label)
+	group.requiredIf(version.text() != "v1", "unless version is v1")
+	if name := root.get("metadata").get("name"); name.isString() && name.text() != version.text()+"."+group.text() {
+		name.fail(conflict, `must be spec.version, "." and spec.group`)
+	}
+	spec.get("groupPriorityMinimum").required().between(1, 20000)
+	spec.get("versionPriority").required().between(1, 1000)
+	service := spec.ptr("service").needs("name", "namespace")
+	service.ptr("port").port()
+	bundle := spec.get("caBundle").forbiddenIf(service.isUnset(), "without a service")
+	spec.get("insecureSkipTLSVerify").forbiddenIf(service.isUnset(), "without a service").forbiddenIf(bundle.isSet(), "with a caBundle")
+}

@@ -1,0 +1,83 @@
+package builtin
+
+import (
+	"math"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+func autoscaler(root field) {
+	spec := root.get("spec")
+	target := spec.get("scaleTargetRef")
+	objectReference(target)
+	version := target.get("apiVersion").since(34).when(target.get("kind").text() != "ReplicationController").required()
+	version.invalidIf(!strings.Contains(version.text(), "/"), "must have a group, as apps/v1 does")
+	// Scaling to zero is behind a feature gate until 1.37.
+	lowest, _ := spec.ptr("minReplicas").notNegative().number()
+	spec.ptr("minReplicas").before(37).positive()
+	spec.get("maxReplicas").required().between(max(lowest, 1), math.MaxInt64)
+	spec.ptr("targetCPUUtilizationPercentage").positive()
+	if root.subject.Resource.Version == "v2beta1" {
+		return
+	}
+	spec.get("metrics").each(metric)
+	for _, key := range [...]string{"scaleUp", "scaleDown"} {
+		rules := spec.ptr("behavior").ptr(key)
+		rules.ptr("stabilizationWindowSeconds").between(0, 3600)
+		rules.ptr("selectPolicy").enum("Max", "Min", "Disabled")
+		for policy := range rules.get("policies").items() {
+			policy.get("type").required().enum("Pods", "Percent")
+			policy.get("value").required().positive()
+			policy.get("periodSeconds").required().between(1, 1800)
+		}
+	}
+}
+
+func objectReference(ref field) {
+	ref.get("kind").required().is(pathSegment)
+	ref.get("name").required().is(pathSegment)
+}
+
+func metric(m field) {
+	kind := m.get("type").required().enum("Resource", "ContainerResource", "Pods", "Object", "External").text()
+	m.atMostOne("resource", "pods", "object", "external").since(27).atMostOne("resource", "containerResource", "pods", "object", "external")
+	for _, key := range [...]string{"resource", "containerResource", "pods", "object", "external"} {
+		source := m.ptr(key).requiredIf(strings.EqualFold(kind, key), "for this type")
+		if !source.isSet() || key == "containerResource" && !m.atLeast(27) {
+			continue
+		}
+		switch key {
+		case "resource":
+			metricTarget(source.needs("name"), "averageUtilization", "averageValue").atMostOne("averageUtilization", "averageValue")
+		case "containerResource":
+			source.needs("name", "container").get("container").is(dnsLabel)
+			source.get("name").is(containerResource)
+			metricTarget(source, "averageUtilization", "averageValue").atMostOne("averageUtilization", "averageValue")
+		case "pods":
+			metricTarget(metricName(source), "averageValue")
+		case "object":
+			objectReference(source.get("describedObject"))
+			metricTarget(metricName(source), "value", "averageValue")
+		case "external":
+			metricTarget(metricName(source), "value", "averageValue").atMostOne("value", "averageValue")
+		}
+	}
+}
+
+func metricName(source field) field {
+	source.get("metric").get("name").required().is(pathSegment)
+	return source
+}
+
+func metricTarget(source field, amounts ...string) field {
+	target := source.get("target").atLeastOne(amounts...)
+	target.get("type").required().enum("Utilization", "Value", "AverageValue")
+	target.ptr("averageUtilization").positive()
+	for _, key := range [...]string{"value", "averageValue"} {
+		if q, ok := target.ptr(key).quantity(); ok && q.Sign() <= 0 {
+			target.ptr(key).fail(rule.InvalidValue, "must be above zero")
+		}
+	}
+	return target
+}

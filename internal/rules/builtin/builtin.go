@@ -1,0 +1,126 @@
+// Package builtin holds the rules that the API server enforces when an object
+// is created, and that no schema states. Its files follow pkg/apis/*/validation
+// in Kubernetes, and test/server holds them against real servers.
+package builtin
+
+import "github.com/kubetrue/kubetrue/internal/rule"
+
+var (
+	conflict = &rule.Rule{
+		Name:    "conflict",
+		Summary: "Two fields of an object do not go together",
+		Problem: "Such as a request above its limit, two sources in one volume, or a `nodePort` on a ClusterIP Service.",
+		Server:  "Refuses the object with 422.",
+		Example: rule.Example{
+			Before: rule.Container("resources:", "  requests: {cpu: 2}", "  limits: {cpu: 1}"),
+			After:  rule.Container("resources:", "  requests: {cpu: 1}", "  limits: {cpu: 1}"),
+		},
+	}
+	reference = &rule.Rule{
+		Name:    "reference",
+		Summary: "One part of an object names another that is not there",
+		Problem: "Such as a mount without its volume, or a selector that does not match the labels of its template.",
+		Server:  "Refuses the object with 422.",
+		Example: rule.Example{
+			Before: rule.Container("volumeMounts: [{name: data, mountPath: /data}]"),
+			After:  rule.Container("volumeMounts: [{name: data, mountPath: /data}]") + "  volumes: [{name: data, emptyDir: {}}]\n",
+		},
+	}
+)
+
+// Rules lists the rules of this package, besides the shared ones.
+func Rules() []*rule.Rule { return []*rule.Rule{conflict, reference} }
+
+// Object judges a whole object. Values of the wrong type are passed over in silence.
+func Object(s *rule.Subject) {
+	root := field{subject: s, node: s.Node}
+	requestSize(root)
+	switch r := s.Resource; {
+	case r == nil:
+		objectMeta(root.get("metadata"), pathSegment)
+		// An aggregated API may have its own idea of names, and a cluster-wide kind drops its namespace.
+		s.AsWarnings(func() {
+			root.get("metadata").get("name").is(subdomain)
+			root.get("metadata").get("namespace").is(dnsLabel)
+		})
+	case r.Type.Custom != nil:
+		named(root, subdomain)
+		s.AsWarnings(func() { root.get("metadata").get("namespace").when(r.ScopeUnknown).is(dnsLabel) })
+	case r.Plural != "" && r.Group != "authentication.k8s.io" && r.Group != "authorization.k8s.io":
+		name, rules := rulesOf(s.Kind)
+		if named(root, name); rules != nil && (r.Version == "v1" || r.Group == "autoscaling") {
+			rules(root)
+		}
+	}
+}
+
+func requestSize(root field) {
+	// Only a large text can be too much, so others are spared the conversion.
+	if n := root.node; n.End-n.Start > maxRequest/2 {
+		json, _ := n.AppendJSON(nil) // what JSON lacks is reported elsewhere
+		root.invalidIf(len(json) > maxRequest, "is larger than the 3 MiB that the server takes in one request")
+	}
+}
+
+const maxRequest = 3 << 20
+
+// rulesOf gives the format of a kind's name, and the rules for the rest.
+func rulesOf(kind string) (name *format, rules func(root field)) {
+	if k, found := kinds[kind]; found {
+		return k.name, k.rules
+	}
+	return pathSegment, nil
+}
+
+var kinds = map[string]struct {
+	name  *format
+	rules func(root field)
+}{
+	"Pod":                   {subdomain, pod},
+	"PodTemplate":           {subdomain, func(root field) { podTemplate(root.get("template"), field{}) }},
+	"ReplicationController": {subdomain, replicationController},
+	"ReplicaSet":            {subdomain, replicaSet},
+	"Deployment":            {subdomain, deployment},
+	"DaemonSet":             {subdomain, daemonSet},
+	"StatefulSet":           {subdomain, statefulSet},
+	"Job":                   {subdomain, job},
+	"CronJob":               {subdomain, cronJob},
+
+	"Service":       {dnsLabel, service},
+	"Endpoints":     {subdomain, endpoints},
+	"EndpointSlice": {subdomain, endpointSlice},
+	"Ingress":       {subdomain, ingress},
+	"IngressClass":  {subdomain, ingressClass},
+	"NetworkPolicy": {subdomain, networkPolicy},
+
+	"ConfigMap":      {subdomain, configMap},
+	"Secret":         {subdomain, secret},
+	"Namespace":      {dnsLabel, namespace},
+	"ServiceAccount": {subdomain, nil},
+	"Node":           {subdomain, nil},
+	"Lease":          {subdomain, lease},
+
+	"Role":               {pathSegment, role},
+	"ClusterRole":        {pathSegment, role},
+	"RoleBinding":        {pathSegment, roleBinding},
+	"ClusterRoleBinding": {pathSegment, roleBinding},
+
+	"PersistentVolume":      {subdomain, persistentVolume},
+	"PersistentVolumeClaim": {subdomain, func(root field) { claimSpec(root.get("spec")) }},
+	"StorageClass":          {subdomain, storageClass},
+	"CSIDriver":             {pathSegment, csiDriver},
+
+	"PodDisruptionBudget":     {pathSegment, disruptionBudget},
+	"HorizontalPodAutoscaler": {subdomain, autoscaler},
+	"ResourceQuota":           {subdomain, resourceQuota},
+	"LimitRange":              {subdomain, limitRange},
+	"PriorityClass":           {subdomain, priorityClass},
+	"RuntimeClass":            {subdomain, runtimeClass},
+
+	"MutatingWebhookConfiguration":     {subdomain, webhooks},
+	"ValidatingWebhookConfiguration":   {subdomain, webhooks},
+	"ValidatingAdmissionPolicy":        {subdomain, admissionPolicy},
+	"ValidatingAdmissionPolicyBinding": {subdomain, admissionPolicyBinding},
+	"CustomResourceDefinition":         {subdomain, definition},
+	"APIService":                       {pathSegment, apiService},
+}

@@ -1,0 +1,62 @@
+package builtin
+
+import (
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// place is the node to point at. For an unset field it is the null or the empty
+// value that stands for it, or else the map that lacks the key.
+func (f field) place() (n *syntax.Node, missing []string) {
+	if !f.isUnset() {
+		return f.node, nil
+	}
+	if n := f.node.Get(f.unset); n != nil {
+		return n, nil
+	}
+	return f.node, []string{f.unset}
+}
+
+func (f field) name() string {
+	if f.isUnset() {
+		return f.unset
+	}
+	return rule.Label(f.node)
+}
+
+// shown is the field's name with its value, if that is a scalar.
+func (f field) shown() string {
+	if n, missing := f.place(); missing == nil && n.IsScalar() {
+		return f.name() + " " + rule.Show(n)
+	}
+	return f.name()
+}
+
+// report adds a fault, unless the one before is at the same place: all that an
+// absent map should hold is reported once, as that map.
+func (f field) report(r *rule.Rule, message string) *rule.Fault {
+	n, missing := f.place()
+	for _, last := range f.subject.Faults[max(0, len(f.subject.Faults)-4):] {
+		if last.Severity == rule.Error && last.Fix == nil && last.Node == n && len(last.Missing) == len(missing) && (missing == nil || last.Missing[0] == f.unset) {
+			return nil
+		}
+	}
+	fault := f.subject.Errorf(r, n, "%s", message)
+	fault.Missing = missing
+	return fault
+}
+
+// fail reports the field, with a complaint that follows its name and value.
+func (f field) fail(r *rule.Rule, complaint string) {
+	if f.node != nil {
+		f.report(r, f.shown()+" "+complaint)
+	}
+}
+
+// invalidIf reports a field that is set, if a condition holds.
+func (f field) invalidIf(condition bool, complaint string) field {
+	if condition && f.isSet() {
+		f.fail(rule.InvalidValue, complaint)
+	}
+	return f
+}

@@ -1,0 +1,129 @@
+// Package cel runs a CRD's x-kubernetes-validations through the API
+// server's own code. It is a pass of its own, so that the library can do without CEL.
+package cel
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	servercel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apimachinery/pkg/util/json"
+	limits "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Rule is the one rule of this package.
+var Rule = &rule.Rule{
+	Name:    "cel",
+	Summary: "A custom resource breaks one of its CRD's x-kubernetes-validations",
+	Problem: "The rules run as for a create, after defaults are filled in, and only once the object's types are right. The message is the CRD's. " +
+		"A loop over some 15,000 items takes seconds, here and in the server, so there such a rule is cut short with a warning.",
+	Server: "Refuses the object with 422.",
+	Example: rule.Example{
+		CRD: rule.WidgetCRD("properties: {min: {type: integer}, max: {type: integer}}",
+			"x-kubernetes-validations: [{rule: self.min <= self.max}]"),
+		Before: rule.Widget("min: 5", "max: 2"), After: rule.Widget("min: 2", "max: 5"),
+	},
+}
+
+type program struct {
+	schema    *structural.Structural
+	validator *servercel.Validator
+}
+
+// NewPass gives a pass that compiles the rules of each kind when it first meets one.
+func NewPass() rule.Pass {
+	var programs sync.Map
+	return func(s *rule.Subject) {
+		if s.Resource == nil || s.Resource.CEL == "" || slices.ContainsFunc(s.Faults, blocks) {
+			return
+		}
+		source := s.Resource.CEL
+		load, _ := programs.LoadOrStore(s.Resource, sync.OnceValue(func() *program { return compile(source) }))
+		if p := load.(func() *program)(); p != nil {
+			p.judge(s)
+		}
+	}
+}
+
+// blocks is after the server's hasBlockingErr: rules assume what the schema promises.
+func blocks(f rule.Fault) bool {
+	return f.Severity == rule.Error && f.Rule != rule.DuplicateItem && (f.Rule != rule.InvalidValue || f.Node.Kind >= syntax.Map)
+}
+
+// compile gives nil for a schema that the server would not have taken.
+func compile(source string) *program {
+	var written v1.JSONSchemaProps
+	var internal apiextensions.JSONSchemaProps
+	if json.Unmarshal([]byte(source), &written) != nil || v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &internal, nil) != nil {
+		return nil
+	}
+	schema, err := structural.NewStructural(&internal)
+	if err != nil || len(structural.ValidateStructural(nil, schema)) > 0 {
+		return nil
+	}
+	return &program{schema, servercel.NewValidator(schema, true, limits.PerCallLimit)}
+}
+
+func (p *program) judge(s *rule.Subject) {
+	var object map[string]any
+	if text, err := s.Node.AppendJSON(nil); err != nil || json.Unmarshal(text, &object) != nil {
+		return
+	}
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, p.schema)
+	defaulting.Default(object, p.schema)
+	if s.Resource.IgnoresStatus {
+		delete(object, "status")
+	}
+	if metadata, ok := object["metadata"].(map[string]any); ok && metadata["name"] == nil {
+		metadata["name"] = s.Node.At("metadata", "generateName").Str() + "xxxxx"
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if loopWork(s.Node) > maxLoopWork {
+		cancel() // which ends each loop after its first hundred steps, and lets the other rules run
+	}
+	problems, _ := p.validator.Validate(ctx, nil, p.schema, object, nil, limits.RuntimeCELCostBudget)
+	places := places{}
+	for _, problem := range problems {
+		n := places.find(s.Node, problem.Field)
+		switch {
+		case strings.HasPrefix(problem.Detail, "rule compile"):
+			// That is the CRD's fault, and no cluster has that CRD.
+		case ctx.Err() != nil && strings.Contains(problem.Detail, "operation interrupted"):
+			s.Warnf(Rule, n, "%s is too large to run a rule of its CRD on; the server may time out on it", rule.Label(n))
+		case s.Node.IsSecret():
+			s.Errorf(Rule, n, "%s breaks a rule of its CRD, whose message may hold a secret", rule.Label(n))
+		default:
+			s.Errorf(Rule, n, "%s: %s", rule.Label(n), syntax.Clip(strings.Join(strings.Fields(problem.Detail), " "), maxMessage))
+		}
+	}
+}
+
+// CEL counts a loop's cost in time that grows with the square of its length. The
+// server's cost limit does not stop that: it takes 8 seconds over 50,000 items, and accepts them.
+const (
+	maxLoopWork = 15_000 * 15_000
+	// patience ends the loops that no collection foretells, as over a split string.
+	patience = 5 * time.Second
+)
+
+const maxMessage = 1024
+
+func loopWork(n *syntax.Node) int64 {
+	var work, length int64
+	for child := range n.Children() {
+		work += loopWork(child)
+		length++
+	}
+	return work + length*length
+}

@@ -1,0 +1,92 @@
+package decode
+
+import (
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+var (
+	duplicateKey = &rule.Rule{
+		Name:    "duplicate-key",
+		Summary: "A map has the same key twice",
+		Problem: "The later value replaces the earlier one. Two objects without `---` between them are one map, so the first is lost. " +
+			"Removing the earlier entry is unsafe, since one of the two may have been meant as another key.",
+		Server:  "Refuses the text with 400 under strict validation. kubectl drops the earlier value without a word.",
+		Example: rule.Example{Before: rule.ConfigMap("mode: fast", "mode: safe"), After: rule.ConfigMap("mode: safe")},
+	}
+	mergeOrder = &rule.Rule{
+		Name:    "merge-order",
+		Summary: "A `<<` overrides a key that is written before it",
+		Problem: "By the YAML specification an explicit key always wins. In Kubernetes' reader the later one does. Move the `<<` up.",
+		Server:  "Stores the merged value.",
+		Example: rule.Example{
+			Before: rule.ConfigMap("mode: safe", "<<: {mode: fast}"),
+			After:  rule.ConfigMap("<<: {mode: fast}", "mode: safe"),
+		},
+	}
+	droppedText = &rule.Rule{
+		Name:    "dropped-text",
+		Summary: "Text after the end of a document is never read",
+		Problem: "`...` ends a document, but only `---` starts the next. Text that is indented less than the first line is lost in the same way.",
+		Server:  "Never sees that text.",
+		Example: rule.Example{
+			Before: rule.ConfigMap("mode: fast") + "...\n" + rule.Service("ports: [{port: 80}]"),
+			After:  rule.ConfigMap("mode: fast") + "---\n" + rule.Service("ports: [{port: 80}]"),
+		},
+	}
+	encoding = &rule.Rule{
+		Name:    "encoding",
+		Summary: "The text has bytes that are not UTF-8",
+		Problem: "The file was probably saved as Latin-1 or Windows-1252. Save it as UTF-8.",
+		Server:  "Stores U+FFFD for each such byte when kubectl sends it, and refuses it as YAML.",
+		Example: rule.Example{Before: rule.ConfigMap("city: Z\xfcrich"), After: rule.ConfigMap("city: Zürich")},
+	}
+)
+
+// Document judges what is wrong with a document's text, whichever of its objects that concerns.
+func Document(s *rule.Subject) {
+	w, doc := walker{Subject: s}, s.Document
+	if doc.Dropped > 0 {
+		s.Warnf(droppedText, syntax.Mark(doc.Dropped), `the document has ended, so kubectl ignores the text from here to the next "---"`)
+	}
+	if doc.InvalidByte > 0 {
+		s.Warnf(encoding, syntax.Mark(doc.InvalidByte), "this byte is not UTF-8, and kubectl replaces it with U+FFFD; save the file as UTF-8")
+	}
+	joined := slices.IndexFunc(doc.Overrides, func(o syntax.Override) bool {
+		return o.Loser.Parent == doc.Root && o.Loser.Name() == "kind" && !o.Loser.IsMerged() && !o.Winner.IsMerged()
+	})
+	for i, o := range doc.Overrides {
+		switch {
+		case i == joined:
+			s.Errorf(duplicateKey, o.Winner.Key, `a "---" seems to be missing: this object replaces the one whose kind is on line `).Other = o.Loser.Key
+		case o.Loser.IsMerged() || joined >= 0 && o.Loser.Parent == doc.Root:
+		case !o.Winner.IsMerged():
+			w.repeatedKey(o)
+		case !syntax.Equal(o.Loser, o.Winner):
+			s.Warnf(mergeOrder, o.Loser.Key, `%s is overridden by the "<<" after it, with the value on line `, rule.Label(o.Loser)).Other = o.Winner.Key
+		}
+	}
+}
+
+func (w *walker) repeatedKey(o syntax.Override) {
+	lost, kept := w.Document.Spelling(o.Loser.Key), w.Document.Spelling(o.Winner.Key)
+	if lost == kept {
+		f := w.Errorf(duplicateKey, o.Winner.Key, "the key %s replaces the same key on line ", syntax.Quote(rule.Reveal(o.Winner.Key, kept)))
+		f.Other = o.Loser.Key
+		// The winner may be a line of a Secret's data that has slipped, and would then be printed as its name.
+		namesObject := o.Winner.Parent == w.Document.Root || o.Winner.Parent.Name() == "metadata"
+		if !namesObject || !o.Winner.IsSecret() {
+			f.Repair(rule.Unsafe, "remove the earlier one", edit.Remove(o.Loser))
+		}
+		return
+	}
+	// Where only the winner was retyped, the walk reports it, and its fix brings the loser back.
+	if lost != o.Loser.Name() {
+		f := w.Warnf(yamlKey, o.Loser.Key, "the key %s is read as %q, and is replaced by the one on line ", rule.Reveal(o.Loser.Key, lost), rule.Label(o.Loser))
+		f.Other = o.Winner.Key
+		f.Rename(rule.Safe, lost)
+	}
+}

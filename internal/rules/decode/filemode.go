@@ -1,0 +1,68 @@
+package decode
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+var fileMode = &rule.Rule{
+	Name:    "file-mode",
+	Summary: "A file mode is written in octal digits, but read as decimal",
+	Problem: "`755` without its leading zero is a decimal number. The fix writes the decimal value, which YAML, JSON and " +
+		"Terraform all read alike. `400`, `440` and their like are valid decimals too, so they get a warning with an unsafe fix. " +
+		"`420`, `256` and other decimals of common modes get no finding.",
+	Server: "Refuses more than 511 with 422, and a string with 400. It stores 400 as the mode 0620.",
+	Example: rule.Example{
+		Before: rule.PodWith("volumes:", "- name: hooks", "  configMap:", "    name: hooks", "    defaultMode: 755"),
+		After:  rule.PodWith("volumes:", "- name: hooks", "  configMap:", "    name: hooks", "    defaultMode: 493"),
+	},
+}
+
+// isModeField reports whether an integer field holds a file's permissions.
+func isModeField(n *syntax.Node, t *schema.Type) bool {
+	switch n.Name() {
+	case "defaultMode", "default_mode":
+		return true
+	case "mode":
+		return t.Custom == nil || n.Parent.Get("path") != nil
+	}
+	return false
+}
+
+// fileMode returns false for a value that is to be judged as any other integer.
+func (w *walker) fileMode(n *syntax.Node, t *schema.Type) bool {
+	text := strings.TrimSpace(n.Str())
+	octal, err := strconv.ParseUint(strings.TrimPrefix(text, "0o"), 8, 9)
+	if err != nil || !t.AllowsNumber(float64(octal)) {
+		return false
+	}
+	meant := strconv.FormatUint(octal, 10)
+	decimal, _ := strconv.ParseUint(text, 10, 64)
+	impossible := decimal > 0o777
+	doubtful := text[0] != '0' && !impossible && octal >= 0o400 && (isUsualMode(octal) && octal&0o011 != 0o011 || !isUsualMode(decimal))
+	switch {
+	case n.Kind == syntax.String && (text[0] == '0' || impossible || doubtful):
+		w.undecodable(fileMode, n, "%s is a string, and the server wants the mode as a number", named(n)).Replace(rule.SafeIf(!doubtful), meant)
+	case n.Kind == syntax.String:
+		return false
+	case text[0] == '0':
+	case impossible && t.Custom == nil:
+		w.invalid(fileMode, n, "%s is read as decimal, and the highest mode is 511, or 0777", named(n)).Replace(rule.Safe, meant)
+	case impossible || doubtful:
+		// Only the Pod that a controller makes of a custom resource is refused.
+		f := w.Warnf(fileMode, n, "%s is read as decimal, which is the mode %s", named(n), rule.Reveal(n, fmt.Sprintf("%#o", decimal)))
+		f.Replace(rule.SafeIf(impossible), meant)
+	}
+	return true
+}
+
+// isUsualMode reports whether the owner may read, rights only shrink from owner to others, and nobody writes blind.
+func isUsualMode(mode uint64) bool {
+	owner, group, others := mode>>6, mode>>3&7, mode&7
+	return owner&4 != 0 && group&^owner == 0 && others&^group == 0 && group&6 != 2 && others&6 != 2
+}

@@ -1,0 +1,72 @@
+package decode
+
+import (
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+func isDirectiveKey(key string) bool {
+	return key == "$patch" || key == "$retainKeys" || strings.HasPrefix(key, "$setElementOrder/") || strings.HasPrefix(key, "$deleteFromPrimitiveList/")
+}
+
+func (w *walker) isDirective(n *syntax.Node) bool {
+	return w.Form == rule.StrategicPatch && isDirectiveKey(n.Name())
+}
+
+// HasDirective reports whether a value uses "$patch" or one of its relatives, as only a strategic merge patch does.
+// Patches that the object only carries, as a Flux Kustomization does, do not count.
+func HasDirective(n *syntax.Node) bool {
+	for child := range n.Children() {
+		if name := child.Name(); isDirectiveKey(name) || !strings.HasPrefix(name, "patch") && HasDirective(child) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsSOPS reports whether a top-level entry is the one that SOPS adds to a file.
+func IsSOPS(entry *syntax.Node) bool { return entry.Name() == "sops" && entry.Get("mac") != nil }
+
+func isEncrypted(n *syntax.Node) bool { return strings.HasPrefix(n.Text, "ENC[") }
+
+// jsonPatch judges the value of each operation by the type at its path.
+func (w *walker) jsonPatch() {
+	for operation := range w.Node.Children() {
+		value, steps := operation.Get("value"), syntax.SplitPointer(operation.Get("path").Str())
+		t := w.typeAt(steps)
+		if op := operation.Get("op").Str(); value == nil || t == nil || op != "add" && op != "replace" && op != "test" {
+			continue
+		}
+		// Rules and messages go by the field's name.
+		if last := len(steps) - 1; last >= 0 && steps[last] != "-" && !syntax.IsDigits(steps[last]) {
+			value.Key.Text = steps[last]
+		}
+		w.value(value, t)
+		value.Key.Text = "value"
+	}
+}
+
+func (w *walker) typeAt(steps []string) (t *schema.Type) {
+	switch {
+	case w.Resource != nil:
+		t = w.Resource.Type
+	case len(steps) > 0 && steps[0] == "metadata":
+		t, steps = w.Release.ObjectMeta(), steps[1:]
+	default:
+		return nil
+	}
+	for _, step := range steps {
+		if t.Kind == schema.Union {
+			t = t.Choices[0]
+		}
+		if field := t.Field(step); field != nil {
+			t = field.Type
+		} else if t = t.Elem; t == nil {
+			return nil
+		}
+	}
+	return t
+}
