@@ -11,8 +11,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/rules/cel"
-	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/rules/mutants"
 	"github.com/kubetrue/kubetrue/test/apiserver"
 )
 
@@ -22,27 +21,12 @@ func TestMain(m *testing.M) { apiserver.Main(m) }
 
 func versions() []string {
 	if isSlow {
-		return []string{"1.23", "1.25", "1.29", "1.31", "1.33", newest}
+		return mutants.Versions
 	}
 	return []string{"1.25", newest}
 }
 
-// newEngine is the command's, without a process for each document.
-func newEngine(t *testing.T, version string, crds ...string) engine.Engine {
-	t.Helper()
-	release, err := schema.ParseRelease(version)
-	if err != nil {
-		t.Fatal(err)
-	}
-	e := engine.Engine{Release: release, Catalog: &schema.Catalog{}, Passes: []rule.Pass{cel.NewPass()}}
-	found, _ := engine.CRDs(strings.NewReader(strings.Join(crds, "\n---\n")))
-	for _, crd := range found {
-		if err := e.Catalog.Add(crd); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return e
-}
+var newEngine = mutants.NewEngine
 
 func judge(t *testing.T, e engine.Engine, text string) engine.Result {
 	t.Helper()
