@@ -97,7 +97,12 @@ func (f *Finder) ignoresAt(dir string) ignores {
 
 // LeadsOut reports whether a link takes the way to a file out of all that was asked for.
 func (f *Finder) LeadsOut(file File) bool {
-	for dir := realPath(file.Abs); dir != filepath.Dir(dir); {
+	// Abs has lost each "..", which after a link leads elsewhere.
+	path, _ := filepath.EvalSymlinks(file.Path) // a file that is gone lies nowhere
+	if workDir, _ := os.Getwd(); !filepath.IsAbs(path) {
+		path = filepath.Join(realPath(workDir), path)
+	}
+	for dir := path; dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
 		if f.bounds[dir] {
 			return false
@@ -278,9 +283,14 @@ func (f *Finder) link(file File, ignores ignores) {
 		return
 	}
 	// A link to a folder above would take the run out of the one that was asked for.
-	if resolved := realPath(file.Abs); !info.IsDir() || !Contains(resolved, filepath.Dir(file.Abs)) {
-		f.entry(file, resolved, info.Mode(), ignores)
+	resolved := realPath(file.Abs)
+	if info.IsDir() && Contains(resolved, filepath.Dir(file.Abs)) {
+		return
 	}
+	if info.IsDir() && RepositoryOf(resolved) != "" {
+		ignores = f.ignoresAt(file.Abs)
+	}
+	f.entry(file, resolved, info.Mode(), ignores)
 }
 
 func isManifestName(path string) bool {

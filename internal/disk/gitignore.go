@@ -29,7 +29,7 @@ type ignorePattern struct {
 // ignoresAt is for the folder at which a walk starts, or enters a repository.
 func ignoresAt(dir string) (g ignores) {
 	g.start = dir
-	root := RepositoryOf(dir)
+	root := RepositoryOf(realPath(dir))
 	if root == "" {
 		return g
 	}
@@ -42,7 +42,7 @@ func ignoresAt(dir string) (g ignores) {
 		g.silence = err
 	}
 	var above []string
-	for ; dir != root; dir = filepath.Dir(dir) {
+	for root = RepositoryOf(dir); root != "" && dir != root; dir = filepath.Dir(dir) {
 		above = append(above, filepath.Dir(dir))
 	}
 	for _, folder := range slices.Backward(above) {

@@ -61,7 +61,7 @@ func (v *validator) object(n *syntax.Node, t, structure *schema.Type) {
 		if n.Get(field.Name) == nil {
 			count++
 		}
-		if v.trial && partOf(t, field.Name) != nil {
+		if v.onTrial && partOf(t, field.Name) != nil {
 			v.value(field.Type.Custom.Default, partOf(t, field.Name), field.Type)
 		}
 	}
@@ -72,7 +72,8 @@ func (v *validator) object(n *syntax.Node, t, structure *schema.Type) {
 }
 
 func (v *validator) missing(n *syntax.Node, name string) {
-	if v.failed = true; v.trial {
+	v.failed = true
+	if v.onTrial {
 		return
 	}
 	if written := n.Get(name); written != nil {
@@ -83,7 +84,7 @@ func (v *validator) missing(n *syntax.Node, name string) {
 }
 
 func (v *validator) embedded(n *syntax.Node, c *schema.Constraints) {
-	if n != v.Node && !v.trial {
+	if n != v.Node && !v.onTrial {
 		builtin.Embedded(v.Subject, n)
 	}
 	for _, name := range []string{"name", "generateName"} {

@@ -14,22 +14,30 @@ import (
 
 type validator struct {
 	*rule.Subject
-	// trial is set while a branch of anyOf, oneOf or not is tried. Faults then only set failed.
-	trial, failed bool
+	// onTrial is set while a branch of anyOf, oneOf or not is tried. Faults then only set failed.
+	onTrial, failed bool
 	// depth stops a JSON Schema whose branches refer to themselves.
 	depth int
+	// tried remembers each trial, since references can make their number grow exponentially.
+	tried map[trial]bool
+}
+
+type trial struct {
+	node   *syntax.Node
+	branch *schema.Type
 }
 
 // Validate judges a whole object. Values of the wrong type are left to package decode.
 func Validate(s *rule.Subject) {
 	if s.Resource != nil && s.Resource.Type.Custom != nil {
-		v := validator{Subject: s}
+		v := validator{Subject: s, tried: map[trial]bool{}}
 		v.value(s.Node, s.Resource.Type, s.Resource.Type)
 	}
 }
 
 func (v *validator) fail(r *rule.Rule, n *syntax.Node, format string, args ...any) *rule.Fault {
-	if v.failed = true; v.trial {
+	v.failed = true
+	if v.onTrial {
 		return &rule.Fault{}
 	}
 	subject := rule.Label(n)
@@ -42,7 +50,7 @@ func (v *validator) fail(r *rule.Rule, n *syntax.Node, format string, args ...an
 // value holds n against t, which may be a branch. The structure is the type that gives n its defaults.
 func (v *validator) value(n *syntax.Node, t, structure *schema.Type) {
 	c := t.Custom
-	if c == nil || n.Kind == syntax.Null || v.trial && v.failed {
+	if c == nil || n.Kind == syntax.Null || v.onTrial && v.failed {
 		return
 	}
 	if !hasKind(n, t) {
@@ -137,20 +145,27 @@ func (v *validator) within(n *syntax.Node, b schema.Bounds, x float64, verb, uni
 }
 
 func (v *validator) branches(n *syntax.Node, c *schema.Constraints, structure *schema.Type) {
-	if v.depth++; v.depth > 2*syntax.MaxDepth {
+	if v.depth > 2*syntax.MaxDepth {
 		return
 	}
+	v.depth++
 	passing := func(branches ...*schema.Type) (count int) {
 		for _, branch := range branches {
-			trial := validator{Subject: v.Subject, trial: true, depth: v.depth + 500}
-			if trial.value(n, branch, structure); !trial.failed {
+			if v.passes(n, branch, structure) {
 				count++
 			}
 		}
 		return count
 	}
 	for _, branch := range c.AllOf {
-		v.value(n, branch, structure)
+		_, repeated := v.tried[trial{n, branch}]
+		switch {
+		case v.passes(n, branch, structure):
+		case repeated || v.onTrial:
+			v.failed = true
+		default:
+			v.value(n, branch, structure) // for its messages
+		}
 	}
 	if c.AnyOf != nil && passing(c.AnyOf...) == 0 {
 		v.fail(rule.InvalidValue, n, "must have one of the forms that its schema lists%s", requiredBy(c.AnyOf))
@@ -162,6 +177,18 @@ func (v *validator) branches(n *syntax.Node, c *schema.Constraints, structure *s
 		v.fail(rule.InvalidValue, n, "has a form that its schema rules out%s", requiredBy([]*schema.Type{c.Not}))
 	}
 	v.depth--
+}
+
+func (v *validator) passes(n *syntax.Node, branch, structure *schema.Type) bool {
+	passed, known := v.tried[trial{n, branch}]
+	if !known {
+		apart := validator{Subject: v.Subject, onTrial: true, depth: v.depth + 100, tried: v.tried}
+		v.tried[trial{n, branch}] = true // for a branch that leads back to itself
+		apart.value(n, branch, structure)
+		passed = !apart.failed
+		v.tried[trial{n, branch}] = passed
+	}
+	return passed
 }
 
 // requiredBy names the fields that tell branches apart, where they have any.

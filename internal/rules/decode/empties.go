@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -56,18 +57,20 @@ func (w *walker) wrongShape(n *syntax.Node, t *schema.Type) {
 
 // emptyDecides reports whether an empty value can mean "all" where its author meant "none", or the reverse.
 func (w *walker) emptyDecides(n *syntax.Node, t *schema.Type) bool {
-	isPlainLabels := t.Kind == schema.Map && t.Custom == nil
 	switch {
-	case isSelector(n) && !isPlainLabels:
+	case n.Name() == "nodeSelector" && t.Kind == schema.Map:
+		return false // every chart has an empty one, for "any node"
+	case isSelector(n), t.Field("matchLabels") != nil:
 		return true
 	case isSelector(n.Parent), isSelector(n.Parent.Parent) && n.Parent.Key == nil:
 		return !hasContent(n.Parent) // other terms keep it narrow
 	case t.Kind == schema.Object && n.Key == nil:
 		return true // an empty item is a rule or a term that matches everything
-	case strings.HasSuffix(w.Kind, "Policy") && !strings.HasPrefix(pathOf(n, w.Node), ".metadata"):
+	case strings.Contains(w.Kind, "Policy") && !strings.HasPrefix(pathOf(n, w.Node), ".metadata"):
 		return true
 	}
-	return n.Name() == "resourceNames" || w.isPodResources(n)
+	isFilter := slices.Contains([]string{"resourceNames", "loadBalancerSourceRanges", "match", "matches", "from", "to"}, n.Name())
+	return isFilter || w.isPodResources(n)
 }
 
 func isSelector(n *syntax.Node) bool {

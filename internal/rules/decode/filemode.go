@@ -52,7 +52,8 @@ func (w *walker) fileMode(n *syntax.Node, t *schema.Type) bool {
 		return false
 	case text[0] == '0':
 	case impossible && t.Custom == nil:
-		w.invalid(fileMode, n, "%s is read as decimal, and the highest mode is 511, or 0777", named(n)).Replace(rule.Safe, meant)
+		f := w.invalid(fileMode, n, "%s is read as decimal, and the highest mode is 511, or 0777", named(n))
+		f.Replace(rule.SafeIf(isUsualMode(octal) || octal >= 0o600), meant)
 	case impossible || doubtful:
 		// Only the Pod that a controller makes of a custom resource is refused.
 		f := w.Warnf(fileMode, n, "%s is read as decimal, which is the mode %s", named(n), rule.Reveal(n, fmt.Sprintf("%#o", decimal)))

@@ -77,10 +77,10 @@ func is32Bits(t *schema.Type) bool { return t.Kind != schema.Int64 && t.Custom =
 
 func fits(value int64, t *schema.Type) bool { return !is32Bits(t) || value == int64(int32(value)) }
 
-// mayBeThousands matches 1.000, which is a thousand in much of the world.
+// mayBeThousands matches 1.024, where much of the world reads the point as a thousands separator.
 func mayBeThousands(text string) bool {
-	whole, found := strings.CutSuffix(strings.TrimSpace(text), ".000")
-	return found && len(whole) <= 3
+	whole, fraction, _ := strings.Cut(strings.TrimSpace(text), ".")
+	return len(fraction) == 3 && len(whole) <= 3 && strings.Trim(whole, "0") != ""
 }
 
 func (w *walker) overflow(n *syntax.Node, t *schema.Type) *rule.Fault {
@@ -114,7 +114,8 @@ func (w *walker) quotedInteger(n *syntax.Node, t *schema.Type, r *rule.Rule, com
 	}
 	_, mayBeOctal := asOctal(digits)
 	mayHaveLostDigits := wasFloat && !isExact(digits)
-	doubtful := mayBeOctal || mayHaveLostDigits || mayBeThousands(n.Text) || w.mayBePercentage(n, t, value)
+	mayBeShare := wasFloat && value == 1 && isCount(n)
+	doubtful := mayBeShare || mayBeOctal || mayHaveLostDigits || mayBeThousands(n.Text) || w.mayBePercentage(n, t, value)
 	f.Replace(rule.SafeIf(!doubtful), strconv.FormatInt(value, 10))
 	return f
 }

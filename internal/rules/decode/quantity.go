@@ -64,7 +64,7 @@ func (w *walker) quantityText(n *syntax.Node, t *schema.Type) {
 	f := w.undecodable(quantity, n, "%s is no quantity, such as 500m, 2 or 1Gi", named(n))
 	unit, certain := meantUnit(strings.TrimSpace(rest), measureOf(n))
 	if number != "" && isQuantity(number+unit) && t.AllowsString(number+unit) {
-		f.ReplaceString(rule.SafeIf(certain), number+unit)
+		f.ReplaceString(rule.SafeIf(certain && !mayBeThousands(number)), number+unit)
 	}
 }
 

@@ -33,10 +33,11 @@ func lazy(pattern string) func() *regexp.Regexp {
 
 var (
 	placeholders = lazy(strings.Join([]string{
-		`\$\{[^}]+\}`, `(^|[^\w$])\$[A-Z_][A-Z0-9_]+\b`, `^\$[a-z_]\w*$`, // shells, Flux and Terraform
+		`\$\{[^}]+\}`, `(^|[^\w$])\$[A-Z_][A-Z0-9_]+\b`, `^\$[A-Za-z_]\w*$`, // shells, Flux and Terraform
 		`\$\([A-Za-z_][\w.-]*\)`,      // kustomize and pipelines
 		`\{\{(?s:.*)\}\}`, `\{%.*%\}`, // Go and Jinja
 		`<[A-Za-z][\w .-]*>`, `<path:[^>]+>`, // people, and Argo CD's Vault plugin
+		`<%.*%>`, `\b__[A-Z]\w*__\b`, `^vault:\S+#`, // ERB, sed and Bank-Vaults
 		`[%#]\{[^}]+\}`, `\(\([\w./-]+\)\)`, `\bref\+\w+://`, // Terraform, Octopus, Concourse and vals
 	}, "|"))
 	printfError = lazy(`^%![a-zA-Z]?\((<nil>|MISSING|EXTRA |NOVERB|BADINDEX|[\w.\[\]* {}]+=)`)
@@ -44,7 +45,7 @@ var (
 
 // HoldsPlaceholder reports whether a later step may still replace a part of text.
 func HoldsPlaceholder(text string) bool {
-	return strings.ContainsAny(text, "$<{(+") && placeholders().MatchString(text)
+	return strings.ContainsAny(text, "$<{(+_#") && placeholders().MatchString(text)
 }
 
 func isPlaceholder(n *syntax.Node) bool {

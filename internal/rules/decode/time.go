@@ -43,7 +43,8 @@ func (w *walker) time(n *syntax.Node, t *schema.Type) {
 
 func parseMoment(text string) (moment time.Time, certain, ok bool) {
 	if moment, ok := parseEpoch(text); ok {
-		return moment, true, true
+		_, noDate := time.Parse("2006010215", text)
+		return moment, noDate != nil || !strings.HasPrefix(text, "20"), true
 	}
 	text = strings.ToUpper(strings.TrimSpace(text))
 	text, _, _ = strings.Cut(text, "[") // Java adds the zone's name

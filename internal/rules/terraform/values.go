@@ -139,7 +139,9 @@ func (p *pass) stringData(plain *syntax.Node) {
 	encoded := func(n *syntax.Node) string { return base64.StdEncoding.EncodeToString([]byte(n.Str())) }
 	intents := []edit.Intent{edit.Rename(plain, "data")}
 	for entry := range plain.Children() {
-		if entry.Kind != syntax.String && entry.IsSet() || strings.HasPrefix(entry.Text, "ENC[") {
+		// A hidden key may be a line of the value above it.
+		isText := entry.Kind == syntax.String || !entry.IsSet()
+		if !isText || strings.HasPrefix(entry.Text, "ENC[") || entry.Key.IsSecret() {
 			return
 		}
 		if decode.HoldsPlaceholder(entry.Text) {
