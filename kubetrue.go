@@ -63,7 +63,7 @@ func New(options Options) (*Checker, error) {
 		return nil, errors.New("a JSON Patch needs the APIVersion and Kind of its target")
 	}
 	c := &Checker{
-		engine: engine.Engine{Release: schema.Newest(), Catalog: &schema.Catalog{}, Unsafe: options.Unsafe, ListFixed: true},
+		engine: engine.Engine{Release: schema.Newest(), Catalog: &schema.Catalog{}, Passes: engine.Passes(), Unsafe: options.Unsafe, ListFixed: true, ListEdits: true},
 		input:  engine.Input{Form: form, APIVersion: options.APIVersion, Kind: options.Kind},
 	}
 	if options.KubeVersion != "" {
@@ -73,7 +73,8 @@ func New(options Options) (*Checker, error) {
 		}
 	}
 	for i, text := range options.CRDs {
-		if addCRDs(c.engine.Catalog, text) == 0 {
+		crds := engine.CRDs(text)
+		if crds == nil || c.engine.Catalog.Add(crds...) != nil {
 			return nil, fmt.Errorf("CRDs[%d] has no CustomResourceDefinition that can be read", i)
 		}
 	}
@@ -82,22 +83,12 @@ func New(options Options) (*Checker, error) {
 
 func (c *Checker) disable(names []string) error {
 	for _, name := range names {
-		if !slices.ContainsFunc(engine.Rules(), func(r *rule.Rule) bool { return r.Name == name }) {
+		if !slices.ContainsFunc(engine.Rules(c.engine.Passes), func(r *rule.Rule) bool { return r.Name == name }) {
 			return fmt.Errorf("there is no rule %q", name)
 		}
 		c.engine.Ignore = func(_, _, _, rule string) bool { return slices.Contains(names, rule) }
 	}
 	return nil
-}
-
-func addCRDs(catalog *schema.Catalog, text []byte) (added int) {
-	crds, _ := engine.CRDs(bytes.NewReader(text)) // memory can always be read
-	for _, crd := range crds {
-		if catalog.Add(crd) == nil {
-			added++
-		}
-	}
-	return added
 }
 
 // Check reports the faults of YAML or JSON with any number of documents.
@@ -109,18 +100,20 @@ func (c *Checker) Fix(data []byte) (Result, error) { return c.run(data, true) }
 
 func (c *Checker) run(data []byte, fix bool) (Result, error) {
 	e, in := c.engine, c.input
-	e.Fix, in.AwaitCRDs = fix, true
-	done, err := e.Run(in, data)
-	if errors.Is(err, engine.ErrAwaitsCRDs) {
+	e.Fix = fix
+	var crds [][]byte
+	if err := in.Survey(bytes.NewReader(data), engine.WatchCRDs(&crds)); err != nil {
+		return Result{Output: data}, err
+	}
+	// The caller says that this is meant for Kubernetes, however broken it is.
+	in.Unclaimed = false
+	if crds != nil {
 		// The input's own CRDs hold for it alone.
-		if own := (&schema.Catalog{Parent: e.Catalog}); addCRDs(own, data) > 0 {
-			e.Catalog = own
+		e.Catalog = &schema.Catalog{Parent: e.Catalog}
+		if err := e.Catalog.Add(crds...); err != nil {
+			return Result{Output: data}, err
 		}
-		done, err = e.Run(c.input, data)
 	}
-	result := Result{Output: data, Findings: findings(done.Findings), Fixed: findings(done.Repairs), Documents: done.Documents, Skipped: done.Skipped}
-	if done.Fixed > 0 {
-		result.Output = done.Output
-	}
-	return result, err
+	done, output, err := e.RunBytes(in, data)
+	return newResult(done, output), err
 }

@@ -65,3 +65,18 @@ func TestLibraryNeedsNeitherClientGoNorCEL(t *testing.T) {
 		t.Error(err, strings.Fields(string(out))[max(heavy, 0):][:1])
 	}
 }
+
+func TestAResultHasEditsRelatedPlacesAndMissingSchemas(t *testing.T) {
+	text := rule.ConfigMap("é: a", "é: b") + "---\n" + rule.Manifest("example.com/v1", "Widget", "  labels: {a: 1}")
+	result, err := newChecker(t, kubetrue.Options{Disable: []string{"invalid-value"}}).Check([]byte(text))
+	if err != nil || len(result.Findings) != 2 || result.MissingSchemas["example.com/v1 Widget"] != 1 {
+		t.Fatalf("%+v, %v", result, err)
+	}
+	if related := result.Related(0); len(related) != 1 || related[0].Line != 6 {
+		t.Errorf("%+v", related)
+	}
+	e := result.Edits(1)[0]
+	if got := text[:e.Start] + e.Text + text[e.End:]; got != strings.Replace(text, "a: 1", `a: "1"`, 1) {
+		t.Error(got)
+	}
+}

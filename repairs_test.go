@@ -116,7 +116,7 @@ func TestASecondReadingMakesAFixUnsafe(t *testing.T) {
 		{budget("selector: {matchLabels: {a: b}, matchExpressions: §}"), "{}", "empty-shape error safe []"},
 		{policy("podSelector: §"), "[]", "empty-shape error unsafe {}"},
 		{policy("podSelector: {}, ingress: [{from: §}]"), "{}", "empty-shape error unsafe []"},
-		{rule.Service("ports: [{port: 80}]", "loadBalancerSourceRanges: §"), "{}", "empty-shape error unsafe []"},
+		{rule.Service("type: LoadBalancer", "ports: [{port: 80}]", "loadBalancerSourceRanges: §"), "{}", "empty-shape error unsafe []"},
 		{rule.Container("resources: {limits: {memory: §}}"), "1.024 Mi", "quantity error unsafe 1.024Mi"},
 		{budget("minAvailable: §"), `"1.0"`, "float-number error unsafe 1"},
 		{rule.Manifest("v1", "ConfigMap", "  creationTimestamp: §"), "2024030510", `timestamp error unsafe "2034-02-20T06:41:50Z"`},

@@ -3,8 +3,9 @@ package kubetrue
 import (
 	"fmt"
 
-	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/source"
 )
 
 // Result is what came of one input.
@@ -15,6 +16,54 @@ type Result struct {
 	Findings, Fixed []Finding
 	// Documents counts the objects. Skipped counts what is no Kubernetes object, or an unrendered template.
 	Documents, Skipped int
+	// MissingSchemas counts the objects that were checked only in part, by "apiVersion kind".
+	MissingSchemas map[string]int
+
+	// found is Findings with all that is known of them. A Finding holds no list, so that it can be compared.
+	found []finding.Finding
+}
+
+// Range is a stretch of Result.Output.
+type Range struct {
+	// Start and End are offsets in bytes. In UTF-16 input they are those of the same text as UTF-8.
+	Start, End int
+	// Lines and columns are as in a Finding.
+	Line, Column, EndLine, EndColumn int
+}
+
+// Edit puts Text in the place of a range.
+type Edit struct {
+	Range
+	Text string
+}
+
+// Related is another place that a finding is about, such as the first of two equal keys.
+type Related struct {
+	Range
+	Message string
+}
+
+// Edits gives the edits that make the fix of Findings[i] alone, in the order of the text.
+// There are none where they would show the value of a Secret.
+func (r Result) Edits(i int) (edits []Edit) {
+	if fix := r.found[i].Fix; fix != nil {
+		for _, e := range fix.Edits {
+			edits = append(edits, Edit{rangeOf(e.Place), e.Text})
+		}
+	}
+	return edits
+}
+
+// Related gives the other places of Findings[i].
+func (r Result) Related(i int) (places []Related) {
+	for _, related := range r.found[i].Related {
+		places = append(places, Related{rangeOf(related.Place), related.Message})
+	}
+	return places
+}
+
+func rangeOf(p source.Place) Range {
+	return Range{p.Start.Offset, p.End.Offset, p.Start.Line, p.Start.Column, p.End.Line, p.End.Column}
 }
 
 // Severity tells a refusal from a misreading.
@@ -54,13 +103,20 @@ func (f Finding) String() string {
 	return fmt.Sprintf("%d:%d: %s: %s [%s]", f.Line, f.Column, f.Severity, rule.Printable(f.Message), f.Rule)
 }
 
-func findings(found []engine.Finding) (public []Finding) {
+func newResult(done finding.Result, output []byte) Result {
+	return Result{
+		Output: output, Findings: findings(done.Findings), Fixed: findings(done.Repairs),
+		Documents: done.Documents, Skipped: done.Skipped, MissingSchemas: done.Unknown, found: done.Findings,
+	}
+}
+
+func findings(found []finding.Finding) (public []Finding) {
 	for _, f := range found {
-		finding := Finding{f.Line, f.Column, f.EndLine, f.EndColumn, f.Kind, f.Name, f.Path, f.Rule, Severity(f.Severity), f.Message, nil}
+		one := Finding{f.Start.Line, f.Start.Column, f.End.Line, f.End.Column, f.Kind, f.Name, f.Path, f.Rule, Severity(f.Severity), f.Message, nil}
 		if f.Fix != nil {
-			finding.Fix = &Fix{Description: f.Fix.Description, Unsafe: f.Fix.Safety == rule.Unsafe}
+			one.Fix = &Fix{Description: f.Fix.Description, Unsafe: f.Fix.Safety == rule.Unsafe}
 		}
-		public = append(public, finding)
+		public = append(public, one)
 	}
 	return public
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -44,7 +44,7 @@ func (f Fault) String() string {
 		outcome, object, syntax.Clip(f.Path, 160), syntax.Clip(f.Message, 320), fix, syntax.Clip(f.Fix, 80), f.Rule), unicode.IsPrint)
 }
 
-func appendFaults(faults []Fault, findings []engine.Finding, kind string, repaired bool) []Fault {
+func appendFaults(faults []Fault, findings []finding.Finding, kind string, repaired bool) []Fault {
 	for _, f := range findings {
 		// What has no fix is left for the server to answer.
 		if f.Fix != nil {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
@@ -34,7 +35,7 @@ func New(next http.RoundTripper, options Options) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
 	}
-	return &repairer{next: next, options: options}
+	return &repairer{next: next, options: options, passes: engine.Passes()}
 }
 
 // Wrap returns New as a function for rest.Config.Wrap.
@@ -45,6 +46,7 @@ func Wrap(options Options) func(http.RoundTripper) http.RoundTripper {
 type repairer struct {
 	next    http.RoundTripper
 	options Options
+	passes  []rule.Pass
 	// servers has a *server for each base URL.
 	servers sync.Map
 }
@@ -100,16 +102,21 @@ func (t *repairer) repair(s *server, r *http.Request, target target, form rule.F
 	if resource == nil {
 		return nil, nil, err
 	}
-	judge := engine.Engine{Release: release, Fix: !t.options.ReportOnly, Unsafe: t.options.Unsafe, ListFixed: true}
+	judge := engine.Engine{Release: release, Passes: t.passes, Fix: !t.options.ReportOnly, Unsafe: t.options.Unsafe, ListFixed: true}
 	in := engine.Input{
 		Form: form, APIVersion: resource.APIVersion(), Kind: resource.Kind, Resource: resource, Wire: true, SpellingLost: retypesYAML(r.Header),
 	}
-	result, err := judge.Run(in, body)
-	if err != nil || len(result.Output) > maxBody {
+	result, output, err := judge.RunBytes(in, body)
+	// The server reads only a body's first document, and answers for a broken one.
+	if err != nil || result.Documents+result.Skipped > 1 || len(output) > maxBody {
 		return nil, nil, err
 	}
-	if i := slices.IndexFunc(result.Findings, func(f engine.Finding) bool { return f.Rule == "limit" }); i >= 0 {
+	if i := slices.IndexFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == "limit" }); i >= 0 {
 		return nil, nil, errors.New(result.Findings[i].Message)
 	}
-	return result.Output, appendFaults(appendFaults(nil, result.Repairs, resource.Kind, true), result.Findings, resource.Kind, false), nil
+	if result.Fixed > 0 {
+		repaired = output
+	}
+	faults = appendFaults(faults, result.Repairs, resource.Kind, true)
+	return repaired, appendFaults(faults, result.Findings, resource.Kind, false), nil
 }

@@ -3,36 +3,21 @@ package cli
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/rules/cel"
-	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 //go:generate go run ./rulepage ../../docs/rules.md
 
-// Rules lists every rule of the command line.
-func Rules() []*rule.Rule {
-	return slices.Concat(engine.Rules(), []*rule.Rule{cel.Rule}, terraform.Rules())
-}
-
-func ruleNames() (names []string) {
-	for _, r := range Rules() {
-		names = append(names, r.Name)
-	}
-	return names
-}
-
 func findRule(name string) (*rule.Rule, error) {
 	hint := "`kubetrue explain` lists them"
-	for _, r := range Rules() {
+	for _, r := range project.Rules() {
 		if r.Name == name {
 			return r, nil
 		} else if schema.Distance(r.Name, name) <= 2 {
@@ -47,11 +32,11 @@ func newExplainCommand() *cobra.Command {
 		Use:       "explain [RULE]",
 		Short:     "Say what a rule finds and why, or list the rules",
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: ruleNames(),
+		ValidArgs: project.RuleNames(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var text strings.Builder
 			if len(args) == 0 {
-				for _, r := range Rules() {
+				for _, r := range project.Rules() {
 					fmt.Fprintf(&text, "%-21s %s\n", r.Name, r.Summary)
 				}
 			} else if r, err := findRule(args[0]); err != nil {

@@ -1,9 +1,13 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/kubetrue/kubetrue/internal/project"
+)
 
 func newFixCommand() *cobra.Command {
-	j := &job{fix: true}
+	j := &job{options: project.Options{Mode: project.Write}}
 	cmd := &cobra.Command{
 		Use:   "fix [PATH|-]...",
 		Short: "Repair faults in place",
@@ -18,7 +22,7 @@ Exit status: 0 no error is left, 1 some are, or --diff has a change to show,
 	j.register(cmd, failOnError)
 	j.registerUnsafe(cmd)
 	cmd.Flags().BoolVar(&j.diff, "diff", false, "print the changes, and write nothing")
-	cmd.Flags().StringVar(&j.out, "out", "", "leave the inputs alone, and write each object to a file in `DIR`")
+	cmd.Flags().StringVar(&j.options.OutDir, "out", "", "leave the inputs alone, and write each object to a file in `DIR`")
 	cmd.MarkFlagsMutuallyExclusive("diff", "out")
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubetrue/kubetrue/internal/cluster"
+	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
@@ -22,17 +23,16 @@ const (
 
 // job is what the commands that read manifests have in common.
 type job struct {
-	fix, unsafe, diff, listsRepairs bool
-	out                             string
+	// options has the flags that go to the project as they are.
+	options project.Options
 
-	kubeVersion, consumer, config string
-	crds, locations               []string
-	useCluster, requireSchemas    bool
-	cluster                       cluster.Flags
-	disabled, excluded            []string
+	diff, useCluster    bool
+	consumer, stdinName string
+	cluster             cluster.Flags
 
 	format, failOn, reportFile string
 	maxFindings                int
+	verbose, requireCoverage   bool
 }
 
 // choice is a flag that takes one of a few words.
@@ -62,33 +62,36 @@ func (j *job) register(cmd *cobra.Command, failOn string) {
 	flags := cmd.Flags()
 	j.format, j.failOn = "text", failOn
 	flags.SortFlags = false
-	flags.StringVar(&j.kubeVersion, "kube-version", "", "Kubernetes `VERSION` to check against, such as 1.34 (default: the newest known)")
-	flags.StringArrayVar(&j.crds, "crds", nil, "file or folder `PATH` with CRDs; those among the inputs are used anyway")
-	flags.StringArrayVar(&j.locations, "schema-location", nil, "folder or URL `TEMPLATE` of JSON Schemas, as for kubeconform")
+	flags.StringVar(&j.options.KubeVersion, "kube-version", "", "Kubernetes `VERSION` to check against, such as 1.34 (default: the newest known)")
+	flags.StringArrayVar(&j.options.CRDs, "crds", nil, "file or folder `PATH` with CRDs; those among the inputs are used anyway")
+	flags.StringArrayVar(&j.options.SchemaLocations, "schema-location", nil, "folder or URL `TEMPLATE` of JSON Schemas, as for kubeconform")
 	flags.BoolVar(&j.useCluster, "cluster", false, "take the version and the CRDs from the kubeconfig's cluster")
-	flags.BoolVar(&j.requireSchemas, "require-schemas", false, "make an error of a kind without a schema")
+	flags.BoolVar(&j.options.RequireSchemas, "require-schemas", false, "make an error of a kind without a schema")
 	flags.StringVar(&j.consumer, "for", "", "also what a `CONSUMER` needs: terraform, or terraform@PROVIDER_VERSION")
 	addChoice(cmd, &j.format, "output", "o", "format of the report", report.Formats...)
 	addChoice(cmd, &j.failOn, "fail-on", "", "what makes the exit status 1", failOnError, failOnWarning, failNever)
+	flags.BoolVar(&j.requireCoverage, "require-coverage", false, "exit with 1 if anything but another tool's file went unchecked, or nothing was checked")
+	flags.BoolVarP(&j.verbose, "verbose", "v", false, "list what went unchecked")
+	flags.StringVar(&j.stdinName, "stdin-filename", "", "judge stdin as the file at `PATH`")
 	flags.StringVar(&j.reportFile, "report", "", "write the report to a `FILE`")
 	flags.IntVar(&j.maxFindings, "max-findings", 200, "show at most `N` findings as text or annotations; 0 shows all")
-	flags.StringSliceVar(&j.disabled, "disable", nil, "switch off a `RULE`, and its fixes")
-	flags.StringArrayVar(&j.excluded, "exclude", nil, "leave out the paths that match a `GLOB`")
-	flags.StringVar(&j.config, "config", "", "settings `FILE` (default: the nearest .kubetrue.yaml)")
+	flags.StringSliceVar(&j.options.Disabled, "disable", nil, "switch off a `RULE`, and its fixes")
+	flags.StringArrayVar(&j.options.Excluded, "exclude", nil, "leave out the paths that match a `GLOB`")
+	flags.StringVar(&j.options.Config, "config", "", "settings `FILE` (default: the nearest .kubetrue.yaml)")
 	j.cluster.Register(flags)
 }
 
 func (j *job) registerUnsafe(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&j.unsafe, "unsafe", false, "also make the fixes that are likely guesses")
+	cmd.Flags().BoolVar(&j.options.Unsafe, "unsafe", false, "also make the fixes that are likely guesses")
 }
 
 func (j *job) checkFlags() error {
-	for _, name := range j.disabled {
+	for _, name := range j.options.Disabled {
 		if _, err := findRule(name); err != nil {
 			return err
 		}
 	}
-	for _, pattern := range j.excluded {
+	for _, pattern := range j.options.Excluded {
 		if !doublestar.ValidatePattern(pattern) {
 			return fmt.Errorf("--exclude %q is no valid pattern", pattern)
 		}

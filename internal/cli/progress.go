@@ -3,17 +3,13 @@ package cli
 import (
 	"fmt"
 	"os"
-	"sync/atomic"
 	"time"
 
-	"github.com/kubetrue/kubetrue/internal/report"
+	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
-// progress counts the finished inputs.
-type progress struct{ done atomic.Int64 }
-
-// show keeps a line on the terminal up to date once a run has taken a moment, until it is stopped.
-func (p *progress) show(total int) (stop func()) {
+// showProgress keeps a line on the terminal up to date once a run has taken a moment, until it is stopped.
+func showProgress(progress func() (finished, total int)) (stop func()) {
 	if !isTerminal(os.Stderr) {
 		return func() {}
 	}
@@ -21,11 +17,13 @@ func (p *progress) show(total int) (stop func()) {
 	go func() {
 		defer close(stopped)
 		const clearLine = "\r\x1b[K"
-		start, ending := time.Now(), ""
-		for ticks := time.Tick(500 * time.Millisecond); ; ending = clearLine {
+		start, ticks, ending := time.Now(), time.Tick(500*time.Millisecond), ""
+		for {
 			select {
 			case <-ticks:
-				fmt.Fprintf(os.Stderr, "%s%d of %s, %.0f s", clearLine, p.done.Load(), report.Plural(total, "file"), time.Since(start).Seconds())
+				finished, total := progress()
+				fmt.Fprintf(os.Stderr, "%s%d of %s, %.0f s", clearLine, finished, rule.Plural(total, "file"), time.Since(start).Seconds())
+				ending = clearLine
 			case <-stopping:
 				fmt.Fprint(os.Stderr, ending)
 				return

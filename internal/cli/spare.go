@@ -1,46 +1,46 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
-	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// spareInputs refuses a --report that would destroy what the run reads. An earlier report in a folder is no input.
-func (b *batch) spareInputs() error {
-	target, err := os.Stat(b.reportFile)
-	if err != nil || !target.Mode().IsRegular() || target.Size() == 0 {
+func isEarlierReport(path string) bool {
+	data, _ := disk.Read(path, disk.MaxSchemas) // what cannot be read is none
+	return data != nil && report.IsReport(data)
+}
+
+// spareInputs refuses a --report that would destroy what the run reads, or something outside of the job.
+func (j *job) spareInputs(p *project.Project) error {
+	target, err := os.Stat(j.reportFile)
+	if err != nil || !target.Mode().IsRegular() || target.Size() == 0 || slices.Contains(j.options.Outputs, j.reportFile) {
 		return nil // there is nothing to lose
 	}
-	isTarget := func(path string) bool {
-		info, _ := os.Stat(path) // nothing is the same as a file that is gone
-		if path == stdinName {
-			info, _ = os.Stdin.Stat()
-		}
-		return os.SameFile(info, target)
+	stdin, _ := os.Stdin.Stat()
+	if p.Reads(target) || os.SameFile(stdin, target) || isSource(j.reportFile) {
+		return fmt.Errorf("--report would overwrite the input %s; choose another file", j.reportFile)
 	}
-	isInput := func(in input) bool { return isTarget(in.Path) }
-	data, _ := disk.Read(b.reportFile, disk.MaxSchemas)
-	switch {
-	case report.IsReport(data):
-		b.inputs = slices.DeleteFunc(b.inputs, isInput)
-	case slices.ContainsFunc(b.inputs, isInput), slices.ContainsFunc(b.read, isTarget), holdsObjects(data):
-		return fmt.Errorf("--report would overwrite the input %s; choose another file", b.reportFile)
+	workDir, _ := os.Getwd() // the project has it
+	if filepath.IsLocal(j.reportFile) && !disk.Contains(workDir, filepath.Join(workDir, j.reportFile)) {
+		return fmt.Errorf("--report would follow a link from %s out of the folder, and overwrite a file; name that where it lies", j.reportFile)
 	}
 	return nil
 }
 
-// holdsObjects catches a manifest that the flag has swallowed, as in `--report deploy/*.yaml`.
-func holdsObjects(data []byte) (found bool) {
-	_ = engine.Objects(bytes.NewReader(data), "", func(*syntax.Document, engine.Object) error { // memory can always be read
-		found = true
-		return nil
-	})
-	return found
+// isSource catches what the flag has swallowed, as in `--report deploy/*.yaml`, and the schemas that are read only on demand.
+func isSource(path string) bool {
+	if extension := strings.ToLower(filepath.Ext(path)); extension == ".yaml" || extension == ".yml" {
+		return true
+	}
+	data, _ := disk.Read(path, disk.MaxSchemas) // what cannot be read is none
+	root := new(syntax.Parser).YAML(syntax.View(data)).Root
+	return root.Get("apiVersion") != nil || root.Get("properties") != nil || root.Get("type") != nil
 }

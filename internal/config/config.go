@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -64,7 +65,8 @@ func Parse(path string, data []byte, rules []string) (_ *Config, err error) {
 }
 
 func (r *reader) fail(n *syntax.Node, format string, args ...any) {
-	if at := syntax.Start.After(r.text[:n.Start]); r.err == nil {
+	if r.err == nil {
+		at := source.Start.After(r.text[:n.Start])
 		r.err = fmt.Errorf("%s:%d:%d: %s", r.name, at.Line, at.Column, fmt.Sprintf(format, args...))
 	}
 }

@@ -1,4 +1,4 @@
-// Package disk finds the files of a run, knows their part in a project, and rewrites them safely.
+// Package disk finds the files of a run, reads them within bounds, and rewrites them safely.
 package disk
 
 import (
@@ -27,13 +27,17 @@ type File struct {
 
 // Finder lists files, each once however many ways lead to it.
 type Finder struct {
+	// FS has the files that are only unsaved text. It may be nil.
+	FS *FS
 	// Skips leaves out a file or folder. It may be nil.
 	Skips func(File) (bool, error)
 	// WithIgnored also lists what git ignores.
 	WithIgnored bool
 
 	Files []File
-	// Notes tell of what was passed over, and Errors of what could not be read.
+	// Passed has what may hold manifests, but is ignored by git or is no file.
+	Passed []Passed
+	// Notes tell of what a user would not expect, and Errors of what could not be read.
 	Notes  []string
 	Errors []error
 
@@ -47,30 +51,32 @@ type Finder struct {
 	ahead   map[string]listing
 }
 
+// Passed is a file or folder that is left out, with the reason.
+type Passed struct{ Path, Why string }
+
 type listing func() ([]fs.DirEntry, error)
 
 // Add takes a file, whatever its name, or the YAML and JSON files below a folder.
 func (f *Finder) Add(path string) {
-	info, err := os.Stat(path)
-	abs, absErr := filepath.Abs(path)
-	if err = errors.Join(err, absErr); err != nil {
-		f.Errors = append(f.Errors, err)
-		return
-	}
-	if isEndless(info) {
-		f.Errors = append(f.Errors, fmt.Errorf("%s is a device, and no file", path))
-		return
-	}
 	if f.seen == nil {
 		f.seen, f.bounds, f.ahead = map[string]bool{}, map[string]bool{}, map[string]listing{}
 	}
+	abs, absErr := filepath.Abs(path)
+	info, err := os.Stat(path)
 	file := File{Path: path, Abs: abs, Config: f.ConfigFor(filepath.Dir(abs))}
-	if info.IsDir() {
+	switch {
+	case f.FS.IsUnsaved(abs):
+		f.file(file, RealPath(abs))
+	case err != nil || absErr != nil:
+		f.Errors = append(f.Errors, errors.Join(err, absErr))
+	case isEndless(info):
+		f.Errors = append(f.Errors, fmt.Errorf("%s is a device, and no file", path))
+	case info.IsDir():
 		f.addFolder(file)
-	} else if filepath.Base(path) != ConfigName {
+	case filepath.Base(path) != ConfigName:
 		file.Pipe = !info.Mode().IsRegular()
 		f.bounds[boundOf(abs)] = true
-		f.file(file, realPath(abs))
+		f.file(file, RealPath(abs))
 	}
 	for ; len(f.links) > 0; f.links = f.links[1:] {
 		f.links[0]()
@@ -79,7 +85,7 @@ func (f *Finder) Add(path string) {
 
 func (f *Finder) addFolder(dir File) {
 	dir.Config = f.ConfigFor(dir.Abs)
-	resolved := realPath(dir.Abs)
+	resolved := RealPath(dir.Abs)
 	f.bounds[resolved] = true
 	files, ignored := len(f.Files), f.ignored
 	f.folder(dir, resolved, f.ignoresAt(dir.Abs))
@@ -100,7 +106,7 @@ func (f *Finder) LeadsOut(file File) bool {
 	// Abs has lost each "..", which after a link leads elsewhere.
 	path, _ := filepath.EvalSymlinks(file.Path) // a file that is gone lies nowhere
 	if workDir, _ := os.Getwd(); !filepath.IsAbs(path) {
-		path = filepath.Join(realPath(workDir), path)
+		path = filepath.Join(RealPath(workDir), path)
 	}
 	for dir := path; dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
@@ -115,12 +121,16 @@ func (f *Finder) LeadsOut(file File) bool {
 func boundOf(abs string) string {
 	workDir, _ := os.Getwd() // without one, the file's own folder will do
 	if workDir != "" && strings.HasPrefix(abs, join(workDir, "")) {
-		return realPath(workDir)
+		return RealPath(workDir)
 	}
-	return realPath(filepath.Dir(abs))
+	return RealPath(filepath.Dir(abs))
 }
 
-func realPath(abs string) string {
+// Walked reports whether the finder has listed the folder at a real path.
+func (f *Finder) Walked(dir string) bool { return f.seen[dir] }
+
+// RealPath follows the links in an absolute path, if it leads anywhere.
+func RealPath(abs string) string {
 	if resolved, err := filepath.EvalSymlinks(abs); err == nil {
 		return resolved
 	}
@@ -133,10 +143,12 @@ func (f *Finder) ConfigFor(dir string) string {
 	if known {
 		return config
 	}
-	if config = filepath.Join(dir, ConfigName); !exists(config) {
-		if config = ""; dir != filepath.Dir(dir) {
-			config = f.ConfigFor(filepath.Dir(dir))
-		}
+	parent := filepath.Dir(dir)
+	switch own := filepath.Join(dir, ConfigName); {
+	case Exists(own):
+		config = own
+	case parent != dir:
+		config = f.ConfigFor(parent)
 	}
 	if f.configs == nil {
 		f.configs = map[string]string{}
@@ -145,7 +157,8 @@ func (f *Finder) ConfigFor(dir string) string {
 	return config
 }
 
-func exists(path string) bool {
+// Exists reports whether a path leads to anything.
+func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
@@ -204,7 +217,7 @@ func (f *Finder) folder(dir File, resolved string, ignores ignores) {
 		child := File{Path: join(shown, name), Abs: join(dir.Abs, name), Config: dir.Config}
 		switch itsPlace := child.Abs; {
 		case ignores.matches(child.Abs, kind.IsDir()):
-			f.noteIgnored(ignores)
+			f.noteIgnored(child, kind.IsDir(), ignores)
 		case kind&fs.ModeSymlink != 0:
 			f.links = append(f.links, func() { f.link(child, ignores) })
 		default:
@@ -216,8 +229,31 @@ func (f *Finder) folder(dir File, resolved string, ignores ignores) {
 	}
 }
 
-func (f *Finder) noteIgnored(g ignores) {
+// MayHoldManifests takes a short look below a folder, so that a report need not name every cache and build folder.
+func MayHoldManifests(path string) bool {
+	const patience = 500
+	found, looked := false, 0
+	_ = filepath.WalkDir(path, func(name string, _ fs.DirEntry, _ error) error { // what cannot be read holds none
+		looked++
+		found = isManifestName(name)
+		if found || looked == patience {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found || looked == patience
+}
+
+func (f *Finder) pass(file File, why string) {
+	f.Passed = append(f.Passed, Passed{file.Path, why})
+	f.Notes = append(f.Notes, file.Path+" is skipped: "+why)
+}
+
+func (f *Finder) noteIgnored(file File, isDir bool, g ignores) {
 	f.ignored++
+	if isManifestName(file.Path) || isDir && MayHoldManifests(file.Path) {
+		f.Passed = append(f.Passed, Passed{file.Path, "git ignores it"})
+	}
 	if g.silence == nil {
 		return
 	}
@@ -270,7 +306,7 @@ func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ign
 	case kind.IsRegular():
 		f.file(file, resolved)
 	default:
-		f.Notes = append(f.Notes, file.Path+" is skipped: it is no regular file")
+		f.pass(file, "it is no regular file")
 	}
 }
 
@@ -278,12 +314,12 @@ func (f *Finder) link(file File, ignores ignores) {
 	info, err := os.Stat(file.Path)
 	if err != nil {
 		if isManifestName(file.Path) {
-			f.Notes = append(f.Notes, file.Path+" is skipped: the link leads nowhere")
+			f.pass(file, "the link leads nowhere")
 		}
 		return
 	}
 	// A link to a folder above would take the run out of the one that was asked for.
-	resolved := realPath(file.Abs)
+	resolved := RealPath(file.Abs)
 	if info.IsDir() && Contains(resolved, filepath.Dir(file.Abs)) {
 		return
 	}
@@ -302,5 +338,5 @@ func isManifestName(path string) bool {
 
 // Contains reports whether an absolute path is a folder or lies below it, once links are followed.
 func Contains(dir, path string) bool {
-	return strings.HasPrefix(join(realPath(path), ""), join(realPath(dir), ""))
+	return strings.HasPrefix(join(RealPath(path), ""), join(RealPath(dir), ""))
 }

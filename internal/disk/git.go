@@ -16,7 +16,7 @@ const gitPatience = 8 * time.Second
 
 // RepositoryOf gives the root of the git repository around a folder, or "".
 func RepositoryOf(dir string) string {
-	for !exists(join(dir, ".git")) {
+	for !Exists(join(dir, ".git")) {
 		parent := filepath.Dir(dir)
 		if parent == dir {
 			return ""

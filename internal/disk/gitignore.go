@@ -29,7 +29,7 @@ type ignorePattern struct {
 // ignoresAt is for the folder at which a walk starts, or enters a repository.
 func ignoresAt(dir string) (g ignores) {
 	g.start = dir
-	root := RepositoryOf(realPath(dir))
+	root := RepositoryOf(RealPath(dir))
 	if root == "" {
 		return g
 	}
@@ -38,7 +38,7 @@ func ignoresAt(dir string) (g ignores) {
 	if err == nil && !byGit[dir] {
 		return ignores{start: dir, byGit: byGit}
 	}
-	if exists(filepath.Join(root, ".git", "index")) && err != nil {
+	if Exists(filepath.Join(root, ".git", "index")) && err != nil {
 		g.silence = err
 	}
 	var above []string

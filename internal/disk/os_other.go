@@ -9,8 +9,8 @@ import (
 	"os"
 )
 
-// ReadStart fills buffer from a regular file, as far as that goes.
-func ReadStart(path string, buffer []byte) ([]byte, error) {
+// readStart fills buffer from a regular file, as far as that goes.
+func readStart(path string, buffer []byte) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -9,9 +9,9 @@ import (
 	"syscall"
 )
 
-// ReadStart fills buffer from a regular file, as far as that goes. It makes
+// readStart fills buffer from a regular file, as far as that goes. It makes
 // three system calls, where os.ReadFile makes ten, which cost more than the check.
-func ReadStart(path string, buffer []byte) ([]byte, error) {
+func readStart(path string, buffer []byte) ([]byte, error) {
 	fd, err := retry(func() (int, error) {
 		return syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
 	})

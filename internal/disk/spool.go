@@ -18,6 +18,9 @@ type Spool struct {
 	borrowed    bool
 }
 
+// InMemory gives a spool with a text.
+func InMemory(text []byte) *Spool { return &Spool{memory: text, size: int64(len(text))} }
+
 // Take fills an empty spool with the rest of a file. A regular one is read where it is.
 func (s *Spool) Take(file *os.File) error {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > maxInMemory {

@@ -34,7 +34,7 @@ func Create(path string, data []byte, mode fs.FileMode) error {
 // Replace puts new content in a file, all or nothing, and keeps its mode, its owner,
 // its extended attributes and the links to it. Unchanged tells whether it still has what was read.
 func Replace(path string, content io.Reader, unchanged func(*os.File) bool) error {
-	err := replace(realPath(path), content, unchanged)
+	err := replace(RealPath(path), content, unchanged)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err // its path is the temporary one
 	}

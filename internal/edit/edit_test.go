@@ -9,25 +9,26 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// intents reads orders such as "a.0=5", "-a.b" and "a.b>c".
-func intents(root *syntax.Node, orders string) (fixes [][]edit.Intent) {
-	find := func(path string) *syntax.Node {
-		n := root
-		for step := range strings.SplitSeq(path, ".") {
-			for child := range n.Children() {
-				if child.Name() == step || child.Key == nil && strconv.Itoa(int(child.Index)) == step {
-					n = child
-				}
+// find follows a path such as "a.0.b".
+func find(n *syntax.Node, path string) *syntax.Node {
+	for step := range strings.SplitSeq(path, ".") {
+		for child := range n.Children() {
+			if child.Key != nil && child.Name() == step || child.Key == nil && strconv.Itoa(int(child.Index)) == step {
+				n = child
 			}
 		}
-		return n
 	}
+	return n
+}
+
+// intents reads orders such as "a.0=5", "-a.b" and "a.b>c".
+func intents(root *syntax.Node, orders string) (fixes [][]edit.Intent) {
 	for order := range strings.FieldsSeq(orders) {
-		in := edit.Remove(find(order[1:]))
+		in := edit.Remove(find(root, order[1:]))
 		if path, value, ok := strings.Cut(order, "="); ok {
-			in = edit.Set(find(path), value)
+			in = edit.Set(find(root, path), value)
 		} else if path, key, ok := strings.Cut(order, ">"); ok {
-			in = edit.Rename(find(path), key)
+			in = edit.Rename(find(root, path), key)
 		}
 		fixes = append(fixes, []edit.Intent{in})
 	}

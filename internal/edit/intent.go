@@ -10,6 +10,8 @@ const (
 	set action = iota + 1
 	remove
 	rename
+	insert
+	move
 )
 
 // Intent is one change to the tree.
@@ -18,20 +20,43 @@ type Intent struct {
 	action action
 	// text is the new value as JSON, or the new key.
 	text string
+	// to is where an insert or a move puts its entry.
+	to *destination
+}
+
+// destination is a map, and the keys from there. The maps on the way are made.
+type destination struct {
+	parent *syntax.Node
+	keys   []string
 }
 
 // Set replaces a value of any kind with compact JSON.
-func Set(n *syntax.Node, json string) Intent { return Intent{n, set, json} }
+func Set(n *syntax.Node, json string) Intent { return Intent{node: n, action: set, text: json} }
 
 // SetString replaces a value with a string. New quotes are double.
 func SetString(n *syntax.Node, text string) Intent { return Set(n, syntax.Quote(text)) }
 
 // Remove takes an entry out of its map, or an item out of its list. A
 // collection that loses its last child is left as `{}` or `[]`.
-func Remove(n *syntax.Node) Intent { return Intent{n, remove, ""} }
+func Remove(n *syntax.Node) Intent { return Intent{node: n, action: remove} }
 
 // Rename gives a map entry a new key, in quotes if it needs them.
-func Rename(entry *syntax.Node, key string) Intent { return Intent{entry, rename, key} }
+func Rename(entry *syntax.Node, key string) Intent {
+	return Intent{node: entry, action: rename, text: key}
+}
+
+// Insert gives a map, or a null, a new entry in its own style. The value is compact JSON, and more than one key nests it.
+func Insert(parent *syntax.Node, json string, keys ...string) Intent {
+	return Intent{node: parent, action: insert, text: json, to: &destination{parent, keys}}
+}
+
+// Move takes a map's entry to where Insert would put a new one. In block style its comments go with it.
+func Move(entry, parent *syntax.Node, keys ...string) Intent {
+	return Intent{node: entry, action: move, to: &destination{parent, keys}}
+}
+
+// leaves reports whether the intent takes its node out of its parent.
+func (in Intent) leaves() bool { return in.action == remove || in.action == move }
 
 // target is the node whose text the intent changes.
 func (in Intent) target() *syntax.Node {

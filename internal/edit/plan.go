@@ -2,6 +2,7 @@ package edit
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -27,7 +28,9 @@ type Plan struct {
 	fixes [][]Intent
 	// intents is by target, and holds all that follows from the planned fixes.
 	intents map[*syntax.Node]Intent
-	sharing sharing
+	// additions has the entries that maps gain.
+	additions additions
+	sharing   sharing
 	// foreign has the nodes in, under and around another tool's tag. That tool decides what they become.
 	foreign map[*syntax.Node]bool
 	// enclosed remembers for a collection whether it, or one around it, has an intent.
@@ -64,18 +67,20 @@ func (p *Plan) markForeign(n *syntax.Node, under bool) (holdsTag bool) {
 	return holdsTag
 }
 
-func (p *Plan) isForeign(in Intent) bool { return p.foreign[in.target()] }
+func (p *Plan) isForeign(in Intent) bool {
+	return p.foreign[in.target()] || in.to != nil && p.foreign[in.to.parent]
+}
 
 // gather collects the intents, and reports whether it had to give up a fix that others may depend on.
 func (p *Plan) gather() (again bool) {
 	p.intents = make(map[*syntax.Node]Intent, len(p.fixes))
-	p.enclosed = map[*syntax.Node]bool{}
+	p.enclosed, p.additions = map[*syntax.Node]bool{}, nil
 	if p.sharing.uses != nil {
 		p.sharing.agreed = map[place]bool{}
 	}
 	taken := func(in Intent) bool {
 		_, found := p.intents[in.target()]
-		return found
+		return found || p.additions.clashWith(in)
 	}
 	for i, fix := range p.fixes {
 		switch {
@@ -86,7 +91,10 @@ func (p *Plan) gather() (again bool) {
 			p.Status[i] = Postponed
 		default:
 			for _, in := range fix {
-				p.intents[in.target()] = in
+				p.additions.add(in)
+				if in.action != insert {
+					p.intents[in.target()] = in
+				}
 			}
 		}
 	}
@@ -104,7 +112,10 @@ func (p *Plan) gather() (again bool) {
 
 // covered reports whether another intent replaces or removes the text around this one.
 func (p *Plan) covered(in Intent) bool {
-	if in.action == rename && p.intents[in.node].action == remove {
+	if in.action == rename && p.intents[in.node].leaves() {
+		return true
+	}
+	if in.to != nil && p.isEnclosed(in.to.parent) {
 		return true
 	}
 	return len(p.intents) > 1 && p.isEnclosed(in.node.Parent)
@@ -128,6 +139,11 @@ func (p *Plan) losesText(in Intent) bool {
 	switch in.action {
 	case set:
 		return hasInnerComment(p.doc, in.node) || in.node.First != nil && in.node.Style != syntax.Alias && p.sharing.anchorsWithin(in.node)
+	case insert:
+		return in.node.Style == syntax.Pair || in.node.Style == syntax.Alias
+	case move:
+		losesComments := !takesBlock(in.to.parent) && in.node.Parent.Style == syntax.Block && strings.Contains(p.wholeText(in.node), "#")
+		return losesComments || p.sharing.winners[in.node] || in.to.parent.Style == syntax.Pair || in.node.Parent.Style == syntax.Pair
 	case remove:
 		return hasInnerComment(p.doc, in.node) || p.sharing.anchorsWithin(in.node) || p.sharing.winners[in.node]
 	}
@@ -135,7 +151,7 @@ func (p *Plan) losesText(in Intent) bool {
 }
 
 // Planned reports whether the plan makes any fix.
-func (p *Plan) Planned() bool { return len(p.intents) > 0 }
+func (p *Plan) Planned() bool { return len(p.intents) > 0 || p.additions != nil }
 
 // Apply gives the text with all planned fixes.
 func (p *Plan) Apply() string {

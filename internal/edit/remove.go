@@ -42,34 +42,46 @@ func hasInnerComment(doc *syntax.Document, n *syntax.Node) bool {
 	return strings.Contains(doc.Text[done:n.End], "#")
 }
 
-// removals takes entries out of their collections, neighbours in one edit.
-func (p *Plan) removals(entries []*syntax.Node) (edits []Edit) {
-	slices.SortFunc(entries, func(a, b *syntax.Node) int { return cmp.Compare(a.Start, b.Start) })
+// removals takes entries out of their collections, neighbours in one edit. What a map
+// gains takes the place of the first that it loses, and is then deleted from added.
+func (p *Plan) removals(leaving []Intent, added additions) (edits []Edit) {
+	slices.SortFunc(leaving, func(a, b Intent) int { return cmp.Compare(a.node.Start, b.node.Start) })
 	gone := map[*syntax.Node]bool{}
-	for _, n := range entries {
-		gone[n] = true
+	for _, in := range leaving {
+		gone[in.node] = true
 	}
 	text := p.doc.Text
-	for len(entries) > 0 {
-		first, count := entries[0], 1
-		start, end := p.removalStart(first), int(first.End)
-		for ; count < len(entries) && entries[count].Parent == first.Parent; count++ {
-			if skipAny(text, end, whiteSpace+",") != p.removalStart(entries[count]) {
-				break
-			}
-			end = int(entries[count].End)
-		}
-		switch parent := first.Parent; {
+	for len(leaving) > 0 {
+		first, parent := leaving[0].node, leaving[0].node.Parent
+		count, start, end := p.neighbours(leaving)
+		switch {
+		case added[parent] != nil:
+			edits = append(edits, Edit{start, end, p.layoutOf(parent).entries(added[parent])})
+			delete(added, parent)
 		case parent.Style == syntax.Flow:
 			edits = append(edits, removeFromFlow(text, start, end))
-		case slices.Contains(entries[:count], parent.First) && !parent.HasMerge() && allGone(parent, gone):
+		case first == parent.First && !parent.HasMerge() && allGone(parent, gone):
 			edits = append(edits, leaveEmpty(text, parent, start, end))
 		default:
 			edits = append(edits, removeSpan(text, start, end))
 		}
-		entries = entries[count:]
+		leaving = leaving[count:]
 	}
 	return edits
+}
+
+// neighbours counts the entries at the start of a list that follow each other in the text, and gives their span.
+func (p *Plan) neighbours(leaving []Intent) (count, start, end int) {
+	start, end = p.removalSpan(leaving[0])
+	for count = 1; count < len(leaving); count++ {
+		nextStart, nextEnd := p.removalSpan(leaving[count])
+		isSibling := leaving[count].node.Parent == leaving[0].node.Parent
+		if !isSibling || skipAny(p.doc.Text, end, whiteSpace+",") != nextStart {
+			break
+		}
+		end = nextEnd
+	}
+	return count, start, end
 }
 
 func allGone(parent *syntax.Node, gone map[*syntax.Node]bool) bool {
@@ -81,32 +93,70 @@ func allGone(parent *syntax.Node, gone map[*syntax.Node]bool) bool {
 	return true
 }
 
-func (p *Plan) removalStart(n *syntax.Node) int {
-	start := int(entryStart(n))
-	if n.Key == nil && n.Parent.Style == syntax.Block {
-		return trimSpaceBefore(p.doc.Text, start) - len("-")
+func (p *Plan) removalSpan(in Intent) (start, end int) {
+	n := in.node
+	switch {
+	case in.action == move:
+		return p.wholeSpan(n)
+	case n.Key == nil && n.Parent.Style == syntax.Block:
+		return trimSpaceBefore(p.doc.Text, int(n.Lead)) - len("-"), int(n.End)
 	}
-	return start
+	return int(entryStart(n)), int(n.End)
+}
+
+// wholeSpan is an entry with its comments: those right above it, and the one at the end of its last line.
+func (p *Plan) wholeSpan(entry *syntax.Node) (start, end int) {
+	text := p.doc.Text
+	start, end = int(entryStart(entry)), int(entry.End)
+	if entry.Parent.Style != syntax.Block {
+		return start, end
+	}
+	if after := skipAny(text, end, " \t"); strings.HasPrefix(text[after:], "#") {
+		end = lineEnd(text, after)
+	}
+	indent := text[lineStart(text, start):start]
+	for strings.TrimSpace(indent) == "" && lineStart(text, start) > 0 {
+		above := lineStart(text, lineStart(text, start)-1)
+		if !strings.HasPrefix(text[above:], indent+"#") {
+			break
+		}
+		start = above + len(indent)
+	}
+	return start, end
+}
+
+func (p *Plan) wholeText(entry *syntax.Node) string {
+	start, end := p.wholeSpan(entry)
+	return p.doc.Text[start:end]
+}
+
+func lineStart(text string, i int) int { return strings.LastIndexByte(text[:i], '\n') + 1 }
+
+// lineEnd is before the line break.
+func lineEnd(text string, i int) int {
+	line, _, _ := strings.Cut(text[i:], "\n")
+	return i + len(strings.TrimSuffix(line, "\r"))
 }
 
 // removeSpan takes whole lines where nothing else is on them. A comment after the span stays.
 func removeSpan(text string, start, end int) Edit {
-	lineStart := len(strings.TrimRight(text[:start], " \t"))
-	startsLine := lineStart == 0 || text[lineStart-1] == '\n'
+	before := len(strings.TrimRight(text[:start], " \t"))
 	after := skipAny(text, end, " \t\r")
-	switch endsLine := after == len(text) || text[after] == '\n'; {
+	startsLine := before == 0 || text[before-1] == '\n'
+	endsLine := after == len(text) || text[after] == '\n'
+	switch {
 	case !endsLine:
 		return Edit{start, after, ""}
 	case startsLine && after < len(text):
-		return Edit{lineStart, after + 1, ""}
+		return Edit{before, after + 1, ""}
 	case startsLine:
-		return Edit{len(strings.TrimRight(text[:lineStart], "\r\n")), after, ""}
+		return Edit{len(strings.TrimRight(text[:before], "\r\n")), after, ""}
 	}
 	// The entry follows a dash or a bracket, so the next one moves up.
-	if next := skipAny(text, after, whiteSpace); next < len(text) && text[next] != '#' && text[lineStart-1] != ',' {
+	if next := skipAny(text, after, whiteSpace); next < len(text) && text[next] != '#' && text[before-1] != ',' {
 		return Edit{start, next, ""}
 	}
-	return Edit{lineStart, end, ""}
+	return Edit{before, end, ""}
 }
 
 func removeFromFlow(text string, start, end int) Edit {

@@ -88,9 +88,16 @@ func (s *sharing) original(n *syntax.Node) *syntax.Node {
 	return nil
 }
 
+func (s *sharing) isShared(n *syntax.Node) bool {
+	return n.IsCopy() || n.IsMerged() || len(s.uses[placeOf(n)]) > 1 || s.aliases[placeOf(n)] != nil
+}
+
 // disputed reports whether an intent would change text that another use needs as it is.
 func (p *Plan) disputed(in Intent) bool {
 	s, at := &p.sharing, placeOf(in.target())
+	if in.to != nil {
+		return s.isShared(in.node) || s.isShared(in.to.parent)
+	}
 	if in.action == remove && s.original(in.node) == nil {
 		return true
 	}
@@ -106,7 +113,7 @@ func (p *Plan) disputed(in Intent) bool {
 		})
 		for _, use := range s.uses[at] {
 			if s.agreed[at] && s.unread[use] {
-				p.intents[use] = Intent{use, in.action, in.text}
+				p.intents[use] = Intent{node: use, action: in.action, text: in.text}
 			}
 		}
 	}

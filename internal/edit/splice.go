@@ -16,21 +16,29 @@ type Edit struct {
 
 func (p *Plan) edits(intents []Intent) []Edit {
 	edits := make([]Edit, 0, len(intents))
-	var removed []*syntax.Node
+	var leaving []Intent
+	var added additions
 	var chosen map[place]Intent
 	if p.sharing.uses != nil {
 		chosen = make(map[place]Intent, len(intents))
 		intents = slices.DeleteFunc(slices.Clone(intents), func(in Intent) bool {
+			if in.to != nil {
+				return false
+			}
 			_, repeated := chosen[placeOf(in.target())]
 			chosen[placeOf(in.target())] = in
 			return repeated
 		})
 	}
 	for _, in := range intents {
+		added.add(in)
 		at := placeOf(in.target())
-		switch anchor, isAlias := p.sharing.anchors[at]; {
-		case in.action == remove:
-			removed = append(removed, p.sharing.original(in.node))
+		anchor, isAlias := p.sharing.anchors[at]
+		switch {
+		case in.action == insert:
+		case in.leaves():
+			in.node = p.sharing.original(in.node)
+			leaving = append(leaving, in)
 		case in.action == rename:
 			edits = append(edits, p.renaming(in.node.Key, in.text))
 		case !isAlias || !chosen[anchor].sameChange(in):
@@ -43,8 +51,10 @@ func (p *Plan) edits(intents []Intent) []Edit {
 			}
 		}
 	}
-	edits = append(edits, p.removals(removed)...)
-	slices.SortFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	removals := p.removals(leaving, added)
+	edits = append(edits, removals...)
+	edits = append(edits, p.appendings(added, removals)...)
+	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	return edits
 }
 
@@ -53,8 +63,7 @@ func (p *Plan) oneLine(n *syntax.Node) string {
 	if n.Kind != syntax.String && n.IsScalar() && !n.IsTagged() {
 		return p.doc.Source(n)
 	}
-	text, _ := n.AppendJSON(nil) // a failure shows when the result is verified
-	return string(text)
+	return jsonText(n)
 }
 
 func (p *Plan) replacement(n *syntax.Node, json string) Edit {

@@ -12,7 +12,7 @@ func (p *Plan) Verify(after *syntax.Document) bool {
 	if after.Root == nil || (after.Dropped > 0) != (p.doc.Dropped > 0) {
 		return false
 	}
-	v := verifier{intents: p.intents}
+	v := verifier{intents: p.intents, additions: p.additions}
 	for _, o := range p.doc.Overrides {
 		if v.name(o.Loser) != v.name(o.Winner) && p.intents[o.Loser].action != remove {
 			if v.revived == nil {
@@ -31,7 +31,8 @@ func (p *Plan) Verify(after *syntax.Document) bool {
 }
 
 type verifier struct {
-	intents map[*syntax.Node]Intent
+	intents   map[*syntax.Node]Intent
+	additions additions
 	// offsets, if set, has the start of every target, which is faster to rule out than a map lookup.
 	offsets []int32
 	// revived has, by map, the entries that no longer lose once keys are renamed.
@@ -58,30 +59,57 @@ func (v *verifier) same(before, after *syntax.Node) bool {
 	if in := v.intent(before); in.action == set {
 		return isValue(after, in.text)
 	}
-	if before.Kind != after.Kind || before.Text != after.Text {
+	added := v.additions[before]
+	if added != nil && after.Kind != syntax.Map {
+		return false
+	}
+	if added == nil && (before.Kind != after.Kind || before.Text != after.Text) {
 		return before.Kind < syntax.Map && isValue(after, jsonOf(before))
 	}
 	if revived := v.revived[before]; revived != nil {
-		return v.sameEntries(append(slices.Collect(before.Children()), revived...), after)
+		return added == nil && v.sameEntries(append(slices.Collect(before.Children()), revived...), after)
 	}
-	next := after.First
-	for child := before.First; child != nil; child = child.Next {
-		if v.intent(child).action == remove {
+	kept, gained := v.nextKept(before.First), 0
+	for child := range after.Children() {
+		if a := added.entry(child.Name()); a != nil && v.isAdded(a, child) {
+			gained++
 			continue
 		}
-		if next == nil || next.Name() != v.name(child) || !v.same(child, next) {
+		if kept == nil || child.Name() != v.name(kept) || !v.same(kept, child) {
 			return false
 		}
-		next = next.Next
+		kept = v.nextKept(kept.Next)
 	}
-	return next == nil
+	return kept == nil && (added == nil || gained == len(added.entries))
+}
+
+func (v *verifier) nextKept(n *syntax.Node) *syntax.Node {
+	for n != nil && v.intent(n).leaves() {
+		n = n.Next
+	}
+	return n
+}
+
+func (v *verifier) isAdded(a *addition, after *syntax.Node) bool {
+	switch {
+	case a.moved != nil:
+		return syntax.Equal(a.moved, after)
+	case a.json != "":
+		return isValue(after, a.json)
+	}
+	for _, entry := range a.entries {
+		if found := after.Get(entry.key); found == nil || !v.isAdded(entry, found) {
+			return false
+		}
+	}
+	return after.Len() == len(a.entries)
 }
 
 func (v *verifier) sameEntries(entries []*syntax.Node, after *syntax.Node) bool {
 	slices.SortFunc(entries, func(a, b *syntax.Node) int { return cmp.Compare(a.Start, b.Start) })
 	wanted := map[string]*syntax.Node{}
 	for _, entry := range entries {
-		if v.intent(entry).action != remove {
+		if !v.intent(entry).leaves() {
 			wanted[v.name(entry)] = entry
 		}
 	}

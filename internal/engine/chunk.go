@@ -1,9 +1,12 @@
 package engine
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"io"
+	"iter"
+	"sync"
+	"testing"
 
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -11,115 +14,130 @@ import (
 // chunkSize is large enough to hide the cost of a goroutine, and small enough to stay in the cache.
 const chunkSize = 128 << 10
 
+// buffers lets a run make almost no garbage.
+var buffers = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+
 // chunk is some whole documents of an input.
 type chunk struct {
-	text   string
-	pieces []syntax.Piece
-	// buffer is the memory of text, if that can be used again.
-	buffer []byte
-	// measure asks for the position at the end.
-	measure bool
-	// follows is set on all but an input's first chunk.
-	follows bool
+	// text lies in buffer.
+	text     string
+	buffer   []byte
+	pieces   []syntax.Piece
+	encoding syntax.Encoding
+	// follows is set on all but an input's first chunk, and last on its last.
+	follows, last bool
+}
+
+func (c chunk) bytes() []byte { return c.buffer[:len(c.text)] }
+
+// recycle ends the life of the chunk's text, and of every string that was cut from it.
+func (c chunk) recycle() {
+	if cap(c.buffer) != chunkSize {
+		return
+	}
+	// A string that should have been cloned then shows at once, and not once in a while.
+	if testing.Testing() {
+		for i := range c.buffer {
+			c.buffer[i] = '?'
+		}
+	}
+	buffers.Put((*[chunkSize]byte)(c.buffer[:chunkSize]))
+}
+
+// documents yields the text of each document, with its piece.
+func (c chunk) documents() iter.Seq2[string, syntax.Piece] {
+	return func(yield func(string, syntax.Piece) bool) {
+		rest := c.text
+		for _, piece := range c.pieces {
+			if !yield(rest[:piece.Size], piece) {
+				return
+			}
+			rest = rest[piece.Whole:]
+		}
+	}
 }
 
 // cut takes the whole documents from the start of text.
 func cut(splitter *syntax.Splitter, text string, atEOF bool) (c chunk, rest string) {
-	var pieces []syntax.Piece
-	for rest = text; ; {
+	rest = text
+	for {
 		piece, ok := splitter.Next(rest, atEOF)
 		if !ok {
-			return chunk{text: text[:len(text)-len(rest)], pieces: pieces}, rest
+			c.text = text[:len(text)-len(rest)]
+			return c, rest
 		}
-		pieces, rest = append(pieces, piece), rest[piece.Whole:]
+		c.pieces = append(c.pieces, piece)
+		rest = rest[piece.Whole:]
 	}
 }
 
 // chunkReader cuts a stream between its documents.
 type chunkReader struct {
-	reader   *bufio.Reader
+	reader   io.Reader
+	splitter syntax.Splitter
 	encoding syntax.Encoding
-	// text is decoded and not yet handed out. It lies in buffer. Raw is not yet decoded.
-	text        string
-	buffer, raw []byte
-	spare       chan []byte
+	// pending is decoded and not yet handed out, and raw is not yet decoded.
+	pending, raw            []byte
+	started, follows, atEOF bool
 }
 
-func newChunkReader(r io.Reader) *chunkReader {
-	reader := bufio.NewReaderSize(r, 16)
-	start, _ := reader.Peek(2) // an error comes again with the next read
-	return &chunkReader{reader: reader, encoding: syntax.DetectEncoding(start), spare: make(chan []byte, 16)}
-}
+func newChunkReader(r io.Reader) *chunkReader { return &chunkReader{reader: r} }
 
-// each fails with a *syntax.Error where the rest of the input cannot be cut.
-func (s *chunkReader) each(visit func(chunk) error) error {
-	var splitter syntax.Splitter
-	for atEOF, follows := false, false; !atEOF; {
-		if len(s.text) > syntax.MaxDocumentSize {
-			return syntax.ErrTooLarge
+// next fails with io.EOF at the end, and with a *syntax.Error where the rest of the input cannot be cut.
+func (s *chunkReader) next() (chunk, error) {
+	for !s.atEOF {
+		if len(s.pending) > syntax.MaxDocumentSize {
+			return chunk{}, syntax.ErrTooLarge
 		}
-		var err error
-		if atEOF, err = s.read(); err != nil {
-			return err
+		if err := s.read(); err != nil {
+			return chunk{}, err
 		}
-		var c chunk
-		if c, s.text = cut(&splitter, s.text, atEOF); c.text != "" {
-			c.buffer, c.follows, follows = s.buffer, follows, true
-			if err := visit(c); err != nil {
-				return err
-			}
+		c, rest := cut(&s.splitter, syntax.View(s.pending), s.atEOF)
+		if c.text == "" {
+			continue
 		}
+		c.buffer, c.encoding, c.follows, c.last = s.pending, s.encoding, s.follows, s.atEOF
+		s.pending, s.follows = nil, true
+		if rest != "" {
+			s.pending = append(buffers.Get().(*[chunkSize]byte)[:0], rest...)
+		}
+		return c, nil
 	}
+	return chunk{}, io.EOF
+}
+
+func (s *chunkReader) read() error {
+	if s.pending == nil {
+		s.pending = buffers.Get().(*[chunkSize]byte)[:0]
+	}
+	// With room for as much again as an unfinished document, searching that again and again stays linear.
+	kept := len(s.pending)
+	if size := min(2*kept, syntax.MaxDocumentSize+8); size > cap(s.pending) {
+		s.pending = append(make([]byte, 0, size), s.pending...)
+	}
+	count, err := io.ReadFull(s.reader, s.pending[kept:cap(s.pending)])
+	s.atEOF = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if err != nil && !s.atEOF {
+		return err
+	}
+	s.pending = s.pending[:kept+count]
+	if !s.started {
+		s.started, s.encoding = true, syntax.DetectEncoding(s.pending)
+	}
+	if s.encoding == syntax.UTF8 {
+		return nil
+	}
+	s.raw = append(s.raw, s.pending[kept:]...)
+	s.pending = s.pending[:kept]
+	text, used, err := s.encoding.DecodePart(s.raw)
+	if err != nil || s.atEOF && used < len(s.raw) {
+		return &syntax.Error{Cause: syntax.ErrBrokenUTF16.Error()}
+	}
+	s.pending, s.raw = append(s.pending, text...), s.raw[used:]
 	return nil
 }
 
-// recycle takes a chunk back. A stream then makes no garbage, and the collector never runs.
-func (s *chunkReader) recycle(c chunk) {
-	if cap(c.buffer) == chunkSize {
-		select {
-		case s.spare <- c.buffer:
-		default:
-		}
-	}
-}
-
-// newBuffer has room for as much again as an unfinished document, so that searching that again and again stays linear.
-func (s *chunkReader) newBuffer() []byte {
-	if size := min(2*len(s.text), syntax.MaxDocumentSize+8); size > chunkSize {
-		return make([]byte, size)
-	}
-	select {
-	case buffer := <-s.spare:
-		return buffer
-	default:
-		return make([]byte, chunkSize)
-	}
-}
-
-func (s *chunkReader) read() (atEOF bool, err error) {
-	buffer := s.newBuffer()
-	kept := copy(buffer, s.text)
-	count, err := io.ReadFull(s.reader, buffer[kept:])
-	if atEOF = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !atEOF {
-		return false, err
-	}
-	if s.encoding == syntax.UTF8 {
-		s.text, s.buffer = syntax.View(buffer[:kept+count]), buffer
-		return atEOF, nil
-	}
-	s.raw = append(s.raw, buffer[kept:][:count]...)
-	text, used, err := s.encoding.DecodePart(s.raw)
-	if err != nil || atEOF && used < len(s.raw) {
-		return false, &syntax.Error{Cause: syntax.ErrBrokenUTF16.Error()}
-	}
-	s.text, s.raw = s.text+text, s.raw[used:]
-	return atEOF, nil
-}
-
 func (s *chunkReader) copyRest(out io.Writer) error {
-	if _, err := out.Write(append(s.encoding.Encode([]byte(s.text)), s.raw...)); err != nil {
-		return err
-	}
-	_, err := io.Copy(out, struct{ io.Reader }{s.reader}) // its own WriteTo would go through its tiny buffer
+	_, err := io.Copy(out, io.MultiReader(bytes.NewReader(s.encoding.Encode(s.pending)), bytes.NewReader(s.raw), s.reader))
 	return err
 }

@@ -1,12 +1,15 @@
-// Package engine takes an input through the whole way: parse, judge, repair,
-// locate. The library, the command line and the proxy are surfaces on it.
+// Package engine takes one input through its documents: parse, judge, resolve,
+// repair, locate. It knows no file system, and nothing of other inputs.
 package engine
 
 import (
-	"errors"
+	"bytes"
+	"io"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -15,15 +18,15 @@ type Engine struct {
 	Release schema.Release
 	// Catalog has the schemas of custom resources. It may be nil.
 	Catalog *schema.Catalog
+	// Passes are in the order of their stages. See Passes.
+	Passes []rule.Pass
 	// Fix applies the safe fixes, and with Unsafe the others too.
 	Fix, Unsafe bool
 	// ListFixed fills Result.Repairs, and ListEdits fills Fix.Edits.
 	ListFixed, ListEdits bool
 	// RequireSchema makes an error of a kind without a schema.
 	RequireSchema bool
-	// Passes run on each whole object after the built-in ones.
-	Passes []rule.Pass
-	// Ignore switches a finding off, and with it its fix. It may be nil.
+	// Ignore switches a finding off, and with it its fix. With no rule, it is asked about all of an object. It may be nil.
 	Ignore func(file, kind, path, rule string) bool
 }
 
@@ -37,37 +40,54 @@ type Input struct {
 	Resource *schema.Resource
 	// Wire and SpellingLost are as in rule.Subject. On the wire only the rules that can repair are run.
 	Wire, SpellingLost bool
-	// InChart is set for a file among a Helm chart's templates, where any "{{" makes a template.
-	InChart bool
-	// AwaitCRDs stops the run with ErrAwaitsCRDs at the first custom resource,
-	// for a caller that has not yet seen all CRDs.
-	AwaitCRDs bool
+	// InChart is set among a Helm chart's templates, and Rendered on what came out of templates.
+	InChart, Rendered bool
+	Role
 }
 
-// ErrAwaitsCRDs asks the caller to run the input again once the catalog is complete.
-var ErrAwaitsCRDs = errors.New("the input holds a custom resource")
-
-// Run checks or repairs an input in memory. Nothing in the result points into
-// data. An error means that the job could not be done; faults are findings.
-func (e Engine) Run(in Input, data []byte) (Result, error) {
-	text, encoding, err := syntax.Decode(data)
-	if err != nil {
-		return unreadable(in, &syntax.Error{Cause: err.Error()}), nil
+// Run checks or repairs an input of any length. It uses every core, and memory that follows the
+// largest document. If out is set, all of the input goes there, with its repairs.
+// Nothing in the result points into the input. An error means that the job could not be done.
+func (e Engine) Run(in Input, r io.Reader, out io.Writer) (finding.Result, error) {
+	if in.Template != "" || in.Unreadable != nil {
+		var err error
+		if out != nil {
+			_, err = io.Copy(out, r)
+		}
+		return in.unjudged(), err
 	}
-	c, _ := cut(new(syntax.Splitter), text, true)
-	done, err := e.process(in, c)
-	if done.templates > 0 {
-		return Result{Skipped: 1, Frozen: true}, err
-	}
-	if done.Fixed > 0 {
-		done.Output = encoding.Encode(done.Output)
-	}
-	done.finish(syntax.Start)
-	return done.Result, err
+	s := stream{engine: e, in: in, reader: newChunkReader(r), out: out, end: source.Start}
+	err := s.run()
+	s.account()
+	return s.total.Result, err
 }
 
-func unreadable(in Input, err *syntax.Error) Result {
-	return Result{Frozen: true, Findings: []Finding{{
-		File: in.Name, Span: Span{1, 1, 1, 1}, Rule: ruleOf(err).Name, Severity: rule.Error, Message: err.Cause,
-	}}}
+// RunBytes is Run in memory. The output is data itself if nothing was fixed.
+func (e Engine) RunBytes(in Input, data []byte) (result finding.Result, output []byte, err error) {
+	if !e.Fix {
+		result, err = e.Run(in, bytes.NewReader(data), nil)
+		return result, data, err
+	}
+	var out bytes.Buffer
+	result, err = e.Run(in, bytes.NewReader(data), &out)
+	if result.Fixed == 0 {
+		return result, data, err
+	}
+	return result, out.Bytes(), err
+}
+
+// unjudged is the result of an input whose role says it all.
+func (in Input) unjudged() finding.Result {
+	if in.Unreadable != nil {
+		return finding.Result{Findings: []finding.Finding{refusal(in.Name, source.Start, in.Unreadable)}}
+	}
+	left := finding.Unchecked{File: in.Name, Reason: finding.Template, Message: in.Template}
+	if in.Unclaimed {
+		left.Reason, left.Message = finding.Foreign, "it holds no Kubernetes object"
+	}
+	return finding.Result{Skipped: 1, Unchecked: []finding.Unchecked{left}}
+}
+
+func refusal(file string, at source.Position, err *syntax.Error) finding.Finding {
+	return finding.Finding{Place: source.Place{File: file, Start: at, End: at}, Rule: ruleOf(err).Name, Severity: rule.Error, Message: err.Cause}
 }

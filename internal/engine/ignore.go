@@ -4,10 +4,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// directive is a `# kubetrue: ignore` comment. With no rules it stands for all.
+// Directives are the `# kubetrue: ignore` comments of a document.
+type Directives struct {
+	// lines are in the order of the text.
+	lines, whole []directive
+}
+
+// directive is one comment. With no rules it stands for all.
 type directive struct {
 	// start and end bound the line that it is about.
 	start, end int
@@ -18,61 +25,87 @@ func (d directive) covers(rule string) bool {
 	return len(d.rules) == 0 || slices.Contains(d.rules, rule)
 }
 
-// directives finds those for single lines, in order, and those for the whole document.
-func directives(text string) (lines, whole []directive) {
-	// above holds the comments on lines of their own, which are about the next line that is no comment.
-	var above []directive
+// ReadDirectives finds those of a text.
+func ReadDirectives(text string) (found Directives) {
+	if !strings.Contains(text, "kubetrue:") {
+		return found
+	}
+	// waiting holds the comments that are about the next line that is no comment, which may be their own.
+	var waiting []directive
 	offset := 0
 	for line := range strings.Lines(text) {
 		start := offset
 		offset += len(line)
-		body := strings.TrimSpace(line)
-		if d, document, found := parseDirective(line); found && document {
-			whole = append(whole, d)
-		} else if found {
-			above = append(above, d)
+		switch verb, rules := parseDirective(line); verb {
+		case "ignore-document":
+			found.whole = append(found.whole, directive{rules: rules})
+		case "ignore":
+			waiting = append(waiting, directive{rules: rules})
 		}
-		if body != "" && body[0] != '#' {
-			for _, d := range above {
-				lines = append(lines, directive{start, offset, d.rules})
-			}
-			above = above[:0]
+		if isBlank(line) {
+			continue
 		}
+		for _, d := range waiting {
+			found.lines = append(found.lines, directive{start, offset, d.rules})
+		}
+		waiting = waiting[:0]
 	}
-	return lines, whole
+	return found
 }
 
-func parseDirective(line string) (d directive, document, found bool) {
+func parseDirective(line string) (verb string, rules []string) {
 	before, rest, _ := strings.Cut(line, "kubetrue:")
 	rest, _, _ = strings.Cut(rest, " --") // a reason may follow
 	words := strings.FieldsFunc(rest, func(r rune) bool { return r == ',' || r <= ' ' })
 	if !strings.HasSuffix(strings.TrimSpace(before), "#") || len(words) == 0 {
-		return d, false, false
+		return "", nil
 	}
-	document = words[0] == "ignore-document"
-	return directive{rules: words[1:]}, document, document || words[0] == "ignore"
+	return words[0], words[1:]
+}
+
+// Cover reports whether a rule is switched off at an offset.
+func (d Directives) Cover(offset int, rule string) bool {
+	first, _ := slices.BinarySearchFunc(d.lines, offset, func(line directive, offset int) int { return line.end - 1 - offset })
+	for _, line := range d.lines[first:] {
+		if line.start > offset {
+			break
+		}
+		if line.covers(rule) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(d.whole, func(whole directive) bool { return whole.covers(rule) })
+}
+
+func directivesOf(doc *syntax.Document) Directives {
+	// A comment needs its mark, which is far rarer than the first letter of the word.
+	if doc.JSON || strings.IndexByte(doc.Text, '#') < 0 {
+		return Directives{}
+	}
+	return ReadDirectives(doc.Text)
 }
 
 func (w *worker) dropIgnored(doc *syntax.Document) {
-	var lines, whole []directive
-	if !doc.JSON && strings.Contains(doc.Text, "kubetrue:") {
-		lines, whole = directives(doc.Text)
-	} else if w.Ignore == nil {
-		return
-	}
-	onLine := func(offset int, rule string) bool {
-		i, _ := slices.BinarySearchFunc(lines, offset, func(d directive, offset int) int { return d.end - 1 - offset })
-		for ; i < len(lines) && lines[i].start <= offset; i++ {
-			if lines[i].covers(rule) {
-				return true
-			}
+	v, directives := &w.verdict, directivesOf(doc)
+	v.Faults = slices.DeleteFunc(v.Faults, func(f rule.Fault) bool {
+		start, _ := extent(doc, f.Node)
+		switch {
+		case directives.Cover(start, f.Rule.Name):
+			return true
+		case f.Node.Key != nil && directives.Cover(int(f.Node.Key.Start), f.Rule.Name):
+			return true
 		}
-		return false
-	}
-	w.verdict.faults = slices.DeleteFunc(w.verdict.faults, func(f fault) bool {
-		start, _ := f.extent(doc)
-		return onLine(start, f.Rule.Name) || f.Node.Key != nil && onLine(int(f.Node.Key.Start), f.Rule.Name) ||
-			slices.ContainsFunc(whole, func(d directive) bool { return d.covers(f.Rule.Name) }) ||
-			w.Ignore != nil && w.Ignore(w.in.Name, f.object.Kind, f.path(doc), f.Rule.Name)
+		return w.Ignore != nil && w.Ignore(w.in.Name, v.objectOf(&f).Kind, v.pathOf(doc, &f), f.Rule.Name)
 	})
+}
+
+// countIgnored counts the objects for which every rule is switched off.
+func (w *worker) countIgnored(doc *syntax.Document) (count int) {
+	all := directivesOf(doc).Cover(-1, "")
+	for _, o := range w.verdict.objects {
+		if all || w.Ignore != nil && w.Ignore(w.in.Name, o.Kind, "", "") {
+			count++
+		}
+	}
+	return count
 }

@@ -3,265 +3,169 @@ package engine
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/rules/builtin"
-	"github.com/kubetrue/kubetrue/internal/rules/crd"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
-	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // verdict is what was found in one document.
 type verdict struct {
+	rule.Log
 	objects []Object
-	faults  []fault
-	unread  []*syntax.Node
-	// unknown has "apiVersion kind" for each object without a schema.
+	// unknown has "apiVersion kind" for each object without a schema. Patches counts those that are patches.
 	unknown []string
-	// foreign is no Kubernetes object, sealed is under a SOPS MAC, and secret may hold a Secret.
-	foreign, sealed, secret bool
-	// mayHaveDirective spares most documents the search for "$patch".
-	mayHaveDirective bool
+	patches int
+	// foreign is no Kubernetes object, and secret may hold a Secret.
+	foreign, secret bool
 }
 
-// fault is a rule's fault with the object that it is in, if any.
-type fault struct {
-	rule.Fault
-	object Object
+func (v *verdict) objectOf(f *rule.Fault) Object {
+	if f.Object < 0 {
+		return Object{}
+	}
+	return v.objects[f.Object]
 }
 
 // judge spares a clean document the search for Secrets. One that may hold
 // a Secret is judged again once it is concealed, which gives other messages.
 func (w *worker) judge(doc *syntax.Document) error {
 	err := w.findFaults(doc)
-	if err == nil && len(w.verdict.faults) > 0 {
-		w.dropIgnored(doc)
-	}
-	isSilent := len(w.verdict.faults) == 0 && len(w.verdict.unknown) == 0
-	if err != nil || isSilent || secret.Suspect(doc, w.in.Kind) == secret.Cleared {
+	isSilent := len(w.verdict.Faults) == 0 && len(w.verdict.unknown) == 0
+	if err != nil || isSilent || secret.Suspect(doc, w.in.Kind, w.in.NearSecret) == secret.Cleared {
 		return err
 	}
 	secret.Conceal(doc)
 	err = w.findFaults(doc)
-	w.dropIgnored(doc)
 	w.verdict.secret = true
 	return err
 }
 
+// The most faults in a document. A request gets no more than the first, since many are under way at once.
+const (
+	manyFaults = 10_000
+	maxFaults  = 100_000
+)
+
+// crowded makes the documents with many faults take turns, since each needs some 200 MB.
+var crowded sync.Mutex
+
 func (w *worker) findFaults(doc *syntax.Document) error {
+	err := w.runPasses(doc, w.room)
+	if w.verdict.Overflowed && w.room == manyFaults && !w.in.Wire {
+		crowded.Lock() // until the worker is released
+		w.room = maxFaults
+		err = w.runPasses(doc, w.room)
+	}
+	if w.verdict.Overflowed {
+		w.refuseAsTooFaulty(doc)
+	}
+	if len(w.verdict.Faults) > 0 {
+		w.dropIgnored(doc)
+	}
+	return err
+}
+
+func (w *worker) runPasses(doc *syntax.Document, room int) error {
 	v := &w.verdict
-	*v = verdict{objects: v.objects[:0], faults: v.faults[:0], unread: v.unread[:0]}
-	s := w.start(doc, Object{})
-	if doc.Err != nil {
-		w.unparsed(s)
-	} else if doc.Root != nil {
-		w.findObjects(s)
-	}
+	w.classify(doc, room)
 	if len(v.objects) > 0 {
-		decode.Document(s)
-		w.jsonInName(s)
+		w.runStages(w.start(doc, Object{}), rule.Text, rule.Text)
 	}
-	w.keepDocumentFaults(s)
-	overflowed := s.Overflowed
+	for i := range v.Faults {
+		v.Faults[i].Object = v.objectAt(doc, v.Faults[i].Node.Start)
+	}
 	for i, o := range v.objects {
-		s = w.start(doc, o)
+		s, first := w.start(doc, o), len(v.Faults)
 		s.Follows = w.follows || i > 0
 		if err := w.judgeObject(s); err != nil {
 			return err
 		}
-		for _, f := range s.Faults {
-			v.faults = append(v.faults, fault{f, o})
+		own := resolve(v.Faults[first:])
+		for j := range own {
+			own[j].Object = int32(i)
 		}
-		v.unread = append(v.unread, s.Unread...)
-		overflowed = overflowed || s.Overflowed
-	}
-	if overflowed {
-		w.refuseAsTooFaulty(doc)
+		v.Faults = v.Faults[:first+len(own)]
 	}
 	return nil
 }
 
-// maxFaults bounds the memory for one document. A request has less, since many are under way at once.
-func (w *worker) maxFaults() int {
-	if w.in.Wire {
-		return 10_000
-	}
-	return 100_000
-}
-
-// refuseAsTooFaulty keeps some faults as a sample, and no fix.
-func (w *worker) refuseAsTooFaulty(doc *syntax.Document) {
-	const sample = 100
-	v := &w.verdict
-	v.faults = slices.Clone(v.faults[:min(len(v.faults), sample)])
-	for i := range v.faults {
-		v.faults[i].Fix = nil
-	}
-	s := w.start(doc, Object{})
-	s.Errorf(limitRule, syntax.Mark(int(doc.Root.Start)), "the document has more than the limit of %d faults, so none is repaired", w.maxFaults())
-	w.keepDocumentFaults(s)
-}
-
 func (w *worker) start(doc *syntax.Document, o Object) *rule.Subject {
-	s := &w.subject
-	*s = rule.Subject{
+	w.subject = rule.Subject{
 		Document: doc, Node: o.Node, APIVersion: o.APIVersion, Kind: o.Kind, Release: w.Release,
-		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost, Faults: s.Faults[:0], Unread: s.Unread[:0],
-		Room: w.maxFaults() - len(w.verdict.faults),
+		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost,
 	}
-	return s
+	return &w.subject
 }
 
-func (w *worker) unparsed(s *rule.Subject) {
-	doc := s.Document
-	// Many JSON files of other tools have comments.
-	if w.isNamedJSON() && !strings.Contains(doc.Text, "apiVersion") && !strings.Contains(doc.Text, "kind") && strings.Contains(doc.Text, "//") {
-		w.verdict.foreign = true
-		return
-	}
-	s.Errorf(ruleOf(doc.Err), syntax.Mark(doc.Err.Offset), "%s", explainSyntax(doc))
+// run is for the engine's own checks.
+func (w *worker) run(stage rule.Stage, s *rule.Subject, check func(*rule.Subject)) {
+	w.verdict.Run(rule.Pass{Stage: stage, Run: check}, s)
 }
 
-// explainSyntax blames a character that looks like a space, if the error is on its line or the next.
-func explainSyntax(doc *syntax.Document) string {
-	end := doc.Err.Offset
-	for range 2 {
-		start := strings.LastIndexByte(doc.Text[:end], '\n') + 1
-		if strings.HasPrefix(strings.TrimLeft(doc.Text[start:], " -"), "\u00a0") {
-			return "a non-breaking space cannot indent; use plain spaces"
-		}
-		end = max(start-1, 0)
-	}
-	return doc.Err.Cause
-}
-
-func (w *worker) isNamedJSON() bool {
-	name := w.in.Name
-	return strings.EqualFold(name[max(len(name)-len(".json"), 0):], ".json")
-}
-
-// jsonInName warns of a file that is named as JSON, but that only kubectl's YAML reader takes.
-func (w *worker) jsonInName(s *rule.Subject) {
-	if doc := s.Document; !doc.JSON && w.isNamedJSON() && opensWith(doc.Text, '{') {
-		if err := new(syntax.Parser).JSON(doc.Text).Err; err != nil {
-			s.Warnf(syntaxRule, syntax.Mark(err.Offset), "%s; kubectl reads the file as YAML, and the server refuses it as JSON", err.Cause)
+func (w *worker) runStages(s *rule.Subject, first, last rule.Stage) {
+	for _, pass := range w.Passes {
+		if pass.Stage >= first && pass.Stage <= last {
+			w.verdict.Run(pass, s)
 		}
 	}
 }
 
-// keepDocumentFaults gives each fault of the text to the object that it lies in.
-func (w *worker) keepDocumentFaults(s *rule.Subject) {
-	v := &w.verdict
-	for _, f := range s.Faults {
-		i, found := slices.BinarySearchFunc(v.objects, f.Node.Start, func(o Object, start int32) int { return int(o.Node.Start - start) })
-		if !found {
-			i--
-		}
-		var o Object
-		if i >= 0 && (f.Node.Start < v.objects[i].Node.End || v.objects[i].Node == s.Document.Root) {
-			o = v.objects[i]
-		}
-		v.faults = append(v.faults, fault{f, o})
+// objectAt gives the index of the object that an offset lies in, or -1.
+func (v *verdict) objectAt(doc *syntax.Document, offset int32) int32 {
+	i, found := slices.BinarySearchFunc(v.objects, offset, func(o Object, offset int32) int { return int(o.Node.Start - offset) })
+	if !found {
+		i--
 	}
+	if i < 0 || offset >= v.objects[i].Node.End && v.objects[i].Node != doc.Root {
+		return -1
+	}
+	return int32(i)
 }
 
-func (w *worker) judgeObject(s *rule.Subject) error {
-	served, err := w.findSchema(s)
+func (w *worker) judgeObject(s *rule.Subject) (err error) {
+	var served bool
+	w.run(rule.Decode, s, func(s *rule.Subject) { served, err = w.findSchema(s) })
 	if err != nil {
 		return err
 	}
 	switch {
-	case s.Form == rule.Object && !s.Wire && w.verdict.mayHaveDirective && decode.HasDirective(s.Node):
+	case s.Form == rule.Object && !s.Wire && hasPatchDirective(s):
 		s.Form = rule.StrategicPatch
 	case s.Form != rule.Object && s.Node.Kind == syntax.List:
 		s.Form = rule.JSONPatch
 	case s.Form == rule.JSONPatch:
 		return nil
 	}
-	decode.Object(s)
-	walked := len(s.Faults)
+	last := rule.Decode
 	if s.Form == rule.Object && !s.Wire && served {
-		builtin.Object(s)
-		crd.Validate(s)
-		decode.Reconcile(s, walked)
-		walked = 0
-		for _, pass := range w.Passes {
-			pass(s)
-		}
+		last = rule.Consumer
 	}
-	decode.Reconcile(s, walked)
+	if s.Form != rule.Object {
+		w.verdict.patches++
+	}
+	w.runStages(s, rule.Decode, last)
 	return nil
 }
 
-// findSchema sets the subject's resource, or reports why the server will not know it.
-func (w *worker) findSchema(s *rule.Subject) (served bool, err error) {
-	if s.Resource = w.in.Resource; s.Resource == nil {
-		s.Resource = w.Release.Resource(s.APIVersion, s.Kind)
-	}
-	switch {
-	case s.Resource != nil:
-		if s.Resource.Optional && !s.Wire {
-			decode.Optional(s)
-		}
-		return true, nil
-	case s.Wire || s.Form != rule.Object && (s.APIVersion == "" || s.Kind == ""):
-		return false, nil
-	case s.APIVersion == "":
-		s.Errorf(rule.Required, s.Node, "apiVersion is required").Missing = []string{"apiVersion"}
-		return false, nil
-	case s.Kind == "":
-		s.Errorf(rule.Required, s.Node, "kind is required").Missing = []string{"kind"}
-		return false, nil
-	case w.in.AwaitCRDs:
-		return false, ErrAwaitsCRDs
-	}
-	return w.findCustomSchema(s)
+func hasPatchDirective(s *rule.Subject) bool {
+	// The search for the byte is far cheaper than the walk, but an alias can bring one from elsewhere.
+	mayHaveOne := len(s.Document.Aliases) > 0 || strings.IndexByte(s.Document.Source(s.Node), '$') >= 0
+	return mayHaveOne && decode.HasDirective(s.Node)
 }
 
-func (w *worker) findCustomSchema(s *rule.Subject) (served bool, err error) {
-	// A CRD may share a built-in group, if that has a dot.
-	var found schema.Custom
-	if group, _ := schema.SplitAPIVersion(s.APIVersion); strings.Contains(group, ".") {
-		if found, err = w.Catalog.Find(w.Release, s.APIVersion, s.Kind); err != nil {
-			return false, err
-		}
+// refuseAsTooFaulty keeps some faults as a sample, and no fix.
+func (w *worker) refuseAsTooFaulty(doc *syntax.Document) {
+	const sample = 100
+	v := &w.verdict
+	v.Faults = v.Faults[:min(len(v.Faults), sample)]
+	for i := range v.Faults {
+		v.Faults[i].Fix = nil
 	}
-	if s.Resource = found.Resource; s.Resource != nil {
-		return true, nil
-	}
-	if found.Defined {
-		decode.UnservedByCRD(s, found.Served)
-		return false, nil
-	}
-	if why, builtin := w.unserved(s); builtin {
-		decode.Unserved(s, why)
-		return false, nil
-	}
-	apiVersion, kind := shown(decode.Lookup(s.Node, "apiVersion"), s.APIVersion), shown(decode.Lookup(s.Node, "kind"), s.Kind)
-	w.verdict.unknown = append(w.verdict.unknown, apiVersion+" "+kind)
-	if w.RequireSchema {
-		s.Errorf(missingSchema, s.Node, "there is no schema for %s in %s", kind, apiVersion)
-	}
-	return true, nil
-}
-
-type unservedAnswer struct {
-	release          schema.Release
-	apiVersion, kind string
-	why              schema.Unserved
-	builtin          bool
-}
-
-// unserved remembers its last answers, since the search for a misspelling is slow.
-func (w *worker) unserved(s *rule.Subject) (schema.Unserved, bool) {
-	for _, a := range w.answers {
-		if a.release == w.Release && a.kind == s.Kind && a.apiVersion == s.APIVersion {
-			return a.why, a.builtin
-		}
-	}
-	why, builtin := w.Release.Unserved(s.APIVersion, s.Kind)
-	w.answers = append(w.answers[max(len(w.answers)-63, 0):], unservedAnswer{w.Release, strings.Clone(s.APIVersion), strings.Clone(s.Kind), why, builtin})
-	return why, builtin
+	w.run(rule.Text, w.start(doc, Object{}), func(s *rule.Subject) {
+		f := s.Errorf(limitRule, syntax.Mark(int(doc.Root.Start)), "the document has more than the limit of %d faults, so none is repaired", w.room)
+		f.Object = v.objectAt(doc, doc.Root.Start)
+	})
 }

@@ -10,13 +10,14 @@ import (
 
 // Mask returns a text with all hidden that may be a Secret's value, line for line, for printing a diff.
 func Mask(in Input, text string) string {
-	w := &worker{in: in, parsers: new([2]syntax.Parser)}
+	w := newWorker(Engine{}, in)
+	defer w.release()
 	c, _ := cut(new(syntax.Splitter), text, true)
 	var out strings.Builder
 	highest, rest := secret.Cleared, text
 	for _, piece := range c.pieces {
 		doc := w.parse(rest[:piece.Size], piece.JSON)
-		suspicion := secret.Suspect(doc, in.Kind)
+		suspicion := secret.Suspect(doc, in.Kind, in.NearSecret)
 		if in.Form != rule.Object && suspicion == secret.Unnamed {
 			suspicion = secret.Likely // a patch of any kind
 		}

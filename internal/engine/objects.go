@@ -2,8 +2,7 @@ package engine
 
 import (
 	"cmp"
-	"errors"
-	"io"
+	"path"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -25,48 +24,75 @@ func identify(n *syntax.Node, apiVersion, kind string) Object {
 	return Object{Node: n, APIVersion: cmp.Or(decode.Lookup(n, "apiVersion").Str(), apiVersion), Kind: cmp.Or(decode.Lookup(n, "kind").Str(), kind)}
 }
 
-// isForeign tells the files of other tools from objects, also from those that lack half of their type.
-func (o Object) isForeign() bool {
-	if o.APIVersion == "" || o.Kind == "" {
-		return o.APIVersion == o.Kind || o.Node.Get("metadata").Type() != syntax.Map && (o.Kind != "List" || o.Node.Get("items") == nil)
-	}
-	group, _, _ := strings.Cut(o.APIVersion, "/")
-	return strings.HasSuffix(group, ".config.k8s.io") || group == "config.kubernetes.io" || group == "kubeadm.k8s.io" ||
-		o.APIVersion == "v1" && o.Kind == "Config" || strings.HasPrefix(o.Kind, "ENC[")
-}
-
 func (o Object) isList() bool {
 	return o.Kind == "List" || strings.HasSuffix(o.Kind, "List") && o.Node.Get("items") != nil
+}
+
+// classify starts a document's verdict with its objects, and with what keeps kubectl from finding them.
+func (w *worker) classify(doc *syntax.Document, room int) {
+	v := &w.verdict
+	*v = verdict{objects: v.objects[:0], Log: rule.Log{Faults: v.Faults[:0], Unread: v.Unread[:0], Room: room}}
+	w.run(rule.Text, w.start(doc, Object{}), func(s *rule.Subject) {
+		switch {
+		case doc.Err != nil && w.in.Unclaimed:
+			v.foreign = true
+		case doc.Err != nil:
+			s.Errorf(ruleOf(doc.Err), syntax.Mark(doc.Err.Offset), "%s", explainSyntax(doc))
+		case doc.Root != nil:
+			w.findObjects(s)
+		}
+	})
+}
+
+// explainSyntax blames a character that looks like a space, if the error is on its line or the next.
+func explainSyntax(doc *syntax.Document) string {
+	end := doc.Err.Offset
+	for range 2 {
+		start := strings.LastIndexByte(doc.Text[:end], '\n') + 1
+		if strings.HasPrefix(strings.TrimLeft(doc.Text[start:], " -"), "\u00a0") {
+			return "a non-breaking space cannot indent; use plain spaces"
+		}
+		end = max(start-1, 0)
+	}
+	return doc.Err.Cause
 }
 
 func (w *worker) findObjects(s *rule.Subject) {
 	v, root := &w.verdict, s.Document.Root
 	o := identify(root, w.in.APIVersion, w.in.Kind)
+	isForeign := root.Kind != syntax.Map || o.isForeign()
+	if w.in.Wire {
+		isForeign = root.Kind != syntax.Map || o.Kind != w.in.Kind || o.APIVersion != w.in.APIVersion
+	}
 	switch {
 	case w.in.Form != rule.Object && root.Kind == syntax.List:
 		v.objects = append(v.objects, o)
 	case root.Kind == syntax.List && !identify(root.First, "", "").isForeign():
 		s.Errorf(syntaxRule, syntax.Mark(int(root.Start)), `kubectl cannot read a top-level array; put the objects under "items" of a "kind: List", or part them with "---"`)
-	case o.isForeign() && swallowedType(s.Document) != nil:
+	case isForeign && !w.in.Unclaimed && swallowedType(s.Document) != nil:
 		s.Errorf(syntaxRule, syntax.Mark(int(swallowedType(s.Document).Start)),
 			`the text from here is read as one, with "apiVersion" in it; look for a "//" comment, a stray line, or a colon without a plain space after it`)
-	case root.Kind != syntax.Map || o.isForeign() || w.in.Wire && (o.Kind != w.in.Kind || o.APIVersion != w.in.APIVersion):
+	case isForeign:
 		v.foreign = true
 	case o.isList() && !w.in.Wire:
 		w.findItems(s, o)
 	default:
 		v.objects = append(v.objects, o)
 	}
-	v.sealed = decode.IsSOPS(root.Get("sops"))
-	v.mayHaveDirective = strings.IndexByte(s.Document.Text, '$') >= 0
+	if len(v.objects) > 0 {
+		w.jsonInName(s)
+	}
 }
 
-// objectsOf finds a document's objects without judging them.
-func (w *worker) objectsOf(doc *syntax.Document) []Object {
-	if w.verdict = (verdict{}); doc.Root != nil {
-		w.findObjects(w.start(doc, Object{}))
+// jsonInName warns of a file that is named as JSON, but that only kubectl's YAML reader takes.
+func (w *worker) jsonInName(s *rule.Subject) {
+	doc := s.Document
+	if doc.JSON || !strings.EqualFold(path.Ext(w.in.Name), ".json") || !opensWith(doc.Text, '{') {
+		return
 	}
-	return w.verdict.objects
+	if err := new(syntax.Parser).JSON(doc.Text).Err; err != nil {
+		s.Warnf(syntaxRule, syntax.Mark(err.Offset), "%s; kubectl reads the file as YAML, and the server refuses it as JSON", err.Cause)
+	}
 }
 
 // swallowedType finds what makes an object look like another tool's file: a plain value or key that has run into its apiVersion.
@@ -91,7 +117,7 @@ func (w *worker) findItems(s *rule.Subject, list Object) {
 	v, items := &w.verdict, list.Node.Get("items")
 	for entry := range list.Node.Children() {
 		if entry != items {
-			v.unread = append(v.unread, entry)
+			s.LeaveUnread(entry)
 		}
 	}
 	if items.IsSet() && items.Kind != syntax.List {
@@ -112,54 +138,4 @@ func (w *worker) findItems(s *rule.Subject, list Object) {
 			v.objects = append(v.objects, o)
 		}
 	}
-}
-
-// Objects visits the objects of the documents whose text holds a word. It is
-// much faster than a check. The nodes are valid only during the visit.
-func Objects(r io.Reader, word string, visit func(*syntax.Document, Object) error) error {
-	w := &worker{parsers: new([2]syntax.Parser)}
-	w.parsers[0].FinalBreak = true
-	source := newChunkReader(r)
-	err := source.each(func(c chunk) error {
-		defer source.recycle(c)
-		rest := c.text
-		for _, piece := range c.pieces {
-			text := rest[:piece.Size]
-			if rest = rest[piece.Whole:]; !strings.Contains(text, word) {
-				continue
-			}
-			doc := w.parse(text, piece.JSON)
-			if isTemplate(doc, false) {
-				continue
-			}
-			for _, o := range w.objectsOf(doc) {
-				if err := visit(doc, o); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-	if _, unreadable := errors.AsType[*syntax.Error](err); unreadable {
-		return nil // the check reports it
-	}
-	return err
-}
-
-// CRDKind is the kind of the objects that define custom resources.
-const CRDKind = "CustomResourceDefinition"
-
-// CRDs returns the CustomResourceDefinitions of an input as JSON.
-func CRDs(r io.Reader) (crds [][]byte, err error) {
-	err = Objects(r, CRDKind, func(_ *syntax.Document, o Object) error {
-		spec := o.Node.Get("spec")
-		if o.Kind == CRDKind && o.APIVersion == "apiextensions.k8s.io/v1" && spec.Get("group").Str() != "" &&
-			spec.At("names", "kind").Str() != "" && spec.Get("versions").Type() == syntax.List {
-			if json, err := o.Node.AppendJSON(nil); err == nil {
-				crds = append(crds, json)
-			}
-		}
-		return nil
-	})
-	return crds, err
 }

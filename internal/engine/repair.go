@@ -15,30 +15,25 @@ const (
 	maxTrials = 64
 )
 
-func (w *worker) applies(f fault) bool {
-	return f.Fix != nil && (w.Unsafe || f.Fix.Safety == rule.Safe)
-}
+func (w *worker) applies(f *rule.Fault) bool { return hasSafeFix(f) || f.Fix != nil && w.Unsafe }
 
 // repair fixes and judges a document until nothing more can be done. It leaves the last verdict.
 func (w *worker) repair(doc *syntax.Document, offset int) (*syntax.Document, error) {
-	for round, spare := 0, 1; round < maxRounds; round, spare = round+1, 1-spare {
-		var chosen []fault
-		for _, f := range w.verdict.faults {
-			if w.applies(f) {
-				chosen = append(chosen, f)
-			}
-		}
+	for round := range maxRounds {
+		chosen := w.chooseFixes()
 		if chosen == nil {
 			return doc, nil
 		}
-		after, made := w.attempt(doc, chosen, &w.parsers[spare])
+		spare := &w.parsers[(round+1)%2]
+		after, made := w.attempt(doc, chosen, spare)
 		if after == nil {
-			after, made = w.attempt(doc, w.harmless(doc, chosen, &w.parsers[spare]), &w.parsers[spare])
+			after, made = w.attempt(doc, w.harmless(doc, chosen, spare), spare)
 		}
 		if after == nil {
 			break
 		}
-		if w.Fixed += len(made); w.ListFixed {
+		w.Fixed += len(made)
+		if w.ListFixed {
 			w.Repairs = w.locate(w.Repairs, doc, w.positionAt(offset), made, nil)
 		}
 		doc = after
@@ -46,40 +41,54 @@ func (w *worker) repair(doc *syntax.Document, offset int) (*syntax.Document, err
 			return nil, err
 		}
 	}
-	for i, f := range w.verdict.faults {
-		if w.applies(f) {
-			w.verdict.faults[i].Fix = nil
-		}
-	}
+	w.dropFixes(w.applies)
 	return doc, nil
 }
 
-func (w *worker) plan(doc *syntax.Document, faults []fault) *edit.Plan {
-	fixes := make([][]edit.Intent, len(faults))
-	for i, f := range faults {
-		if f.Fix != nil {
-			fixes[i] = f.Fix.Intents
+func (w *worker) chooseFixes() (chosen []rule.Fault) {
+	for i := range w.verdict.Faults {
+		if f := &w.verdict.Faults[i]; w.applies(f) {
+			chosen = append(chosen, *f)
 		}
 	}
-	return edit.NewPlan(doc, fixes, w.verdict.unread)
+	return chosen
+}
+
+// dropFixes keeps a finding from promising what cannot be done.
+func (w *worker) dropFixes(of func(*rule.Fault) bool) {
+	for i := range w.verdict.Faults {
+		if f := &w.verdict.Faults[i]; of(f) {
+			f.Fix = nil
+		}
+	}
+}
+
+func (w *worker) plan(doc *syntax.Document, faults []rule.Fault) *edit.Plan {
+	fixes := make([][]edit.Intent, len(faults))
+	for i := range faults {
+		if fix := faults[i].Fix; fix != nil {
+			fixes[i] = fix.Intents
+		}
+	}
+	return edit.NewPlan(doc, fixes, w.verdict.Unread)
 }
 
 // planAll tells which of the verdict's fixes can be offered.
 func (w *worker) planAll(doc *syntax.Document) *edit.Plan {
-	if !slices.ContainsFunc(w.verdict.faults, func(f fault) bool { return f.Fix != nil }) {
+	if !slices.ContainsFunc(w.verdict.Faults, func(f rule.Fault) bool { return f.Fix != nil }) {
 		return nil
 	}
-	return w.plan(doc, w.verdict.faults)
+	return w.plan(doc, w.verdict.Faults)
 }
 
 // attempt gives the verified document and the faults that it repairs, or nil.
-func (w *worker) attempt(doc *syntax.Document, faults []fault, parser *syntax.Parser) (after *syntax.Document, made []fault) {
+func (w *worker) attempt(doc *syntax.Document, faults []rule.Fault, parser *syntax.Parser) (after *syntax.Document, made []rule.Fault) {
 	plan := w.plan(doc, faults)
 	if !plan.Planned() {
 		return nil, nil
 	}
-	text := plan.Apply()
-	if after = parser.Read(text, doc.JSON); text == doc.Text || !plan.Verify(after) {
+	after = parser.Read(plan.Apply(), doc.JSON)
+	if after.Text == doc.Text || !plan.Verify(after) {
 		return nil, nil
 	}
 	made = faults[:0]
@@ -92,18 +101,22 @@ func (w *worker) attempt(doc *syntax.Document, faults []fault, parser *syntax.Pa
 }
 
 // harmless halves a set of fixes that failed together, and keeps the parts that pass.
-func (w *worker) harmless(doc *syntax.Document, faults []fault, parser *syntax.Parser) (passed []fault) {
-	failed := [][]fault{faults}
-	for trials := 0; len(failed) > 0 && trials < maxTrials; failed = failed[1:] {
-		if part := failed[0]; len(part) > 1 {
-			for half := range slices.Chunk(part, (len(part)+1)/2) {
-				trials++
-				if after, made := w.attempt(doc, slices.Clone(half), parser); after != nil {
-					passed = append(passed, made...)
-				} else {
-					failed = append(failed, half)
-				}
+func (w *worker) harmless(doc *syntax.Document, faults []rule.Fault, parser *syntax.Parser) (passed []rule.Fault) {
+	failed := [][]rule.Fault{faults}
+	trials := 0
+	for len(failed) > 0 && trials < maxTrials {
+		part := failed[0]
+		failed = failed[1:]
+		if len(part) < 2 {
+			continue
+		}
+		for half := range slices.Chunk(part, (len(part)+1)/2) {
+			trials++
+			after, made := w.attempt(doc, slices.Clone(half), parser)
+			if after == nil {
+				failed = append(failed, half)
 			}
+			passed = append(passed, made...)
 		}
 	}
 	return passed

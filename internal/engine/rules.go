@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/builtin"
+	"github.com/kubetrue/kubetrue/internal/rules/crd"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -49,8 +51,22 @@ func ruleOf(err *syntax.Error) *rule.Rule {
 	return syntaxRule
 }
 
-// Rules lists the rules that the engine applies by itself.
-func Rules() []*rule.Rule {
-	shared := []*rule.Rule{rule.Required, rule.InvalidValue, rule.Enum, rule.DuplicateItem}
-	return slices.Concat(decode.Rules(), shared, builtin.Rules(), []*rule.Rule{syntaxRule, limitRule, missingSchema})
+// Passes gives the passes that every surface has, with some more, in the order in which they run.
+func Passes(more ...rule.Pass) []rule.Pass {
+	passes := append([]rule.Pass{decode.TextPass(), decode.Pass(), builtin.Pass(), crd.Pass()}, more...)
+	slices.SortStableFunc(passes, func(a, b rule.Pass) int { return cmp.Compare(a.Stage, b.Stage) })
+	return passes
+}
+
+// Rules lists all that an engine with these passes can report.
+func Rules(passes []rule.Pass) (rules []*rule.Rule) {
+	rules = []*rule.Rule{syntaxRule, limitRule, missingSchema}
+	for _, pass := range passes {
+		for _, r := range pass.Rules {
+			if !slices.Contains(rules, r) {
+				rules = append(rules, r)
+			}
+		}
+	}
+	return rules
 }

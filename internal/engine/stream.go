@@ -1,69 +1,119 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// Stream is Run for input of any length: it uses every core, and memory that
-// follows the largest document. With Fix, all of the input goes to out, repaired.
-// A template among the documents is skipped, and the others are still checked.
-func (e Engine) Stream(in Input, r io.Reader, out io.Writer) (total Result, err error) {
-	source := newChunkReader(r)
+// stream works on the chunks of an input at once, and collects them in order.
+type stream struct {
+	engine Engine
+	in     Input
+	reader *chunkReader
+	out    io.Writer
+
+	total outcome
+	// end is the position after the last chunk collected.
+	end source.Position
+}
+
+func (s *stream) run() error {
+	first, err := s.reader.next()
+	switch {
+	case err == nil && first.last:
+		return s.collect(s.engine.process(s.in, first))
+	case err == nil:
+		err = s.runInParallel(first)
+	}
+	if cause, refused := errors.AsType[*syntax.Error](err); refused {
+		s.total.Add(finding.Result{Findings: []finding.Finding{refusal(s.in.Name, s.end, cause)}})
+		if s.out == nil {
+			return nil
+		}
+		return s.reader.copyRest(s.out)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// runInParallel gives the error that ended the reading, unless the work failed.
+func (s *stream) runInParallel(c chunk) (readError error) {
 	group, ctx := errgroup.WithContext(context.Background())
-	// The chunks are worked on at once, and collected in order.
 	queue := make(chan chan outcome, runtime.GOMAXPROCS(0))
-	end := syntax.Start
 	group.Go(func() error {
 		for next := range queue {
-			done := <-next
-			done.finish(end)
-			end = shift(done.end, end)
-			total.Add(done.Result)
-			if e.Fix && ctx.Err() == nil {
-				if _, err := out.Write(source.encoding.Encode(done.Output)); err != nil {
-					return err
-				}
+			if err := s.collect(<-next); err != nil {
+				return err
 			}
 		}
 		return nil
 	})
-	err = source.each(func(c chunk) error {
+	for readError == nil {
 		next := make(chan outcome, 1)
 		select {
 		case queue <- next:
+			go func(c chunk) { next <- s.engine.process(s.in, c) }(c)
+			c, readError = s.reader.next()
 		case <-ctx.Done():
-			return ctx.Err()
+			readError = ctx.Err()
 		}
-		group.Go(func() error {
-			c.measure = true
-			done, err := e.process(in, c)
-			if e.Fix && done.Fixed == 0 {
-				done.Output = []byte(c.text)
-			}
-			source.recycle(c)
-			next <- done
-			return err
-		})
-		return nil
-	})
+	}
 	close(queue)
-	if failure := group.Wait(); failure != nil {
-		return total, failure
+	return cmp.Or(group.Wait(), readError)
+}
+
+func (s *stream) collect(done outcome) error {
+	defer done.chunk.recycle()
+	if done.err != nil {
+		return done.err
 	}
-	if refusal, ok := errors.AsType[*syntax.Error](err); ok {
-		rest := unreadable(in, refusal)
-		(&outcome{Result: rest}).finish(end)
-		if total.Add(rest); !e.Fix {
-			return total, nil
+	finding.Shift(done.Findings, s.end)
+	finding.Shift(done.Repairs, s.end)
+	s.end = done.end.From(s.end)
+	s.total.Add(done.Result)
+	s.total.ignored += done.ignored
+	if s.out == nil {
+		return nil
+	}
+	if done.Fixed == 0 {
+		done.output = done.chunk.bytes()
+	}
+	_, err := s.out.Write(done.chunk.encoding.Encode(done.output))
+	return err
+}
+
+// account names what was left unchecked.
+func (s *stream) account() {
+	t := &s.total
+	leave := func(reason finding.Reason, message string) {
+		t.Unchecked = append(t.Unchecked, finding.Unchecked{File: s.in.Name, Reason: reason, Message: message})
+	}
+	switch {
+	case t.Documents == 0 && t.ignored == 0 && len(t.Findings) == 0:
+		leave(finding.Foreign, "it holds no Kubernetes object")
+	case t.Skipped > 0:
+		leave(finding.Foreign, "it holds "+rule.Plural(t.Skipped, "document")+" of another tool")
+	}
+	if t.ignored > 0 {
+		leave(finding.Ignored, "every rule is switched off for "+rule.Plural(t.ignored, "object"))
+	}
+	if len(t.Unknown) > 0 {
+		for _, kind := range slices.Sorted(maps.Keys(t.Unknown)) {
+			leave(finding.NoSchema, "there is no schema for "+kind)
 		}
-		return total, source.copyRest(out)
 	}
-	return total, err
 }

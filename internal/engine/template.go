@@ -7,46 +7,98 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// isTemplate reports whether a document has yet to be rendered. Many real
-// manifests carry templates as text, for Prometheus or Argo, and are none.
-func isTemplate(doc *syntax.Document, inChart bool) bool {
-	if doc.Err != nil {
-		return !doc.Err.Limit && (brokenByAction(doc) || inChart && hasAction(doc.Text))
-	}
-	if doc.JSON || !strings.Contains(doc.Text, "{{") || helmSource(doc.Text) != "" {
+// actions are how the template languages open one: Go and Jinja, ERB, Terraform, and shells.
+var actions = []string{"{{", "{%", "<%", "%{", "${"}
+
+const yttMark = "#@"
+
+func hasTemplateMark(text string) bool {
+	// Single bytes are much faster to search for, and most texts have none of these.
+	if strings.IndexByte(text, '{') < 0 && strings.IndexByte(text, '%') < 0 && strings.IndexByte(text, '@') < 0 {
 		return false
 	}
-	return inChart || doc.Dropped > 0 && hasAction(doc.Text[doc.Dropped:]) || usesHelmValues(doc.Root)
+	return strings.Contains(text, yttMark) || slices.ContainsFunc(actions, func(action string) bool { return strings.Contains(text, action) })
 }
 
-func hasAction(text string) bool { return strings.Contains(text, "{{") || strings.Contains(text, "{%") }
+// whyTemplate gives "" for a document that can be judged as it is. Many real manifests
+// carry templates as text, for Prometheus or a chart's tpl, so what parses as YAML is none.
+func (s *surveyor) whyTemplate(text string, json bool) string {
+	if s.in.InChart && strings.Contains(text, "{{") {
+		return "it is a template of a Helm chart"
+	}
+	if !json && hasYttAnnotation(text) {
+		return "it is a ytt template"
+	}
+	doc := s.parse(text, json)
+	isBroken := doc.Err != nil && !doc.Err.Limit && brokenByAction(doc)
+	if isBroken || doc.Dropped > 0 && hasStatement(text[doc.Dropped:]) {
+		return "it is a template, and no YAML until it is rendered"
+	}
+	return ""
+}
+
+// hasYttAnnotation finds such as "#@ load(…)" and "#@overlay/match" outside of block scalars, or "key: #@ value".
+func hasYttAnnotation(text string) bool {
+	if !strings.Contains(text, yttMark) {
+		return false
+	}
+	for line := range strings.Lines(text) {
+		before, after, found := strings.Cut(line, yttMark)
+		word, _, _ := strings.Cut(after, " ")
+		isAnnotation := found && (word == "" || strings.Contains(word, "/"))
+		if isAnnotation && (before == "" || strings.HasSuffix(before, ": ") || strings.TrimSpace(before) == "-") {
+			return true
+		}
+		if strings.HasSuffix(strings.TrimRight(line, "-+\r\n"), "|") {
+			return false // the rest may be a template that the object only carries
+		}
+	}
+	return false
+}
 
 func brokenByAction(doc *syntax.Document) bool {
-	before := doc.Text[:doc.Err.Offset]
-	line, _, _ := strings.Cut(doc.Text[strings.LastIndexByte(before, '\n')+1:], "\n")
+	at := doc.Err.Offset
 	if doc.JSON {
-		return strings.HasPrefix(doc.Text[max(doc.Err.Offset-1, 0):], "{{") || strings.HasPrefix(doc.Text[doc.Err.Offset:], "{{")
+		return startsWithAction(doc.Text[max(at-1, 0):]) || startsWithAction(doc.Text[at:])
 	}
-	return hasAction(line) && helmSource(doc.Text) == "" || strings.HasPrefix(strings.TrimSpace(before), "{{") ||
-		strings.Contains(before, "\n{{") || strings.Contains(before, " {{-") && helmSource(doc.Text) == ""
+	lineStart := strings.LastIndexByte(doc.Text[:at], '\n') + 1
+	line, _, _ := strings.Cut(doc.Text[lineStart:], "\n")
+	hasAction := strings.Contains(line, "{{") || strings.Contains(line, "{%") || strings.Contains(line, "<%")
+	return hasAction || hasStatement(doc.Text[:lineStart+len(line)])
 }
 
-func usesHelmValues(n *syntax.Node) bool {
-	for child := range n.Children() {
-		if usesHelmValues(child) || usesHelmValues(child.Key) {
+// hasStatement finds a line that is an action and no YAML. An indented "{{" or "${" may be in a block scalar.
+func hasStatement(text string) bool {
+	for line := range strings.Lines(strings.TrimLeft(text, "\ufeff \t\r\n")) {
+		body := strings.TrimSpace(line)
+		isControl := strings.HasPrefix(body, "{{-") || strings.HasPrefix(body, "{%") || strings.HasPrefix(body, "%{")
+		if isControl || startsWithAction(line) {
 			return true
 		}
 	}
-	_, action, found := strings.Cut(n.Str(), "{{")
-	return found && n.Style != syntax.Block && !strings.Contains(n.Text, "\n") &&
-		slices.ContainsFunc([]string{".Values.", ".Release.", ".Chart.", `include "`}, func(word string) bool { return strings.Contains(action, word) })
+	return false
+}
+
+func startsWithAction(text string) bool {
+	return slices.ContainsFunc(actions, func(action string) bool { return strings.HasPrefix(text, action) })
+}
+
+const helmSourceMark = "# Source: "
+
+func hasHelmSource(c chunk) bool {
+	for text := range c.documents() {
+		if strings.Contains(helmSource(text), "/templates/") {
+			return true
+		}
+	}
+	return false
 }
 
 // helmSource gives the template that Helm names in a comment at the top of a document.
 func helmSource(text string) string {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		if source, ok := strings.CutPrefix(line, "# Source: "); ok {
+		if source, ok := strings.CutPrefix(line, helmSourceMark); ok {
 			return source
 		}
 		if line != "" && line[0] != '#' {

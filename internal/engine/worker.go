@@ -4,15 +4,22 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// outcome is the result of one chunk. Its positions count from the chunk's start until finish.
+// outcome is the result of one chunk. Its positions count from the chunk's start.
 type outcome struct {
-	Result
-	end       syntax.Position
-	templates int
+	finding.Result
+	chunk chunk
+	// output is the repaired text if anything was fixed, and end is the position after it.
+	output []byte
+	end    source.Position
+	// ignored counts the objects for which every rule is switched off.
+	ignored int
+	err     error
 }
 
 // worker takes one chunk through the whole way. Its memory is used again.
@@ -21,97 +28,109 @@ type worker struct {
 	in Input
 	outcome
 	// parsers take turns, since a repair is verified against the document before it.
-	parsers *[2]syntax.Parser
+	parsers [2]syntax.Parser
 	subject rule.Subject
 	verdict verdict
 	answers []unservedAnswer
+	// room is the most faults that a document may have.
+	room int
 	// follows is set once the input has had an object.
 	follows bool
-
-	// text is the chunk. Positions are known up to its offset located, and Output is complete up to copied.
-	text            string
+	// located and copied are the offsets in the chunk up to which end and output are complete.
 	located, copied int
 }
 
-var workers = sync.Pool{New: func() any { return &worker{parsers: new([2]syntax.Parser)} }}
+var workers = sync.Pool{New: func() any { return new(worker) }}
 
-func (e Engine) process(in Input, c chunk) (outcome, error) {
+func newWorker(e Engine, in Input) *worker {
 	w := workers.Get().(*worker)
-	defer workers.Put(w)
-	done, err := w.run(e, in, c)
-	if done.Frozen && done.Fixed > 0 {
-		e.Fix = false
-		done, err = w.run(e, in, c)
+	w.Engine, w.in, w.room = e, in, manyFaults
+	w.outcome, w.located, w.copied = outcome{end: source.Start}, 0, 0
+	for i := range w.parsers {
+		w.parsers[i].FinalBreak = !in.Wire
 	}
-	if done.Frozen {
-		for i := range done.Findings {
-			done.Findings[i].Fix = nil
-		}
-	}
-	w.parsers[0].Trim()
-	w.parsers[1].Trim()
-	return done, err
+	return w
 }
 
-func (w *worker) run(e Engine, in Input, c chunk) (outcome, error) {
-	w.Engine, w.in, w.outcome, w.follows = e, in, outcome{end: syntax.Start}, c.follows
-	w.text, w.located, w.copied = c.text, 0, 0
-	w.parsers[0].FinalBreak, w.parsers[1].FinalBreak = !in.Wire, !in.Wire
+func (w *worker) release() {
+	if w.room == maxFaults {
+		w.verdict = verdict{}
+		crowded.Unlock()
+	}
+	for i := range w.parsers {
+		w.parsers[i].Trim()
+	}
+	w.outcome = outcome{}
+	workers.Put(w)
+}
+
+func (e Engine) process(in Input, c chunk) outcome {
+	w := newWorker(e, in)
+	defer w.release()
+	w.chunk, w.follows = c, c.follows
 	offset := 0
 	for _, piece := range c.pieces {
-		if err := w.document(offset, piece); err != nil {
-			return outcome{}, err
+		w.err = w.document(offset, piece)
+		if w.err != nil {
+			return w.outcome
 		}
 		if piece.BadSeparator {
 			w.badSeparator(offset + piece.Size)
 		}
 		offset += piece.Whole
 	}
-	if c.measure {
+	if !c.last {
 		w.positionAt(offset)
 	}
 	if w.Fixed > 0 {
-		w.Output = append(w.Output, w.text[w.copied:]...)
+		w.output = append(w.output, c.text[w.copied:]...)
 	}
-	// The server reads only a body's first document, and answers for a broken one.
-	w.Frozen = w.Frozen || in.Wire && w.Documents+w.Skipped > 1
-	return w.outcome, nil
+	return w.outcome
 }
 
 // positionAt gives the place in the output of an offset into the chunk. Offsets must not go back.
-func (w *worker) positionAt(offset int) syntax.Position {
-	w.end, w.located = w.end.After(w.text[w.located:offset]), offset
+func (w *worker) positionAt(offset int) source.Position {
+	w.end = w.end.After(w.chunk.text[w.located:offset])
+	w.located = offset
 	return w.end
 }
 
 func (w *worker) document(offset int, piece syntax.Piece) error {
-	text := w.text[offset:][:piece.Size]
-	doc := w.parse(text, piece.JSON)
-	if !w.in.Wire && isTemplate(doc, w.in.InChart) {
-		w.templates, w.Skipped, w.Frozen = w.templates+1, w.Skipped+1, true
-		return nil
-	}
-	err := w.judge(doc)
-	fixed := w.Fixed
-	if err == nil && w.Fix && len(w.verdict.faults) > 0 {
-		doc, err = w.repair(doc, offset)
-	}
-	if err != nil {
+	doc := w.parse(w.chunk.text[offset:][:piece.Size], piece.JSON)
+	if err := w.judge(doc); err != nil {
 		return err
 	}
-	w.count()
-	if len(w.verdict.faults) > 0 {
-		w.Findings = w.locate(w.Findings, doc, w.positionAt(offset), w.verdict.faults, w.planAll(doc))
+	fixedBefore := w.Fixed
+	if len(w.verdict.Faults) > 0 && (w.in.Sealed || w.in.Oversized || isSealed(doc)) {
+		w.dropFixes(func(*rule.Fault) bool { return true })
 	}
-	if w.Fixed > fixed {
-		if w.Output == nil {
-			w.Output = make([]byte, 0, len(w.text)+len(w.text)/16)
+	if w.Fix {
+		var err error
+		doc, err = w.repair(doc, offset)
+		if err != nil {
+			return err
 		}
-		w.Output = append(append(w.Output, w.text[w.copied:offset]...), doc.Text...)
-		w.end = w.positionAt(offset).After(doc.Text)
-		w.located, w.copied = offset+piece.Size, offset+piece.Size
+	}
+	w.count(doc)
+	if faults := w.verdict.Faults; len(faults) > 0 {
+		w.Findings = w.locate(w.Findings, doc, w.positionAt(offset), faults, w.planAll(doc))
+	}
+	if w.Fixed > fixedBefore {
+		w.replace(offset, piece.Size, doc.Text)
 	}
 	return nil
+}
+
+// replace puts a repaired document into the output.
+func (w *worker) replace(offset, size int, repaired string) {
+	text := w.chunk.text
+	if w.output == nil {
+		w.output = make([]byte, 0, len(text)+len(text)/16)
+	}
+	w.output = append(w.output, text[w.copied:offset]...)
+	w.output = append(w.output, repaired...)
+	w.end = w.positionAt(offset).After(repaired)
+	w.located, w.copied = offset+size, offset+size
 }
 
 // parse names the fault in JSON's terms where a text is neither JSON nor YAML, but was meant as JSON.
@@ -122,12 +141,18 @@ func (w *worker) parse(text string, json bool) *syntax.Document {
 		}
 	}
 	doc := w.parsers[0].Read(text, json)
-	if doc.Err != nil && !json && !doc.Err.Limit && (opensWith(text, '{') || opensWith(text, '/')) && opensWith(text[strings.IndexByte(text, '{')+1:], '"') {
-		if asJSON := w.parsers[1].JSON(text); asJSON.Err != nil {
-			return asJSON
-		}
+	if doc.Err == nil || doc.Err.Limit || json || !isMeantAsJSON(text) {
+		return doc
+	}
+	if asJSON := w.parsers[1].JSON(text); asJSON.Err != nil {
+		return asJSON
 	}
 	return doc
+}
+
+func isMeantAsJSON(text string) bool {
+	_, inside, _ := strings.Cut(text, "{")
+	return (opensWith(text, '{') || opensWith(text, '/')) && opensWith(inside, '"')
 }
 
 func opensWith(text string, c byte) bool {
@@ -140,31 +165,26 @@ func opensWith(text string, c byte) bool {
 	return false
 }
 
-func (w *worker) count() {
+func (w *worker) count(doc *syntax.Document) {
 	v := &w.verdict
-	w.Documents += len(v.objects)
 	w.follows = w.follows || len(v.objects) > 0
 	if v.foreign {
 		w.Skipped++
 	}
+	ignored := w.countIgnored(doc)
+	w.ignored += ignored
+	w.Documents += len(v.objects)
+	w.Partly += min(len(v.unknown)+v.patches+ignored, len(v.objects))
 	for _, kind := range v.unknown {
-		w.Add(Result{Unknown: map[string]int{kind: 1}})
-	}
-	if v.sealed {
-		w.Frozen, w.Sealed = true, true
-		if len(v.faults) > 0 {
-			w.Notes = []string{w.in.Name + " is under a SOPS MAC, so it is never rewritten"}
-		}
+		w.CountUnknown(kind, 1)
 	}
 }
 
 func (w *worker) badSeparator(offset int) {
-	if w.Ignore != nil && w.Ignore(w.in.Name, "", "", syntaxRule.Name) {
+	if w.in.Unclaimed || w.Ignore != nil && w.Ignore(w.in.Name, "", "", syntaxRule.Name) {
 		return
 	}
-	at := w.positionAt(offset)
-	w.Findings = append(w.Findings, Finding{
-		File: w.in.Name, Span: Span{at.Line, at.Column, at.Line, at.Column + len("---")}, Rule: syntaxRule.Name, Severity: rule.Error,
-		Message: `kubectl refuses this document separator: only a comment may follow "---" on its line`,
-	})
+	f := refusal(w.in.Name, w.positionAt(offset), &syntax.Error{Cause: `kubectl refuses this document separator: only a comment may follow "---" on its line`})
+	f.End = f.Start.After("---")
+	w.Findings = append(w.Findings, f)
 }

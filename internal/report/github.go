@@ -20,20 +20,16 @@ var (
 func (r *Report) github(out *bufio.Writer) error {
 	shown := r.shown(r.Limit)
 	for _, f := range shown {
-		place := fmt.Sprintf("line=%d,endLine=%d", f.Line, f.EndLine)
-		if f.Line == f.EndLine { // GitHub refuses columns over several lines
-			place += fmt.Sprintf(",col=%d,endColumn=%d", f.Column, f.EndColumn)
+		place := fmt.Sprintf("line=%d,endLine=%d", f.Start.Line, f.End.Line)
+		if f.Start.Line == f.End.Line { // GitHub refuses columns over several lines
+			place += fmt.Sprintf(",col=%d,endColumn=%d", f.Start.Column, f.End.Column)
 		}
 		file := rule.Printable(filepath.ToSlash(r.fromRoot(f.File)))
-		message := fmt.Sprintf("%s (%s:%d)", describe(f), file, f.Line)
+		message := fmt.Sprintf("%s (%s:%d)", describe(f), file, f.Start.Line)
 		line(out, "::%s file=%s,%s,title=%s::%s", f.Severity, githubProperty.Replace(file), place, f.Rule, githubData.Replace(message))
 	}
-	// Only the names of kinds come from the input, and none may start a line.
 	plain := *r
-	plain.Color, plain.Unknown = false, map[string]int{}
-	for kind, count := range r.Unknown {
-		plain.Unknown["- "+githubData.Replace(kind)] += count
-	}
+	plain.Color = false
 	plain.summary(out, len(shown))
 	return nil
 }

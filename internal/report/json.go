@@ -4,18 +4,34 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 type jsonReport struct {
-	Findings []jsonFinding `json:"findings"`
-	Summary  jsonSummary   `json:"summary"`
+	Findings  []jsonFinding   `json:"findings"`
+	Unchecked []jsonUnchecked `json:"unchecked"`
+	Summary   jsonSummary     `json:"summary"`
+}
+
+type jsonUnchecked struct {
+	File    string         `json:"file"`
+	Reason  finding.Reason `json:"reason"`
+	Message string         `json:"message"`
+}
+
+type jsonRelated struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
 }
 
 type jsonFinding struct {
@@ -31,6 +47,7 @@ type jsonFinding struct {
 	Severity  rule.Severity `json:"severity"`
 	Message   string        `json:"message"`
 	Template  string        `json:"template,omitempty"`
+	Related   []jsonRelated `json:"related,omitempty"`
 	Fix       *jsonFix      `json:"fix,omitempty"`
 }
 
@@ -43,6 +60,8 @@ type jsonSummary struct {
 	Files          int            `json:"files"`
 	Documents      int            `json:"documents"`
 	Skipped        int            `json:"skipped"`
+	Partly         int            `json:"partlyChecked"`
+	KubeVersions   []string       `json:"kubeVersions"`
 	Errors         int            `json:"errors"`
 	Warnings       int            `json:"warnings"`
 	Fixed          int            `json:"fixed"`
@@ -52,18 +71,43 @@ type jsonSummary struct {
 }
 
 func (r *Report) json(out *bufio.Writer) error {
-	c := r.Counts()
-	report := jsonReport{
-		Findings: make([]jsonFinding, len(r.Findings)),
-		Summary:  jsonSummary{len(r.Files), r.Documents, r.Skipped, c.Errors, c.Warnings, r.Fixed, c.Safe, r.Unknown, r.Unlisted.Errors + r.Unlisted.Warnings},
+	report := jsonReport{Findings: make([]jsonFinding, len(r.Findings)), Unchecked: make([]jsonUnchecked, len(r.Unchecked)), Summary: r.jsonSummary()}
+	for i := range r.Findings {
+		report.Findings[i] = jsonFindingOf(&r.Findings[i])
 	}
-	for i, f := range r.Findings {
-		report.Findings[i] = jsonFinding{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, f.Kind, f.Name, f.Path, f.Rule, f.Severity, f.Message, f.Template, nil}
-		if f.Fix != nil {
-			report.Findings[i].Fix = &jsonFix{f.Fix.Safety, f.Fix.Description}
-		}
+	for i, u := range r.Unchecked {
+		report.Unchecked[i] = jsonUnchecked(u)
 	}
 	return writeJSON(out, report)
+}
+
+func (r *Report) jsonSummary() jsonSummary {
+	c := r.Counts()
+	summary := jsonSummary{
+		Files: len(r.Files), Documents: r.Documents, Skipped: r.Skipped, Partly: r.Partly,
+		Errors: c.Errors, Warnings: c.Warnings, Fixed: r.Fixed, Fixable: c.Safe,
+		MissingSchemas: r.Unknown, Unlisted: r.Unlisted.Errors + r.Unlisted.Warnings,
+	}
+	for _, a := range r.Against {
+		if !slices.Contains(summary.KubeVersions, a.Version) {
+			summary.KubeVersions = append(summary.KubeVersions, a.Version)
+		}
+	}
+	return summary
+}
+
+func jsonFindingOf(f *finding.Finding) jsonFinding {
+	written := jsonFinding{
+		File: f.File, Line: f.Start.Line, Column: f.Start.Column, EndLine: f.End.Line, EndColumn: f.End.Column,
+		Kind: f.Kind, Name: f.Name, Path: f.Path, Rule: f.Rule, Severity: f.Severity, Message: f.Message, Template: f.Template,
+	}
+	for _, related := range f.Related {
+		written.Related = append(written.Related, jsonRelated{related.File, related.Start.Line, related.Start.Column, related.Message})
+	}
+	if f.Fix != nil {
+		written.Fix = &jsonFix{f.Fix.Safety, f.Fix.Description}
+	}
+	return written
 }
 
 // IsReport reports whether a file is a JSON or SARIF report of an earlier run.

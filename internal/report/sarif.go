@@ -7,8 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/source"
 )
 
 // The parts of SARIF 2.1.0 that are used.
@@ -51,6 +52,7 @@ type (
 		Level     rule.Severity   `json:"level"`
 		Message   sarifText       `json:"message"`
 		Locations []sarifLocation `json:"locations"`
+		Related   []sarifLocation `json:"relatedLocations,omitempty"`
 		Fixes     []sarifFix      `json:"fixes,omitempty"`
 	}
 	sarifLocation struct {
@@ -58,6 +60,7 @@ type (
 			Artifact sarifArtifact `json:"artifactLocation"`
 			Region   sarifRegion   `json:"region"`
 		} `json:"physicalLocation"`
+		Message *sarifText `json:"message,omitempty"`
 	}
 	sarifArtifact struct {
 		URI string `json:"uri"`
@@ -102,27 +105,46 @@ func (r *Report) sarif(out *bufio.Writer) error {
 		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifMessage(rule.Summary), sarifMessage(rule.Problem), sarifMessage(help)})
 	}
 	for i, f := range shown {
-		run.Results[i] = sarifResultOf(f, r.fromRoot(f.File))
+		run.Results[i] = r.sarifResult(f)
 	}
 	return writeJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
 func sarifMessage(text string) sarifText { return sarifText{sarifEscapes.Replace(text)} }
 
-func sarifResultOf(f *engine.Finding, file string) sarifResult {
+func (r *Report) sarifLocation(place source.Place) (location sarifLocation) {
+	file := r.fromRoot(place.File)
 	uri := url.URL{Path: filepath.ToSlash(file)}
 	if filepath.IsAbs(file) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
-	var location sarifLocation
-	location.Physical.Artifact, location.Physical.Region = sarifArtifact{uri.String()}, sarifRegion(f.Span)
-	result := sarifResult{f.Rule, f.Severity, sarifMessage(describe(f)), []sarifLocation{location}, nil}
+	location.Physical.Artifact.URI = uri.String()
+	location.Physical.Region = sarifRegion{place.Start.Line, place.Start.Column, place.End.Line, place.End.Column}
+	return location
+}
+
+func (r *Report) sarifResult(f *finding.Finding) sarifResult {
+	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Message: sarifMessage(describe(f)), Locations: []sarifLocation{r.sarifLocation(f.Place)}}
+	for _, related := range f.Related {
+		location := r.sarifLocation(related.Place)
+		location.Message = new(sarifMessage(rule.Printable(related.Message)))
+		result.Related = append(result.Related, location)
+	}
 	if f.Fix != nil && len(f.Fix.Edits) > 0 {
-		change := sarifChange{Artifact: location.Physical.Artifact}
-		for _, e := range f.Fix.Edits {
-			change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion(e.Span), sarifText{e.Text}})
-		}
-		result.Fixes = []sarifFix{{sarifMessage(rule.Printable(fixLabel(f.Fix))), []sarifChange{change}}}
+		result.Fixes = []sarifFix{{sarifMessage(rule.Printable(fixLabel(f.Fix))), r.sarifChanges(f.Fix.Edits)}}
 	}
 	return result
+}
+
+// sarifChanges has one change for each file.
+func (r *Report) sarifChanges(edits []finding.Edit) (changes []sarifChange) {
+	for i, e := range edits {
+		at := r.sarifLocation(e.Place).Physical
+		if i == 0 || e.File != edits[i-1].File {
+			changes = append(changes, sarifChange{Artifact: at.Artifact})
+		}
+		last := &changes[len(changes)-1]
+		last.Replacements = append(last.Replacements, sarifReplacement{at.Region, sarifText{e.Text}})
+	}
+	return changes
 }

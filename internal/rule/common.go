@@ -46,6 +46,9 @@ var (
 	}
 )
 
+// Shared lists the rules above.
+func Shared() []*Rule { return []*Rule{Required, InvalidValue, Enum, DuplicateItem} }
+
 // OnlyByCase gives the one value that differs from text in case alone, or "".
 func OnlyByCase(text string, values []string) (match string) {
 	for _, value := range values {

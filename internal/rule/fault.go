@@ -29,15 +29,28 @@ const (
 type Fault struct {
 	Rule     *Rule
 	Severity Severity
+	Stage    Stage
+	// TooLong is set on a value past a schema's bound on its size.
+	TooLong bool
+	// Object is the index of the object in its document, or -1. The engine sets it.
+	Object int32
 	// Node is the faulty value or key. With Missing set, it is the nearest map that is there.
 	Node *syntax.Node
 	// Missing holds the keys from Node down to a field that is absent.
 	Missing []string
-	// Other is a second place. The message then ends where its line number belongs.
-	Other   *syntax.Node
 	Message string
+	Related *Related
 	Fix     *Fix
 }
+
+// Related is a second place that a fault is about.
+type Related struct {
+	Node    *syntax.Node
+	Message string
+}
+
+// Relate gives the fault a second place.
+func (f *Fault) Relate(n *syntax.Node, message string) { f.Related = &Related{n, message} }
 
 // Fix is the repair of one fault. Its intents are applied together or not at all.
 type Fix struct {
@@ -45,6 +58,8 @@ type Fix struct {
 	// Description is short: the new value, or an imperative such as "remove it".
 	Description string
 	Intents     []edit.Intent
+	// OrRemove is set where the value should go instead, if a later stage refuses it even in its new form.
+	OrRemove bool
 }
 
 // Repair gives the fault a fix.

@@ -12,6 +12,8 @@ type Rule struct {
 	// Problem says what goes wrong, and Server what the API server does about it.
 	Problem, Server string
 	Example         Example
+	// Aside is set on a rule whose faults say nothing of whether a value is valid. They neither hide others nor are hidden.
+	Aside bool
 }
 
 // Example is a whole document with the fault, and the same one without it.

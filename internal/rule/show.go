@@ -51,6 +51,14 @@ func Reveal(from *syntax.Node, text string) string {
 	return Shorten(text)
 }
 
+// Plural gives "1 file" or "2 files".
+func Plural(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(count) + " " + noun
+}
+
 // Shorten cuts text that is too long for a message.
 func Shorten(text string) string { return syntax.Clip(text, 60) }
 

@@ -40,28 +40,24 @@ type Subject struct {
 	// Follows is set where the input has another object before this one.
 	Follows bool
 
-	// Room is the most faults that are kept. Past it, Overflowed is set.
-	Room       int
-	Overflowed bool
-
-	Faults []Fault
-	// Unread lists the values that no rule has looked into, such as those of unknown fields.
-	Unread []*syntax.Node
+	log   *Log
+	stage Stage
 }
-
-// Pass judges a subject and adds to its faults.
-type Pass func(*Subject)
 
 // Report adds a fault at n. The result is valid until the next report.
 // The input's text goes into messages only through Show, Label and Reveal, which keep secrets.
 func (s *Subject) Report(severity Severity, r *Rule, n *syntax.Node, format string, args ...any) *Fault {
-	if len(s.Faults) >= s.Room {
-		s.Overflowed = true
+	l := s.log
+	if len(l.Faults) >= l.Room {
+		l.Overflowed = true
 		return &Fault{Rule: r, Node: n}
 	}
-	s.Faults = append(s.Faults, Fault{Rule: r, Severity: severity, Node: n, Message: fmt.Sprintf(format, args...)})
-	return &s.Faults[len(s.Faults)-1]
+	l.Faults = append(l.Faults, Fault{Rule: r, Severity: severity, Stage: s.stage, Node: n, Message: fmt.Sprintf(format, args...)})
+	return &l.Faults[len(l.Faults)-1]
 }
+
+// LeaveUnread says that no rule has looked into a value, so that an anchor in it may change with a fix elsewhere.
+func (s *Subject) LeaveUnread(n *syntax.Node) { s.log.Unread = append(s.log.Unread, n) }
 
 // Errorf reports something that the server refuses.
 func (s *Subject) Errorf(r *Rule, n *syntax.Node, format string, args ...any) *Fault {
@@ -75,9 +71,9 @@ func (s *Subject) Warnf(r *Rule, n *syntax.Node, format string, args ...any) *Fa
 
 // AsWarnings runs checks whose errors the server may not share.
 func (s *Subject) AsWarnings(checks func()) {
-	before := len(s.Faults)
+	before := len(s.log.Faults)
 	checks()
-	for i := before; i < len(s.Faults); i++ {
-		s.Faults[i].Severity = Warning
+	for i := before; i < len(s.log.Faults); i++ {
+		s.log.Faults[i].Severity = Warning
 	}
 }

@@ -42,8 +42,17 @@ type Custom struct {
 	Served  []string
 }
 
-// Add takes a CRD as JSON. It is compiled on first use, and replaces an earlier one for its kind.
-func (c *Catalog) Add(crd []byte) error {
+// Add takes CRDs as JSON. Each is compiled on first use, and replaces an earlier one for its kind.
+func (c *Catalog) Add(crds ...[]byte) error {
+	for _, crd := range crds {
+		if err := c.add(crd); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) add(crd []byte) error {
 	doc := new(syntax.Parser).JSON(string(crd))
 	if doc.Err != nil {
 		return doc.Err

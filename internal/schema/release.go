@@ -60,6 +60,9 @@ func (r Release) load(k *builtinKind) *Resource {
 	return place.Load()
 }
 
+// IsBuiltin reports whether any known release has a kind in an API version.
+func IsBuiltin(apiVersion, kind string) bool { return index().byID[kindID{apiVersion, kind}] != nil }
+
 // Resources lists every kind that Resource finds.
 func (r Release) Resources() []*Resource {
 	var resources []*Resource

@@ -13,6 +13,7 @@ package secret
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -44,7 +45,8 @@ var (
 )
 
 // Suspect judges a document. The kind is what its URL or its patch's target says, or "".
-func Suspect(doc *syntax.Document, kind string) Suspicion {
+// Near says that MayBeNear holds for its file.
+func Suspect(doc *syntax.Document, kind string, near bool) Suspicion {
 	own := declaredKind(doc)
 	kind = cmp.Or(kind, own)
 	switch {
@@ -54,7 +56,7 @@ func Suspect(doc *syntax.Document, kind string) Suspicion {
 		return Likely
 	case kind == "" && strings.Contains(doc.Text, "metadata"):
 		return Likely // an object that has lost its kind
-	case kind == "":
+	case kind == "", near && startsMidway(doc):
 		return Unnamed
 	case isUnknownCoreKind(doc, kind):
 		return Likely
@@ -144,5 +146,21 @@ func hasStrayData(doc *syntax.Document, kind string) bool {
 // isUnknownCoreKind reports whether a kind cannot be right, so that it may be a Secret's gone wrong.
 func isUnknownCoreKind(doc *syntax.Document, kind string) bool {
 	isCore := doc.Root.Get("apiVersion").Str() == "v1"
-	return isCore && !strings.HasSuffix(kind, "List") && schema.Newest().Resource("v1", kind) == nil
+	return isCore && !strings.HasSuffix(kind, "List") && !schema.IsBuiltin("v1", kind)
+}
+
+// MayBeNear reports whether a text may hold a Secret, quickly and erring on that side.
+func MayBeNear(text string) bool {
+	return strings.Contains(text, "Secret") || strings.Contains(text, "stringData")
+}
+
+// startsMidway reports whether a document starts as if a stray "---" had cut it off another.
+func startsMidway(doc *syntax.Document) bool {
+	for line := range strings.Lines(strings.TrimPrefix(doc.Text, "\ufeff")) {
+		if body := strings.TrimSpace(line); body != "" && body[0] != '#' {
+			key, _, _ := strings.Cut(line, ":")
+			return body[0] != '{' && !slices.Contains([]string{"apiVersion", "kind", "metadata", "spec"}, key)
+		}
+	}
+	return false
 }

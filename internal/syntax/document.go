@@ -20,8 +20,8 @@ const (
 // ErrTooLarge is the error of a document past MaxDocumentSize.
 var ErrTooLarge = &Error{Cause: "the document is larger than the limit of 128 MiB", Limit: true}
 
-// Document is one parsed document. It and its nodes belong to the Parser that
-// made it, and are valid until that parser's next use.
+// Document is one parsed document. It and its nodes belong to the Parser that made it,
+// and are valid until that parser's next use. Its strings are views of its text. See Own.
 type Document struct {
 	Text string
 	JSON bool
@@ -38,6 +38,11 @@ type Document struct {
 	InvalidByte int
 	// HasForeignTags is set where any node has one.
 	HasForeignTags bool
+}
+
+// Own gives the same document, with a text and nodes that nothing else uses. It has no marks of secrets.
+func (d *Document) Own() *Document {
+	return (&Parser{FinalBreak: true}).Read(strings.Clone(d.Text), d.JSON)
 }
 
 // Override is two entries of one map with the same key.

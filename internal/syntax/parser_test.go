@@ -20,6 +20,7 @@ import (
 	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
@@ -170,7 +171,7 @@ func TestErrorsNameTheirPlaceAndCause(t *testing.T) {
 		if err == nil {
 			t.Fatalf("%.40q has no error", text)
 		}
-		if at := syntax.Start.After(text[:err.Offset]); at.Line != want.line || at.Column != want.column || !strings.Contains(err.Cause, want.cause) {
+		if at := source.Start.After(text[:err.Offset]); at.Line != want.line || at.Column != want.column || !strings.Contains(err.Cause, want.cause) {
 			t.Errorf("%.40q: got %v %q, want %v", text, at, err.Cause, want)
 		}
 	}

@@ -14,12 +14,13 @@ func wantAgreement(t *testing.T, version, text string, send func(text string) ap
 	t.Helper()
 	e := newEngine(t, version)
 	e.Fix = true
-	result, before := judge(t, e, text), send(text)
+	result, output := repair(t, e, text)
+	before := send(text)
 	if before.OK() != (result.Fixed == 0) {
 		t.Errorf("%s: %d repairs, and the server says %v to\n%s", version, result.Fixed, before, text)
 	} else if result.Fixed > 0 {
-		if after := send(string(result.Output)); !after.OK() {
-			t.Errorf("%s: the server says %v to\n%s", version, after, result.Output)
+		if after := send(output); !after.OK() {
+			t.Errorf("%s: the server says %v to\n%s", version, after, output)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/mutants"
 	"github.com/kubetrue/kubetrue/test/apiserver"
@@ -28,18 +29,28 @@ func versions() []string {
 
 var newEngine = mutants.NewEngine
 
-func judge(t *testing.T, e engine.Engine, text string) engine.Result {
+func judge(t *testing.T, e engine.Engine, text string) finding.Result {
 	t.Helper()
-	result, err := e.Run(engine.Input{}, []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
+	result, _ := repair(t, e, text)
 	return result
 }
 
+func repair(t *testing.T, e engine.Engine, text string) (finding.Result, string) {
+	t.Helper()
+	var in engine.Input
+	if err := in.Survey(strings.NewReader(text)); err != nil {
+		t.Fatal(err)
+	}
+	result, output, err := e.RunBytes(in, []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result, string(output)
+}
+
 // firstError leaves out duplicate-key, the one error that kubectl lets through.
-func firstError(result engine.Result) *engine.Finding {
-	i := slices.IndexFunc(result.Findings, func(f engine.Finding) bool { return f.Severity == rule.Error && f.Rule != "duplicate-key" })
+func firstError(result finding.Result) *finding.Finding {
+	i := slices.IndexFunc(result.Findings, func(f finding.Finding) bool { return f.Severity == rule.Error && f.Rule != "duplicate-key" })
 	if i < 0 {
 		return nil
 	}

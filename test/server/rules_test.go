@@ -3,26 +3,28 @@ package server_test
 import (
 	"cmp"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/kubetrue/kubetrue/internal/cli"
+	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/ruletest"
 	"github.com/kubetrue/kubetrue/test/apiserver"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
 func TestRulePageIsUpToDate(t *testing.T) {
-	if tools.Read(t, tools.Root(t), "docs/rules.md") != report.RulePage(cli.Rules()) {
+	if tools.Read(t, tools.Root(t), "docs/rules.md") != report.RulePage(project.Rules()) {
 		t.Error("run go generate ./internal/cli")
 	}
 }
 
 // Each example is a case and its near miss. test/consumers runs Terraform for its rules.
 func TestRuleExamples(t *testing.T) {
-	for _, r := range cli.Rules() {
+	for _, r := range project.Rules() {
 		t.Run(r.Name, func(t *testing.T) {
 			e, version := r.Example, cmp.Or(r.Example.KubeVersion, newest)
 			s := apiserver.Shared(t, version)
@@ -61,10 +63,30 @@ func refuses(t *testing.T, s *apiserver.Server, r *rule.Rule) bool {
 
 func TestRuleNamesDiffer(t *testing.T) {
 	var names []string
-	for _, r := range cli.Rules() {
+	for _, r := range project.Rules() {
 		if slices.Contains(names, r.Name) {
 			t.Errorf("%s is there twice", r.Name)
 		}
 		names = append(names, r.Name)
+	}
+}
+
+// The rules' own test data is written by hand. This holds each of its documents against a server.
+func TestRuleDataIsTrue(t *testing.T) {
+	files, _ := filepath.Glob(filepath.Join(tools.Root(t), "internal/rules/*/testdata/*.yaml"))
+	for _, file := range files {
+		if strings.Contains(file, "terraform") || strings.Contains(file, "mutants") {
+			continue
+		}
+		text := tools.Read(t, file)
+		s := apiserver.Shared(t, ruletest.Version(text))
+		for _, document := range tools.Documents(text) {
+			hasError := strings.Contains(strings.ReplaceAll(document, "want: error duplicate-key", ""), "want: error")
+			if strings.Contains(document, "kind: CustomResourceDefinition") && !hasError {
+				s.InstallCRD(t, []byte(document))
+			} else if answer := s.Create(t, []byte(document)); answer.OK() == hasError && !strings.Contains(document, "kind: Unknown") {
+				t.Errorf("%s: the server says %.300v to\n%s", file, answer, document)
+			}
+		}
 	}
 }

@@ -5,12 +5,12 @@ import (
 	"log"
 	"os"
 
-	"github.com/kubetrue/kubetrue/internal/cli"
+	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/report"
 )
 
 func main() {
-	if err := os.WriteFile(os.Args[1], []byte(report.RulePage(cli.Rules())), 0o644); err != nil {
+	if err := os.WriteFile(os.Args[1], []byte(report.RulePage(project.Rules())), 0o644); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -28,11 +28,12 @@ var (
 	}
 )
 
-// Rules lists the rules of this package, besides the shared ones.
-func Rules() []*rule.Rule { return []*rule.Rule{conflict, reference} }
+// Pass judges a whole object. Values of the wrong type are passed over in silence.
+func Pass() rule.Pass {
+	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, reference)}
+}
 
-// Object judges a whole object. Values of the wrong type are passed over in silence.
-func Object(s *rule.Subject) {
+func object(s *rule.Subject) {
 	root := field{subject: s, node: s.Node}
 	requestSize(root)
 	switch r := s.Resource; {
@@ -48,7 +49,8 @@ func Object(s *rule.Subject) {
 		s.AsWarnings(func() { root.get("metadata").get("namespace").when(r.ScopeUnknown).is(dnsLabel) })
 	case r.Plural != "" && r.Group != "authentication.k8s.io" && r.Group != "authorization.k8s.io":
 		name, rules := rulesOf(s.Kind)
-		if named(root, name); rules != nil && (r.Version == "v1" || r.Group == "autoscaling") {
+		named(root, name)
+		if rules != nil && (r.Version == "v1" || r.Group == "autoscaling") {
 			rules(root)
 		}
 	}

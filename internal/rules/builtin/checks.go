@@ -54,7 +54,7 @@ func (f field) onlyIf(condition bool, what string) field {
 func (f field) enum(values ...string) field {
 	if text, ok := f.str(); ok && !slices.Contains(values, text) {
 		fault := f.report(rule.Enum, f.shown()+" must be "+rule.OneOf(values))
-		if meant := rule.OnlyByCase(text, values); fault != nil && meant != "" {
+		if meant := rule.OnlyByCase(text, values); meant != "" {
 			fault.ReplaceString(rule.Safe, meant)
 		}
 	}

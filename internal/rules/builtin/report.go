@@ -32,15 +32,8 @@ func (f field) shown() string {
 	return f.name()
 }
 
-// report adds a fault, unless the one before is at the same place: all that an
-// absent map should hold is reported once, as that map.
 func (f field) report(r *rule.Rule, message string) *rule.Fault {
 	n, missing := f.place()
-	for _, last := range f.subject.Faults[max(0, len(f.subject.Faults)-4):] {
-		if last.Severity == rule.Error && last.Fix == nil && last.Node == n && len(last.Missing) == len(missing) && (missing == nil || last.Missing[0] == f.unset) {
-			return nil
-		}
-	}
 	fault := f.subject.Errorf(r, n, "%s", message)
 	fault.Missing = missing
 	return fault

@@ -4,7 +4,6 @@ package cel
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,9 +20,9 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// Rule is the one rule of this package.
-var Rule = &rule.Rule{
+var broken = &rule.Rule{
 	Name:    "cel",
+	Aside:   true,
 	Summary: "A custom resource breaks one of its CRD's x-kubernetes-validations",
 	Problem: "The rules run as for a create, after defaults are filled in, and only once the object's types are right. The message is the CRD's. " +
 		"A loop over some 15,000 items takes seconds, here and in the server, so there such a rule is cut short with a warning.",
@@ -43,8 +42,8 @@ type program struct {
 // NewPass gives a pass that compiles the rules of each kind when it first meets one.
 func NewPass() rule.Pass {
 	var programs sync.Map
-	return func(s *rule.Subject) {
-		if s.Resource == nil || s.Resource.CEL == "" || slices.ContainsFunc(s.Faults, blocks) {
+	run := func(s *rule.Subject) {
+		if s.Resource == nil || s.Resource.CEL == "" {
 			return
 		}
 		source := s.Resource.CEL
@@ -53,11 +52,7 @@ func NewPass() rule.Pass {
 			p.judge(s)
 		}
 	}
-}
-
-// blocks is after the server's hasBlockingErr: rules assume what the schema promises.
-func blocks(f rule.Fault) bool {
-	return f.Severity == rule.Error && f.Rule != rule.DuplicateItem && (f.Rule != rule.InvalidValue || f.Node.Kind >= syntax.Map)
+	return rule.Pass{Stage: rule.Logic, Run: run, Rules: []*rule.Rule{broken}}
 }
 
 // compile gives nil for a schema that the server would not have taken.
@@ -100,11 +95,11 @@ func (p *program) judge(s *rule.Subject) {
 		case strings.HasPrefix(problem.Detail, "rule compile"):
 			// That is the CRD's fault, and no cluster has that CRD.
 		case ctx.Err() != nil && strings.Contains(problem.Detail, "operation interrupted"):
-			s.Warnf(Rule, n, "%s is too large to run a rule of its CRD on; the server may time out on it", rule.Label(n))
+			s.Warnf(broken, n, "%s is too large to run a rule of its CRD on; the server may time out on it", rule.Label(n))
 		case s.Node.IsSecret():
-			s.Errorf(Rule, n, "%s breaks a rule of its CRD, whose message may hold a secret", rule.Label(n))
+			s.Errorf(broken, n, "%s breaks a rule of its CRD, whose message may hold a secret", rule.Label(n))
 		default:
-			s.Errorf(Rule, n, "%s: %s", rule.Label(n), syntax.Clip(strings.Join(strings.Fields(problem.Detail), " "), maxMessage))
+			s.Errorf(broken, n, "%s: %s", rule.Label(n), syntax.Clip(strings.Join(strings.Fields(problem.Detail), " "), maxMessage))
 		}
 	}
 }

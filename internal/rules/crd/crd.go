@@ -27,8 +27,10 @@ type trial struct {
 	branch *schema.Type
 }
 
-// Validate judges a whole object. Values of the wrong type are left to package decode.
-func Validate(s *rule.Subject) {
+// Pass judges a whole object. Values of the wrong type are left to package decode.
+func Pass() rule.Pass { return rule.Pass{Stage: rule.Validate, Run: validate, Rules: rule.Shared()} }
+
+func validate(s *rule.Subject) {
 	if s.Resource != nil && s.Resource.Type.Custom != nil {
 		v := validator{Subject: s, tried: map[trial]bool{}}
 		v.value(s.Node, s.Resource.Type, s.Resource.Type)
@@ -140,7 +142,8 @@ func (v *validator) within(n *syntax.Node, b schema.Bounds, x float64, verb, uni
 	if bound == 1 && unit != "" {
 		unit = unit[:len(unit)-1]
 	}
-	v.fail(rule.InvalidValue, n, "must %s %s %.15g%s", verb, relation, bound, unit)
+	f := v.fail(rule.InvalidValue, n, "must %s %s %.15g%s", verb, relation, bound, unit)
+	f.TooLong = b.Above(x) && !n.IsNumber()
 	return false
 }
 

@@ -46,8 +46,12 @@ var (
 	}
 )
 
-// Document judges what is wrong with a document's text, whichever of its objects that concerns.
-func Document(s *rule.Subject) {
+// TextPass judges what is wrong with a document's text, whichever of its objects that concerns.
+func TextPass() rule.Pass {
+	return rule.Pass{Stage: rule.Text, Run: document, Rules: []*rule.Rule{duplicateKey, mergeOrder, droppedText, encoding, yamlKey}}
+}
+
+func document(s *rule.Subject) {
 	w, doc := walker{Subject: s}, s.Document
 	if doc.Dropped > 0 {
 		s.Warnf(droppedText, syntax.Mark(doc.Dropped), `the document has ended, so kubectl ignores the text from here to the next "---"`)
@@ -61,12 +65,14 @@ func Document(s *rule.Subject) {
 	for i, o := range doc.Overrides {
 		switch {
 		case i == joined:
-			s.Errorf(duplicateKey, o.Winner.Key, `a "---" seems to be missing: this object replaces the one whose kind is on line `).Other = o.Loser.Key
+			f := s.Errorf(duplicateKey, o.Winner.Key, `a "---" seems to be missing: this object replaces the one before it`)
+			f.Relate(o.Loser.Key, "the kind of the object that is lost")
 		case o.Loser.IsMerged() || joined >= 0 && o.Loser.Parent == doc.Root:
 		case !o.Winner.IsMerged():
 			w.repeatedKey(o)
 		case !syntax.Equal(o.Loser, o.Winner):
-			s.Warnf(mergeOrder, o.Loser.Key, `%s is overridden by the "<<" after it, with the value on line `, rule.Label(o.Loser)).Other = o.Winner.Key
+			f := s.Warnf(mergeOrder, o.Loser.Key, `%s is overridden by the "<<" after it`, rule.Label(o.Loser))
+			f.Relate(o.Winner.Key, "the value that wins")
 		}
 	}
 }
@@ -74,8 +80,8 @@ func Document(s *rule.Subject) {
 func (w *walker) repeatedKey(o syntax.Override) {
 	lost, kept := w.Document.Spelling(o.Loser.Key), w.Document.Spelling(o.Winner.Key)
 	if lost == kept {
-		f := w.Errorf(duplicateKey, o.Winner.Key, "the key %s replaces the same key on line ", syntax.Quote(rule.Reveal(o.Winner.Key, kept)))
-		f.Other = o.Loser.Key
+		f := w.Errorf(duplicateKey, o.Winner.Key, "the key %s replaces the same key before it", syntax.Quote(rule.Reveal(o.Winner.Key, kept)))
+		f.Relate(o.Loser.Key, "the entry that is lost")
 		// The winner may be a line of a Secret's data that has slipped, and would then be printed as its name.
 		namesObject := o.Winner.Parent == w.Document.Root || o.Winner.Parent.Name() == "metadata"
 		if !namesObject || !o.Winner.IsSecret() {
@@ -85,8 +91,8 @@ func (w *walker) repeatedKey(o syntax.Override) {
 	}
 	// Where only the winner was retyped, the walk reports it, and its fix brings the loser back.
 	if lost != o.Loser.Name() {
-		f := w.Warnf(yamlKey, o.Loser.Key, "the key %s is read as %q, and is replaced by the one on line ", rule.Reveal(o.Loser.Key, lost), rule.Label(o.Loser))
-		f.Other = o.Winner.Key
+		f := w.Warnf(yamlKey, o.Loser.Key, "the key %s is read as %q, and a later one replaces it", rule.Reveal(o.Loser.Key, lost), rule.Label(o.Loser))
+		f.Relate(o.Winner.Key, "the entry that wins")
 		f.Rename(rule.Safe, lost)
 	}
 }

@@ -52,6 +52,7 @@ func (w *walker) wrongShape(n *syntax.Node, t *schema.Type) {
 	f := w.undecodable(emptyShape, n, "%s is %s, and the server wants %s", rule.Label(n), rule.Show(n), wanted)
 	if w.Form == rule.Object {
 		f.Replace(rule.SafeIf(!w.emptyDecides(n, t)), empty)
+		f.Fix.OrRemove = true
 	}
 }
 

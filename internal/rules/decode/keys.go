@@ -107,7 +107,7 @@ func (w *walker) skew(entry *syntax.Node, t *schema.Type) bool {
 		carriesMeaning := entry.Kind == syntax.Map && (t.Name == "Volume" || isSelector(entry))
 		f.Remove(rule.SafeIf(!carriesMeaning))
 	}
-	w.Unread = append(w.Unread, entry)
+	w.LeaveUnread(entry)
 	return true
 }
 
@@ -123,13 +123,14 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 		}
 		return meant
 	}
-	w.Unread = append(w.Unread, entry)
+	w.LeaveUnread(entry)
 	f := w.strange(unknownField, entry.Key, "unknown field %s", shown)
 	switch home := homeOf(name, t); {
 	case strings.HasPrefix(name, "\u00a0"):
 		f.Message += "; its line is indented with non-breaking spaces"
 	case meant != nil:
-		if f.Message += "; did you mean " + meant.Name + "?"; entry.Parent.Get(meant.Name) == nil {
+		f.Message += "; did you mean " + meant.Name + "?"
+		if entry.Parent.Get(meant.Name) == nil {
 			f.Rename(rule.Unsafe, meant.Name)
 		}
 	case entry.Kind == syntax.Null && w.Form == rule.Object:
@@ -138,6 +139,11 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 		f.Message += "; did you mean to put it under " + home + "?"
 	}
 	return nil
+}
+
+// IsMisspelling reports whether a fault is at a key that stands for a field, which is then not missing.
+func IsMisspelling(f *rule.Fault) bool {
+	return f.Rule == fieldName || f.Rule == yamlKey || f.Rule == unknownField && f.Fix != nil
 }
 
 // isOnlySpelling reports whether no other key of the map stands for the same field.

@@ -23,6 +23,7 @@ var (
 		Summary: "A string holds what Go's templates print for a missing value",
 		Problem: "`<no value>` and `%!s(<nil>)` mean that a chart was rendered without one of its values.",
 		Server:  "Stores the text.",
+		Aside:   true,
 		Example: rule.Example{Before: rule.ConfigMap("url: https://<no value>/api"), After: rule.ConfigMap("url: https://example.com/api")},
 	}
 )
@@ -46,6 +47,15 @@ var (
 // HoldsPlaceholder reports whether a later step may still replace a part of text.
 func HoldsPlaceholder(text string) bool {
 	return strings.ContainsAny(text, "$<{(+_#") && placeholders().MatchString(text)
+}
+
+// BlamePlaceholder puts a fault under that rule if its value holds one, so that one switch silences them all.
+func BlamePlaceholder(f *rule.Fault) {
+	isRefusal := f.Severity == rule.Error || f.Stage == rule.Validate
+	if isRefusal && isPlaceholder(f.Node) {
+		f.Rule, f.Fix = placeholder, nil
+		f.Message = named(f.Node) + " holds a placeholder, and the field cannot take that text"
+	}
 }
 
 func isPlaceholder(n *syntax.Node) bool {

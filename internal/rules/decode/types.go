@@ -84,14 +84,15 @@ func (w *walker) quote(f *rule.Fault, t *schema.Type, safety rule.Safety) {
 	f.ReplaceString(safety, text)
 }
 
-// enumCase warns, for a later pass to make an error of it where the server enforces the list.
+// enumCase warns. It becomes an error if a later pass finds that the server enforces the list.
 func (w *walker) enumCase(n *syntax.Node, t *schema.Type) {
 	meant := rule.OnlyByCase(n.Text, t.Enum)
 	if meant == "" || w.unvalidated && t.Custom == nil && w.Kind != "StatefulSet" || takesAnyWord(t) {
 		return
 	}
 	f := w.Warnf(rule.Enum, n, "%s has the wrong case", named(n))
-	if f.ReplaceString(rule.Safe, meant); w.Form != rule.Object && t.Name != "StorageMedium" {
+	f.ReplaceString(rule.Safe, meant)
+	if w.Form != rule.Object && t.Name != "StorageMedium" {
 		f.Severity = rule.Error
 	}
 }
@@ -117,7 +118,7 @@ func (w *walker) boolean(n *syntax.Node) {
 }
 
 func (w *walker) wrongType(n *syntax.Node, wanted string) *rule.Fault {
-	w.Unread = append(w.Unread, n)
+	w.LeaveUnread(n)
 	subject := named(n)
 	if n.First != nil {
 		subject = rule.Label(n)

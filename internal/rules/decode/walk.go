@@ -17,8 +17,17 @@ type walker struct {
 	lax bool
 }
 
-// Object judges the values of an object or a patch.
-func Object(s *rule.Subject) {
+// Pass judges the values of an object or a patch.
+func Pass() rule.Pass {
+	return rule.Pass{Stage: rule.Decode, Run: object, Rules: []*rule.Rule{
+		intOrString, stringWanted, numberWanted, booleanWanted, WrongType, floatNumber, overflow, fileMode,
+		quantity, quantityUnit, timestamp, base64Rule, secretEncoding, serializedObject,
+		refusedEmpty, emptyShape, nullValue, fieldName, unknownField, versionSkew, apiVersion,
+		yamlKey, yamlOctal, yamlSpelling, placeholder, residue, rule.Enum,
+	}}
+}
+
+func object(s *rule.Subject) {
 	w := walker{Subject: s}
 	switch {
 	case s.Form == rule.JSONPatch:
@@ -27,16 +36,6 @@ func Object(s *rule.Subject) {
 		w.value(s.Node, s.Resource.Type)
 	default:
 		w.withoutSchema()
-	}
-}
-
-// Rules lists the rules of this package.
-func Rules() []*rule.Rule {
-	return []*rule.Rule{
-		intOrString, stringWanted, numberWanted, booleanWanted, WrongType, floatNumber, overflow, fileMode,
-		quantity, quantityUnit, timestamp, base64Rule, secretEncoding, serializedObject,
-		refusedEmpty, emptyShape, nullValue, fieldName, unknownField, versionSkew, apiVersion,
-		yamlKey, yamlOctal, yamlSpelling, duplicateKey, mergeOrder, droppedText, encoding, placeholder, residue,
 	}
 }
 
@@ -147,8 +146,11 @@ func (w *walker) undecodable(r *rule.Rule, n *syntax.Node, format string, args .
 
 // strange reports a key that is no field.
 func (w *walker) strange(r *rule.Rule, key *syntax.Node, format string, args ...any) *rule.Fault {
-	// Before 1.25, so did the metadata of an embedded object.
-	if holder := key.Parent.Parent; w.lax || w.Release < 25 && holder.Name() == "metadata" && holder.Parent != w.Node && w.Resource != nil && w.Resource.Type.Custom != nil {
+	// Before 1.25, the metadata of an embedded object drops unknown fields too.
+	holder := key.Parent.Parent
+	isCustom := w.Resource != nil && w.Resource.Type.Custom != nil
+	inEmbeddedMetadata := isCustom && holder.Name() == "metadata" && holder.Parent != w.Node
+	if w.lax || w.Release < 25 && inEmbeddedMetadata {
 		return w.Warnf(r, key, format, args...)
 	}
 	return w.Errorf(r, key, format, args...)

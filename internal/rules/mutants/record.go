@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
-	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/test/tools"
@@ -122,12 +121,9 @@ func NewEngine(t testing.TB, version string, crds ...string) engine.Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := engine.Engine{Release: release, Catalog: &schema.Catalog{}, Passes: []rule.Pass{cel.NewPass()}}
-	found, _ := engine.CRDs(strings.NewReader(strings.Join(crds, "\n---\n")))
-	for _, crd := range found {
-		if err := e.Catalog.Add(crd); err != nil {
-			t.Fatal(err)
-		}
+	e := engine.Engine{Release: release, Catalog: &schema.Catalog{}, Passes: engine.Passes(cel.NewPass())}
+	if err := e.Catalog.Add(engine.CRDs([]byte(strings.Join(crds, "\n---\n")))...); err != nil {
+		t.Fatal(err)
 	}
 	return e
 }

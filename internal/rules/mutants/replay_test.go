@@ -58,7 +58,7 @@ func replay(t *testing.T, record *mutants.Record) (missed []string) {
 			continue // the seed is too new for this server
 		}
 		for i, m := range family.Mutants {
-			result, err := record.Engine.Run(engine.Input{}, []byte(m.JSON()))
+			result, _, err := record.Engine.RunBytes(engine.Input{}, []byte(m.JSON()))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -36,6 +36,7 @@ var (
 	}
 	layout = &rule.Rule{
 		Name:    "terraform-layout",
+		Aside:   true,
 		Summary: "A file is not one object with its namespace",
 		Problem: "`yamldecode` takes one document, and `kubernetes_manifest` one object that names its namespace. " +
 			"`fix --out DIR` writes one object to a file. The provider's `manifest_decode_multi` reads several.",
@@ -58,6 +59,3 @@ var (
 		}(),
 	}
 )
-
-// Rules lists the rules of this package.
-func Rules() []*rule.Rule { return []*rule.Rule{rewritten, retyped, unmanaged, layout, mixedList} }

@@ -4,7 +4,6 @@ package terraform
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -37,23 +36,19 @@ func Parse(name string) (*Target, error) {
 	return &Target{}, nil
 }
 
-type pass struct {
-	*rule.Subject
-	// earlier has the faults that the other rules found, by node.
-	earlier map[*syntax.Node]int
-	// superseded has the nodes whose earlier fault says less than ours.
-	superseded map[*syntax.Node]bool
+type pass struct{ *rule.Subject }
+
+// Pass judges for the target. That of a nil target only lists its rules.
+func (t *Target) Pass() rule.Pass {
+	p := rule.Pass{Stage: rule.Consumer, Run: func(*rule.Subject) {}, Rules: []*rule.Rule{rewritten, retyped, unmanaged, layout, mixedList}}
+	if t != nil {
+		p.Run = t.judge
+	}
+	return p
 }
 
-// Judge is the pass.
-func (t *Target) Judge(s *rule.Subject) {
-	p := pass{Subject: s, earlier: map[*syntax.Node]int{}, superseded: map[*syntax.Node]bool{}}
-	before := len(s.Faults)
-	for i, f := range s.Faults {
-		if f.Missing == nil {
-			p.earlier[f.Node] = i
-		}
-	}
+func (t *Target) judge(s *rule.Subject) {
+	p := pass{s}
 	if !t.Splits && (s.Follows || s.Node != s.Document.Root) {
 		s.Errorf(layout, s.Node, "yamldecode needs a file with this object alone; split the file with `fix --out DIR`, or read it with manifest_decode_multi")
 	}
@@ -61,19 +56,6 @@ func (t *Target) Judge(s *rule.Subject) {
 	if t.Workloads != nil && s.Resource != nil {
 		p.mixedLists(s.Node, s.Resource.Type, t.Workloads)
 	}
-	kept := slices.DeleteFunc(s.Faults[:before], func(f rule.Fault) bool { return p.superseded[f.Node] })
-	s.Faults = append(kept, s.Faults[before:]...)
-}
-
-// report gives a fault to attach a fix to. It leaves a value to an earlier fault that is an error or has a safe fix.
-func (p *pass) report(severity rule.Severity, r *rule.Rule, n *syntax.Node, format string, args ...any) *rule.Fault {
-	if i, found := p.earlier[n]; found {
-		if f := p.Faults[i]; f.Severity == rule.Error || f.Fix != nil && f.Fix.Safety == rule.Safe {
-			return &rule.Fault{Node: n}
-		}
-		p.superseded[n] = !n.IsSet()
-	}
-	return p.Report(severity, r, n, format, args...)
 }
 
 func (p *pass) object() {
@@ -82,7 +64,7 @@ func (p *pass) object() {
 	drop := func(n *syntax.Node, severity rule.Severity, why string) {
 		if n != nil {
 			skipped[n] = true
-			p.report(severity, unmanaged, n, "%s %s", n.Name(), why).Remove(rule.Safe)
+			p.Report(severity, unmanaged, n, "%s %s", n.Name(), why).Remove(rule.Safe)
 		}
 	}
 	drop(p.Node.Get("status"), rule.Error, "is refused by kubernetes_manifest")

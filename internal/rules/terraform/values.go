@@ -53,24 +53,24 @@ func (p *pass) value(n *syntax.Node, field schema.Field, parent *schema.Type) (r
 	switch {
 	case n.Kind == syntax.Null && n.Key != nil:
 		keepsMeaning := t.Custom == nil || !t.Custom.Nullable || t.Custom.Default == nil
-		p.report(rule.Warning, unmanaged, n, "%s is null, so Terraform's plan never settles", rule.Label(n)).Remove(rule.SafeIf(keepsMeaning))
+		p.Report(rule.Warning, unmanaged, n, "%s is null, so Terraform's plan never settles", rule.Label(n)).Remove(rule.SafeIf(keepsMeaning))
 		return true
 	// The provider expects the server to change an object's own labels and annotations.
 	case isOmitted(n, field) && (n.Kind != syntax.Map || n.Parent != p.Node.Get("metadata")):
-		p.report(rule.Error, rewritten, n, "the server omits %s when it is %s, and Terraform expects it back", rule.Label(n), rule.Show(n)).Remove(rule.Safe)
+		p.Report(rule.Error, rewritten, n, "the server omits %s when it is %s, and Terraform expects it back", rule.Label(n), rule.Show(n)).Remove(rule.Safe)
 		return true
 	case t.Kind == schema.Quantity && t.Custom == nil:
 		p.quantity(n, parent.Name == "ResourceList")
 	case t.Kind == schema.Time && t.Custom == nil && !isStoredTime(n.Str()):
 		moment, _ := time.Parse(time.RFC3339, n.Text)
-		p.report(rule.Error, rewritten, n, "the server stores %s in UTC and whole seconds", rule.Label(n)).ReplaceString(rule.Safe, moment.UTC().Format(time.RFC3339))
+		p.Report(rule.Error, rewritten, n, "the server stores %s in UTC and whole seconds", rule.Label(n)).ReplaceString(rule.Safe, moment.UTC().Format(time.RFC3339))
 	case n.Kind == syntax.Int && !p.Document.JSON:
 		p.integer(n)
 	case isRetyped(n):
-		p.report(rule.Warning, retyped, n, "yamldecode does not keep %s %s as it is written", rule.Label(n), rule.Show(n)).ReplaceString(rule.Safe, n.Text)
+		p.Report(rule.Warning, retyped, n, "yamldecode does not keep %s %s as it is written", rule.Label(n), rule.Show(n)).ReplaceString(rule.Safe, n.Text)
 	}
 	if key := n.Key; key != nil && isRetyped(key) {
-		p.report(rule.Warning, retyped, key, "yamldecode does not keep the key %s as it is written", rule.Show(key)).Rename(rule.Safe, key.Text)
+		p.Report(rule.Warning, retyped, key, "yamldecode does not keep the key %s as it is written", rule.Show(key)).Rename(rule.Safe, key.Text)
 	}
 	return false
 }
@@ -107,10 +107,10 @@ func isRetyped(n *syntax.Node) bool {
 func (p *pass) integer(n *syntax.Node) {
 	value, fits := n.Int()
 	decimal := strconv.FormatInt(value, 10)
-	if i, found := p.earlier[n]; !fits || decimal == n.Text || found && p.Faults[i].Fix != nil {
+	if !fits || decimal == n.Text {
 		return
 	}
-	f := p.report(rule.Warning, retyped, n, "yamldecode may not read %s %s as kubectl does", rule.Label(n), rule.Show(n))
+	f := p.Report(rule.Warning, retyped, n, "yamldecode may not read %s %s as kubectl does", rule.Label(n), rule.Show(n))
 	f.Replace(rule.SafeIf(!decode.HasDoubtfulBase(n)), decimal)
 }
 
@@ -129,13 +129,13 @@ func (p *pass) quantity(n *syntax.Node, rounded bool) {
 	stored.Add(q)
 	stored.Format = q.Format
 	if canonical := stored.String(); ok && canonical != n.Text {
-		p.report(rule.Error, rewritten, n, "the server stores %s %s as %s, and Terraform expects it back unchanged", rule.Label(n), rule.Show(n), rule.Reveal(n, canonical)).
+		p.Report(rule.Error, rewritten, n, "the server stores %s %s as %s, and Terraform expects it back unchanged", rule.Label(n), rule.Show(n), rule.Reveal(n, canonical)).
 			ReplaceString(rule.Safe, canonical)
 	}
 }
 
 func (p *pass) stringData(plain *syntax.Node) {
-	f := p.report(rule.Error, rewritten, plain, "the server turns stringData into data, and Terraform expects it back")
+	f := p.Report(rule.Error, rewritten, plain, "the server turns stringData into data, and Terraform expects it back")
 	encoded := func(n *syntax.Node) string { return base64.StdEncoding.EncodeToString([]byte(n.Str())) }
 	intents := []edit.Intent{edit.Rename(plain, "data")}
 	for entry := range plain.Children() {

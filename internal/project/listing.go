@@ -1,11 +1,11 @@
-package cli
+package project
 
 import (
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
 )
 
 // listing bounds the findings that a run holds. Those of the first inputs stay, whichever finish first.
@@ -25,9 +25,9 @@ func (l *listing) add(in *input) {
 	at, _ := slices.BinarySearchFunc(l.holders, in, func(a, b *input) int { return strings.Compare(a.Path, b.Path) })
 	l.holders = slices.Insert(l.holders, at, in)
 	l.count += len(in.result.Findings)
-	for l.count > engine.MaxListed {
+	for l.count > finding.MaxListed {
 		last := &l.holders[len(l.holders)-1].result
-		dropped := min(l.count-engine.MaxListed, len(last.Findings))
+		dropped := min(l.count-finding.MaxListed, len(last.Findings))
 		last.ListOnly(len(last.Findings) - dropped)
 		l.count -= dropped
 		if len(last.Findings) == 0 {

@@ -1,4 +1,4 @@
-package cli
+package project
 
 import (
 	"bytes"
@@ -26,8 +26,23 @@ type objectFile struct {
 	mode fs.FileMode
 }
 
+func (in *input) split(repaired *disk.Spool) (err error) {
+	if in.about.Template != "" {
+		return nil
+	}
+	in.objects, err = splitObjects(repaired.Reader())
+	if !in.about.Sealed || err != nil || in.objects == nil {
+		return err
+	}
+	// A MAC covers all documents of a file.
+	text, err := io.ReadAll(repaired.Reader())
+	in.objects = []objectFile{{name: in.objects[0].name, text: text, mode: 0o600}}
+	in.notes = append(in.notes, in.Path+" is under a SOPS MAC, so it is copied whole")
+	return err
+}
+
 func splitObjects(r io.Reader) (files []objectFile, err error) {
-	err = engine.Objects(r, "", func(doc *syntax.Document, o engine.Object) error {
+	err = engine.Objects(r, func(doc *syntax.Document, o engine.Object) error {
 		file := objectFile{name: objectName(o), mode: 0o644}
 		if o.Kind == "Secret" {
 			file.mode = 0o600
@@ -38,19 +53,6 @@ func splitObjects(r io.Reader) (files []objectFile, err error) {
 		return err
 	})
 	return files, err
-}
-
-// keepWhole gives a file as it is, under the name of its first object. A MAC covers all of its documents.
-func keepWhole(r io.Reader) ([]objectFile, error) {
-	text, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	files, err := splitObjects(bytes.NewReader(text))
-	if len(files) == 0 {
-		return nil, err
-	}
-	return []objectFile{{name: files[0].name, text: text, mode: 0o600}}, err
 }
 
 // objectText is the author's, where that can stand alone. Else it is JSON, which every YAML reader reads alike.
@@ -102,19 +104,21 @@ func objectName(o engine.Object) string {
 	return safe
 }
 
-func (b *batch) writeObjects() error {
-	if err := os.MkdirAll(b.out, 0o777); err != nil {
+func (p *Project) writeObjects() error {
+	if err := os.MkdirAll(p.OutDir, 0o777); err != nil {
 		return err
 	}
 	written := map[string]int{}
-	for i := range b.inputs {
-		for _, file := range b.inputs[i].objects {
+	for i := range p.inputs {
+		for _, file := range p.inputs[i].objects {
 			name := file.name
-			if written[name]++; written[name] > 1 {
+			written[name]++
+			if written[name] > 1 {
 				name = fmt.Sprintf("%s~%d", name, written[name])
-				b.notes = append(b.notes, fmt.Sprintf("%s has an object that is there already; this one is written as %s.yaml", b.inputs[i].Path, name))
+				note := fmt.Sprintf("%s has an object that is there already; this one is written as %s.yaml", p.inputs[i].Path, name)
+				p.result.Notes = append(p.result.Notes, note)
 			}
-			if err := disk.Create(filepath.Join(b.out, name+".yaml"), file.text, file.mode); err != nil {
+			if err := disk.Create(filepath.Join(p.OutDir, name+".yaml"), file.text, file.mode); err != nil {
 				return err
 			}
 		}

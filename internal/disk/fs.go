@@ -1,0 +1,115 @@
+package disk
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+)
+
+// FS is the disk, with unsaved text laid over it. The zero value has none.
+// It is safe for concurrent use once the text is laid.
+type FS struct {
+	// unsaved is by absolute path.
+	unsaved map[string]*Spool
+}
+
+// Lay puts a text in the place of a file, which need not exist.
+func (f *FS) Lay(abs string, text *Spool) {
+	if f.unsaved == nil {
+		f.unsaved = map[string]*Spool{}
+	}
+	f.unsaved[abs] = text
+}
+
+// IsUnsaved reports whether a text is laid over a path.
+func (f *FS) IsUnsaved(abs string) bool { return f != nil && f.unsaved[abs] != nil }
+
+// Read is the package's Read, with the unsaved text.
+func (f *FS) Read(abs string, limit int64) ([]byte, error) {
+	text := f.unsaved[abs]
+	switch {
+	case text == nil:
+		return Read(abs, limit)
+	case text.size > limit:
+		return nil, tooLarge(abs, limit)
+	}
+	return io.ReadAll(text.Reader())
+}
+
+// smallFile is the size from which a file is streamed.
+const smallFile = 256 << 10
+
+var readBuffers = sync.Pool{New: func() any { return new([smallFile]byte) }}
+
+// Content is the bytes of a file: in memory if they are few, else in the open file or a spool.
+type Content struct {
+	data  []byte
+	file  *os.File
+	info  fs.FileInfo
+	spool *Spool
+}
+
+// Open reads a file. A pipe can be opened only once.
+func (f *FS) Open(file File) (c Content, err error) {
+	switch {
+	case f.IsUnsaved(file.Abs):
+		return Content{spool: f.unsaved[file.Abs]}, nil
+	case file.Pipe:
+		return drain(file.Path)
+	}
+	buffer := readBuffers.Get().(*[smallFile]byte)
+	defer readBuffers.Put(buffer)
+	start, err := readStart(file.Path, buffer[:])
+	if err != nil || len(start) < smallFile {
+		return Content{data: bytes.Clone(start)}, err
+	}
+	c.file, err = os.Open(file.Path)
+	if err == nil {
+		c.info, err = c.file.Stat()
+	}
+	return c, err
+}
+
+func drain(path string) (Content, error) {
+	pipe, err := os.Open(path)
+	if err != nil {
+		return Content{}, err
+	}
+	defer pipe.Close() //nolint:errcheck // it was only read
+	c := Content{spool: new(Spool)}
+	_, err = io.Copy(c.spool, pipe)
+	return c, err
+}
+
+// Reader starts from the beginning each time.
+func (c Content) Reader() io.Reader {
+	switch {
+	case c.file != nil:
+		return io.NewSectionReader(c.file, 0, c.info.Size())
+	case c.spool != nil:
+		return c.spool.Reader()
+	}
+	return bytes.NewReader(c.data)
+}
+
+// Held gives the memory that the content takes, and false where it takes an open file.
+func (c Content) Held() (size int, inMemory bool) { return len(c.data), c.file == nil }
+
+// Close gives up an open file.
+func (c Content) Close() {
+	if c.file != nil {
+		_ = c.file.Close() // it was only read
+	}
+}
+
+// Rewrite replaces the file that the content came from, unless somebody else has written to it since.
+func (c Content) Rewrite(path string, with *Spool) error {
+	// A file that another run has just given the same repair is as good as unchanged.
+	unchanged := Holds(c.data, with.memory)
+	if c.file != nil {
+		unchanged = StillIs(c.info)
+	}
+	return Replace(path, with.Reader(), unchanged)
+}

@@ -1,0 +1,72 @@
+package engine_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/source"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+func run(t *testing.T, e engine.Engine, text string) finding.Result {
+	t.Helper()
+	e.Release, e.Passes = 34, engine.Passes()
+	result, _, err := e.RunBytes(engine.Input{Name: "a.yaml"}, []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// Under test, a buffer is overwritten as soon as it is recycled. A string that still points into one shows here.
+func TestFindingsOutliveTheirBuffers(t *testing.T) {
+	const document = "# Source: shop/templates/map.yaml\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata:\n  a: &x 1\n  a: 2\n---\n" +
+		"apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: web, generation: '7'}\n---\n"
+	const copies = 3000
+	text := strings.Repeat(document, copies)
+	for _, e := range []engine.Engine{{ListEdits: true}, {Fix: true, ListFixed: true}} {
+		result := run(t, e, text)
+		all := slices.Concat(result.Findings, result.Repairs)
+		if len(all) != 3*copies || result.Unknown["example.com/v1 Widget"] != copies {
+			t.Fatalf("%d findings, and %v", len(all), result.Unknown)
+		}
+		for _, f := range all {
+			if written, _ := json.Marshal(f); bytes.Contains(written, []byte("?")) {
+				t.Fatalf("%s", written)
+			}
+		}
+	}
+}
+
+func TestPlacesCountBytesThroughAllChunks(t *testing.T) {
+	text := strings.Repeat(rule.ConfigMap("é: x", "port: 80", "é: y")+"---\n", 5000)
+	for _, f := range run(t, engine.Engine{ListEdits: true}, text).Findings {
+		places := []source.Place{f.Place}
+		for _, related := range f.Related {
+			places = append(places, related.Place)
+		}
+		for _, place := range places {
+			marked := text[place.Start.Offset:place.End.Offset]
+			if !slices.Contains([]string{"é", "80", "y"}, marked) || place.File != "a.yaml" || (place.Start.Line-1)%9 < 5 {
+				t.Fatalf("%+v is at %q", f, marked)
+			}
+		}
+	}
+}
+
+func TestAnOwnedDocumentOutlivesItsSurvey(t *testing.T) {
+	var owned *syntax.Document
+	err := engine.Objects(strings.NewReader(rule.ConfigMap("a: b")), func(doc *syntax.Document, _ engine.Object) error {
+		owned = doc.Own()
+		return nil
+	})
+	if got := owned.Root.At("data", "a").Str(); err != nil || got != "b" {
+		t.Error(got, err)
+	}
+}

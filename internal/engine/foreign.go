@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// toolGroups are the API groups of files that a program reads itself, and that no server stores.
+var toolGroups = []string{
+	"backstage.io", "scaffolder.backstage.io", "score.dev", "garden.io", "zarf.dev", "tanka.dev", "deploy.cloud.google.com",
+	"eksctl.io", "kind.x-k8s.io", "kind.sigs.k8s.io", "k3d.io", "ctlptl.dev", "kops.k8s.io", "kubeone.k8c.io", "k0sctl.k0sproject.io",
+	"kubeadm.k8s.io", "audit.k8s.io", "config.kubernetes.io", "kpt.dev", "fn.kpt.dev", "clusterctl.cluster.x-k8s.io",
+	"kuttl.dev", "chainsaw.kyverno.io", "cli.kyverno.io", "meta.pkg.crossplane.io", "mirror.openshift.io", "client.authentication.k8s.io",
+	"vendir.k14s.io", "kbld.k14s.io", "kapp.k14s.io", "imgpkg.carvel.dev",
+}
+
+// isForeignType tells the files of other tools by their apiVersion and kind.
+func isForeignType(apiVersion, kind string) bool {
+	group, _ := schema.SplitAPIVersion(apiVersion)
+	switch {
+	case schema.IsBuiltin(apiVersion, kind):
+		return false
+	case strings.HasPrefix(kind, sopsMark):
+		return true
+	case strings.Contains(group, "."):
+		return strings.HasSuffix(group, ".config.k8s.io") || slices.Contains(toolGroups, group)
+	case strings.HasSuffix(kind, "List"):
+		return false
+	}
+	// A CRD's group has a dot, so this is either a built-in kind gone wrong or none at all.
+	_, isBuiltin := schema.Newest().Unserved(apiVersion, kind)
+	return !isBuiltin
+}
+
+// isForeign also tells them from objects that lack half of their type.
+func (o Object) isForeign() bool {
+	switch {
+	case o.APIVersion != "" && o.Kind != "":
+		return isForeignType(o.APIVersion, o.Kind)
+	case o.APIVersion == "" && o.Kind == "":
+		return true
+	case o.Kind == "List" && o.Node.Get("items") != nil:
+		return false
+	}
+	return o.Node.Get("metadata").Type() != syntax.Map || strings.Contains(o.APIVersion, "/") && isForeignType(o.APIVersion, "")
+}
+
+// looksLikeObject judges a document's text without parsing it, since it may be broken.
+func looksLikeObject(text string) bool {
+	apiVersion, versionOnTop := findKey(text, "apiVersion")
+	kind, kindOnTop := findKey(text, "kind")
+	switch {
+	case apiVersion != "" && kind != "":
+		isTemplated := strings.ContainsAny(apiVersion+kind, "{$<#")
+		return (versionOnTop || kindOnTop) && (isTemplated || !isForeignType(apiVersion, kind))
+	case versionOnTop || kindOnTop:
+		return strings.Contains(text, "\nmetadata:")
+	}
+	return strings.IndexByte(text, 0) >= 0 // it may be UTF-16 that has lost its mark
+}
+
+// findKey gives the first word after a key. It prefers one that is on top, and not nested in another tool's file.
+func findKey(text, key string) (value string, onTop bool) {
+	isFlow := opensWith(text, '{') || opensWith(text, '[') || opensWith(text, '/')
+	for from := 0; !onTop; {
+		found := strings.Index(text[from:], key)
+		if found < 0 {
+			break
+		}
+		start := from + found
+		from = start + len(key)
+		rest, isKey := strings.CutPrefix(strings.TrimLeft(text[from:], `"' `), ":")
+		if !isKey {
+			continue
+		}
+		onTop = isFlow || start == 0 || text[start-1] == '\n' || value == "" && isBlank(text[:start])
+		if onTop || value == "" {
+			value = firstWord(rest)
+		}
+	}
+	return value, onTop
+}
+
+// isBlank reports whether a text has nothing but comments and white space.
+func isBlank(text string) bool {
+	for line := range strings.Lines(text) {
+		if body := strings.Trim(line, "\ufeff \t\r\n\"'"); body != "" && body[0] != '#' {
+			return false
+		}
+	}
+	return true
+}
+
+func firstWord(text string) string {
+	text = strings.TrimLeft(text, "\"' \t\u00a0")
+	if end := strings.IndexAny(text, "\"', \t\r\n}"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}

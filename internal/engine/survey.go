@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Role is what the whole of an input says about how its documents are to be treated.
+// Survey decides it before any is judged, so that neither size nor order matters.
+type Role struct {
+	// Template says why the input is one. It is then not judged at all.
+	Template string
+	// Unclaimed is set where no part looks like a Kubernetes object. A syntax error is then another tool's business.
+	Unclaimed bool
+	// Sealed is set under a SOPS MAC, and Oversized where the end cannot be read. Neither input is ever rewritten.
+	Sealed, Oversized bool
+	// NearSecret is set where a document may be a piece of a Secret before it.
+	NearSecret bool
+	// Unreadable is set where the bytes are no text.
+	Unreadable *syntax.Error
+}
+
+// Watch asks a survey for the objects in the documents whose text holds a word.
+// The document is valid only during the visit, unless the visitor makes it its Own.
+type Watch struct {
+	Word  string
+	Visit func(*syntax.Document, Object) error
+}
+
+type surveyor struct {
+	*worker
+	watches []Watch
+	role    Role
+	// fromHelm is set once a document has named the template that rendered it.
+	fromHelm bool
+}
+
+// Survey reads an input to set its role. It parses few documents, and so is much faster than a check.
+func (in *Input) Survey(r io.Reader, watches ...Watch) error {
+	s := surveyor{worker: newWorker(Engine{}, *in), watches: watches}
+	defer s.release()
+	s.role.Unclaimed = in.Form == rule.Object && in.Kind == "" && !in.InChart
+	reader := newChunkReader(r)
+	var err error
+	for err == nil {
+		var c chunk
+		c, err = reader.next()
+		if err == nil {
+			err = s.chunk(c)
+		}
+	}
+	if cause, refused := errors.AsType[*syntax.Error](err); refused && cause.Limit {
+		s.role.Oversized = true
+	} else if refused {
+		s.role.Unreadable = cause
+	} else if !errors.Is(err, io.EOF) {
+		return err
+	}
+	in.Rendered = in.Rendered || s.fromHelm && !in.InChart
+	if in.Rendered {
+		// Its documents come from many files, so what holds for one says nothing of the others.
+		s.role.Template, s.role.Sealed = "", false
+	}
+	in.Role = s.role
+	return nil
+}
+
+func (s *surveyor) chunk(c chunk) error {
+	defer c.recycle()
+	s.role.NearSecret = s.role.NearSecret || secret.MayBeNear(c.text)
+	s.fromHelm = s.fromHelm || strings.Contains(c.text, helmSourceMark) && hasHelmSource(c)
+	// Most chunks have none of the words, which spares each of their documents the search.
+	watches := s.watchesIn(c.text)
+	mayBeTemplate := s.role.Template == "" && hasTemplateMark(c.text)
+	mayBeSealed := !s.role.Sealed && strings.Contains(c.text, sopsMark)
+	for text, piece := range c.documents() {
+		s.role.Unclaimed = s.role.Unclaimed && !looksLikeObject(text)
+		if mayBeTemplate && s.role.Template == "" && hasTemplateMark(text) {
+			s.role.Template = s.whyTemplate(text, piece.JSON)
+		}
+		if mayBeSealed && strings.Contains(text, sopsMark) {
+			s.role.Sealed = s.role.Sealed || isSealed(s.parse(text, piece.JSON))
+		}
+		if err := s.show(watches, text, piece.JSON); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *surveyor) watchesIn(text string) (watches []Watch) {
+	for _, watch := range s.watches {
+		if strings.Contains(text, watch.Word) {
+			watches = append(watches, watch)
+		}
+	}
+	return watches
+}
+
+func (s *surveyor) show(watches []Watch, text string, json bool) error {
+	var doc *syntax.Document
+	for _, watch := range watches {
+		if !strings.Contains(text, watch.Word) {
+			continue
+		}
+		if doc == nil {
+			doc = s.parse(text, json)
+			s.classify(doc, 0)
+		}
+		for _, o := range s.verdict.objects {
+			if err := watch.Visit(doc, o); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+const sopsMark = "ENC["
+
+func isSealed(doc *syntax.Document) bool { return decode.IsSOPS(doc.Root.Get("sops")) }
+
+// Objects visits all objects of an input.
+func Objects(r io.Reader, visit func(*syntax.Document, Object) error) error {
+	return new(Input).Survey(r, Watch{"", visit})
+}
+
+// CRDKind is the kind of the objects that define custom resources.
+const CRDKind = "CustomResourceDefinition"
+
+// WatchCRDs collects an input's CustomResourceDefinitions as JSON.
+func WatchCRDs(crds *[][]byte) Watch {
+	return Watch{CRDKind, func(_ *syntax.Document, o Object) error {
+		spec := o.Node.Get("spec")
+		isCRD := o.Kind == CRDKind && o.APIVersion == "apiextensions.k8s.io/v1"
+		isUsable := spec.Get("group").Str() != "" && spec.At("names", "kind").Str() != "" && spec.Get("versions").Type() == syntax.List
+		if !isCRD || !isUsable {
+			return nil
+		}
+		if json, err := o.Node.AppendJSON(nil); err == nil { // the check reports what JSON lacks
+			*crds = append(*crds, json)
+		}
+		return nil
+	}}
+}
+
+// CRDs returns the CustomResourceDefinitions of a text as JSON.
+func CRDs(data []byte) (crds [][]byte) {
+	_ = new(Input).Survey(bytes.NewReader(data), WatchCRDs(&crds)) // memory can always be read
+	return crds
+}

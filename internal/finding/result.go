@@ -1,0 +1,118 @@
+package finding
+
+import (
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+// MaxListed is the most findings that a run lists. The others are only counted.
+const MaxListed = 100_000
+
+// Result is what came of one input, or of many.
+type Result struct {
+	// Findings are sorted by position. After a repair they are those that are
+	// left, at their places in the repaired text.
+	Findings []Finding
+	// Unlisted counts the findings after those, which were dropped to bound memory.
+	Unlisted Counts
+	// Fixed counts the repairs. Repairs lists them, if that was asked for.
+	Fixed   int
+	Repairs []Finding
+
+	// Documents counts the objects, List items among them. Of those, Partly
+	// counts the ones that got only some of the rules: patches, and kinds without a schema.
+	Documents, Partly int
+	// Skipped counts the documents that are no objects, and the templates.
+	Skipped int
+	// Unknown counts the objects without a schema, by "apiVersion kind".
+	Unknown   map[string]int
+	Unchecked []Unchecked
+}
+
+// Reason is why something was not checked.
+type Reason string
+
+// The reasons, as the JSON report names them.
+const (
+	Foreign     Reason = "foreign"
+	Template    Reason = "template"
+	NoSchema    Reason = "no-schema"
+	NotRendered Reason = "not-rendered"
+	Ignored     Reason = "ignored"
+)
+
+// Unchecked is a file, a part of one, or a folder that was not checked.
+type Unchecked struct {
+	File    string
+	Reason  Reason
+	Message string
+}
+
+// Counts sums up findings, by severity and by the safety of their fix.
+type Counts struct{ Errors, Warnings, Safe, Unsafe int }
+
+// With adds some findings.
+func (c Counts) With(findings []Finding) Counts {
+	for i := range findings {
+		f := &findings[i]
+		if f.Severity == rule.Error {
+			c.Errors++
+		} else {
+			c.Warnings++
+		}
+		if f.Fix != nil && f.Fix.Safety == rule.Safe {
+			c.Safe++
+		} else if f.Fix != nil {
+			c.Unsafe++
+		}
+	}
+	return c
+}
+
+func (c Counts) plus(other Counts) Counts {
+	return Counts{c.Errors + other.Errors, c.Warnings + other.Warnings, c.Safe + other.Safe, c.Unsafe + other.Unsafe}
+}
+
+// Counts sums up all findings, listed or not.
+func (r *Result) Counts() Counts { return r.Unlisted.With(r.Findings) }
+
+// ListOnly keeps the first findings, and counts the rest.
+func (r *Result) ListOnly(count int) {
+	if count < len(r.Findings) {
+		r.Unlisted = r.Unlisted.With(r.Findings[count:])
+		r.Findings = slices.Clone(r.Findings[:count])
+	}
+}
+
+// Add takes in the result of a later input.
+func (r *Result) Add(other Result) {
+	listed := min(len(other.Findings), max(MaxListed-len(r.Findings), 0))
+	r.Findings = append(r.Findings, other.Findings[:listed]...)
+	r.Unlisted = r.Unlisted.plus(other.Unlisted).With(other.Findings[listed:])
+	r.Fixed += other.Fixed
+	if len(r.Repairs) < MaxListed {
+		r.Repairs = append(r.Repairs, other.Repairs...)
+	}
+	r.Documents += other.Documents
+	r.Partly += other.Partly
+	r.Skipped += other.Skipped
+	r.Unchecked = append(r.Unchecked, other.Unchecked...)
+	for kind, count := range other.Unknown {
+		r.CountUnknown(kind, count)
+	}
+}
+
+// CountUnknown adds objects of a kind without a schema.
+func (r *Result) CountUnknown(kind string, count int) {
+	if r.Unknown == nil {
+		r.Unknown = map[string]int{}
+	}
+	r.Unknown[kind] += count
+}
+
+// IsCovered reports whether something was checked, and all that was not is other tools' files.
+func (r *Result) IsCovered() bool {
+	isOurs := func(u Unchecked) bool { return u.Reason != Foreign }
+	return r.Documents > 0 && !slices.ContainsFunc(r.Unchecked, isOurs)
+}

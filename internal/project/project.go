@@ -1,0 +1,168 @@
+// Package project checks and repairs a tree of files: it finds them, gives each its
+// settings and its role, judges it, and delivers what comes of that. Every surface that
+// reads files is a thin layer on it.
+package project
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kubetrue/kubetrue/internal/cluster"
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/cel"
+	"github.com/kubetrue/kubetrue/internal/rules/terraform"
+	"github.com/kubetrue/kubetrue/internal/schema"
+)
+
+// Mode is what becomes of the repairs.
+type Mode uint8
+
+const (
+	// Check makes none.
+	Check Mode = iota
+	// Write rewrites the files. Pipes and unsaved text go to Options.Stdout.
+	Write
+	// Preview puts them into Result.Previews.
+	Preview
+	// Split leaves the files alone, and writes each object to a file in Options.OutDir.
+	Split
+)
+
+// Options are what the user asks for. They win over the settings files.
+type Options struct {
+	Mode   Mode
+	Unsafe bool
+	// ListFixed and ListEdits are as in engine.Engine.
+	ListFixed, ListEdits bool
+	// Rendered says that the inputs came out of templates, and so are none.
+	Rendered bool
+
+	// KubeVersion is such as "1.34", and Config names the one settings file for all.
+	KubeVersion, Config   string
+	CRDs, SchemaLocations []string
+	RequireSchemas        bool
+	// Cluster and Terraform may be nil.
+	Cluster   *cluster.Cluster
+	Terraform *terraform.Target
+	// Disabled has names of rules, and Excluded has globs.
+	Disabled, Excluded []string
+
+	OutDir string
+	// Outputs are paths that the caller writes, and that are no inputs.
+	Outputs []string
+	Stdout  io.Writer
+	// Notify takes the notes that cannot wait for the end of the run. It may be called from several goroutines.
+	Notify func(note string)
+}
+
+// Stdin is the path of an input that has no file. Its text has to be laid over the file system.
+const Stdin = "-"
+
+// Project is the inputs of one run.
+type Project struct {
+	Options
+	fs      *disk.FS
+	workDir string
+	// version is the one that the options or the cluster give, if any.
+	version     Version
+	fromCluster schemaSource
+	// setups is by the path of a settings file, which may be "".
+	setups map[string]*setup
+	// supporting has the files that settings and CRDs come from.
+	supporting []string
+
+	finder   disk.Finder
+	inputs   []input
+	listing  listing
+	finished atomic.Int64
+	// stdout keeps the pipes from mixing.
+	stdout sync.Mutex
+	result Result
+}
+
+// Result is what came of a run.
+type Result struct {
+	finding.Result
+	Files []string
+	// Changed counts the repairs in each file that was rewritten.
+	Changed  map[string]int
+	Previews []Change
+	// Versions are those that were checked against.
+	Versions []Version
+	// Notes tell of what a user would not expect, and Failures of what could not be done.
+	Notes    []string
+	Failures []error
+}
+
+// Version is a Kubernetes release, with the reason that it was chosen.
+type Version struct {
+	Release schema.Release
+	Why     string
+}
+
+// Passes lists every pass in the order in which they run. The target may be nil.
+func Passes(target *terraform.Target) []rule.Pass { return engine.Passes(cel.NewPass(), target.Pass()) }
+
+// Rules lists every rule.
+func Rules() []*rule.Rule { return engine.Rules(Passes(nil)) }
+
+// RuleNames lists the name of every rule.
+func RuleNames() (names []string) {
+	for _, r := range Rules() {
+		names = append(names, r.Name)
+	}
+	return names
+}
+
+// Open finds the inputs at some paths, and reads their settings. It changes nothing.
+func Open(fs *disk.FS, options Options, paths []string) (*Project, error) {
+	p := &Project{Options: options, fs: fs, setups: map[string]*setup{}}
+	var err error
+	p.workDir, err = os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	if err := p.chooseVersion(); err != nil {
+		return nil, err
+	}
+	return p, p.discover(paths)
+}
+
+// Reads reports whether a file is among the inputs, or gives them settings or CRDs.
+func (p *Project) Reads(file os.FileInfo) bool {
+	isFile := func(path string) bool {
+		info, _ := os.Stat(path) // nothing is the same as a file that is gone
+		return os.SameFile(info, file)
+	}
+	return slices.ContainsFunc(p.supporting, isFile) || slices.ContainsFunc(p.inputs, func(in input) bool { return isFile(in.Path) })
+}
+
+// Filters reports whether repaired text goes to Options.Stdout.
+func (p *Project) Filters() bool {
+	return p.Mode == Write && slices.ContainsFunc(p.inputs, func(in input) bool { return in.isStream })
+}
+
+// Progress counts the inputs. It may be called during Run.
+func (p *Project) Progress() (finished, total int) { return int(p.finished.Load()), len(p.inputs) }
+
+func (p *Project) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.workDir, path)
+}
+
+// relative gives a path as a user in the current folder would write it.
+func (p *Project) relative(abs string) string {
+	if path, err := filepath.Rel(p.workDir, abs); err == nil {
+		return path
+	}
+	return abs
+}

@@ -1,0 +1,169 @@
+package project
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// maxKept bounds the content that waits in memory between its survey and its judgement. The rest is read again.
+const maxKept = 16 << 20
+
+// Run surveys all inputs, since one may define the kinds of another, and then judges them. It uses every core.
+func (p *Project) Run() (Result, error) {
+	var kept atomic.Int64
+	inParallel(p.inputs, func(in *input) { in.err = p.survey(in, &kept) })
+	if err := p.learnCRDs(); err != nil {
+		return Result{}, err
+	}
+	inParallel(p.inputs, func(in *input) {
+		if in.err == nil {
+			in.err = p.judge(in)
+		}
+		p.listing.add(in)
+		p.finished.Add(1)
+	})
+	p.gather()
+	var err error
+	if p.Mode == Split {
+		err = p.writeObjects()
+	}
+	return p.result, err
+}
+
+func inParallel[T any](items []T, work func(*T)) {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	worker := func() {
+		for {
+			i := int(next.Add(1)) - 1
+			if i >= len(items) {
+				return
+			}
+			work(&items[i])
+		}
+	}
+	for range min(runtime.GOMAXPROCS(0), len(items)) - 1 {
+		group.Go(worker)
+	}
+	worker()
+	group.Wait()
+}
+
+// survey decides an input's role, and learns what it says about the others.
+func (p *Project) survey(in *input, kept *atomic.Int64) error {
+	content, err := p.fs.Open(in.File)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	if size, inMemory := content.Held(); inMemory && (in.isStream || kept.Add(int64(size)) <= maxKept) {
+		in.content, in.isKept = content, true
+	}
+	watches := []engine.Watch{engine.WatchCRDs(&in.crds)}
+	if p.Terraform != nil && p.Terraform.Workloads != nil {
+		watches = append(watches, engine.Watch{Word: "containers", Visit: func(_ *syntax.Document, o engine.Object) error {
+			p.Terraform.Workloads.Add(o.Node)
+			return nil
+		}})
+	}
+	return in.about.Survey(content.Reader(), watches...)
+}
+
+func (p *Project) learnCRDs() error {
+	var crds [][]byte
+	for i := range p.inputs {
+		if in := &p.inputs[i]; in.about.Template == "" {
+			crds = append(crds, in.crds...)
+		}
+	}
+	for _, s := range p.setups {
+		if s.engine == nil {
+			continue
+		}
+		if err := s.engine.Catalog.Add(crds...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Project) judge(in *input) (err error) {
+	content := in.content
+	in.content = disk.Content{}
+	if !in.isKept {
+		content, err = p.fs.Open(in.File)
+	}
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	switch {
+	case p.Mode == Write && in.isStream:
+		err = p.filter(in, content)
+	case in.isExcluded:
+	case p.Mode == Check:
+		err = in.check(content)
+	default:
+		err = p.repair(in, content)
+	}
+	in.explainSilence()
+	return err
+}
+
+func (in *input) check(content disk.Content) (err error) {
+	e := *in.setup.engine
+	e.Fix = false
+	in.result, err = e.Run(in.about, content.Reader(), nil)
+	return err
+}
+
+// explainSilence adds the notes on what a user would have expected of an input, and did not get.
+func (in *input) explainSilence() {
+	r := &in.result
+	if in.about.Sealed && len(r.Findings) > 0 {
+		in.notes = append(in.notes, in.Path+" is under a SOPS MAC, so it is never rewritten")
+	}
+	if in.Path != Stdin || r.Documents > 0 || len(r.Findings) > 0 {
+		return
+	}
+	what := "stdin holds no Kubernetes object"
+	if in.about.Template != "" {
+		what = "stdin is a template"
+	} else if r.Skipped == 0 {
+		what = "stdin is empty"
+	}
+	in.notes = append(in.notes, what+", so nothing was checked; did the command before the pipe fail?")
+}
+
+// gather puts the results together in the order of the files.
+func (p *Project) gather() {
+	r := &p.result
+	r.Files, r.Changed = make([]string, len(p.inputs)), map[string]int{}
+	failed := map[string]bool{}
+	for i := range p.inputs {
+		in := &p.inputs[i]
+		r.Files[i] = in.about.Name
+		r.Add(in.result)
+		r.Notes = append(r.Notes, in.notes...)
+		if in.change != nil {
+			r.Previews = append(r.Previews, *in.change)
+		}
+		if in.result.Fixed > 0 && p.Mode == Write && !in.isStream {
+			r.Changed[in.about.Name] = in.result.Fixed
+		}
+		// A schema that cannot be had fails each of its files in the same words.
+		if in.err != nil && !failed[in.err.Error()] {
+			failed[in.err.Error()] = true
+			r.Failures = append(r.Failures, in.err)
+		}
+	}
+	slices.SortStableFunc(r.Unchecked, func(a, b finding.Unchecked) int { return strings.Compare(a.File, b.File) })
+}

@@ -1,0 +1,90 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/config"
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/schema/jsonschema"
+)
+
+// schemaSource gives a kind's CRD or schema as JSON, or nil.
+type schemaSource = func(group, version, kind string) ([]byte, error)
+
+// newCatalog has the CRDs that were named. Those among the inputs come later, and win.
+func (p *Project) newCatalog(c *config.Config) (*schema.Catalog, error) {
+	sources, err := p.schemaSources(c)
+	if err != nil {
+		return nil, err
+	}
+	catalog := &schema.Catalog{Fallback: func(group, version, kind string) ([]byte, error) {
+		for _, find := range sources {
+			found, err := find(group, version, kind)
+			if found != nil || err != nil {
+				return found, err
+			}
+		}
+		return nil, nil
+	}}
+	for _, path := range c.CRDs {
+		err = errors.Join(err, p.addCRDs(catalog, path, disk.Read))
+	}
+	for _, path := range p.CRDs {
+		err = errors.Join(err, p.addCRDs(catalog, path, disk.ReadNamed))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading CRDs: %w", err)
+	}
+	return catalog, nil
+}
+
+// schemaSources lists where to look for a kind without a CRD, in order.
+func (p *Project) schemaSources(c *config.Config) (sources []schemaSource, err error) {
+	version := cmp.Or(p.KubeVersion, c.KubeVersion)
+	named, err := jsonschema.New(p.SchemaLocations, version)
+	if err != nil {
+		return nil, err
+	}
+	configured, err := jsonschema.New(c.SchemaLocations, version)
+	if err != nil {
+		return nil, err
+	}
+	// Whoever runs in somebody else's repository has not asked for these.
+	configured.OnDownload = func(address string) { p.Notify(fmt.Sprintf("downloading %s, as %s says", address, c.Path)) }
+	named.OnDoubt = func(place string) {
+		p.Notify(place + " is not used, since nothing says which API group it is for; put it into a folder named after that group")
+	}
+	configured.OnDoubt = named.OnDoubt
+	if p.fromCluster != nil {
+		sources = append(sources, p.fromCluster)
+	}
+	return append(sources, named.Find, configured.Find), nil
+}
+
+func (p *Project) addCRDs(catalog *schema.Catalog, path string, read func(string, int64) ([]byte, error)) error {
+	finder := disk.Finder{WithIgnored: true}
+	finder.Add(path)
+	if finder.Errors != nil {
+		return finder.Errors[0]
+	}
+	slices.SortFunc(finder.Files, func(a, b disk.File) int { return strings.Compare(a.Path, b.Path) })
+	var crds [][]byte
+	for _, file := range finder.Files {
+		p.supporting = append(p.supporting, file.Path)
+		data, err := read(file.Path, disk.MaxSchemas)
+		if err != nil {
+			return err
+		}
+		crds = append(crds, engine.CRDs(data)...)
+	}
+	if crds == nil {
+		return fmt.Errorf("%s has no CustomResourceDefinition that can be read; `kubetrue check` on it may tell why", path)
+	}
+	return catalog.Add(crds...)
+}

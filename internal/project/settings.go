@@ -1,0 +1,106 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/config"
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/schema"
+)
+
+// setup joins the options with one settings file, for the inputs below it.
+type setup struct {
+	*config.Config
+	err error
+	// engine is nil until an input needs it.
+	engine *engine.Engine
+}
+
+func (p *Project) chooseVersion() (err error) {
+	if p.KubeVersion != "" {
+		p.version.Why = "from --kube-version"
+		p.version.Release, err = schema.ParseRelease(p.KubeVersion)
+	}
+	if err != nil || p.Cluster == nil {
+		return err
+	}
+	running, err := p.Cluster.Version()
+	if err != nil {
+		return err
+	}
+	if p.KubeVersion == "" {
+		p.version = Version{running.Release, "the cluster's"}
+	}
+	if p.KubeVersion == "" && !running.Exact {
+		note := fmt.Sprintf("the cluster runs %s; checking against %s, the nearest known version", running.Name, running.Release)
+		p.result.Notes = append(p.result.Notes, note)
+	}
+	p.fromCluster, err = p.Cluster.CRDs()
+	return err
+}
+
+func (p *Project) setupOf(file disk.File) *setup {
+	path := cmp.Or(p.Config, file.Config)
+	if p.setups[path] == nil {
+		s := &setup{Config: &config.Config{}}
+		if path != "" {
+			s.Config, s.err = p.readSettings(path)
+		}
+		p.setups[path] = s
+	}
+	return p.setups[path]
+}
+
+func (p *Project) readSettings(path string) (*config.Config, error) {
+	p.supporting = append(p.supporting, path)
+	read, shown := p.fs.Read, p.relative(path)
+	if p.Config != "" {
+		read, shown = disk.ReadNamed, path
+	}
+	data, err := read(path, disk.MaxSettings)
+	if err != nil {
+		return nil, err
+	}
+	return config.Parse(shown, data, RuleNames())
+}
+
+func (p *Project) versionOf(s *setup) Version {
+	switch {
+	case p.version.Release != 0:
+		return p.version
+	case s.Release != 0:
+		return Version{s.Release, "from " + filepath.ToSlash(s.Path)}
+	}
+	return Version{schema.Newest(), "the newest known; set --kube-version"}
+}
+
+// prepare gives a setup its engine.
+func (p *Project) prepare(s *setup) (err error) {
+	if s.err != nil || s.engine != nil {
+		return s.err
+	}
+	version := p.versionOf(s)
+	if !slices.Contains(p.result.Versions, version) {
+		p.result.Versions = append(p.result.Versions, version)
+	}
+	s.engine = &engine.Engine{
+		Release:       version.Release,
+		Passes:        Passes(p.Terraform),
+		Fix:           p.Mode != Check,
+		Unsafe:        p.Unsafe,
+		ListFixed:     p.ListFixed,
+		ListEdits:     p.ListEdits,
+		RequireSchema: p.RequireSchemas || s.RequireSchemas,
+	}
+	if p.Disabled != nil || s.HasIgnores() {
+		s.engine.Ignore = func(file, kind, path, rule string) bool {
+			return slices.Contains(p.Disabled, rule) || s.Ignores(p.absolute(file), kind, path, rule)
+		}
+	}
+	s.engine.Catalog, err = p.newCatalog(s.Config)
+	return err
+}

@@ -1,0 +1,10 @@
+package cel_test
+
+import (
+	"testing"
+
+	"github.com/kubetrue/kubetrue/internal/rules/cel"
+	"github.com/kubetrue/kubetrue/internal/rules/ruletest"
+)
+
+func TestRules(t *testing.T) { ruletest.Run(t, cel.NewPass()) }
