@@ -54,6 +54,9 @@ func Conda(t testing.TB, specs ...string) (binDir string) {
 	}), "bin")
 }
 
+// Helm returns the folder with the helm that rendering is held against.
+func Helm(t testing.TB) (binDir string) { return Conda(t, "kubernetes-helm=4.2.0") }
+
 var build struct {
 	once sync.Once
 	err  error
