@@ -52,7 +52,8 @@ func keepsPromises(t *testing.T, checker *kubetrue.Checker, text string, unsafe 
 	lines := strings.SplitAfter(text, "\n")
 	for first := min(before.Findings[0].Line-2, len(lines)); first > 0 && !strings.ContainsAny(text, "*\x00") && count(before.Findings, "duplicate-key") == 0; first-- {
 		if above := strings.Join(lines[:first], ""); strings.TrimSpace(lines[first]) != "" {
-			if above = strings.TrimRight(above, ", \t\r\n"); !strings.HasPrefix(string(fixed.Output), above) {
+			above = strings.TrimRight(above, ", \t\r\n")
+			if !strings.HasPrefix(string(fixed.Output), above) {
 				t.Fatalf("the text above line %d changed:\n%s", first, fixed.Output)
 			}
 			break

@@ -107,7 +107,8 @@ func TestDamagedObjectsOfEveryKindComeBack(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(repairs, "repairs"); repairs < 10_000 {
+	t.Log(repairs, "repairs")
+	if repairs < 10_000 {
 		t.Error("too little was damaged")
 	}
 }

@@ -68,7 +68,8 @@ func addWarnings(header http.Header, faults []Fault) {
 	size := 0
 	for i, fault := range faults {
 		value := warning(fault.String())
-		if size += len(value); i == maxWarnings || size > maxWarningBytes {
+		size += len(value)
+		if i == maxWarnings || size > maxWarningBytes {
 			header.Add("Warning", warning(fmt.Sprintf("and %d more", len(faults)-i)))
 			return
 		}

@@ -43,7 +43,8 @@ func Main(version string) int {
 // printError keeps the line breaks of cobra's suggestions, and lets none start a line of its own choosing.
 func printError(cmd *cobra.Command, err error) {
 	for line := range strings.Lines(err.Error()) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			cmd.PrintErrln("kubetrue:", rule.Printable(line))
 		}
 	}

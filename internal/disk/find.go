@@ -206,7 +206,9 @@ func (f *Finder) folder(dir File, resolved string, ignores ignores) {
 			dir.Config = join(dir.Abs, ConfigName)
 		}
 	}
-	f.Files = slices.Grow(f.Files, len(entries))
+	if cap(f.Files)-len(f.Files) < len(entries) {
+		f.Files = slices.Grow(f.Files, len(f.Files)+len(entries)) // append grows a long list in far smaller steps
+	}
 	shown := filepath.Clean(dir.Path)
 	f.listAhead(shown, entries)
 	for _, entry := range entries {

@@ -45,10 +45,12 @@ var readBuffers = sync.Pool{New: func() any { return new([smallFile]byte) }}
 
 // Content is the bytes of a file: in memory if they are few, else in the open file or a spool.
 type Content struct {
-	data  []byte
-	file  *os.File
-	info  fs.FileInfo
-	spool *Spool
+	// data lies in buffer.
+	data   []byte
+	buffer *[smallFile]byte
+	file   *os.File
+	info   fs.FileInfo
+	spool  *Spool
 }
 
 // Open reads a file. A pipe can be opened only once.
@@ -59,11 +61,10 @@ func (f *FS) Open(file File) (c Content, err error) {
 	case file.Pipe:
 		return drain(file.Path)
 	}
-	buffer := readBuffers.Get().(*[smallFile]byte)
-	defer readBuffers.Put(buffer)
-	start, err := readStart(file.Path, buffer[:])
-	if err != nil || len(start) < smallFile {
-		return Content{data: bytes.Clone(start)}, err
+	c.buffer = readBuffers.Get().(*[smallFile]byte)
+	c.data, err = readStart(file.Path, c.buffer[:])
+	if err != nil || len(c.data) < smallFile {
+		return c, err
 	}
 	c.file, err = os.Open(file.Path)
 	if err == nil {
@@ -94,11 +95,14 @@ func (c Content) Reader() io.Reader {
 	return bytes.NewReader(c.data)
 }
 
-// Held gives the memory that the content takes, and false where it takes an open file.
-func (c Content) Held() (size int, inMemory bool) { return len(c.data), c.file == nil }
+// IsSmall reports whether the content is that of a small file.
+func (c Content) IsSmall() bool { return c.file == nil && c.spool == nil }
 
-// Close gives up an open file.
+// Close ends the use of a file's content. That of a pipe or of unsaved text stays.
 func (c Content) Close() {
+	if c.buffer != nil {
+		readBuffers.Put(c.buffer)
+	}
 	if c.file != nil {
 		_ = c.file.Close() // it was only read
 	}

@@ -25,7 +25,8 @@ func readStart(path string, buffer []byte) ([]byte, error) {
 			return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 		}
 		// Some file systems stop at the end of a block. Anywhere else, a short read is the end.
-		if size += count; count == 0 || size%512 != 0 || size == len(buffer) {
+		size += count
+		if count == 0 || size%512 != 0 || size == len(buffer) {
 			return buffer[:size], nil
 		}
 	}

@@ -99,7 +99,8 @@ func swap(path string, fill func(*os.File) error, rename func(from, to string) e
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(fill(temporary), temporary.Close()); err == nil {
+	err = errors.Join(fill(temporary), temporary.Close())
+	if err == nil {
 		err = rename(temporary.Name(), path)
 	}
 	if err != nil {

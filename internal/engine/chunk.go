@@ -81,8 +81,6 @@ type chunkReader struct {
 	started, follows, atEOF bool
 }
 
-func newChunkReader(r io.Reader) *chunkReader { return &chunkReader{reader: r} }
-
 // next fails with io.EOF at the end, and with a *syntax.Error where the rest of the input cannot be cut.
 func (s *chunkReader) next() (chunk, error) {
 	for !s.atEOF {

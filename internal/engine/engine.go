@@ -56,7 +56,9 @@ func (e Engine) Run(in Input, r io.Reader, out io.Writer) (finding.Result, error
 		}
 		return in.unjudged(), err
 	}
-	s := stream{engine: e, in: in, reader: newChunkReader(r), out: out, end: source.Start}
+	s := streams.Get().(*stream)
+	defer streams.Put(s)
+	*s = stream{engine: e, in: in, reader: chunkReader{reader: r}, out: out, end: source.Start}
 	err := s.run()
 	s.account()
 	return s.total.Result, err

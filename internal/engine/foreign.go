@@ -50,6 +50,9 @@ func (o Object) isForeign() bool {
 
 // looksLikeObject judges a document's text without parsing it, since it may be broken.
 func looksLikeObject(text string) bool {
+	if hasUsualHead(text) {
+		return true
+	}
 	apiVersion, versionOnTop := findKey(text, "apiVersion")
 	kind, kindOnTop := findKey(text, "kind")
 	switch {
@@ -60,6 +63,15 @@ func looksLikeObject(text string) bool {
 		return strings.Contains(text, "\nmetadata:")
 	}
 	return strings.IndexByte(text, 0) >= 0 // it may be UTF-16 that has lost its mark
+}
+
+// hasUsualHead is a shortcut for the first two lines of most manifests.
+func hasUsualHead(text string) bool {
+	_, rest, _ := strings.Cut(text, "apiVersion: ")
+	apiVersion, rest, _ := strings.Cut(rest, "\n")
+	line, _, _ := strings.Cut(rest, "\n")
+	kind, found := strings.CutPrefix(line, "kind: ")
+	return found && schema.IsBuiltin(apiVersion, kind)
 }
 
 // findKey gives the first word after a key. It prefers one that is on top, and not nested in another tool's file.

@@ -27,7 +27,7 @@ func (d directive) covers(rule string) bool {
 
 // ReadDirectives finds those of a text.
 func ReadDirectives(text string) (found Directives) {
-	if !strings.Contains(text, "kubetrue:") {
+	if !hasDirective(text) {
 		return found
 	}
 	// waiting holds the comments that are about the next line that is no comment, which may be their own.
@@ -51,6 +51,17 @@ func ReadDirectives(text string) (found Directives) {
 		waiting = waiting[:0]
 	}
 	return found
+}
+
+// hasDirective looks only at the comments, since it runs on every document.
+func hasDirective(text string) bool {
+	for {
+		_, comment, found := strings.Cut(text, "#")
+		if !found || strings.HasPrefix(strings.TrimLeft(comment, " \t"), "kubetrue:") {
+			return found
+		}
+		text = comment
+	}
 }
 
 func parseDirective(line string) (verb string, rules []string) {
@@ -78,8 +89,7 @@ func (d Directives) Cover(offset int, rule string) bool {
 }
 
 func directivesOf(doc *syntax.Document) Directives {
-	// A comment needs its mark, which is far rarer than the first letter of the word.
-	if doc.JSON || strings.IndexByte(doc.Text, '#') < 0 {
+	if doc.JSON {
 		return Directives{}
 	}
 	return ReadDirectives(doc.Text)

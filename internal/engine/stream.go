@@ -8,6 +8,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,13 +22,16 @@ import (
 type stream struct {
 	engine Engine
 	in     Input
-	reader *chunkReader
+	reader chunkReader
 	out    io.Writer
 
 	total outcome
 	// end is the position after the last chunk collected.
 	end source.Position
 }
+
+// streams spares a run over thousands of small files a collection.
+var streams = sync.Pool{New: func() any { return new(stream) }}
 
 func (s *stream) run() error {
 	first, err := s.reader.next()
@@ -66,7 +70,7 @@ func (s *stream) runInParallel(c chunk) (readError error) {
 		next := make(chan outcome, 1)
 		select {
 		case queue <- next:
-			go func(c chunk) { next <- s.engine.process(s.in, c) }(c)
+			go func(e Engine, in Input, c chunk) { next <- e.process(in, c) }(s.engine, s.in, c)
 			c, readError = s.reader.next()
 		case <-ctx.Done():
 			readError = ctx.Err()

@@ -47,7 +47,7 @@ func (in *Input) Survey(r io.Reader, watches ...Watch) error {
 	s := surveyor{worker: newWorker(Engine{}, *in), watches: watches}
 	defer s.release()
 	s.role.Unclaimed = in.Form == rule.Object && in.Kind == "" && !in.InChart
-	reader := newChunkReader(r)
+	reader := chunkReader{reader: r}
 	var err error
 	for err == nil {
 		var c chunk

@@ -13,11 +13,18 @@ var actions = []string{"{{", "{%", "<%", "%{", "${"}
 const yttMark = "#@"
 
 func hasTemplateMark(text string) bool {
-	// Single bytes are much faster to search for, and most texts have none of these.
-	if strings.IndexByte(text, '{') < 0 && strings.IndexByte(text, '%') < 0 && strings.IndexByte(text, '@') < 0 {
-		return false
+	// A search for one rare byte is much faster, and spares most texts the others.
+	switch {
+	case strings.Contains(text, "{{"), strings.Contains(text, "${"):
+		return true
+	case strings.IndexByte(text, '%') >= 0 && hasPercentMark(text):
+		return true
 	}
-	return strings.Contains(text, yttMark) || slices.ContainsFunc(actions, func(action string) bool { return strings.Contains(text, action) })
+	return strings.IndexByte(text, '@') >= 0 && strings.Contains(text, yttMark)
+}
+
+func hasPercentMark(text string) bool {
+	return strings.Contains(text, "%{") || strings.Contains(text, "<%") || strings.Contains(text, "{%")
 }
 
 // whyTemplate gives "" for a document that can be judged as it is. Many real manifests

@@ -40,7 +40,7 @@ func (p *Project) repair(in *input, content disk.Content) (err error) {
 		return in.split(repaired)
 	case in.result.Fixed == 0:
 		return nil
-	case !in.isStream && p.finder.LeadsOut(in.File):
+	case !in.isStream && p.finder.LeadsOut(*in.File):
 		in.notes = append(in.notes, in.Path+" is left as it was: a link leads to it out of the folder; name the file where it lies")
 		return in.check(content)
 	case p.Mode == Preview:

@@ -15,18 +15,20 @@ import (
 
 // input is one file or pipe, and what came of it.
 type input struct {
-	disk.File
+	*disk.File
 	setup *setup
 	// isStream is set on a pipe or an unsaved text, which cannot be written back.
 	isStream bool
 	// isExcluded is set on a stream that is only passed through.
 	isExcluded bool
 
+	// isClean is set where the survey has found that nothing is left to do.
+	isClean bool
+
 	about engine.Input
-	// content is kept from the survey, if isKept.
-	content disk.Content
-	isKept  bool
-	crds    [][]byte
+	// piped is the content of a stream, which can be opened only once.
+	piped *disk.Content
+	crds  [][]byte
 
 	result  finding.Result
 	change  *Change
@@ -64,7 +66,7 @@ func (p *Project) makeInputs() error {
 	around := newSurroundings(p.fs, &p.finder)
 	for i, file := range files {
 		in := &p.inputs[i]
-		*in = input{File: file, setup: p.setupOf(file), isStream: file.Pipe || p.fs.IsUnsaved(file.Abs)}
+		*in = input{File: &files[i], setup: p.setupOf(file), isStream: file.Pipe || p.fs.IsUnsaved(file.Abs)}
 		if err := p.prepare(in.setup); err != nil {
 			return err
 		}

@@ -13,18 +13,14 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// maxKept bounds the content that waits in memory between its survey and its judgement. The rest is read again.
-const maxKept = 16 << 20
-
 // Run surveys all inputs, since one may define the kinds of another, and then judges them. It uses every core.
 func (p *Project) Run() (Result, error) {
-	var kept atomic.Int64
-	inParallel(p.inputs, func(in *input) { in.err = p.survey(in, &kept) })
+	inParallel(p.inputs, func(in *input) { in.err = p.survey(in) })
 	if err := p.learnCRDs(); err != nil {
 		return Result{}, err
 	}
 	inParallel(p.inputs, func(in *input) {
-		if in.err == nil {
+		if in.err == nil && !in.isClean {
 			in.err = p.judge(in)
 		}
 		p.listing.add(in)
@@ -58,15 +54,12 @@ func inParallel[T any](items []T, work func(*T)) {
 }
 
 // survey decides an input's role, and learns what it says about the others.
-func (p *Project) survey(in *input, kept *atomic.Int64) error {
-	content, err := p.fs.Open(in.File)
+func (p *Project) survey(in *input) error {
+	content, err := p.open(in)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	if size, inMemory := content.Held(); inMemory && (in.isStream || kept.Add(int64(size)) <= maxKept) {
-		in.content, in.isKept = content, true
-	}
 	watches := []engine.Watch{engine.WatchCRDs(&in.crds)}
 	if p.Terraform != nil && p.Terraform.Workloads != nil {
 		watches = append(watches, engine.Watch{Word: "containers", Visit: func(_ *syntax.Document, o engine.Object) error {
@@ -74,7 +67,36 @@ func (p *Project) survey(in *input, kept *atomic.Int64) error {
 			return nil
 		}})
 	}
-	return in.about.Survey(content.Reader(), watches...)
+	if err := in.about.Survey(content.Reader(), watches...); err != nil {
+		return err
+	}
+	if content.IsSmall() && p.Mode != Split {
+		in.isClean = in.isCleanAlone(content)
+	}
+	return nil
+}
+
+func (p *Project) open(in *input) (disk.Content, error) {
+	if in.piped != nil {
+		return *in.piped, nil
+	}
+	content, err := p.fs.Open(*in.File)
+	if in.isStream {
+		in.piped = new(content)
+	}
+	return content, err
+}
+
+// isCleanAlone spares most files a second reading: built-in objects without a fault depend on no other input.
+func (in *input) isCleanAlone(content disk.Content) bool {
+	e := *in.setup.engine
+	e.Fix, e.Catalog = false, nil
+	result, err := e.Run(in.about, content.Reader(), nil)
+	isClean := err == nil && len(result.Findings) == 0 && len(result.Unknown) == 0
+	if isClean {
+		in.result = result
+	}
+	return isClean
 }
 
 func (p *Project) learnCRDs() error {
@@ -95,12 +117,8 @@ func (p *Project) learnCRDs() error {
 	return nil
 }
 
-func (p *Project) judge(in *input) (err error) {
-	content := in.content
-	in.content = disk.Content{}
-	if !in.isKept {
-		content, err = p.fs.Open(in.File)
-	}
+func (p *Project) judge(in *input) error {
+	content, err := p.open(in)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func newSurroundings(fs *disk.FS, finder *disk.Finder) *surroundings {
 // describe gives an input the role that follows from its place.
 func (s *surroundings) describe(about *engine.Input, file disk.File, release schema.Release) {
 	dir, name := filepath.Split(file.Abs)
-	about.InChart = s.lookAt(filepath.Clean(dir))
+	about.InChart = s.lookAt(dir[:max(len(dir)-1, 1)])
 	if !s.patchNames[name] {
 		return
 	}
@@ -89,8 +89,8 @@ func (s *surroundings) searchAround(dir string) {
 		s.search(root, 5000)
 		return
 	}
-	s.search(filepath.Dir(dir), 100)
-	s.search(filepath.Dir(filepath.Dir(dir)), 100)
+	s.search(filepath.Dir(dir), 30)
+	s.search(filepath.Dir(filepath.Dir(dir)), 30)
 }
 
 func (s *surroundings) lookAbove(dir string) (inChart bool) {
@@ -99,8 +99,11 @@ func (s *surroundings) lookAbove(dir string) (inChart bool) {
 	if known || parent == dir {
 		return inChart
 	}
-	for _, name := range kustomizationNames {
-		s.readKustomization(filepath.Join(dir, name))
+	// Those in a walked folder are among the inputs.
+	if !s.finder.Walked(dir) {
+		for _, name := range kustomizationNames {
+			s.readKustomization(filepath.Join(dir, name))
+		}
 	}
 	isTemplates := filepath.Base(dir) == "templates" && disk.Exists(filepath.Join(parent, "Chart.yaml"))
 	s.inChart[dir] = s.lookAbove(parent) || isTemplates

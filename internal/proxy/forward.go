@@ -34,7 +34,8 @@ func (s *Server) rewrite(r *httputil.ProxyRequest) {
 	header := r.Out.Header
 	header.Del("Authorization")
 	if protocols, token := splitProtocols(header); token != "" {
-		if header.Del(protocolHeader); protocols != nil {
+		header.Del(protocolHeader)
+		if protocols != nil {
 			header.Set(protocolHeader, strings.Join(protocols, ", "))
 		}
 	}

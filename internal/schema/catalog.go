@@ -101,7 +101,8 @@ func (c *Catalog) loader(r Release, apiVersion, kind string) func() (Custom, err
 			}
 			if source == "" && c.Fallback != nil {
 				found, err := c.Fallback(group, version, kind)
-				if source = string(found); err != nil {
+				source = string(found)
+				if err != nil {
 					return Custom{}, err
 				}
 			}

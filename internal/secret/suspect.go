@@ -38,10 +38,11 @@ func lazy(pattern string) func() *regexp.Regexp {
 }
 
 var (
-	anyKind  = lazy(`kind\W{1,12}(\w+)`)
-	ownKind  = lazy(`(?m)(?:^kind|"kind"): *["']?(\w+)["']?(?:,|\s*$|\s+#)`)
-	dataKey  = lazy(`(?i)\bdata\W{0,2}:`)
-	kindName = lazy(`^[A-Za-z][A-Za-z0-9]{0,62}$`)
+	anyKind    = lazy(`ind\W{1,12}(\w+)`)
+	stringData = lazy(`tring_?[Dd]ata`)
+	ownKind    = lazy(`(?m)(?:^kind|"kind"): *["']?(\w+)["']?(?:,|\s*$|\s+#)`)
+	dataKey    = lazy(`(?i)\bdata\W{0,2}:`)
+	kindName   = lazy(`^[A-Za-z][A-Za-z0-9]{0,62}$`)
 )
 
 // Suspect judges a document. The kind is what its URL or its patch's target says, or "".
@@ -93,15 +94,18 @@ func carriesSecret(doc *syntax.Document) bool {
 	if strings.Contains(doc.Text, "\x00") {
 		return true
 	}
-	text := strings.ToLower(doc.Text)
-	if strings.Contains(text, "stringdata") || strings.Contains(text, "string_data") {
+	holds := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(doc.Text, word) })
+	}
+	// These start at the rarest letter, which makes the search fast.
+	if holds("gData", "gdata", "_data") && stringData().MatchString(doc.Text) {
 		return true
 	}
-	if !strings.Contains(text, "secret") {
+	if !holds("cret", "CRET") {
 		return false
 	}
 	mentions := 0
-	for _, match := range anyKind().FindAllStringSubmatch(text, -1) {
+	for _, match := range anyKind().FindAllStringSubmatch(doc.Text, -1) {
 		if isSecretLike(match[1]) {
 			mentions++
 		}
@@ -151,7 +155,7 @@ func isUnknownCoreKind(doc *syntax.Document, kind string) bool {
 
 // MayBeNear reports whether a text may hold a Secret, quickly and erring on that side.
 func MayBeNear(text string) bool {
-	return strings.Contains(text, "Secret") || strings.Contains(text, "stringData")
+	return strings.Contains(text, "Secret") || strings.Contains(text, "Data") && strings.Contains(text, "stringData")
 }
 
 // startsMidway reports whether a document starts as if a stray "---" had cut it off another.

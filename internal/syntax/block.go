@@ -8,7 +8,8 @@ import (
 func (p *Parser) yamlDocument() *Node {
 	p.checkCharacters()
 	p.skipToToken()
-	if p.directives(); p.atMarker("---") {
+	p.directives()
+	if p.atMarker("---") {
 		p.pos += len("---")
 		p.keyOK = false
 	} else if p.atMarker("...") {
@@ -109,7 +110,8 @@ func (p *Parser) blockMap(indent int, key *Node) *Node {
 			}
 			p.pos++
 			p.keyOK = false
-			if value = p.simpleValue(indent); value == nil {
+			value = p.simpleValue(indent)
+			if value == nil {
 				value = p.blockNode(indent, true)
 			}
 		}
@@ -143,7 +145,8 @@ func (p *Parser) simpleKey(indent int) *Node {
 func (p *Parser) explicitEntry(indent int) (key, value *Node) {
 	p.passIndicator()
 	key = p.blockNode(indent, true)
-	if p.skipToToken(); p.tokenColumn() != indent || !p.atIndicator(':') {
+	p.skipToToken()
+	if p.tokenColumn() != indent || !p.atIndicator(':') {
 		return key, p.node(Null, Plain, int(key.End), int(key.End))
 	}
 	p.passIndicator()

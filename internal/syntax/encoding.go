@@ -61,7 +61,8 @@ func (e Encoding) DecodePart(data []byte) (text string, used int, err error) {
 				break
 			}
 			used += 2
-			if r = utf16.DecodeRune(r, e.unit(data[used:])); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, e.unit(data[used:]))
+			if r == utf8.RuneError {
 				return "", used, ErrBrokenUTF16
 			}
 		}

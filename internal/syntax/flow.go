@@ -53,7 +53,8 @@ func (p *Parser) flowCollection(indent int, kind Kind, closing byte) *Node {
 }
 
 func (p *Parser) nextInFlow(opening int32) byte {
-	if p.skipToToken(); p.tokenColumn() < 0 {
+	p.skipToToken()
+	if p.tokenColumn() < 0 {
 		p.fail(int(opening), `this "%c" is never closed`, p.text[opening])
 	}
 	return p.peek()

@@ -15,7 +15,8 @@ func (p *Parser) jsonDocument() *Node {
 		}
 	}
 	root := p.jsonValue()
-	if p.nextInJSON(); p.pos < len(p.text) {
+	p.nextInJSON()
+	if p.pos < len(p.text) {
 		p.fail(p.pos, "text follows the JSON value")
 	}
 	return root
@@ -75,7 +76,8 @@ func (p *Parser) jsonCollection(kind Kind, closing byte) *Node {
 				p.failInJSON(`"," or "` + string(closing) + `"`)
 			}
 			comma := p.pos
-			if p.pos++; p.nextInJSON() == closing {
+			p.pos++
+			if p.nextInJSON() == closing {
 				p.fail(comma, "JSON has no comma after the last item")
 			}
 		}
@@ -118,7 +120,8 @@ func (p *Parser) jsonNumber() *Node {
 		p.jsonDigits()
 	}
 	n := p.scalar(Plain, start, p.pos, p.text[start:p.pos])
-	if n.Kind = Float; p.pos == whole && Resolve(n.Text) == Int {
+	n.Kind = Float
+	if p.pos == whole && Resolve(n.Text) == Int {
 		n.Kind = Int
 	}
 	return n
@@ -168,7 +171,8 @@ func (p *Parser) jsonEscape() rune {
 	r := p.hexRune(escape, 4)
 	if second := p.pos; utf16.IsSurrogate(r) && strings.HasPrefix(p.text[second:], `\u`) {
 		p.pos += len(`\u`)
-		if r = utf16.DecodeRune(r, p.hexRune(second, 4)); r == utf8.RuneError {
+		r = utf16.DecodeRune(r, p.hexRune(second, 4))
+		if r == utf8.RuneError {
 			p.pos = second
 		}
 	}

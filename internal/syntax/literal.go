@@ -5,7 +5,8 @@ func (p *Parser) blockScalar(parent int) *Node {
 	start, folds := p.pos, p.peek() == '>'
 	chomp, indent := p.blockHeader(parent)
 	end := p.pos
-	if p.skipBlanks(); p.peek() == '#' {
+	p.skipBlanks()
+	if p.peek() == '#' {
 		p.skipToBreak()
 	}
 	if !p.nextLine() && p.pos < len(p.text) {
@@ -29,7 +30,8 @@ func (p *Parser) blockScalar(parent int) *Node {
 		p.skipToBreak()
 		value, end, wasIndented = append(value, p.text[from:p.pos]...), p.pos, indented
 		p.nextLine()
-		if lineBreak = p.text[end:p.pos]; lineBreak == "" && p.FinalBreak {
+		lineBreak = p.text[end:p.pos]
+		if lineBreak == "" && p.FinalBreak {
 			lineBreak = "\n"
 		}
 		emptyLines, _ = p.skipBlockIndent(indent)
@@ -67,7 +69,8 @@ func (p *Parser) skipBlockIndent(indent int) (emptyLines string, deepest int) {
 		if p.peek() == '\t' && (indent == 0 || p.column() < indent) {
 			p.failOnTab()
 		}
-		if deepest = max(deepest, p.column()); !p.nextLine() {
+		deepest = max(deepest, p.column())
+		if !p.nextLine() {
 			return p.text[from:max(from, p.lineStart)], deepest
 		}
 	}

@@ -93,7 +93,8 @@ func (p *Parser) exceed(offset int, format string, args ...any) {
 }
 
 func (p *Parser) descend(depth *int) {
-	if *depth++; *depth > MaxDepth {
+	*depth++
+	if *depth > MaxDepth {
 		p.exceed(p.pos, "the nesting is deeper than the limit of %d levels", MaxDepth)
 	}
 }

@@ -97,7 +97,8 @@ func (p *Parser) skipToBreak() {
 			p.pos++
 		}
 	} else if size := strings.IndexByte(p.text[p.pos:], '\n'); size >= 0 {
-		if p.pos += size; size > 0 && p.text[p.pos-1] == '\r' {
+		p.pos += size
+		if size > 0 && p.text[p.pos-1] == '\r' {
 			p.pos--
 		}
 	} else {

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"strings"
 	"unsafe"
@@ -63,18 +64,41 @@ func (s *Splitter) Next(text string, atEOF bool) (Piece, bool) {
 func nextYAML(text string, atEOF bool) (Piece, bool) {
 	size := len(text) - len(strings.TrimPrefix(text, bom))
 	for first := size; ; size++ {
-		// Dashes are rarer than line feeds, which makes this faster than a search for "\n---".
-		next := strings.Index(text[size:], "---")
+		next := indexDashes(text[size:])
 		if next < 0 {
 			return Piece{Size: len(text), Whole: len(text)}, atEOF
 		}
-		if size += next; size == first || text[size-1] == '\n' {
+		size += next
+		if size == first || text[size-1] == '\n' {
 			break
 		}
 	}
 	line, _, ended := strings.Cut(text[size:], "\n")
 	rest := strings.TrimSpace(line[len("---"):])
 	return Piece{Size: size, Whole: min(size+len(line)+1, len(text)), BadSeparator: rest != "" && rest[0] != '#'}, ended || atEOF
+}
+
+// indexDashes finds "---" some times faster than strings.Index, which stops at every dash.
+// Any three dashes hold a pair at an even offset, so it looks for such a pair in eight bytes at once.
+func indexDashes(text string) int {
+	const dashes, lowBits, highBits = 0x2d2d2d2d2d2d2d2d, 0x0001000100010001, 0x8000800080008000
+	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	at := 0
+	for ; at+8 <= len(data); at += 8 {
+		pairs := binary.LittleEndian.Uint64(data[at:]) ^ dashes
+		if (pairs-lowBits)&^pairs&highBits == 0 {
+			continue
+		}
+		from := max(at-1, 0)
+		if found := strings.Index(text[from:min(at+9, len(text))], "---"); found >= 0 {
+			return from + found
+		}
+	}
+	from := max(at-1, 0)
+	if found := strings.Index(text[from:], "---"); found >= 0 {
+		return from + found
+	}
+	return -1
 }
 
 // jsonValueSize finds the end of a map or list by its brackets, or the line where the next one begins, or else gives all of text.
@@ -94,7 +118,8 @@ func jsonValueSize(text string) int {
 			}
 			depth++
 		case '}', ']':
-			if depth--; depth <= 0 {
+			depth--
+			if depth <= 0 {
 				return i + 1
 			}
 		}

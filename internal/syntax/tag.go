@@ -55,7 +55,8 @@ func (p *Parser) combine(first, second properties) properties {
 // finish gives a node its kind and its properties.
 func (p *Parser) finish(n *Node, own properties) *Node {
 	if n.Style == Plain {
-		if n.Kind = Resolve(n.Text); n.Text == "<<" {
+		n.Kind = Resolve(n.Text)
+		if n.Text == "<<" {
 			n.flags |= mergeKey
 		}
 	}
@@ -172,7 +173,8 @@ func (p *Parser) tagHandle() string {
 	for p.pos++; isNameByte(p.peek()); {
 		p.pos++
 	}
-	if p.pos++; p.at(p.pos-1) != '!' {
+	p.pos++
+	if p.at(p.pos-1) != '!' {
 		p.pos = start + 1
 	}
 	return p.text[start:p.pos]
@@ -203,7 +205,8 @@ func (p *Parser) directives() {
 		} else if p.atMarker("%TAG") {
 			valid = p.tagDirective()
 		}
-		if p.skipBlanks(); !valid || p.peek() != '#' && !p.endsToken(p.pos) {
+		p.skipBlanks()
+		if !valid || p.peek() != '#' && !p.endsToken(p.pos) {
 			p.fail(line, `the only directives are "%%YAML 1.1" and "%%TAG", each once`)
 		}
 	}
@@ -225,7 +228,8 @@ func (p *Parser) versionOne() bool {
 
 func (p *Parser) tagDirective() bool {
 	p.pos += len("%TAG")
-	if p.skipBlanks(); p.peek() != '!' {
+	p.skipBlanks()
+	if p.peek() != '!' {
 		return false
 	}
 	handle := p.tagHandle()

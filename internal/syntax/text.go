@@ -48,7 +48,8 @@ func (p *Parser) plain(indent int) *Node {
 			break
 		}
 		from := p.pos
-		if end = p.plainLine(); end == from {
+		end = p.plainLine()
+		if end == from {
 			break
 		}
 		if folded == nil {
@@ -84,7 +85,8 @@ func (p *Parser) plainLine() (end int) {
 			end = i
 			continue
 		case isBlank(c):
-			if i++; p.at(i) != '#' {
+			i++
+			if p.at(i) != '#' {
 				continue
 			}
 		}
@@ -117,7 +119,8 @@ func appendFolded(out []byte, gap string) []byte {
 	if first := breakLen(gap, 0); first < len("\u2028") {
 		gap = gap[first:]
 	}
-	if out = appendBreaks(out, gap); len(out) == size {
+	out = appendBreaks(out, gap)
+	if len(out) == size {
 		return append(out, ' ')
 	}
 	return out
@@ -174,7 +177,8 @@ func (p *Parser) quoted(quote byte) *Node {
 }
 
 func (p *Parser) nextQuotedLine(opening int) {
-	if p.skipEmptyLines(-1); p.atAnyMarker() {
+	p.skipEmptyLines(-1)
+	if p.atAnyMarker() {
 		p.fail(opening, "this quote is not closed before the document ends")
 	}
 }
@@ -186,7 +190,8 @@ var (
 
 func (p *Parser) appendEscape(out []byte, opening int) []byte {
 	start := p.pos
-	if p.pos++; p.nextLine() {
+	p.pos++
+	if p.nextLine() {
 		gap := p.pos
 		p.nextQuotedLine(opening)
 		return appendBreaks(out, p.text[gap:p.pos])

@@ -66,7 +66,8 @@ func (s *Server) Do(t testing.TB, method, path, contentType string, body []byte)
 		r.Warnings = append(r.Warnings, warning)
 	}
 	if !r.OK() {
-		if r.Message, _ = r.Object()["message"].(string); r.Message == "" {
+		r.Message, _ = r.Object()["message"].(string)
+		if r.Message == "" {
 			r.Message = string(r.Body)
 		}
 	}

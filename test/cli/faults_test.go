@@ -79,7 +79,8 @@ func TestTwoRunsAtOnceCorruptNothing(t *testing.T) {
 	for range 2 {
 		group.Go(func() { tools.Run(t, "", "fix", tr.dir) })
 	}
-	if group.Wait(); tr.repaired(t) != len(tr.old) {
+	group.Wait()
+	if tr.repaired(t) != len(tr.old) {
 		t.Error("some files are not repaired")
 	}
 	tr.wantNoLeftovers(t)

@@ -48,7 +48,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			if got := tools.Check(t, "", file); !reflect.DeepEqual(got, want) {
 				t.Errorf("%s: got %+v, want %+v", name, got, want)
 			}
-			if tools.Run(t, "", "fix", file); tools.Read(t, file) != save(repaired) || tools.Run(t, save(faulty), "fix", "-").Stdout != save(repaired) {
+			tools.Run(t, "", "fix", file)
+			if tools.Read(t, file) != save(repaired) || tools.Run(t, save(faulty), "fix", "-").Stdout != save(repaired) {
 				t.Errorf("%s: %.200q is not written back in its form", name, faulty)
 			}
 		}

@@ -128,7 +128,8 @@ func TestDiffApplies(t *testing.T) {
 	file := tools.Write(t, dir, "all.yaml", text)
 	cmd := exec.Command("sh", "-c", `"$0" fix --diff all.yaml | git apply -p0`, tools.Kubetrue(t))
 	cmd.Dir = dir
-	if tools.Must(t, cmd); tools.Read(t, file) != tools.Run(t, text, "fix", "-").Stdout {
+	tools.Must(t, cmd)
+	if tools.Read(t, file) != tools.Run(t, text, "fix", "-").Stdout {
 		t.Error(tools.Read(t, file))
 	}
 }

@@ -57,7 +57,8 @@ func TestActionPassesActionlintAndRuns(t *testing.T) {
 	for _, step := range action.Runs.Steps {
 		last = tools.Exec(t, in(dir, tools.Command(env, "bash", "-eo", "pipefail", "-c", step.Run)))
 	}
-	if wantIn(t, last.Stdout, "::error file=my deploy/map.yaml,line=6,"); last.Status != 1 {
+	wantIn(t, last.Stdout, "::error file=my deploy/map.yaml,line=6,")
+	if last.Status != 1 {
 		t.Error(last)
 	}
 }

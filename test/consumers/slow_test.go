@@ -29,7 +29,8 @@ func TestPreCommitRunsTheHooks(t *testing.T) {
 		return tools.Exec(t, in(dir, tools.Command(env, filepath.Join(tools.Pip(t, "pre-commit==4.3.0"), "pre-commit"), "run", "--all-files")))
 	}
 	wantIn(t, run().String(), "[string-wanted]", "files were modified by this hook")
-	if wantIn(t, tools.Read(t, file), `port: "80"`); run().Status != 0 {
+	wantIn(t, tools.Read(t, file), `port: "80"`)
+	if run().Status != 0 {
 		t.Error("the hooks fail after the fix")
 	}
 }

@@ -25,7 +25,8 @@ func TestCorpusGetsTheServersVerdict(t *testing.T) {
 		result := judge(t, e, sample.Text)
 		switch problem := firstError(result); {
 		case sample.Verdict == "accepted":
-			if accepted++; len(result.Findings)+result.Fixed > 0 {
+			accepted++
+			if len(result.Findings)+result.Fixed > 0 {
 				flagged++
 			}
 			if problem != nil || result.Fixed > 0 {
@@ -41,7 +42,8 @@ func TestCorpusGetsTheServersVerdict(t *testing.T) {
 				t.Errorf("%s gives %+v", sample.Name, result)
 			}
 		default:
-			if refused++; problem == nil {
+			refused++
+			if problem == nil {
 				t.Errorf("%s is refused with %s, and has no error", sample.Name, sample.Verdict)
 			}
 		}

@@ -96,7 +96,8 @@ func TestTableAgreesWithOpenAPI(t *testing.T) {
 				}
 			}
 		}
-		if t.Logf("%s: %d kinds compared", version, kinds); kinds < 50 {
+		t.Logf("%s: %d kinds compared", version, kinds)
+		if kinds < 50 {
 			t.Errorf("%s: too few kinds were compared", version)
 		}
 	}

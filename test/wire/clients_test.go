@@ -34,11 +34,13 @@ func rescues(t *testing.T, s *apiserver.Server, refusal string, command ...strin
 	t.Helper()
 	env := []string{"KUBECONFIG=" + s.Kubeconfig}
 	alone := tools.Exec(t, tools.Command(env, command[0], command[1:]...))
-	if wantIn(t, alone.String(), refusal); alone.Status == 0 {
+	wantIn(t, alone.String(), refusal)
+	if alone.Status == 0 {
 		t.Fatal("the program works without kubetrue")
 	}
 	helped := tools.Exec(t, tools.Command(env, tools.Kubetrue(t), append([]string{"run", "--"}, command...)...))
-	if wantIn(t, helped.Stderr, "kubetrue: repaired"); helped.Status != 0 {
+	wantIn(t, helped.Stderr, "kubetrue: repaired")
+	if helped.Status != 0 {
 		t.Fatalf("the program fails with kubetrue:\n%v", helped)
 	}
 }

@@ -57,7 +57,8 @@ func TestProxyRefusesToExposeOrOverwrite(t *testing.T) {
 	precious := tools.Write(t, t.TempDir(), "config", "precious")
 	for want, args := range map[string][]string{"loopback": {"--listen", ":0"}, "no kubeconfig that kubetrue wrote": {"--write-kubeconfig", precious}} {
 		outcome := tools.Run(t, "", append([]string{"proxy", "--kubeconfig", s.Kubeconfig}, args...)...)
-		if wantIn(t, outcome.Stderr, want); outcome.Status != 2 || tools.Read(t, precious) != "precious" {
+		wantIn(t, outcome.Stderr, want)
+		if outcome.Status != 2 || tools.Read(t, precious) != "precious" {
 			t.Errorf("%v gives %+v", args, outcome)
 		}
 	}
@@ -101,7 +102,8 @@ func TestKubectlWorksThrough(t *testing.T) {
 	file := tools.Write(t, t.TempDir(), "web.yaml", rule.Service("ports:", "- port: 80", `  targetPort: "5000"`))
 	for _, mode := range []string{"--server-side=false", "--server-side=false", "--server-side"} {
 		outcome := tools.Exec(t, tools.Command(nil, apiserver.KubectlPath(t), kubectl("apply", mode, "-f", file)...))
-		if wantIn(t, outcome.Stderr, "Warning: kubetrue: repaired Service"); outcome.Status != 0 {
+		wantIn(t, outcome.Stderr, "Warning: kubetrue: repaired Service")
+		if outcome.Status != 0 {
 			t.Fatal(outcome)
 		}
 	}
@@ -159,7 +161,8 @@ func TestRunPassesOnStdioSignalsAndStatus(t *testing.T) {
 
 	cmd = tools.Command(env, tools.Kubetrue(t), "run", "sh", "-c", "echo ready; exec sleep 60")
 	firstLine(t, cmd)
-	if _, _ = cmd.Process.Signal(syscall.SIGTERM), cmd.Wait(); cmd.ProcessState.ExitCode() != 128+int(syscall.SIGTERM) {
+	_, _ = cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 128+int(syscall.SIGTERM) {
 		t.Errorf("the status is %v", cmd.ProcessState)
 	}
 }
@@ -191,7 +194,8 @@ func TestCheckAsksTheCluster(t *testing.T) {
 	}
 	fails := func(want string, args ...string) {
 		outcome := tools.Run(t, input, append([]string{"check", "--cluster", "--kubeconfig", s.Kubeconfig, "-"}, args...)...)
-		if wantIn(t, outcome.Stderr, want); outcome.Status != 2 {
+		wantIn(t, outcome.Stderr, want)
+		if outcome.Status != 2 {
 			t.Errorf("%v gives %+v", args, outcome)
 		}
 	}

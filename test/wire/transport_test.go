@@ -74,7 +74,8 @@ func TestDoubtLeavesTheAnswerToTheServer(t *testing.T) {
 			return to.Do(t, http.MethodPost, namespaced+"configmaps?dryRun=All", plainJSON, []byte(c.body))
 		}
 		r := send(wrapped(t, s, s.Token, c.agent, c.options))
-		if wantIn(t, strings.Join(r.Warnings, "\n"), c.warning); r.OK() != c.accepted || !c.accepted && r.String() != send(s).String() {
+		wantIn(t, strings.Join(r.Warnings, "\n"), c.warning)
+		if r.OK() != c.accepted || !c.accepted && r.String() != send(s).String() {
 			t.Errorf("%.60s from %s gives %.200v", c.body, c.agent, r)
 		}
 	}

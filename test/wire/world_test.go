@@ -177,7 +177,8 @@ func TestInClusterClientsUseTheSidecarOverARestart(t *testing.T) {
 
 	real := filepath.Dir(tools.Write(t, t.TempDir(), "token", "precious"))
 	outcome := tools.Run(t, "", "proxy", "--kubeconfig", s.Kubeconfig, "--listen", free.Addr().String(), "--write-service-account", real)
-	if wantIn(t, outcome.Stderr, "kubetrue did not write"); tools.Read(t, real, "token") != "precious" {
+	wantIn(t, outcome.Stderr, "kubetrue did not write")
+	if tools.Read(t, real, "token") != "precious" {
 		t.Error("a real token is overwritten")
 	}
 }

@@ -240,7 +240,8 @@ func (f field) notAbove(other field, what string) {
 	if high, ok := other.quantity(); ok && lowOK && low.Cmp(high) > 0 {
 		// The server rounds both up to thousandths first.
 		low.RoundUp(resource.Milli)
-		if high.RoundUp(resource.Milli); low.Cmp(high) > 0 {
+		high.RoundUp(resource.Milli)
+		if low.Cmp(high) > 0 {
 			f.fail(conflict, "is above "+what+" "+rule.Show(other.node))
 		}
 	}

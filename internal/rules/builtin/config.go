@@ -39,7 +39,8 @@ func secret(root field) {
 	data, plain := root.get("data"), root.get("stringData")
 	size, findPlain := 0, plain.value().Finder()
 	for entry := range data.entries() {
-		if entry.key().is(dataKey); findPlain.Get(entry.node.Name()) == nil {
+		entry.key().is(dataKey)
+		if findPlain.Get(entry.node.Name()) == nil {
 			size += decodedSize(entry.text())
 		}
 	}

@@ -230,7 +230,8 @@ var containerResource = &format{"cpu, memory, ephemeral-storage, hugepages-SIZE 
 func resourceList(list field) {
 	for amount := range list.entries() {
 		amount.key().is(containerResource)
-		if amount.notNegativeQuantity(); isExtendedResource(amount.node.Name()) {
+		amount.notNegativeQuantity()
+		if isExtendedResource(amount.node.Name()) {
 			wholeQuantity(amount)
 		}
 	}

@@ -47,7 +47,8 @@ func ingressBackend(backend field) {
 	service.get("name").is(dnsLabel).before(36).is(dns1035Label)
 	port := service.get("port")
 	name, number := port.get("name").is(portName), port.get("number").port()
-	if name.forbiddenIf(number.isSet(), "together with number"); port.isSet() && name.isUnset() && number.isUnset() {
+	name.forbiddenIf(number.isSet(), "together with number")
+	if port.isSet() && name.isUnset() && number.isUnset() {
 		port.fail(rule.Required, "needs name or number")
 	}
 }

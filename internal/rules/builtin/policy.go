@@ -28,7 +28,8 @@ func resourceQuota(root field) {
 	spec := root.get("spec")
 	for amount := range spec.get("hard").entries() {
 		amount.key().is(quotaResource)
-		if amount.notNegativeQuantity(); slices.Contains(quotaCounts, amount.node.Name()) || strings.HasPrefix(amount.node.Name(), "count/") {
+		amount.notNegativeQuantity()
+		if slices.Contains(quotaCounts, amount.node.Name()) || strings.HasPrefix(amount.node.Name(), "count/") {
 			wholeQuantity(amount)
 		}
 	}

@@ -48,7 +48,8 @@ func (v *validator) object(n *syntax.Node, t, structure *schema.Type) {
 		if n == v.Node && name == "status" && v.Resource.IgnoresStatus || !entry.IsSet() && orDefault(entry, partOf(structure, name)) == nil {
 			continue
 		}
-		if count++; partOf(t, name) != nil {
+		count++
+		if partOf(t, name) != nil {
 			v.value(entry, partOf(t, name), partOf(structure, name))
 		}
 	}

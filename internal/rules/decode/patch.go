@@ -65,7 +65,9 @@ func (w *walker) typeAt(steps []string) (t *schema.Type) {
 		}
 		if field := t.Field(step); field != nil {
 			t = field.Type
-		} else if t = t.Elem; t == nil {
+		} else if t.Elem != nil {
+			t = t.Elem
+		} else {
 			return nil
 		}
 	}

@@ -101,7 +101,8 @@ func hasResidue(text string) bool {
 			// A template that tests for the words has them in quotes.
 			return strings.Contains(text, "<no value>") && (!strings.Contains(text, `"<no value>"`) || !strings.Contains(text, "{{"))
 		}
-		if rest = rest[i:]; printfError().MatchString(rest[:min(len(rest), 64)]) {
+		rest = rest[i:]
+		if printfError().MatchString(rest[:min(len(rest), 64)]) {
 			return true
 		}
 	}

@@ -105,7 +105,8 @@ func (w *walker) fields(n *syntax.Node, t *schema.Type) {
 	for entry := n.First; entry != nil; entry = entry.Next {
 		field := t.Field(entry.Key.Text)
 		if field == nil || entry.Key.Kind != syntax.String {
-			if field = w.strangeKey(entry, t); field == nil {
+			field = w.strangeKey(entry, t)
+			if field == nil {
 				continue
 			}
 		}

@@ -121,7 +121,8 @@ func (f *Finder) expand(template, group, version, kind string) (string, error) {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(template, "{{")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String(), nil
 		}
 		name, after, closed := strings.Cut(rest, "}}")

@@ -81,7 +81,8 @@ func (w *web) download(address string) (data []byte, again bool, err error) {
 	case status != http.StatusOK:
 		return nil, status >= 500 || status == http.StatusTooManyRequests, fmt.Errorf("the server answers %d %s", status, http.StatusText(status))
 	}
-	if data, err = io.ReadAll(io.LimitReader(response.Body, maxSchema+1)); len(data) > maxSchema {
+	data, err = io.ReadAll(io.LimitReader(response.Body, maxSchema+1))
+	if len(data) > maxSchema {
 		return nil, false, fmt.Errorf("the schema is larger than %d MiB", maxSchema>>20)
 	}
 	if err == nil {
