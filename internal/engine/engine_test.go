@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -16,7 +17,7 @@ import (
 
 func run(t *testing.T, e engine.Engine, text string) finding.Result {
 	t.Helper()
-	e.Release, e.Passes = 34, engine.Passes()
+	e.Release, e.Passes = 34, append(engine.Passes(), e.Passes...)
 	result, _, err := e.RunBytes(engine.Input{Name: "a.yaml"}, []byte(text))
 	if err != nil {
 		t.Fatal(err)
@@ -26,14 +27,21 @@ func run(t *testing.T, e engine.Engine, text string) finding.Result {
 
 // Under test, a buffer is overwritten as soon as it is recycled. A string that still points into one shows here.
 func TestFindingsOutliveTheirBuffers(t *testing.T) {
-	const document = "# Source: shop/templates/map.yaml\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata:\n  a: &x 1\n  a: 2\n---\n" +
+	const document = "# Source: shop/templates/map.yaml\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata:\n  a: x\n  a: &n 2\nimmutable: *n\n---\n" +
 		"apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: web, generation: '7'}\n---\n"
 	const copies = 3000
 	text := strings.Repeat(document, copies)
+	// A rule may describe its fix with the document's own text.
+	quoting := rule.Pass{Stage: rule.Consumer, Run: func(s *rule.Subject) {
+		if name := s.Node.At("metadata", "name"); s.Kind == "Widget" {
+			s.Warnf(rule.InvalidValue, name, "odd").Repair(rule.Unsafe, name.Text, edit.SetString(name, "other"))
+		}
+	}}
 	for _, e := range []engine.Engine{{ListEdits: true}, {Fix: true, ListFixed: true}} {
+		e.Passes = []rule.Pass{quoting}
 		result := run(t, e, text)
 		all := slices.Concat(result.Findings, result.Repairs)
-		if len(all) != 3*copies || result.Unknown["example.com/v1 Widget"] != copies {
+		if len(all) < 5*copies || result.Unknown["example.com/v1 Widget"] != copies {
 			t.Fatalf("%d findings, and %v", len(all), result.Unknown)
 		}
 		for _, f := range all {

@@ -12,6 +12,7 @@ metadata: {name: outside}
 spec:
   type: NodePort
   externalTrafficPolicy: Local
+  trafficDistribution: PreferClose
   ports:
   - {name: http, port: 80, nodePort: 30080}
   - {name: dns, port: 53, protocol: UDP}
