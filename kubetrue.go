@@ -73,8 +73,9 @@ func New(options Options) (*Checker, error) {
 		}
 	}
 	for i, text := range options.CRDs {
-		crds := engine.CRDs(text)
-		if crds == nil || c.engine.Catalog.Add(crds...) != nil {
+		crds := engine.CRDs(string(text))
+		c.engine.Catalog.Add(crds...)
+		if crds == nil {
 			return nil, fmt.Errorf("CRDs[%d] has no CustomResourceDefinition that can be read", i)
 		}
 	}
@@ -101,7 +102,7 @@ func (c *Checker) Fix(data []byte) (Result, error) { return c.run(data, true) }
 func (c *Checker) run(data []byte, fix bool) (Result, error) {
 	e, in := c.engine, c.input
 	e.Fix = fix
-	var crds [][]byte
+	var crds []schema.Definition
 	if err := in.Survey(bytes.NewReader(data), engine.WatchCRDs(&crds)); err != nil {
 		return Result{Output: data}, err
 	}
@@ -110,9 +111,7 @@ func (c *Checker) run(data []byte, fix bool) (Result, error) {
 	if crds != nil {
 		// The input's own CRDs hold for it alone.
 		e.Catalog = &schema.Catalog{Parent: e.Catalog}
-		if err := e.Catalog.Add(crds...); err != nil {
-			return Result{Output: data}, err
-		}
+		e.Catalog.Add(crds...)
 	}
 	done, output, err := e.RunBytes(in, data)
 	return newResult(done, output), err

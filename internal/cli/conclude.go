@@ -65,6 +65,7 @@ func (j *job) newReport(cmd *cobra.Command, result project.Result) *report.Repor
 	r := &report.Report{
 		Result:       result.Result,
 		Files:        result.Files,
+		Targets:      result.Targets,
 		Changed:      result.Changed,
 		Fixing:       j.options.Mode != project.Check,
 		DryRun:       j.diff,

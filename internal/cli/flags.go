@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/cluster"
 	"github.com/kubetrue/kubetrue/internal/project"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
@@ -71,7 +72,7 @@ func (j *job) register(cmd *cobra.Command, failOn string) {
 	addChoice(cmd, &j.format, "output", "o", "format of the report", report.Formats...)
 	addChoice(cmd, &j.failOn, "fail-on", "", "what makes the exit status 1", failOnError, failOnWarning, failNever)
 	flags.BoolVar(&j.requireCoverage, "require-coverage", false, "exit with 1 if anything but another tool's file went unchecked, or nothing was checked")
-	flags.BoolVarP(&j.verbose, "verbose", "v", false, "list what went unchecked")
+	flags.BoolVarP(&j.verbose, "verbose", "v", false, "list what went unchecked, and the targets")
 	flags.StringVar(&j.stdinName, "stdin-filename", "", "judge stdin as the file at `PATH`")
 	flags.StringVar(&j.reportFile, "report", "", "write the report to a `FILE`")
 	flags.IntVar(&j.maxFindings, "max-findings", 200, "show at most `N` findings as text or annotations; 0 shows all")
@@ -79,6 +80,13 @@ func (j *job) register(cmd *cobra.Command, failOn string) {
 	flags.StringArrayVar(&j.options.Excluded, "exclude", nil, "leave out the paths that match a `GLOB`")
 	flags.StringVar(&j.options.Config, "config", "", "settings `FILE` (default: the nearest .kubetrue.yaml)")
 	j.cluster.Register(flags)
+}
+
+func (j *job) registerRendering(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVarP(&j.options.Values, "values", "f", nil, "render the charts with the values in `FILE`, as Helm does")
+	flags.StringArrayVar(&j.options.Set, "set", nil, "render the charts with `KEY=VALUE`, as Helm does")
+	flags.BoolVar(&j.options.NoRender, "no-render", false, "judge each file alone")
 }
 
 func (j *job) registerUnsafe(cmd *cobra.Command) {
@@ -94,6 +102,11 @@ func (j *job) checkFlags() error {
 	for _, pattern := range j.options.Excluded {
 		if !doublestar.ValidatePattern(pattern) {
 			return fmt.Errorf("--exclude %q is no valid pattern", pattern)
+		}
+	}
+	for _, assignment := range j.options.Set {
+		if err := helm.CheckAssignment(assignment); err != nil {
+			return err
 		}
 	}
 	if j.maxFindings < 0 {

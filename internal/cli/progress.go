@@ -9,7 +9,7 @@ import (
 )
 
 // showProgress keeps a line on the terminal up to date once a run has taken a moment, until it is stopped.
-func showProgress(progress func() (finished, total int)) (stop func()) {
+func showProgress(progress func() (finished, total int, noun string)) (stop func()) {
 	if !isTerminal(os.Stderr) {
 		return func() {}
 	}
@@ -21,8 +21,8 @@ func showProgress(progress func() (finished, total int)) (stop func()) {
 		for {
 			select {
 			case <-ticks:
-				finished, total := progress()
-				fmt.Fprintf(os.Stderr, "%s%d of %s, %.0f s", clearLine, finished, rule.Plural(total, "file"), time.Since(start).Seconds())
+				finished, total, noun := progress()
+				fmt.Fprintf(os.Stderr, "%s%d of %s, %.0f s", clearLine, finished, rule.Plural(total, noun), time.Since(start).Seconds())
 				ending = clearLine
 			case <-stopping:
 				fmt.Fprint(os.Stderr, ending)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
@@ -28,6 +29,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // Main runs the command in os.Args and returns its exit status. An empty
 // version is taken from the build.
 func Main(version string) int {
+	project.ServeRenders()
 	root := newRoot(version)
 	err := root.Execute()
 	if err == nil {

@@ -26,6 +26,7 @@ type Config struct {
 	// CRDs and SchemaLocations are usable from the working directory.
 	CRDs, SchemaLocations []string
 	RequireSchemas        bool
+	Charts                []Chart
 
 	// dir is absolute, as the paths that are matched against it are.
 	dir     string
@@ -113,7 +114,7 @@ func glob(pattern string) string {
 }
 
 func (r *reader) settings(c *Config, root *syntax.Node) {
-	r.keys(root, "kubeVersion", "crds", "schemaLocations", "requireSchemas", "exclude", "ignore")
+	r.keys(root, "kubeVersion", "crds", "schemaLocations", "requireSchemas", "exclude", "ignore", "charts")
 	if version := root.Get("kubeVersion"); version != nil {
 		c.KubeVersion = version.Str()
 		var err error
@@ -125,12 +126,7 @@ func (r *reader) settings(c *Config, root *syntax.Node) {
 		r.fail(required, "requireSchemas takes true or false")
 	}
 	c.RequireSchemas = root.Get("requireSchemas").True()
-	c.CRDs = r.texts(root.Get("crds"), func(path string) string {
-		if _, err := os.Stat(r.resolve(path)); err != nil {
-			return "cannot be found"
-		}
-		return ""
-	})
+	c.CRDs = r.texts(root.Get("crds"), r.existing)
 	c.SchemaLocations = r.texts(root.Get("schemaLocations"), anyText)
 	for _, paths := range [][]string{c.CRDs, c.SchemaLocations} {
 		for i := range paths {
@@ -141,6 +137,16 @@ func (r *reader) settings(c *Config, root *syntax.Node) {
 	for _, item := range items(root.Get("ignore")) {
 		c.ignores = append(c.ignores, r.ignore(item))
 	}
+	for _, item := range items(root.Get("charts")) {
+		c.Charts = append(c.Charts, r.chart(item, c.dir))
+	}
+}
+
+func (r *reader) existing(path string) (complaint string) {
+	if _, err := os.Stat(r.resolve(path)); err != nil {
+		return "cannot be found"
+	}
+	return ""
 }
 
 func (r *reader) resolve(path string) string {

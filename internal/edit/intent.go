@@ -55,6 +55,22 @@ func Move(entry, parent *syntax.Node, keys ...string) Intent {
 	return Intent{node: entry, action: move, to: &destination{parent, keys}}
 }
 
+// Value gives the node and its new value as JSON, if the intent is a Set.
+func (in Intent) Value() (n *syntax.Node, json string, isSet bool) {
+	return in.node, in.text, in.action == set
+}
+
+// Onto gives the same change in another tree. It fails where twin has no node for one of ours.
+func (in Intent) Onto(twin func(*syntax.Node) *syntax.Node) (Intent, bool) {
+	in.node = twin(in.node)
+	if in.to != nil {
+		in.to = &destination{twin(in.to.parent), in.to.keys}
+	}
+	needsKey := in.action == rename || in.action == move
+	fits := in.node != nil && (in.to == nil || in.to.parent != nil) && (!needsKey || in.node.Key != nil)
+	return in, fits && (in.action != remove || in.node.Parent != nil)
+}
+
 // leaves reports whether the intent takes its node out of its parent.
 func (in Intent) leaves() bool { return in.action == remove || in.action == move }
 

@@ -54,9 +54,16 @@ func (p *Plan) edits(intents []Intent) []Edit {
 	removals := p.removals(leaving, added)
 	edits = append(edits, removals...)
 	edits = append(edits, p.appendings(added, removals)...)
+	return sorted(edits)
+}
+
+func sorted(edits []Edit) []Edit {
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	return edits
 }
+
+// Splice makes edits in a text, in whatever order they come.
+func Splice(text string, edits []Edit) string { return splice(text, sorted(edits)) }
 
 // oneLine writes a value so that it reads the same anywhere.
 func (p *Plan) oneLine(n *syntax.Node) string {

@@ -42,6 +42,8 @@ type Input struct {
 	Wire, SpellingLost bool
 	// InChart is set among a Helm chart's templates, and Rendered on what came out of templates.
 	InChart, Rendered bool
+	// Deployed is set where every document goes to the server, so that none is another tool's.
+	Deployed bool
 	Role
 }
 

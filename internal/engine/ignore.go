@@ -42,7 +42,7 @@ func ReadDirectives(text string) (found Directives) {
 		case "ignore":
 			waiting = append(waiting, directive{rules: rules})
 		}
-		if isBlank(line) {
+		if isBlank(line) || isTemplateComment(line) {
 			continue
 		}
 		for _, d := range waiting {
@@ -53,8 +53,15 @@ func ReadDirectives(text string) (found Directives) {
 	return found
 }
 
+func isTemplateComment(line string) bool {
+	return strings.HasPrefix(strings.TrimLeft(line, " \t{-"), "/*")
+}
+
 // hasDirective looks only at the comments, since it runs on every document.
 func hasDirective(text string) bool {
+	if strings.IndexByte(text, '*') >= 0 && strings.Contains(text, "/* kubetrue:") {
+		return true
+	}
 	for {
 		_, comment, found := strings.Cut(text, "#")
 		if !found || strings.HasPrefix(strings.TrimLeft(comment, " \t"), "kubetrue:") {
@@ -67,8 +74,11 @@ func hasDirective(text string) bool {
 func parseDirective(line string) (verb string, rules []string) {
 	before, rest, _ := strings.Cut(line, "kubetrue:")
 	rest, _, _ = strings.Cut(rest, " --") // a reason may follow
+	rest, _, _ = strings.Cut(rest, "*/")
+	before = strings.TrimSpace(before)
+	isComment := strings.HasSuffix(before, "#") || strings.HasSuffix(before, "/*") && strings.Contains(before, "{{")
 	words := strings.FieldsFunc(rest, func(r rune) bool { return r == ',' || r <= ' ' })
-	if !strings.HasSuffix(strings.TrimSpace(before), "#") || len(words) == 0 {
+	if !isComment || len(words) == 0 {
 		return "", nil
 	}
 	return words[0], words[1:]
@@ -98,7 +108,7 @@ func directivesOf(doc *syntax.Document) Directives {
 func (w *worker) dropIgnored(doc *syntax.Document) {
 	v, directives := &w.verdict, directivesOf(doc)
 	v.Faults = slices.DeleteFunc(v.Faults, func(f rule.Fault) bool {
-		start, _ := extent(doc, f.Node)
+		start, _ := doc.Extent(f.Node)
 		switch {
 		case directives.Cover(start, f.Rule.Name):
 			return true

@@ -95,7 +95,7 @@ func (w *worker) runPasses(doc *syntax.Document, room int) error {
 func (w *worker) start(doc *syntax.Document, o Object) *rule.Subject {
 	w.subject = rule.Subject{
 		Document: doc, Node: o.Node, APIVersion: o.APIVersion, Kind: o.Kind, Release: w.Release,
-		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost,
+		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost, Deployed: w.in.Deployed,
 	}
 	return &w.subject
 }
@@ -165,7 +165,7 @@ func (w *worker) refuseAsTooFaulty(doc *syntax.Document) {
 		v.Faults[i].Fix = nil
 	}
 	w.run(rule.Text, w.start(doc, Object{}), func(s *rule.Subject) {
-		f := s.Errorf(limitRule, syntax.Mark(int(doc.Root.Start)), "the document has more than the limit of %d faults, so none is repaired", w.room)
+		f := s.Errorf(Limit, syntax.Mark(int(doc.Root.Start)), "the document has more than the limit of %d faults, so none is repaired", w.room)
 		f.Object = v.objectAt(doc, doc.Root.Start)
 	})
 }

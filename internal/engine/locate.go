@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/finding"
@@ -13,27 +12,6 @@ import (
 	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
-
-// extent is the text to point at. For a large value, or one that is not written, that is its key.
-func extent(doc *syntax.Document, n *syntax.Node) (start, end int) {
-	isCollection := n.First != nil && n.Style != syntax.Alias
-	if n.Start == n.End || isCollection {
-		switch {
-		case n.Key != nil:
-			n = n.Key
-		case n.Kind == syntax.Map && n.First.Key.Start >= n.Start:
-			n = n.First.Key
-		default:
-			return int(n.Start), min(int(n.Start)+min(1, n.Len()), len(doc.Text))
-		}
-	}
-	// A mark is one byte, which may be the first of a character.
-	end = min(int(n.End), len(doc.Text))
-	for end < len(doc.Text) && !utf8.RuneStart(doc.Text[end]) && end < int(n.End)+utf8.UTFMax {
-		end++
-	}
-	return int(n.Start), end
-}
 
 func (v *verdict) pathOf(doc *syntax.Document, f *rule.Fault) string {
 	path := []byte(doc.Path(v.objectOf(f).Node, f.Node))
@@ -47,6 +25,14 @@ func (v *verdict) pathOf(doc *syntax.Document, f *rule.Fault) string {
 // A plan, if given, is of the same faults.
 func (w *worker) locate(findings []finding.Finding, doc *syntax.Document, origin source.Position, faults []rule.Fault, plan *edit.Plan) []finding.Finding {
 	first := len(findings)
+	findings = w.describeAll(findings, doc, faults, plan)
+	finding.Shift(findings[first:], origin)
+	finding.Sort(findings[first:])
+	return findings
+}
+
+// describeAll is locate in the order of the faults, with places that count from the document's start.
+func (w *worker) describeAll(findings []finding.Finding, doc *syntax.Document, faults []rule.Fault, plan *edit.Plan) []finding.Finding {
 	findings = slices.Grow(findings, len(faults))
 	text := &source.Text{File: w.in.Name, Content: doc.Text}
 	var found finding.Finding
@@ -55,12 +41,12 @@ func (w *worker) locate(findings []finding.Finding, doc *syntax.Document, origin
 		if i == 0 || f.Object != faults[i-1].Object {
 			found = describe(doc, w.verdict.objectOf(f))
 		}
-		start, end := extent(doc, f.Node)
+		start, end := doc.Extent(f.Node)
 		found.Place, found.Path = text.Place(start, end), w.verdict.pathOf(doc, f)
 		found.Rule, found.Severity, found.Message = f.Rule.Name, f.Severity, f.Message
 		found.Related, found.Fix = nil, nil
 		if f.Related != nil {
-			found.Related = []finding.Related{{Place: text.Place(extent(doc, f.Related.Node)), Message: f.Related.Message}}
+			found.Related = []finding.Related{{Place: text.Place(doc.Extent(f.Related.Node)), Message: f.Related.Message}}
 		}
 		if !w.verdict.secret {
 			found.Excerpt = text.Excerpt(start, end)
@@ -73,8 +59,6 @@ func (w *worker) locate(findings []finding.Finding, doc *syntax.Document, origin
 		}
 		findings = append(findings, found)
 	}
-	finding.Shift(findings[first:], origin)
-	finding.Sort(findings[first:])
 	return findings
 }
 

@@ -72,6 +72,8 @@ func (w *worker) findObjects(s *rule.Subject) {
 	case isForeign && !w.in.Unclaimed && swallowedType(s.Document) != nil:
 		s.Errorf(syntaxRule, syntax.Mark(int(swallowedType(s.Document).Start)),
 			`the text from here is read as one, with "apiVersion" in it; look for a "//" comment, a stray line, or a colon without a plain space after it`)
+	case isForeign && w.in.Deployed && root.IsSet() && (o.APIVersion == "" || o.Kind == ""):
+		s.Errorf(rule.Required, root, "this is deployed as an object of its own, and needs an apiVersion and a kind")
 	case isForeign:
 		v.foreign = true
 	case o.isList() && !w.in.Wire:

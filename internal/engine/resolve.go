@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -27,7 +28,7 @@ func resolve(faults []rule.Fault) []rule.Fault {
 	if len(faults) > 1 {
 		hideEchoes(faults)
 	}
-	faults = slices.DeleteFunc(faults, func(f rule.Fault) bool { return isHidden(&f) || decode.IsEncrypted(f.Node) })
+	faults = slices.DeleteFunc(faults, func(f rule.Fault) bool { return isHidden(&f) || secret.IsEncrypted(f.Node) })
 	for i := range faults {
 		decode.BlamePlaceholder(&faults[i])
 	}

@@ -20,10 +20,12 @@ var (
 		Server:  "Never sees the object.",
 		Example: rule.Example{Before: rule.ConfigMap("hint: usage: web"), After: rule.ConfigMap(`hint: "usage: web"`)},
 	}
-	limitRule = &rule.Rule{
+	// Limit is also the rule for a render that goes past one.
+	Limit = &rule.Rule{
 		Name:    "limit",
 		Summary: "A document is too large, too deep, too faulty, or repeats too much through aliases",
-		Problem: "The limits are 128 MiB, 6 million values, 10,000 levels, 100,000 faults, and kubectl's own on aliases. Such a document is never edited.",
+		Problem: "The limits are 128 MiB, 6 million values, 10,000 levels, 100,000 faults, and kubectl's own on aliases. Such a document is never edited. " +
+			"A chart may take 15 seconds and 512 MiB to render, and give 64 MiB.",
 		Server:  "Takes no more than 3 MiB and 10,000 levels.",
 		Example: rule.Example{Before: rule.ConfigMap("mode: fast") + aliasBomb(), After: rule.ConfigMap("mode: fast")},
 	}
@@ -46,7 +48,7 @@ func aliasBomb() string {
 
 func ruleOf(err *syntax.Error) *rule.Rule {
 	if err.Limit {
-		return limitRule
+		return Limit
 	}
 	return syntaxRule
 }
@@ -60,7 +62,7 @@ func Passes(more ...rule.Pass) []rule.Pass {
 
 // Rules lists all that an engine with these passes can report.
 func Rules(passes []rule.Pass) (rules []*rule.Rule) {
-	rules = []*rule.Rule{syntaxRule, limitRule, missingSchema}
+	rules = []*rule.Rule{syntaxRule, Limit, missingSchema}
 	for _, pass := range passes {
 		for _, r := range pass.Rules {
 			if !slices.Contains(rules, r) {

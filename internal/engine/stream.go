@@ -117,7 +117,7 @@ func (s *stream) account() {
 	}
 	if len(t.Unknown) > 0 {
 		for _, kind := range slices.Sorted(maps.Keys(t.Unknown)) {
-			leave(finding.NoSchema, "there is no schema for "+kind)
+			t.Unchecked = append(t.Unchecked, finding.WithoutSchema(s.in.Name, kind))
 		}
 	}
 }

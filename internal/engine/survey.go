@@ -1,13 +1,12 @@
 package engine
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -86,7 +85,7 @@ func (s *surveyor) chunk(c chunk) error {
 			s.role.Template = s.whyTemplate(text, piece.JSON)
 		}
 		if mayBeSealed && strings.Contains(text, sopsMark) {
-			s.role.Sealed = s.role.Sealed || isSealed(s.parse(text, piece.JSON))
+			s.role.Sealed = s.role.Sealed || secret.IsSealed(s.parse(text, piece.JSON))
 		}
 		if err := s.show(watches, text, piece.JSON); err != nil {
 			return err
@@ -125,8 +124,6 @@ func (s *surveyor) show(watches []Watch, text string, json bool) error {
 
 const sopsMark = "ENC["
 
-func isSealed(doc *syntax.Document) bool { return decode.IsSOPS(doc.Root.Get("sops")) }
-
 // Objects visits all objects of an input.
 func Objects(r io.Reader, visit func(*syntax.Document, Object) error) error {
 	return new(Input).Survey(r, Watch{"", visit})
@@ -135,24 +132,21 @@ func Objects(r io.Reader, visit func(*syntax.Document, Object) error) error {
 // CRDKind is the kind of the objects that define custom resources.
 const CRDKind = "CustomResourceDefinition"
 
-// WatchCRDs collects an input's CustomResourceDefinitions as JSON.
-func WatchCRDs(crds *[][]byte) Watch {
-	return Watch{CRDKind, func(_ *syntax.Document, o Object) error {
-		spec := o.Node.Get("spec")
-		isCRD := o.Kind == CRDKind && o.APIVersion == "apiextensions.k8s.io/v1"
-		isUsable := spec.Get("group").Str() != "" && spec.At("names", "kind").Str() != "" && spec.Get("versions").Type() == syntax.List
-		if !isCRD || !isUsable {
+// WatchCRDs collects an input's CustomResourceDefinitions.
+func WatchCRDs(crds *[]schema.Definition) Watch {
+	return Watch{CRDKind, func(doc *syntax.Document, o Object) error {
+		if o.Kind != CRDKind || o.APIVersion != "apiextensions.k8s.io/v1" {
 			return nil
 		}
-		if json, err := o.Node.AppendJSON(nil); err == nil { // the check reports what JSON lacks
-			*crds = append(*crds, json)
+		if crd, isUsable := schema.Define(doc, o.Node); isUsable {
+			*crds = append(*crds, crd)
 		}
 		return nil
 	}}
 }
 
-// CRDs returns the CustomResourceDefinitions of a text as JSON.
-func CRDs(data []byte) (crds [][]byte) {
-	_ = new(Input).Survey(bytes.NewReader(data), WatchCRDs(&crds)) // memory can always be read
+// CRDs returns the CustomResourceDefinitions of a text.
+func CRDs(text string) (crds []schema.Definition) {
+	_ = new(Input).Survey(strings.NewReader(text), WatchCRDs(&crds)) // memory can always be read
 	return crds
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -101,7 +102,7 @@ func (w *worker) document(offset int, piece syntax.Piece) error {
 		return err
 	}
 	fixedBefore := w.Fixed
-	if len(w.verdict.Faults) > 0 && (w.in.Sealed || w.in.Oversized || isSealed(doc)) {
+	if len(w.verdict.Faults) > 0 && (w.in.Sealed || w.in.Oversized || secret.IsSealed(doc)) {
 		w.dropFixes(func(*rule.Fault) bool { return true })
 	}
 	if w.Fix {

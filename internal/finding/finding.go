@@ -23,7 +23,10 @@ type Finding struct {
 	// Excerpt is empty where the text may hold a Secret.
 	Excerpt source.Excerpt
 	Related []Related
-	Fix     *Fix
+	// Targets names those in whose output it occurs. Rendered has the lines of that around a syntax error.
+	Targets  []string
+	Rendered string
+	Fix      *Fix
 }
 
 // Related is another place that a finding is about.
@@ -31,6 +34,9 @@ type Related struct {
 	source.Place
 	Message string
 }
+
+// TheTemplate is the message of the related place that has printed a value.
+const TheTemplate = "the template"
 
 // Fix is the repair of one finding.
 type Fix struct {

@@ -49,6 +49,11 @@ type Unchecked struct {
 	Message string
 }
 
+// WithoutSchema is the entry for a file's objects of an "apiVersion kind".
+func WithoutSchema(file, kind string) Unchecked {
+	return Unchecked{File: file, Reason: NoSchema, Message: "there is no schema for " + kind}
+}
+
 // Counts sums up findings, by severity and by the safety of their fix.
 type Counts struct{ Errors, Warnings, Safe, Unsafe int }
 

@@ -21,7 +21,11 @@ type Change struct {
 func (p *Project) filter(in *input, content disk.Content) (err error) {
 	p.stdout.Lock()
 	defer p.stdout.Unlock()
-	if in.isExcluded {
+	if in.repaired != nil {
+		_, err = io.WriteString(p.Stdout, in.repaired.Raw)
+		return err
+	}
+	if in.isExcluded || in.isCovered {
 		_, err = io.Copy(p.Stdout, content.Reader())
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // input is one file or pipe, and what came of it.
@@ -24,11 +26,15 @@ type input struct {
 
 	// isClean is set where the survey has found that nothing is left to do.
 	isClean bool
+	// isCovered is set where it is judged through the targets that read it.
+	isCovered bool
+	// repaired is what those have made of a stream, if anything.
+	repaired *render.File
 
 	about engine.Input
 	// piped is the content of a stream, which can be opened only once.
 	piped *disk.Content
-	crds  [][]byte
+	crds  []schema.Definition
 
 	result  finding.Result
 	change  *Change
@@ -44,6 +50,11 @@ func (p *Project) discover(paths []string) error {
 			return errors.New("--out must be a folder apart from the inputs, and " + path + " is in it")
 		}
 		p.finder.Add(path)
+		p.arguments = append(p.arguments, p.absolute(path))
+		p.showsAbsolute = p.showsAbsolute || filepath.IsAbs(path)
+	}
+	if err := p.addValues(); err != nil {
+		return err
 	}
 	// A mistake in a settings file stops a run before it changes anything.
 	for _, path := range slices.Sorted(maps.Keys(p.setups)) {
@@ -80,7 +91,10 @@ func (p *Project) makeInputs() error {
 		// A wrong --crds is an error even where there is nothing to check.
 		return p.prepare(p.setupOf(disk.File{}))
 	}
-	return nil
+	if !p.renders() {
+		return nil
+	}
+	return p.planCharts(around.charts)
 }
 
 func (p *Project) skips(file disk.File) (bool, error) {

@@ -12,9 +12,11 @@ import (
 	"sync/atomic"
 
 	"github.com/kubetrue/kubetrue/internal/cluster"
+	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
@@ -44,6 +46,9 @@ type Options struct {
 	// Rendered says that the inputs came out of templates, and so are none.
 	Rendered bool
 
+	// NoRender judges files alone. Values has paths, and Set is as Helm's flag.
+	NoRender    bool
+	Values, Set []string
 	// KubeVersion is such as "1.34", and Config names the one settings file for all.
 	KubeVersion, Config   string
 	CRDs, SchemaLocations []string
@@ -77,9 +82,19 @@ type Project struct {
 	setups map[string]*setup
 	// supporting has the files that settings and CRDs come from.
 	supporting []string
+	lookups    sync.Mutex
+
+	// arguments has the absolute paths that were named.
+	arguments     []string
+	showsAbsolute bool
+	targets       deployed.Job
+	ofTargets     finding.Result
+	// spared has the files that a repair would have needed, and that lie outside the job.
+	spared map[string]bool
 
 	finder   disk.Finder
 	inputs   []input
+	byPath   map[string]*input
 	listing  listing
 	finished atomic.Int64
 	// stdout keeps the pipes from mixing.
@@ -90,7 +105,8 @@ type Project struct {
 // Result is what came of a run.
 type Result struct {
 	finding.Result
-	Files []string
+	// Files has the inputs, and Targets those that were rendered.
+	Files, Targets []string
 	// Changed counts the repairs in each file that was rewritten.
 	Changed  map[string]int
 	Previews []Change
@@ -111,7 +127,10 @@ type Version struct {
 func Passes(target *terraform.Target) []rule.Pass { return engine.Passes(cel.NewPass(), target.Pass()) }
 
 // Rules lists every rule.
-func Rules() []*rule.Rule { return engine.Rules(Passes(nil)) }
+func Rules() []*rule.Rule {
+	rules := engine.Rules(Passes(nil))
+	return append(rules, deployed.Rules()...)
+}
 
 // RuleNames lists the name of every rule.
 func RuleNames() (names []string) {
@@ -123,7 +142,12 @@ func RuleNames() (names []string) {
 
 // Open finds the inputs at some paths, and reads their settings. It changes nothing.
 func Open(fs *disk.FS, options Options, paths []string) (*Project, error) {
-	p := &Project{Options: options, fs: fs, setups: map[string]*setup{}}
+	p := &Project{Options: options, fs: fs, setups: map[string]*setup{}, spared: map[string]bool{}}
+	p.result.Changed = map[string]int{}
+	p.targets = deployed.Job{
+		Files: render.NewFiles(fs), Sources: p,
+		Fix: p.Mode != Check, Unsafe: p.Unsafe, ListFixed: p.ListFixed, ListEdits: p.ListEdits,
+	}
 	var err error
 	p.workDir, err = os.Getwd()
 	if err != nil {
@@ -149,8 +173,14 @@ func (p *Project) Filters() bool {
 	return p.Mode == Write && slices.ContainsFunc(p.inputs, func(in input) bool { return in.isStream })
 }
 
-// Progress counts the inputs. It may be called during Run.
-func (p *Project) Progress() (finished, total int) { return int(p.finished.Load()), len(p.inputs) }
+// Progress counts the targets while those are at work, and then the inputs. It may be called during Run.
+func (p *Project) Progress() (finished, total int, noun string) {
+	finished, total = p.targets.Progress()
+	if total > 0 && p.finished.Load() == 0 {
+		return finished, total, "target"
+	}
+	return int(p.finished.Load()), len(p.inputs), "file"
+}
 
 func (p *Project) absolute(path string) string {
 	if filepath.IsAbs(path) {

@@ -1,25 +1,29 @@
 package project
 
 import (
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// Run surveys all inputs, since one may define the kinds of another, and then judges them. It uses every core.
+// Run surveys all inputs and renders all targets, since one may define the kinds of another, and then judges them. It uses every core.
 func (p *Project) Run() (Result, error) {
-	inParallel(p.inputs, func(in *input) { in.err = p.survey(in) })
-	if err := p.learnCRDs(); err != nil {
+	defer p.targets.Close()
+	parallel.Each(p.inputs, func(in *input) { in.err = p.survey(in) })
+	p.learnCRDs()
+	if err := p.renderTargets(); err != nil {
 		return Result{}, err
 	}
-	inParallel(p.inputs, func(in *input) {
+	if err := p.judgeTargets(); err != nil {
+		return Result{}, err
+	}
+	parallel.Each(p.inputs, func(in *input) {
 		if in.err == nil && !in.isClean {
 			in.err = p.judge(in)
 		}
@@ -32,25 +36,6 @@ func (p *Project) Run() (Result, error) {
 		err = p.writeObjects()
 	}
 	return p.result, err
-}
-
-func inParallel[T any](items []T, work func(*T)) {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	worker := func() {
-		for {
-			i := int(next.Add(1)) - 1
-			if i >= len(items) {
-				return
-			}
-			work(&items[i])
-		}
-	}
-	for range min(runtime.GOMAXPROCS(0), len(items)) - 1 {
-		group.Go(worker)
-	}
-	worker()
-	group.Wait()
 }
 
 // survey decides an input's role, and learns what it says about the others.
@@ -70,7 +55,7 @@ func (p *Project) survey(in *input) error {
 	if err := in.about.Survey(content.Reader(), watches...); err != nil {
 		return err
 	}
-	if content.IsSmall() && p.Mode != Split {
+	if content.IsSmall() && p.Mode != Split && !in.about.InChart {
 		in.isClean = in.isCleanAlone(content)
 	}
 	return nil
@@ -99,22 +84,18 @@ func (in *input) isCleanAlone(content disk.Content) bool {
 	return isClean
 }
 
-func (p *Project) learnCRDs() error {
-	var crds [][]byte
+func (p *Project) learnCRDs() {
+	var crds []schema.Definition
 	for i := range p.inputs {
 		if in := &p.inputs[i]; in.about.Template == "" {
 			crds = append(crds, in.crds...)
 		}
 	}
 	for _, s := range p.setups {
-		if s.engine == nil {
-			continue
-		}
-		if err := s.engine.Catalog.Add(crds...); err != nil {
-			return err
+		if s.engine != nil {
+			s.engine.Catalog.Add(crds...)
 		}
 	}
-	return nil
 }
 
 func (p *Project) judge(in *input) error {
@@ -126,7 +107,7 @@ func (p *Project) judge(in *input) error {
 	switch {
 	case p.Mode == Write && in.isStream:
 		err = p.filter(in, content)
-	case in.isExcluded:
+	case in.isExcluded, in.isCovered:
 	case p.Mode == Check:
 		err = in.check(content)
 	default:
@@ -164,7 +145,7 @@ func (in *input) explainSilence() {
 // gather puts the results together in the order of the files.
 func (p *Project) gather() {
 	r := &p.result
-	r.Files, r.Changed = make([]string, len(p.inputs)), map[string]int{}
+	r.Files = make([]string, len(p.inputs))
 	failed := map[string]bool{}
 	for i := range p.inputs {
 		in := &p.inputs[i]
@@ -182,6 +163,11 @@ func (p *Project) gather() {
 			failed[in.err.Error()] = true
 			r.Failures = append(r.Failures, in.err)
 		}
+	}
+	if p.targets.Units != nil {
+		r.Add(p.ofTargets)
+		finding.Sort(r.Findings)
+		slices.SortStableFunc(r.Previews, func(a, b Change) int { return strings.Compare(a.File, b.File) })
 	}
 	slices.SortStableFunc(r.Unchecked, func(a, b finding.Unchecked) int { return strings.Compare(a.File, b.File) })
 }

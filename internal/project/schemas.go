@@ -12,6 +12,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/schema/jsonschema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // schemaSource gives a kind's CRD or schema as JSON, or nil.
@@ -74,17 +75,18 @@ func (p *Project) addCRDs(catalog *schema.Catalog, path string, read func(string
 		return finder.Errors[0]
 	}
 	slices.SortFunc(finder.Files, func(a, b disk.File) int { return strings.Compare(a.Path, b.Path) })
-	var crds [][]byte
+	var crds []schema.Definition
 	for _, file := range finder.Files {
 		p.supporting = append(p.supporting, file.Path)
 		data, err := read(file.Path, disk.MaxSchemas)
 		if err != nil {
 			return err
 		}
-		crds = append(crds, engine.CRDs(data)...)
+		crds = append(crds, engine.CRDs(syntax.View(data))...)
 	}
 	if crds == nil {
 		return fmt.Errorf("%s has no CustomResourceDefinition that can be read; `kubetrue check` on it may tell why", path)
 	}
-	return catalog.Add(crds...)
+	catalog.Add(crds...)
+	return nil
 }

@@ -16,8 +16,8 @@ import (
 type setup struct {
 	*config.Config
 	err error
-	// engine is nil until an input needs it.
-	engine *engine.Engine
+	// The engines are nil until an input or a target needs them.
+	engine, targetEngine *engine.Engine
 }
 
 func (p *Project) chooseVersion() (err error) {
@@ -53,6 +53,25 @@ func (p *Project) setupOf(file disk.File) *setup {
 		p.setups[path] = s
 	}
 	return p.setups[path]
+}
+
+// setupAt is setupOf for a file that may be no input. It is safe for concurrent use.
+func (p *Project) setupAt(abs string) *setup {
+	p.lookups.Lock()
+	defer p.lookups.Unlock()
+	s := p.setupOf(disk.File{Config: p.finder.ConfigFor(filepath.Dir(abs))})
+	if s.Config == nil {
+		s.Config = &config.Config{} // it cannot be read, which stops a run only if it has inputs
+	}
+	return s
+}
+
+// forTargets gives the engine for rendered objects. What is ignored depends on their sources, and Terraform does not read them.
+func (s *setup) forTargets() *engine.Engine {
+	if s.targetEngine == nil {
+		s.targetEngine = &engine.Engine{Release: s.engine.Release, Catalog: s.engine.Catalog, Passes: Passes(nil), RequireSchema: s.engine.RequireSchema}
+	}
+	return s.targetEngine
 }
 
 func (p *Project) readSettings(path string) (*config.Config, error) {

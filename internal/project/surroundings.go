@@ -26,6 +26,8 @@ type surroundings struct {
 	// patches is by real path. Their names spare most files the search for theirs.
 	patches    map[string]patchTarget
 	patchNames map[string]bool
+	// charts has the folders of those that the search has come across.
+	charts []string
 }
 
 var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
@@ -128,6 +130,8 @@ func (s *surroundings) search(root string, maxFolders int) {
 				queue = append(queue, filepath.Join(queue[i], name))
 			case slices.Contains(kustomizationNames, name):
 				s.readKustomization(filepath.Join(queue[i], name))
+			case name == "Chart.yaml":
+				s.charts = append(s.charts, queue[i])
 			}
 		}
 	}

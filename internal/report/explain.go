@@ -16,6 +16,14 @@ func Explain(r *rule.Rule) string {
 		_, spec, _ := strings.Cut(e.CRD, "        properties:\n")
 		block(&out, "With this in the schema of a CRD", strings.ReplaceAll("\n"+spec, "\n          ", "\n")[1:])
 	}
+	for _, file := range e.Beside {
+		if file.Name != "Chart.yaml" {
+			block(&out, "With this `"+file.Name+"`", file.Text)
+		}
+	}
+	if e.File != "" {
+		before += ", in `" + e.File + "`"
+	}
 	if e.KubeVersion != "" {
 		before += ", with `--kube-version " + e.KubeVersion + "`"
 	} else if e.Flags != "" {

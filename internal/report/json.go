@@ -48,6 +48,8 @@ type jsonFinding struct {
 	Message   string        `json:"message"`
 	Template  string        `json:"template,omitempty"`
 	Related   []jsonRelated `json:"related,omitempty"`
+	Targets   []string      `json:"targets,omitempty"`
+	Rendered  string        `json:"rendered,omitempty"`
 	Fix       *jsonFix      `json:"fix,omitempty"`
 }
 
@@ -61,6 +63,7 @@ type jsonSummary struct {
 	Documents      int            `json:"documents"`
 	Skipped        int            `json:"skipped"`
 	Partly         int            `json:"partlyChecked"`
+	Rendered       int            `json:"rendered"`
 	KubeVersions   []string       `json:"kubeVersions"`
 	Errors         int            `json:"errors"`
 	Warnings       int            `json:"warnings"`
@@ -84,7 +87,7 @@ func (r *Report) json(out *bufio.Writer) error {
 func (r *Report) jsonSummary() jsonSummary {
 	c := r.Counts()
 	summary := jsonSummary{
-		Files: len(r.Files), Documents: r.Documents, Skipped: r.Skipped, Partly: r.Partly,
+		Files: len(r.Files), Documents: r.Documents, Skipped: r.Skipped, Partly: r.Partly, Rendered: len(r.Targets),
 		Errors: c.Errors, Warnings: c.Warnings, Fixed: r.Fixed, Fixable: c.Safe,
 		MissingSchemas: r.Unknown, Unlisted: r.Unlisted.Errors + r.Unlisted.Warnings,
 	}
@@ -100,6 +103,7 @@ func jsonFindingOf(f *finding.Finding) jsonFinding {
 	written := jsonFinding{
 		File: f.File, Line: f.Start.Line, Column: f.Start.Column, EndLine: f.End.Line, EndColumn: f.End.Column,
 		Kind: f.Kind, Name: f.Name, Path: f.Path, Rule: f.Rule, Severity: f.Severity, Message: f.Message, Template: f.Template,
+		Targets: f.Targets, Rendered: f.Rendered,
 	}
 	for _, related := range f.Related {
 		written.Related = append(written.Related, jsonRelated{related.File, related.Start.Line, related.Start.Column, related.Message})

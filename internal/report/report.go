@@ -15,7 +15,8 @@ import (
 type Report struct {
 	// Result has the findings sorted by file and position.
 	finding.Result
-	Files []string
+	// Targets has those that were rendered.
+	Files, Targets []string
 	// Against has the Kubernetes versions that were checked against.
 	Against []Against
 	// Changed counts the repairs in each file that was rewritten.

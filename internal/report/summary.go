@@ -15,6 +15,9 @@ import (
 
 func (r *Report) summary(out *bufio.Writer, shown int) {
 	if r.Verbose {
+		for _, target := range r.Targets {
+			line(out, "%s %s", r.paint(faint, "rendered:"), rule.Printable(target))
+		}
 		for _, u := range r.Unchecked {
 			line(out, "%s %s: %s [%s]", r.paint(faint, "unchecked:"), rule.Printable(u.File), rule.Printable(u.Message), u.Reason)
 		}
@@ -41,6 +44,9 @@ func (r *Report) summary(out *bufio.Writer, shown int) {
 
 func (r *Report) scope() string {
 	scope := rule.Plural(r.Documents, "document") + " in " + rule.Plural(len(r.Files), "file")
+	if len(r.Targets) > 0 {
+		scope += " and " + rule.Plural(len(r.Targets), "target")
+	}
 	if r.Skipped > 0 {
 		scope += fmt.Sprintf(", %d skipped", r.Skipped)
 	}

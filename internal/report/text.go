@@ -85,12 +85,39 @@ func (r *Report) finding(out *bufio.Writer, f *finding.Finding) {
 	} else if fix != "" {
 		line(out, "%s%s", gutter, fix)
 	}
-	for _, related := range f.Related {
-		line(out, "%s %s", gutter, rule.Printable(describeRelated(related)))
+	for _, text := range context(f) {
+		line(out, "%s %s", gutter, rule.Printable(text))
+	}
+	if f.Rendered != "" {
+		line(out, "%s it renders as:", gutter)
+	}
+	for text := range strings.Lines(f.Rendered) {
+		line(out, "%s   %s", gutter, r.paint(faint, sourceText(strings.TrimSuffix(text, "\n"))))
 	}
 	if f.Template != "" {
 		line(out, "%s from %s", gutter, rule.Printable(f.Template))
 	}
+}
+
+// context gives a line for each other thing that a finding is about.
+func context(f *finding.Finding) (lines []string) {
+	related := f.Related
+	if f.Targets != nil && f.Kind != "" {
+		object := strings.TrimSpace("in " + f.Kind + " " + f.Name)
+		if len(related) > 0 && related[0].Message == finding.TheTemplate {
+			object += fmt.Sprintf(", through %s:%d", related[0].File, related[0].Start.Line)
+			related = related[1:]
+		}
+		lines = append(lines, object)
+	}
+	for _, other := range related {
+		lines = append(lines, describeRelated(other))
+	}
+	// Where the line is not in the values that bring the fault out, the reader needs to know which those are.
+	if len(f.Targets) > 0 && strings.Contains(f.Targets[0], " with ") && !strings.Contains(f.Targets[0], f.File) {
+		lines = append(lines, "for "+f.Targets[0])
+	}
+	return lines
 }
 
 func sourceText(text string) string { return rule.Printable(strings.ReplaceAll(text, "\t", "    ")) }

@@ -22,4 +22,12 @@ type Example struct {
 	Before, After string
 	// CRD, KubeVersion and Flags are what the example needs besides, if anything.
 	CRD, KubeVersion, Flags string
+	// File, if set, is the name of that document in a folder, which has the Beside files too.
+	File   string
+	Beside []File
+}
+
+// File is a part of an example.
+type File struct {
+	Name, Text string
 }

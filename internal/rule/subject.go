@@ -37,6 +37,8 @@ type Subject struct {
 	Wire bool
 	// SpellingLost is set where the sender has retyped the author's YAML, as kubectl and Helm do.
 	SpellingLost bool
+	// Deployed is set on a target's output, which its tool reads before the server does.
+	Deployed bool
 	// Follows is set where the input has another object before this one.
 	Follows bool
 

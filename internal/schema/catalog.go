@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ type Catalog struct {
 
 	mutex sync.RWMutex
 	// crds is by group and kind.
-	crds    map[kindID]string
+	crds    map[kindID]Definition
 	lookups map[lookup]func() (Custom, error)
 }
 
@@ -42,33 +41,79 @@ type Custom struct {
 	Served  []string
 }
 
-// Add takes CRDs as JSON. Each is compiled on first use, and replaces an earlier one for its kind.
-func (c *Catalog) Add(crds ...[]byte) error {
-	for _, crd := range crds {
-		if err := c.add(crd); err != nil {
-			return err
-		}
-	}
-	return nil
+// Definition is a CRD that is read no further until its kind is met.
+type Definition struct {
+	Group, Kind string
+	// Versions are those that are served.
+	Versions []string
+	// Text is its YAML or JSON.
+	Text string
 }
 
-func (c *Catalog) add(crd []byte) error {
-	doc := new(syntax.Parser).JSON(string(crd))
-	if doc.Err != nil {
-		return doc.Err
+// Define reads the head of a CRD. It fails for one that could define nothing.
+func Define(doc *syntax.Document, crd *syntax.Node) (d Definition, ok bool) {
+	spec := crd.Get("spec")
+	d.Group, d.Kind = strings.Clone(spec.Get("group").Str()), strings.Clone(spec.At("names", "kind").Str())
+	for version := range spec.Get("versions").Children() {
+		if isServed(version) {
+			d.Versions = append(d.Versions, strings.Clone(version.Get("name").Str()))
+		}
 	}
-	spec := doc.Root.Get("spec")
-	id := kindID{spec.Get("group").Str(), spec.At("names", "kind").Str()}
-	if id.apiVersion == "" || id.kind == "" {
-		return errors.New("a CustomResourceDefinition lacks spec.group or spec.names.kind")
+	if crd == doc.Root && !doc.JSON {
+		d.Text = strings.Clone(doc.Text)
+	} else if json, err := crd.AppendJSON(nil); err == nil { // the check reports what JSON lacks
+		d.Text = string(json)
 	}
+	return d, d.Group != "" && d.Kind != "" && spec.Get("versions").Type() == syntax.List
+}
+
+func isServed(version *syntax.Node) bool {
+	flag := version.Get("served")
+	return flag.True() || flag.Str() == "true"
+}
+
+func (d Definition) json() string {
+	doc := new(syntax.Parser).JSON(d.Text)
+	if doc.Err == nil || d.Text == "" {
+		return d.Text
+	}
+	json, err := (&syntax.Parser{FinalBreak: true}).YAML(d.Text).Root.AppendJSON(nil)
+	if err != nil {
+		return ""
+	}
+	return string(json)
+}
+
+// Add takes CRDs. Each replaces an earlier one for its kind.
+func (c *Catalog) Add(crds ...Definition) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.crds == nil {
-		c.crds = map[kindID]string{}
+	for _, crd := range crds {
+		if c.crds == nil {
+			c.crds = map[kindID]Definition{}
+		}
+		c.crds[kindID{crd.Group, crd.Kind}], c.lookups = crd, nil
 	}
-	c.crds[id], c.lookups = doc.Text, nil
-	return nil
+}
+
+// Has reports whether the catalog has this very CRD for its kind, and whether it has any.
+func (c *Catalog) Has(crd Definition) (same, hasKind bool) {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	own, hasKind := c.crds[kindID{crd.Group, crd.Kind}]
+	return own.Text == crd.Text, hasKind
+}
+
+// APIVersions lists such as "example.com/v1" and "example.com/v1/Widget" for the added CRDs.
+func (c *Catalog) APIVersions() (names []string) {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	for _, crd := range c.crds {
+		for _, version := range crd.Versions {
+			names = append(names, crd.Group+"/"+version, crd.Group+"/"+version+"/"+crd.Kind)
+		}
+	}
+	return names
 }
 
 // Find looks for a custom kind. A nil catalog has none.
@@ -94,8 +139,9 @@ func (c *Catalog) loader(r Release, apiVersion, kind string) func() (Custom, err
 	}
 	if c.lookups[key] == nil {
 		group, version := SplitAPIVersion(apiVersion)
-		source := c.crds[kindID{group, kind}]
+		crd := c.crds[kindID{group, kind}]
 		c.lookups[key] = sync.OnceValues(func() (Custom, error) {
+			source := crd.json()
 			if source == "" && c.Parent != nil {
 				return c.Parent.Find(r, apiVersion, kind)
 			}
@@ -147,7 +193,7 @@ func (r *Resource) fromCRD(spec *syntax.Node) (root *syntax.Node, served []strin
 	r.Plural = spec.At("names", "plural").Str()
 	r.Namespaced, r.ScopeUnknown = spec.Get("scope").Str() != "Cluster", false
 	for version := range spec.Get("versions").Children() {
-		if flag := version.Get("served"); flag.True() || flag.Str() == "true" {
+		if isServed(version) {
 			served = append(served, version.Get("name").Str())
 			if version.Get("name").Str() == r.Version {
 				root, r.IgnoresStatus = version.At("schema", "openAPIV3Schema"), version.At("subresources", "status").IsSet()

@@ -74,6 +74,16 @@ func (r Release) Resources() []*Resource {
 	return resources
 }
 
+// APIVersions lists such as "apps/v1" and "apps/v1/Deployment" for all that the release serves without a flag.
+func (r Release) APIVersions() (names []string) {
+	for i := range index().kinds {
+		if k := &index().kinds[i]; k.served.has(r) && !k.resource.Optional {
+			names = append(names, k.resource.APIVersion(), k.resource.APIVersion()+"/"+k.resource.Kind)
+		}
+	}
+	return names
+}
+
 // ResourceAt gives the kind of the body that a URL takes. It is nil for a URL
 // that is not built in, or whose body is no object, as with pods/exec.
 func (r Release) ResourceAt(group, version, plural, subresource string) *Resource {

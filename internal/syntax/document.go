@@ -64,6 +64,27 @@ func (e *Error) Error() string { return e.Cause }
 // Source is the text that a node is written as, without anchor or tag.
 func (d *Document) Source(n *Node) string { return d.Text[n.Start:n.End] }
 
+// Extent is the text to point at. For a large value, or one that is not written, that is its key.
+func (d *Document) Extent(n *Node) (start, end int) {
+	isCollection := n.First != nil && n.Style != Alias
+	if n.Start == n.End || isCollection {
+		switch {
+		case n.Key != nil:
+			n = n.Key
+		case n.Kind == Map && n.First.Key.Start >= n.Start:
+			n = n.First.Key
+		default:
+			return int(n.Start), min(int(n.Start)+min(1, n.Len()), len(d.Text))
+		}
+	}
+	// A mark is one byte, which may be the first of a character.
+	end = min(int(n.End), len(d.Text))
+	for end < len(d.Text) && !utf8.RuneStart(d.Text[end]) && end < int(n.End)+utf8.UTFMax {
+		end++
+	}
+	return int(n.Start), end
+}
+
 // Spelling is a key as its author wrote it, without quotes.
 func (d *Document) Spelling(key *Node) string {
 	if key.Kind != String && key.Style == Plain {

@@ -2,7 +2,10 @@
 // the place and the spelling of every value.
 package syntax
 
-import "iter"
+import (
+	"iter"
+	"strconv"
+)
 
 // Kind is the JSON type that a node has once it is read.
 type Kind uint8
@@ -142,6 +145,47 @@ func (n *Node) Children() iter.Seq[*Node] {
 			}
 		}
 	}
+}
+
+// All yields the node and all values below it, in the order of the text.
+func (n *Node) All() iter.Seq[*Node] { return func(yield func(*Node) bool) { n.visit(yield) } }
+
+func (n *Node) visit(yield func(*Node) bool) bool {
+	if n == nil {
+		return true
+	}
+	if !yield(n) {
+		return false
+	}
+	for child := n.First; child != nil; child = child.Next {
+		if !child.visit(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Step is the key of an entry, or the index of an item.
+func (n *Node) Step() string {
+	if n.Key != nil {
+		return n.Key.Text
+	}
+	return strconv.Itoa(int(n.Index))
+}
+
+// Follow goes down some steps, and gives nil where one is missing.
+func (n *Node) Follow(steps []string) *Node {
+	for _, step := range steps {
+		var next *Node
+		for child := range n.Children() {
+			if child.Step() == step {
+				next = child
+				break
+			}
+		}
+		n = next
+	}
+	return n
 }
 
 // Len counts the children, in linear time.

@@ -3,6 +3,7 @@ package syntax
 import (
 	"encoding/binary"
 	"encoding/json"
+	"iter"
 	"strings"
 	"unsafe"
 )
@@ -59,6 +60,20 @@ func (s *Splitter) Next(text string, atEOF bool) (Piece, bool) {
 		s.mode = yamlDocuments
 	}
 	return nextYAML(text, atEOF)
+}
+
+// Documents parses a whole text, and yields each document with its offset. Each has its own nodes.
+func Documents(text string) iter.Seq2[int, *Document] {
+	return func(yield func(int, *Document) bool) {
+		var splitter Splitter
+		for offset := 0; offset < len(text); {
+			piece, _ := splitter.Next(text[offset:], true)
+			if !yield(offset, (&Parser{FinalBreak: true}).Read(text[offset:][:piece.Size], piece.JSON)) {
+				return
+			}
+			offset += piece.Whole
+		}
+	}
 }
 
 func nextYAML(text string, atEOF bool) (Piece, bool) {

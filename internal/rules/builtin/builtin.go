@@ -28,9 +28,19 @@ var (
 	}
 )
 
+var embeddedJSON = &rule.Rule{
+	Name:    "embedded-json",
+	Summary: "A key that is named as a JSON file holds no JSON",
+	Problem: "The server does not look into the data of a ConfigMap, so the program that reads the file is the first to fail. " +
+		"A text with comments or placeholders gets no finding.",
+	Server:  "Stores the text.",
+	Aside:   true,
+	Example: rule.Example{Before: rule.ConfigMap(`settings.json: '{"debug": true,}'`), After: rule.ConfigMap(`settings.json: '{"debug": true}'`)},
+}
+
 // Pass judges a whole object. Values of the wrong type are passed over in silence.
 func Pass() rule.Pass {
-	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, reference)}
+	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, reference, embeddedJSON)}
 }
 
 func object(s *rule.Subject) {

@@ -3,9 +3,12 @@ package builtin
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
+	"io"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
 )
 
 const maxData = 1 << 20
@@ -20,12 +23,45 @@ func configMap(root field) {
 	for entry := range root.get("data").entries() {
 		entry.key().is(dataKey).forbiddenIf(findBinary.Get(entry.node.Name()) != nil, "in both data and binaryData")
 		size += len(entry.text())
+		jsonFile(entry)
 	}
 	for entry := range binary.entries() {
 		entry.key().is(dataKey)
 		size += decodedSize(entry.text())
 	}
 	limitData(size, root.get("data"), binary)
+}
+
+// jsonFile takes several values in a row too, as JSON Lines are.
+func jsonFile(entry field) {
+	text := strings.TrimPrefix(entry.text(), "\ufeff")
+	if !entry.isString() || !strings.HasSuffix(entry.node.Name(), ".json") || json.Valid([]byte(text)) {
+		return
+	}
+	for values := json.NewDecoder(strings.NewReader(text)); ; {
+		err := values.Decode(new(json.RawMessage))
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		if err != nil {
+			at := min(int(values.InputOffset()), len(text))
+			if problem, ok := errors.AsType[*json.SyntaxError](err); ok {
+				at = min(int(problem.Offset), len(text))
+			}
+			if !isMoreThanJSON(text, at) {
+				entry.subject.Warnf(embeddedJSON, entry.node, "%s holds no JSON: it goes wrong on its line %d", entry.name(), 1+strings.Count(text[:at], "\n"))
+			}
+			return
+		}
+	}
+}
+
+// isMoreThanJSON reports whether a text goes wrong at a comment or a placeholder, which its reader may well know.
+func isMoreThanJSON(text string, at int) bool {
+	start := strings.LastIndexByte(text[:max(at-1, 0)], '\n') + 1
+	line, _, _ := strings.Cut(text[start:], "\n")
+	isComment := at > 0 && strings.IndexByte("/#", text[at-1]) >= 0
+	return isComment || decode.HoldsPlaceholder(line) || strings.HasPrefix(text, "ENC[")
 }
 
 func limitData(size int, first, second field) {
@@ -47,6 +83,7 @@ func secret(root field) {
 	for entry := range plain.entries() {
 		entry.key().is(dataKey)
 		size += len(entry.text())
+		jsonFile(entry)
 	}
 	limitData(size, data, plain)
 

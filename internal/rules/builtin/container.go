@@ -3,6 +3,8 @@ package builtin
 import (
 	"slices"
 	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 func container(c field, scope *podScope, isInit bool) {
@@ -25,6 +27,7 @@ func container(c field, scope *podScope, isInit bool) {
 			containerPorts(entry, scope)
 		case "env":
 			entry.each(envVar)
+			repeatedEnv(entry)
 		case "envFrom":
 			entry.each(envSource)
 		case "resources":
@@ -240,4 +243,18 @@ func resourceList(list field) {
 func wholeQuantity(f field) {
 	q, _ := f.quantity()
 	f.invalidIf(q.MilliValue()%1000 != 0, "must be a whole number")
+}
+
+// repeatedEnv warns of a name that replaces an earlier one, unless it builds on that, as PATH=$(PATH):/opt does.
+func repeatedEnv(env field) {
+	var seen names
+	for item := range env.items() {
+		name := item.get("name")
+		isRepeated := name.text() != "" && !seen.add(name.text())
+		if isRepeated && !strings.Contains(item.get("value").text(), "$("+name.text()+")") {
+			env.subject.AsWarnings(func() {
+				name.fail(rule.DuplicateItem, "is there twice: this one wins, and a later apply or upgrade may fail or lose both")
+			})
+		}
+	}
 }

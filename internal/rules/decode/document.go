@@ -9,11 +9,13 @@ import (
 )
 
 var (
-	duplicateKey = &rule.Rule{
+	// DuplicateKey is also the rule for a values file.
+	DuplicateKey = &rule.Rule{
 		Name:    "duplicate-key",
 		Summary: "A map has the same key twice",
 		Problem: "The later value replaces the earlier one. Two objects without `---` between them are one map, so the first is lost. " +
-			"Removing the earlier entry is unsafe, since one of the two may have been meant as another key.",
+			"Removing the earlier entry is unsafe, since one of the two may have been meant as another key. " +
+			"In a chart it is a warning, since Helm keeps the later value.",
 		Server:  "Refuses the text with 400 under strict validation. kubectl drops the earlier value without a word.",
 		Example: rule.Example{Before: rule.ConfigMap("mode: fast", "mode: safe"), After: rule.ConfigMap("mode: safe")},
 	}
@@ -48,7 +50,7 @@ var (
 
 // TextPass judges what is wrong with a document's text, whichever of its objects that concerns.
 func TextPass() rule.Pass {
-	return rule.Pass{Stage: rule.Text, Run: document, Rules: []*rule.Rule{duplicateKey, mergeOrder, droppedText, encoding, yamlKey}}
+	return rule.Pass{Stage: rule.Text, Run: document, Rules: []*rule.Rule{DuplicateKey, mergeOrder, droppedText, encoding, yamlKey}}
 }
 
 func document(s *rule.Subject) {
@@ -65,7 +67,7 @@ func document(s *rule.Subject) {
 	for i, o := range doc.Overrides {
 		switch {
 		case i == joined:
-			f := s.Errorf(duplicateKey, o.Winner.Key, `a "---" seems to be missing: this object replaces the one before it`)
+			f := w.duplicate(o.Winner.Key, `a "---" seems to be missing: this object replaces the one before it`)
 			f.Relate(o.Loser.Key, "the kind of the object that is lost")
 		case o.Loser.IsMerged() || joined >= 0 && o.Loser.Parent == doc.Root:
 		case !o.Winner.IsMerged():
@@ -77,10 +79,17 @@ func document(s *rule.Subject) {
 	}
 }
 
+func (w *walker) duplicate(key *syntax.Node, format string, args ...any) *rule.Fault {
+	if w.Deployed {
+		return w.Warnf(DuplicateKey, key, format, args...)
+	}
+	return w.Errorf(DuplicateKey, key, format, args...)
+}
+
 func (w *walker) repeatedKey(o syntax.Override) {
 	lost, kept := w.Document.Spelling(o.Loser.Key), w.Document.Spelling(o.Winner.Key)
 	if lost == kept {
-		f := w.Errorf(duplicateKey, o.Winner.Key, "the key %s replaces the same key before it", syntax.Quote(rule.Reveal(o.Winner.Key, kept)))
+		f := w.duplicate(o.Winner.Key, "the key %s replaces the same key before it", syntax.Quote(rule.Reveal(o.Winner.Key, kept)))
 		f.Relate(o.Loser.Key, "the entry that is lost")
 		// The winner may be a line of a Secret's data that has slipped, and would then be printed as its name.
 		namesObject := o.Winner.Parent == w.Document.Root || o.Winner.Parent.Name() == "metadata"

@@ -3,6 +3,7 @@ package decode
 import (
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -18,7 +19,7 @@ func (w *walker) withoutSchema() {
 	for entry := range w.Node.Children() {
 		if entry.Name() == "metadata" {
 			w.value(entry, w.Release.ObjectMeta())
-		} else if !IsSOPS(entry) {
+		} else if !secret.IsSOPS(entry) {
 			w.freeEntry(entry, false)
 		}
 	}

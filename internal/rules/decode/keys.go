@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -82,7 +83,7 @@ func (w *walker) strangeKey(entry *syntax.Node, t *schema.Type) *schema.Field {
 	case w.isDirective(entry):
 		_, list, _ := strings.Cut(name, "/")
 		return t.Field(list)
-	case entry.Parent == w.Node && IsSOPS(entry):
+	case entry.Parent == w.Node && secret.IsSOPS(entry):
 	case t.Open:
 		w.free(entry, true)
 	case entry.Kind == syntax.Null && (w.Form == rule.MergePatch || w.Form == rule.StrategicPatch):

@@ -27,12 +27,6 @@ func HasDirective(n *syntax.Node) bool {
 	return false
 }
 
-// IsSOPS reports whether a top-level entry is the one that SOPS adds to a file.
-func IsSOPS(entry *syntax.Node) bool { return entry.Name() == "sops" && entry.Get("mac") != nil }
-
-// IsEncrypted reports whether SOPS has replaced a value, so that nothing can be said of it.
-func IsEncrypted(n *syntax.Node) bool { return strings.HasPrefix(n.Text, "ENC[") }
-
 // jsonPatch judges the value of each operation by the type at its path.
 func (w *walker) jsonPatch() {
 	for operation := range w.Node.Children() {

@@ -122,8 +122,6 @@ func NewEngine(t testing.TB, version string, crds ...string) engine.Engine {
 		t.Fatal(err)
 	}
 	e := engine.Engine{Release: release, Catalog: &schema.Catalog{}, Passes: engine.Passes(cel.NewPass())}
-	if err := e.Catalog.Add(engine.CRDs([]byte(strings.Join(crds, "\n---\n")))...); err != nil {
-		t.Fatal(err)
-	}
+	e.Catalog.Add(engine.CRDs(strings.Join(crds, "\n---\n"))...)
 	return e
 }

@@ -54,9 +54,7 @@ func holdFile(t *testing.T, file string, passes []rule.Pass) {
 		t.Fatal(err)
 	}
 	e := engine.Engine{Release: release, Passes: passes, Catalog: &schema.Catalog{}}
-	if err := e.Catalog.Add(engine.CRDs([]byte(text))...); err != nil {
-		t.Fatal(err)
-	}
+	e.Catalog.Add(engine.CRDs(text)...)
 	result, _ := run(t, e, text)
 	compare(t, file, text, result.Findings)
 

@@ -1,0 +1,181 @@
+package deployed
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// expectation is what a set of edits may change in the outputs.
+type expectation struct {
+	// made has the repair of each problem whose edits are all in the set.
+	made map[*problem]*render.Repair
+	// respeller takes a value's new spelling back to its old one. It may be nil.
+	respeller *strings.Replacer
+}
+
+func newExpectation(edits []render.Edit, readers []*verdict) expectation {
+	inSet := map[render.Edit]bool{}
+	for _, e := range edits {
+		inSet[e] = true
+	}
+	isMade := func(repair render.Repair) bool {
+		return len(repair.Edits) > 0 && !slices.ContainsFunc(repair.Edits, func(e render.Edit) bool { return !inSet[e] })
+	}
+	x := expectation{made: map[*problem]*render.Repair{}}
+	var spellings []string
+	for _, v := range readers {
+		for _, p := range v.problems {
+			i := slices.IndexFunc(p.Repairs, isMade)
+			if i < 0 {
+				continue
+			}
+			x.made[p] = &p.Repairs[i]
+			if respells := p.Repairs[i].Respells; respells[0] != respells[1] {
+				spellings = append(spellings, respells[1], respells[0])
+			}
+		}
+	}
+	if spellings != nil {
+		x.respeller = strings.NewReplacer(spellings...)
+	}
+	return x
+}
+
+// explains reports whether an output is a target's old one, plus the intended changes and what follows from them.
+func (x expectation) explains(before *verdict, after *render.Output) bool {
+	old := before.output
+	switch {
+	case old.Failure != nil:
+		return true // nothing of it was deployed
+	case after.Failure != nil, after.Objections > old.Objections, len(after.Documents) != len(old.Documents):
+		return false
+	}
+	problems := map[int][]*problem{}
+	for _, p := range before.problems {
+		if p.document != nil {
+			problems[p.index] = append(problems[p.index], p)
+		}
+	}
+	for i, document := range old.Documents {
+		if !x.explainsDocument(document.Text, after.Documents[i].Text, problems[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (x expectation) explainsDocument(before, after string, problems []*problem) bool {
+	c := comparison{respeller: x.respeller, welcome: map[string][]string{}}
+	var intended [][]edit.Intent
+	for _, p := range problems {
+		if repair := x.made[p]; repair != nil {
+			intended = append(intended, repair.Intents)
+		}
+		c.addWelcome(p)
+	}
+	if intended != nil {
+		doc := problems[0].document
+		before = edit.NewPlan(doc, intended, []*syntax.Node{doc.Root}).Apply()
+	}
+	if before == after {
+		return true
+	}
+	wanted := (&syntax.Parser{FinalBreak: true}).YAML(before)
+	c.document = (&syntax.Parser{FinalBreak: true}).YAML(after)
+	if wanted.Root == nil || c.document.Root == nil {
+		// Where the text was no YAML before, there is no object to harm.
+		return wanted.Err != nil || wanted.Root == c.document.Root && c.document.Err == nil
+	}
+	return len(c.document.Overrides) <= len(wanted.Overrides) && c.same(wanted.Root, c.document.Root)
+}
+
+// comparison holds a new document against the one that was intended.
+type comparison struct {
+	document  *syntax.Document
+	respeller *strings.Replacer
+	// welcome has, by path, the values that would safely repair other faults. One edit may do that too.
+	welcome map[string][]string
+}
+
+func (c comparison) addWelcome(p *problem) {
+	for _, repair := range p.Repairs {
+		for _, intent := range repair.Intents {
+			if n, json, isSet := intent.Value(); isSet && p.safety == rule.Safe {
+				path := p.document.Path(p.document.Root, n)
+				c.welcome[path] = append(c.welcome[path], json)
+			}
+		}
+	}
+}
+
+func (c comparison) same(wanted, got *syntax.Node) bool {
+	if wanted.Kind < syntax.Map || wanted.Kind != got.Kind {
+		return c.sameScalar(wanted, got) || c.isWelcome(got)
+	}
+	if wanted.Len() != got.Len() {
+		return false
+	}
+	// toYaml sorts, so a key that is renamed may move.
+	entries, item := got.Finder(), got.First
+	for child := range wanted.Children() {
+		twin := item
+		if wanted.Kind == syntax.Map {
+			twin = entries.Get(child.Name())
+		}
+		if twin == nil || !c.same(child, twin) {
+			return false
+		}
+		item = item.Next
+	}
+	return true
+}
+
+func (c comparison) isWelcome(got *syntax.Node) bool {
+	json, err := got.AppendJSON(nil)
+	return err == nil && slices.Contains(c.welcome[c.document.Path(c.document.Root, got)], string(json))
+}
+
+func (c comparison) sameScalar(wanted, got *syntax.Node) bool {
+	switch {
+	case syntax.Equal(wanted, got):
+		return true
+	case got.Kind != syntax.String:
+		return false
+	case wanted.Kind == syntax.Null:
+		return got.Text == "" // quotes around no value; the server reads both alike
+	case wanted.Kind != syntax.String:
+		return false
+	}
+	return c.sameText(wanted.Text, got.Text) || isChecksum(got) && len(wanted.Text) == len(got.Text)
+}
+
+func (c comparison) sameText(wanted, got string) bool {
+	if c.respeller == nil {
+		return false
+	}
+	plainWanted, errWanted := base64.StdEncoding.DecodeString(wanted)
+	plainGot, errGot := base64.StdEncoding.DecodeString(got)
+	if errWanted == nil && errGot == nil && c.isRespelled(string(plainWanted), string(plainGot)) {
+		return true
+	}
+	return c.isRespelled(wanted, got)
+}
+
+func (c comparison) isRespelled(wanted, got string) bool {
+	return c.respeller.Replace(wanted) == c.respeller.Replace(got)
+}
+
+// isChecksum reports whether a value is a label or an annotation that holds a hash, which follows from any change.
+func isChecksum(n *syntax.Node) bool {
+	const shortest = 8
+	isMetadata := n.Parent.Name() == "annotations" || n.Parent.Name() == "labels"
+	isHex := len(n.Text) >= shortest && strings.Trim(n.Text, "0123456789abcdef") == ""
+	const md5Length = 32
+	return isHex && (isMetadata || len(n.Text) >= md5Length)
+}

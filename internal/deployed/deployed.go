@@ -1,0 +1,175 @@
+// Package deployed judges what targets render, and gives each finding at the line that a person
+// would edit. A repair there is kept only if rendering again proves it. It writes no file.
+package deployed
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+)
+
+// Unit is a target with the settings that it is judged under.
+type Unit struct {
+	render.Target
+	Engine *engine.Engine
+	// Witness is set where nobody asked for the target. It is rendered only to prove a repair of a file that it reads.
+	Witness bool
+	// Optional is set where other targets stand for this one, should it need what nobody gave.
+	Optional bool
+}
+
+// Sources is what the project knows of the files, by their absolute paths.
+type Sources interface {
+	// Name is that in a report.
+	Name(path string) string
+	Excludes(path string) bool
+	Ignores(path, kind, field, rule string) bool
+	// MayWrite is asked only about a file that has a repair.
+	MayWrite(path string) bool
+}
+
+// Job is all the targets of a run. Call Render, Finish and Close, in that order.
+type Job struct {
+	Units   []Unit
+	Files   *render.Files
+	Sources Sources
+	// These are as in engine.Engine.
+	Fix, Unsafe, ListFixed, ListEdits bool
+
+	context context.Context //nolint:containedctx // it is that of the sessions
+	pool    *sandbox.Pool
+	// apiVersions is what the engines' catalogs had before any target added to them.
+	apiVersions map[*engine.Engine][]string
+	// engines has one for each unit.
+	engines     []engine.Engine
+	inspections parallel.Memo[inspected, engine.Inspection]
+	directives  parallel.Memo[*render.File, engine.Directives]
+	readers     parallel.Memo[string, []int]
+
+	first    *state
+	finished atomic.Int64
+}
+
+// Result is what came of the targets.
+type Result struct {
+	finding.Result
+	// Rendered names the targets that gave an output.
+	Rendered []string
+	Changes  []Change
+}
+
+// Change is a file with its repairs.
+type Change struct {
+	Before, After *render.File
+	Fixed         int
+	// Mask hides in either text all that may feed a Secret, line for line.
+	Mask func(text string) string
+}
+
+// Render renders the targets, and adds their CRDs to the engines' catalogs.
+// It gives the absolute paths of the files that are judged through them, and not alone.
+func (j *Job) Render(ctx context.Context) (covered map[string]bool, err error) {
+	j.context, j.pool = ctx, sandbox.NewPool()
+	j.listAPIVersions()
+	j.first = j.newState(j.Files)
+	err = parallel.Try(j.first.asked(), func(v *verdict) error {
+		defer j.finished.Add(1)
+		return v.render()
+	})
+	if err != nil {
+		return nil, err
+	}
+	j.learnCRDs()
+	covered = map[string]bool{}
+	for _, v := range j.first.asked() {
+		for _, path := range v.output.Covers {
+			covered[path] = true
+		}
+	}
+	return covered, nil
+}
+
+// Progress counts the targets that are rendered. It may be called at any time.
+func (j *Job) Progress() (finished, total int) {
+	for _, unit := range j.Units {
+		if !unit.Witness {
+			total++
+		}
+	}
+	return int(j.finished.Load()), total
+}
+
+// maxRounds is above the longest chain in which one repair uncovers the next.
+const maxRounds = 8
+
+// Finish judges the outputs and, if that was asked for, repairs until nothing more can be done.
+func (j *Job) Finish() (Result, error) {
+	var result Result
+	fixedIn := map[string]int{}
+	current := j.first
+	for round := 0; ; round++ {
+		issues, err := current.issues()
+		if err != nil {
+			return Result{}, err
+		}
+		var next *state
+		var made []*issue
+		if j.Fix && round < maxRounds {
+			next, made, err = current.repair(issues)
+		}
+		if err != nil {
+			return Result{}, err
+		}
+		if next == nil {
+			current.report(issues, &result)
+			result.Changes = j.changes(current, fixedIn)
+			return result, nil
+		}
+		result.Fixed += len(made)
+		if j.ListFixed {
+			result.Repairs = append(result.Repairs, current.describeAll(made)...)
+		}
+		countByFile(made, fixedIn)
+		current = next
+	}
+}
+
+func countByFile(made []*issue, counts map[string]int) {
+	for _, fixed := range made {
+		for path := range pathsOf(fixed.edits()) {
+			counts[path]++
+		}
+	}
+}
+
+func (j *Job) changes(last *state, fixedIn map[string]int) (changes []Change) {
+	for _, path := range slices.Sorted(maps.Keys(fixedIn)) {
+		before, _ := j.Files.Read(path) // it was read before it was edited
+		after := last.files.Edited()[path]
+		mask := func(text string) string {
+			if text == before.Text {
+				return j.first.mask(before)
+			}
+			return last.mask(after)
+		}
+		changes = append(changes, Change{Before: before, After: after, Fixed: fixedIn[path], Mask: mask})
+	}
+	return changes
+}
+
+// Renders counts the renders so far, with those for tracing and for proofs.
+func (j *Job) Renders() int { return j.pool.Calls() }
+
+// Close ends the processes that render. No Mask may be called after it.
+func (j *Job) Close() {
+	if j.pool != nil {
+		j.pool.Close()
+	}
+}

@@ -1,0 +1,142 @@
+package deployed
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+// issue is one faulty place in the sources, with all the problems that it causes. The weightiest of those speaks for it.
+type issue struct {
+	*problem
+	// at is the place to edit, and related has the others.
+	at      render.Spot
+	related []render.Related
+	all     []*problem
+}
+
+// issues judges the targets that were asked for, and proves the repairs.
+func (s *state) issues() ([]*issue, error) {
+	asked := s.asked()
+	if err := parallel.Try(asked, func(v *verdict) error { return v.judge() }); err != nil {
+		return nil, err
+	}
+	var problems []*problem
+	for _, v := range asked {
+		problems = append(problems, v.problems...)
+	}
+	if err := s.prove(problems); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(merge(problems), s.isDisputed), nil
+}
+
+// identity is the same for the problems that one edit would end.
+type identity struct {
+	path        string
+	start       int
+	rule, lacks string
+}
+
+func merge(problems []*problem) (issues []*issue) {
+	known := map[identity]*issue{}
+	for _, p := range problems {
+		own := p.place()
+		if own == nil {
+			continue
+		}
+		id := identity{path: own.at.File.Path, start: own.at.Start, lacks: p.Lacks}
+		// A value has one fault, whatever it feeds. An action or a dependency may stand for many values.
+		if strings.Contains(own.at.Text(), "{{") || p.Lacks != "" {
+			id.rule = p.Rule.Name
+		}
+		if anchor := p.At.File.Anchor; anchor != nil && own.at == *anchor {
+			id.lacks += fmt.Sprint(p.At.File.Path, p.At.Start)
+		}
+		if known[id] == nil {
+			known[id] = own
+			issues = append(issues, own)
+		}
+		i := known[id]
+		if p.weight() > i.weight() {
+			i.problem, i.at, i.related = p, own.at, own.related
+		}
+		i.all = append(i.all, p)
+	}
+	return issues
+}
+
+func (p *problem) weight() (weight int) {
+	if p.Severity == rule.Error {
+		weight += 4
+	}
+	if p.proven != nil {
+		weight++
+	}
+	if p.proven != nil && p.proven.isSafe() {
+		weight++
+	}
+	return weight
+}
+
+// place finds the line that the user can edit. It gives nil for a mere warning about somebody else's chart.
+func (p *problem) place() *issue {
+	i := &issue{problem: p, at: p.At, related: p.Related}
+	switch {
+	case p.proven != nil:
+		i.moveTo(p.Repairs[p.rank].At)
+		return i
+	case p.At.File.Anchor == nil:
+		return i
+	}
+	for _, related := range p.Related {
+		if related.File.Anchor == nil {
+			i.moveTo(related.Spot)
+			return i
+		}
+	}
+	if p.Severity != rule.Error {
+		return nil
+	}
+	i.moveTo(*p.At.File.Anchor)
+	return i
+}
+
+// moveTo swaps the issue's place with a related one.
+func (i *issue) moveTo(spot render.Spot) {
+	isThere := func(other render.Spot) bool {
+		return other.File.Path == spot.File.Path && other.Start <= spot.End && spot.Start <= other.End
+	}
+	related := slices.DeleteFunc(slices.Clone(i.related), func(r render.Related) bool { return isThere(r.Spot) })
+	if !isThere(i.at) {
+		related = slices.Insert(related, 0, render.Related{Spot: i.at, Message: roleOf(i.at)})
+	}
+	i.at, i.related = spot, related
+}
+
+func roleOf(spot render.Spot) string {
+	if strings.Contains(filepath.ToSlash(spot.File.Path), "/templates/") {
+		return finding.TheTemplate
+	}
+	return "the value"
+}
+
+// edits gives those of the proven repair.
+func (i *issue) edits() []render.Edit { return slices.Clone(i.proven.edits) }
+
+// isDisputed reports whether a target reads the file without having an issue that needs all of them to agree.
+func (s *state) isDisputed(i *issue) bool {
+	if !i.Unanimous {
+		return false
+	}
+	return slices.ContainsFunc(s.readersOf(i.at.File.Path), func(v *verdict) bool {
+		agrees := slices.ContainsFunc(i.all, func(p *problem) bool { return p.verdict == v })
+		return !agrees && !v.Witness && v.output.Failure == nil
+	})
+}

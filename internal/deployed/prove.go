@@ -1,0 +1,215 @@
+package deployed
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+// maxTrials bounds the search for the repairs that spoil a batch.
+const maxTrials = 128
+
+// proposal is one change to the sources, with all the problems that it is meant to repair.
+type proposal struct {
+	edits  []render.Edit
+	claims []claim
+	holds  bool
+}
+
+// claim is a problem, and the rank of one of its repairs.
+type claim struct {
+	*problem
+	choice int
+}
+
+// isSafe reports whether the change is a guess for none of the objects that it feeds.
+func (p *proposal) isSafe() bool {
+	return !slices.ContainsFunc(p.claims, func(c claim) bool { return c.safety != rule.Safe || c.Repairs[c.choice].Unsafe })
+}
+
+func editsOf(proposals []*proposal) (edits []render.Edit) {
+	for _, p := range proposals {
+		edits = append(edits, p.edits...)
+	}
+	return distinct(edits)
+}
+
+// distinct sorts edits, and leaves one of each.
+func distinct(edits []render.Edit) []render.Edit {
+	slices.SortFunc(edits, func(a, b render.Edit) int {
+		return cmp.Or(strings.Compare(a.File.Path, b.File.Path), a.Start-b.Start, a.End-b.End, strings.Compare(a.Text, b.Text))
+	})
+	return slices.Compact(edits)
+}
+
+// prove gives each problem the first of its repairs that holds. All first choices are tried together, then all second ones.
+func (s *state) prove(problems []*problem) error {
+	var all []render.Edit
+	longest := 0
+	for _, p := range problems {
+		p.proven = nil
+		longest = max(longest, len(p.Repairs))
+		for _, repair := range p.Repairs {
+			all = append(all, repair.Edits...)
+		}
+	}
+	if err := parallel.Try(s.readersOfAll(all), func(v *verdict) error { return v.judge() }); err != nil {
+		return err
+	}
+	for choice := range longest {
+		proposals := s.propose(problems, choice)
+		if err := parallel.Try(batches(proposals), s.sift); err != nil {
+			return err
+		}
+		accept(proposals)
+	}
+	return nil
+}
+
+// propose joins the repairs that start with the same edit: a line that feeds many objects is changed for all or for none.
+func (s *state) propose(problems []*problem, choice int) (proposals []*proposal) {
+	byEdit := map[render.Edit]*proposal{}
+	for _, p := range problems {
+		if p.proven != nil || choice >= len(p.Repairs) || !s.mayEdit(p.Repairs[choice].Edits) {
+			continue
+		}
+		first := p.Repairs[choice].Edits[0]
+		if byEdit[first] == nil {
+			byEdit[first] = &proposal{edits: []render.Edit{first}}
+			proposals = append(proposals, byEdit[first])
+		}
+	}
+	for _, v := range s.readersOfAll(editsOf(proposals)) {
+		for _, p := range v.problems {
+			s.join(p, byEdit)
+		}
+	}
+	for _, p := range proposals {
+		p.edits = distinct(p.edits)
+	}
+	return proposals
+}
+
+func (s *state) join(p *problem, byEdit map[render.Edit]*proposal) {
+	for rank, repair := range p.Repairs {
+		if !s.mayEdit(repair.Edits) {
+			continue
+		}
+		if joint := byEdit[repair.Edits[0]]; joint != nil {
+			joint.edits = append(joint.edits, repair.Edits...)
+			joint.claims = append(joint.claims, claim{p, rank})
+		}
+	}
+}
+
+func (s *state) mayEdit(edits []render.Edit) bool {
+	isOthers := func(e render.Edit) bool { return e.File.Anchor != nil || s.Sources.Excludes(e.File.Path) }
+	return len(edits) > 0 && !slices.ContainsFunc(edits, isOthers)
+}
+
+// batches keeps apart what different targets have proposed, so that one's failure costs the others nothing.
+func batches(proposals []*proposal) (batches [][]*proposal) {
+	byTarget := map[*verdict]int{}
+	for _, p := range proposals {
+		target := p.claims[0].verdict
+		if _, known := byTarget[target]; !known {
+			byTarget[target] = len(batches)
+			batches = append(batches, nil)
+		}
+		batches[byTarget[target]] = append(batches[byTarget[target]], p)
+	}
+	return batches
+}
+
+// sift halves a batch until its parts hold, and marks those.
+func (s *state) sift(batch []*proposal) error {
+	waiting := [][]*proposal{batch}
+	for trial := 0; trial < len(waiting) && trial < maxTrials; trial++ {
+		part := waiting[trial]
+		next, err := s.try(editsOf(part))
+		switch {
+		case err != nil:
+			return err
+		case next != nil:
+			for _, p := range part {
+				p.holds = true
+			}
+		case len(part) > 1:
+			waiting = append(waiting, part[:len(part)/2], part[len(part)/2:])
+		}
+	}
+	return nil
+}
+
+func accept(proposals []*proposal) {
+	for _, p := range proposals {
+		for _, c := range p.claims {
+			if p.holds && (c.proven == nil || c.choice < c.rank) {
+				c.proven, c.rank = p, c.choice
+			}
+		}
+	}
+}
+
+// try gives the state after some distinct edits, or nil unless every target that reads them changes just as intended.
+func (s *state) try(edits []render.Edit) (*state, error) {
+	if overlap(edits) {
+		return nil, nil
+	}
+	next, readers := s.after(edits), s.readersOfAll(edits)
+	for _, before := range readers {
+		if err := before.judge(); err != nil {
+			return nil, err
+		}
+	}
+	change := newExpectation(edits, readers)
+	for _, before := range readers {
+		after := next.verdicts[before.number]
+		if err := after.render(); err != nil {
+			return nil, err
+		}
+		if !change.explains(before, after.output) {
+			return nil, nil
+		}
+	}
+	return next, nil
+}
+
+func overlap(sorted []render.Edit) bool {
+	for i := 1; i < len(sorted); i++ {
+		a, b := sorted[i-1], sorted[i]
+		if a.File.Path == b.File.Path && (b.Start < a.End || b.Start == a.Start) {
+			return true
+		}
+	}
+	return false
+}
+
+// repair makes the proven repairs that the user wants. If they do not hold together, a part goes first.
+// It gives no state where there is nothing to do.
+func (s *state) repair(issues []*issue) (next *state, made []*issue, err error) {
+	made = slices.DeleteFunc(slices.Clone(issues), func(i *issue) bool { return !s.wants(i) })
+	for len(made) > 0 {
+		var edits []render.Edit
+		for _, i := range made {
+			edits = append(edits, i.edits()...)
+		}
+		next, err = s.try(distinct(edits))
+		if next != nil || err != nil {
+			return next, made, err
+		}
+		made = made[:len(made)/2]
+	}
+	return nil, nil, nil
+}
+
+func (s *state) wants(i *issue) bool {
+	if i.proven == nil || !i.proven.isSafe() && !s.Unsafe {
+		return false
+	}
+	return !slices.ContainsFunc(i.edits(), func(e render.Edit) bool { return !s.Sources.MayWrite(e.File.Path) })
+}

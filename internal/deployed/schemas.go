@@ -1,0 +1,80 @@
+package deployed
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/schema"
+)
+
+func (j *Job) listAPIVersions() {
+	j.apiVersions = map[*engine.Engine][]string{}
+	for _, unit := range j.Units {
+		if e := unit.Engine; j.apiVersions[e] == nil {
+			names := append(e.Release.APIVersions(), e.Catalog.APIVersions()...)
+			slices.Sort(names)
+			j.apiVersions[e] = slices.Compact(names)
+		}
+	}
+}
+
+// learnCRDs lets the CRDs that a target renders serve all inputs that have no other. For its own objects they always win.
+func (j *Job) learnCRDs() {
+	j.engines = make([]engine.Engine, len(j.Units))
+	for number, unit := range j.Units {
+		j.engines[number] = *unit.Engine
+	}
+	asked := j.first.asked()
+	rendered := make([][]schema.Definition, len(j.Units))
+	var parsed parallel.Memo[string, []schema.Definition]
+	parallel.Each(asked, func(v **verdict) { rendered[(*v).number] = (*v).definitions(&parsed) })
+
+	// Targets with the same CRDs share a catalog, so that those are compiled once.
+	type rivals struct {
+		parent *schema.Catalog
+		texts  string
+	}
+	children := map[rivals]*schema.Catalog{}
+	for _, v := range asked {
+		shared := v.Engine.Catalog
+		own := addNew(shared, rendered[v.number])
+		if own == nil {
+			continue
+		}
+		var texts strings.Builder
+		for _, crd := range own {
+			texts.WriteString(crd.Text)
+		}
+		key := rivals{shared, texts.String()}
+		if children[key] == nil {
+			children[key] = &schema.Catalog{Parent: shared}
+			children[key].Add(own...)
+		}
+		j.engines[v.number].Catalog = children[key]
+	}
+}
+
+func (v *verdict) definitions(parsed *parallel.Memo[string, []schema.Definition]) (crds []schema.Definition) {
+	for _, document := range v.output.Documents {
+		if strings.Contains(document.Text, engine.CRDKind) {
+			found := parsed.Value(document.Text, func() []schema.Definition { return engine.CRDs(document.Text) })
+			crds = append(crds, found...)
+		}
+	}
+	return crds
+}
+
+// addNew adds the CRDs of kinds that a catalog lacks, and gives those for which it has another.
+func addNew(catalog *schema.Catalog, crds []schema.Definition) (others []schema.Definition) {
+	for _, crd := range crds {
+		same, hasKind := catalog.Has(crd)
+		if !hasKind {
+			catalog.Add(crd)
+		} else if !same {
+			others = append(others, crd)
+		}
+	}
+	return others
+}

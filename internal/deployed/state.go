@@ -1,0 +1,103 @@
+package deployed
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// state is the files at one time, with what each target makes of them.
+type state struct {
+	*Job
+	files *render.Files
+	// verdicts has one for each unit.
+	verdicts []*verdict
+}
+
+// verdict is one target in one state. Each of its steps is done once, on demand.
+type verdict struct {
+	*Unit
+	state  *state
+	number int
+
+	render func() error
+	output *render.Output
+
+	judge    func() error
+	problems []*problem
+	counts   finding.Result
+
+	secrets func() render.Secrets
+}
+
+func (j *Job) newState(files *render.Files) *state {
+	s := &state{Job: j, files: files}
+	for number := range j.Units {
+		s.verdicts = append(s.verdicts, s.newVerdict(number))
+	}
+	return s
+}
+
+func (s *state) newVerdict(number int) *verdict {
+	v := &verdict{Unit: &s.Units[number], state: s, number: number}
+	v.render = sync.OnceValue(v.renderOnce)
+	v.judge = sync.OnceValue(v.judgeOnce)
+	v.secrets = sync.OnceValue(v.findSecrets)
+	return v
+}
+
+func (v *verdict) renderOnce() (err error) {
+	s := v.state
+	v.output, err = v.Render(&render.Session{
+		Context: s.context, Files: s.files, Pool: s.pool,
+		KubeVersion: "v" + v.Engine.Release.String() + ".0", APIVersions: s.apiVersions[v.Engine],
+	})
+	return err
+}
+
+// after gives the state that some edits lead to. The targets that do not read those files keep their verdicts.
+func (s *state) after(edits []render.Edit) *state {
+	next := &state{Job: s.Job, files: s.files.With(edits), verdicts: slices.Clone(s.verdicts)}
+	for _, v := range s.readersOfAll(edits) {
+		next.verdicts[v.number] = next.newVerdict(v.number)
+	}
+	return next
+}
+
+func (s *state) asked() []*verdict {
+	return slices.DeleteFunc(slices.Clone(s.verdicts), func(v *verdict) bool { return v.Witness })
+}
+
+// readersOf gives the targets that may read a file, witnesses too.
+func (s *state) readersOf(path string) (verdicts []*verdict) {
+	numbers := s.readers.Value(path, func() (numbers []int) {
+		for number, unit := range s.Units {
+			if unit.MayRead(path) {
+				numbers = append(numbers, number)
+			}
+		}
+		return numbers
+	})
+	for _, number := range numbers {
+		verdicts = append(verdicts, s.verdicts[number])
+	}
+	return verdicts
+}
+
+func (s *state) readersOfAll(edits []render.Edit) (verdicts []*verdict) {
+	for path := range pathsOf(edits) {
+		verdicts = append(verdicts, s.readersOf(path)...)
+	}
+	slices.SortFunc(verdicts, func(a, b *verdict) int { return a.number - b.number })
+	return slices.Compact(verdicts)
+}
+
+func pathsOf(edits []render.Edit) map[string]bool {
+	paths := map[string]bool{}
+	for _, e := range edits {
+		paths[e.File.Path] = true
+	}
+	return paths
+}

@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Inspection is the verdict on one rendered document, for a caller that traces its faults to their sources.
+type Inspection struct {
+	// Result has the counts, and the findings at their places in the text.
+	finding.Result
+	// Document is set if there are findings. Faults and Edits then have an entry for each.
+	Document *syntax.Document
+	Faults   []rule.Fault
+	Edits    [][]edit.Edit
+	// Concealed is set where the document may hold a Secret, so that its findings show no values.
+	Concealed bool
+}
+
+// Inspect judges one document of a target's output, and repairs nothing.
+func (e Engine) Inspect(text string) (Inspection, error) {
+	w := newWorker(e, Input{Rendered: true, Deployed: true})
+	defer w.release()
+	doc := w.parse(text, opensWith(text, '{') && json.Valid([]byte(text)))
+	if err := w.judge(doc); err != nil {
+		return Inspection{}, err
+	}
+	w.count(doc)
+	found := Inspection{Result: w.Result}
+	if len(w.verdict.Faults) == 0 {
+		return found, nil
+	}
+	// Most documents are clean, so only now is one given nodes that last.
+	doc = doc.Own()
+	if err := w.judge(doc); err != nil {
+		return Inspection{}, err
+	}
+	found.Document, found.Faults, found.Concealed = doc, slices.Clone(w.verdict.Faults), w.verdict.secret
+	plan := w.planAll(doc)
+	found.Findings = w.describeAll(nil, doc, found.Faults, plan)
+	found.Edits = make([][]edit.Edit, len(found.Faults))
+	for i, f := range found.Findings {
+		if f.Fix != nil {
+			found.Edits[i] = plan.Edits(i)
+		}
+	}
+	return found, nil
+}

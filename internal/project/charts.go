@@ -1,0 +1,218 @@
+package project
+
+import (
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/config"
+	"github.com/kubetrue/kubetrue/internal/deployed"
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+)
+
+// chart is a Helm chart that has to do with the inputs.
+type chart struct {
+	// path is that of its folder or archive.
+	path string
+	// dependencies has the folders of the local ones.
+	dependencies []string
+	// isInput is set where all of it was asked for, and isNamed where at least one of its own files was.
+	isInput, isNamed bool
+}
+
+// planCharts makes a target of each chart with each of its sets of values.
+func (p *Project) planCharts(nearby []string) error {
+	charts := p.findCharts(nearby)
+	hasValues := p.Values != nil || p.Set != nil
+	if hasValues && !slices.ContainsFunc(charts, func(c chart) bool { return c.isNamed }) {
+		return errors.New("--values and --set are for a chart, and there is none among the paths")
+	}
+	var units []deployed.Unit
+	for _, c := range charts {
+		units = append(units, p.unitsOf(c, hasValues)...)
+	}
+	units = withoutStrangers(units)
+	if len(units) == 0 {
+		return nil
+	}
+	p.byPath = make(map[string]*input, len(p.inputs))
+	for i := range p.inputs {
+		p.byPath[p.inputs[i].Abs] = &p.inputs[i]
+	}
+	for i := range units {
+		s := p.setupAt(filepath.Join(units[i].Target.(*helm.Target).Path, helm.ChartFile))
+		if err := p.prepare(s); err != nil {
+			return err
+		}
+		units[i].Engine = s.forTargets()
+	}
+	p.targets.Units = units
+	return nil
+}
+
+// findCharts looks among the inputs, above them, in the settings, and at those nearby that may depend on one of these.
+func (p *Project) findCharts(nearby []string) (charts []chart) {
+	found := map[string]*chart{}
+	add := func(path string) *chart {
+		if found[path] == nil {
+			found[path] = &chart{path: path}
+		}
+		return found[path]
+	}
+	owners := map[string]string{}
+	for i := range p.inputs {
+		in := &p.inputs[i]
+		switch {
+		case in.Pipe || in.Path == Stdin || in.isExcluded || slices.Contains(p.Values, in.Abs):
+		case strings.HasSuffix(in.Abs, ".tgz"):
+			*add(in.Abs) = chart{path: in.Abs, isInput: true, isNamed: true}
+		default:
+			if owner := p.ownerOf(filepath.Dir(in.Abs), owners); owner != "" {
+				c := add(owner)
+				c.isNamed = true
+				c.isInput = c.isInput || in.Abs == filepath.Join(owner, helm.ChartFile)
+			}
+		}
+	}
+	for _, s := range p.setups {
+		for _, c := range s.Charts {
+			add(c.Path)
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	for _, dir := range nearby {
+		if !p.Excludes(filepath.Join(dir, helm.ChartFile)) {
+			add(p.ownerOf(dir, owners))
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(found)) {
+		if c := found[path]; p.isDeployable(c) {
+			charts = append(charts, *c)
+		}
+	}
+	return charts
+}
+
+func (p *Project) isDeployable(c *chart) bool {
+	if strings.HasSuffix(c.path, ".tgz") {
+		return true
+	}
+	isChart, isLibrary, dependencies := helm.Survey(p.targets.Files, c.path)
+	c.dependencies = dependencies
+	return isChart && !isLibrary
+}
+
+// ownerOf gives the chart that a folder belongs to, or "". A subchart belongs to its parent, unless it was named itself.
+func (p *Project) ownerOf(dir string, known map[string]string) string {
+	owner, isKnown := known[dir]
+	parent := filepath.Dir(dir)
+	if isKnown || parent == dir {
+		return owner
+	}
+	isSubchart := filepath.Base(parent) == "charts" && p.hasChartFile(filepath.Dir(parent)) && !slices.Contains(p.arguments, dir)
+	if p.hasChartFile(dir) && !isSubchart {
+		owner = dir
+	} else {
+		owner = p.ownerOf(parent, known)
+	}
+	known[dir] = owner
+	return owner
+}
+
+func (p *Project) hasChartFile(dir string) bool {
+	path := filepath.Join(dir, helm.ChartFile)
+	return p.fs.IsUnsaved(path) || disk.Exists(path)
+}
+
+// unitsOf gives a chart's targets. The values of the command line make witnesses of all other sets.
+func (p *Project) unitsOf(c chart, hasValues bool) (units []deployed.Unit) {
+	add := func(t helm.Target, isOptional bool) {
+		t.Path, t.Dependencies = c.path, c.dependencies
+		t.Label = p.labelOf(&t)
+		isAsked := !hasValues && (c.isInput || p.hasInputOf(&t))
+		units = append(units, deployed.Unit{Target: &t, Witness: !isAsked, Optional: isOptional})
+	}
+	configured := p.configured(c.path)
+	isConfigured := func(values string) bool {
+		return slices.ContainsFunc(configured, func(entry config.Chart) bool { return slices.Contains(entry.Values, values) })
+	}
+	add(helm.Target{}, configured != nil)
+	for _, values := range helm.OwnValues(p.targets.Files, c.path) {
+		if !isConfigured(values) && !p.Excludes(values) {
+			add(helm.Target{ValueFiles: []string{values}}, false)
+		}
+	}
+	for _, entry := range configured {
+		add(helm.Target{ValueFiles: entry.Values, Release: entry.ReleaseName, Namespace: entry.Namespace, Named: true}, false)
+	}
+	if hasValues && c.isNamed {
+		add(helm.Target{ValueFiles: p.Values, Set: p.Set, Named: true}, false)
+		units[len(units)-1].Witness = false
+	}
+	return units
+}
+
+func (p *Project) configured(path string) (entries []config.Chart) {
+	for _, file := range slices.Sorted(maps.Keys(p.setups)) {
+		for _, entry := range p.setups[file].Charts {
+			if entry.Path == path {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries
+}
+
+func (p *Project) hasInputOf(t *helm.Target) bool {
+	for i := range p.inputs {
+		if in := &p.inputs[i]; !in.isExcluded && in.Path != Stdin && t.MayRead(in.Abs) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Project) labelOf(t *helm.Target) string {
+	label := p.Name(t.Path)
+	if t.Release != "" {
+		label += " as " + t.Release
+	}
+	var given []string
+	for _, path := range t.ValueFiles {
+		given = append(given, p.Name(path))
+	}
+	if t.Set != nil {
+		given = append(given, "--set")
+	}
+	if given != nil {
+		label += " with " + strings.Join(given, ", ")
+	}
+	return label
+}
+
+// withoutStrangers drops the witnesses that share no file with a target that was asked for.
+func withoutStrangers(units []deployed.Unit) []deployed.Unit {
+	partsOf := func(unit deployed.Unit) []string {
+		t := unit.Target.(*helm.Target)
+		return slices.Concat([]string{t.Path}, t.Dependencies, t.ValueFiles)
+	}
+	asked := map[string]bool{}
+	for _, unit := range units {
+		for _, path := range partsOf(unit) {
+			asked[path] = asked[path] || !unit.Witness
+		}
+	}
+	isShared := func(path string) bool { return asked[path] }
+	return slices.DeleteFunc(units, func(unit deployed.Unit) bool {
+		if slices.ContainsFunc(partsOf(unit), isShared) {
+			return false
+		}
+		// A subchart that was named alone has its parent as a witness.
+		return !slices.ContainsFunc(slices.Collect(maps.Keys(asked)), func(path string) bool { return asked[path] && unit.MayRead(path) })
+	})
+}

@@ -1,0 +1,146 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/config"
+	"github.com/kubetrue/kubetrue/internal/deployed"
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+)
+
+// ServeRenders does not return in a process that a project has started for its renders.
+// A program that runs projects must call it first.
+func ServeRenders() {
+	if sandbox.IsWorker() {
+		sandbox.Serve(map[string]sandbox.Job{execute.JobName: sandbox.NewJob(new(execute.Renderer).Render)})
+	}
+}
+
+func (p *Project) renders() bool { return !p.NoRender && !p.Rendered && p.Mode != Split }
+
+// addValues makes inputs of the values files, so that they may be repaired. A pipe is kept as text.
+func (p *Project) addValues() error {
+	if !p.renders() && (p.Values != nil || p.Set != nil) {
+		return errors.New("--values and --set are for rendering, which --no-render and --out switch off")
+	}
+	named := p.Values
+	p.Values = nil
+	for _, path := range named {
+		abs := p.absolute(path)
+		p.Values = append(p.Values, abs)
+		info, err := os.Stat(path)
+		switch {
+		case p.fs.IsUnsaved(abs):
+		case err != nil:
+			return err
+		case info.Mode().IsRegular():
+			p.finder.Add(path)
+		default:
+			text, err := disk.ReadNamed(path, disk.MaxSchemas)
+			if err != nil {
+				return err
+			}
+			p.fs.Lay(abs, disk.InMemory(text))
+		}
+	}
+	return nil
+}
+
+// renderTargets marks the inputs that are judged through a target.
+func (p *Project) renderTargets() error {
+	if p.targets.Units == nil {
+		return nil
+	}
+	covered, err := p.targets.Render(context.Background())
+	for i := range p.inputs {
+		if in := &p.inputs[i]; covered[in.Abs] {
+			in.isCovered, in.result = true, finding.Result{}
+		}
+	}
+	return err
+}
+
+// judgeTargets also delivers their repairs.
+func (p *Project) judgeTargets() error {
+	if p.targets.Units == nil {
+		return nil
+	}
+	result, err := p.targets.Finish()
+	if err != nil {
+		return err
+	}
+	p.ofTargets, p.result.Targets = result.Result, result.Rendered
+	for _, change := range result.Changes {
+		p.deliver(change)
+	}
+	for _, path := range slices.Sorted(maps.Keys(p.spared)) {
+		p.result.Notes = append(p.result.Notes, p.Name(path)+" is left as it was: it lies outside what was named; name it too")
+	}
+	return nil
+}
+
+func (p *Project) deliver(change deployed.Change) {
+	before, after := change.Before, change.After
+	name := p.Name(before.Path)
+	switch {
+	case p.Mode == Preview:
+		// The masks need the renderer, which does not outlive the run.
+		masked := map[string]string{before.Text: change.Mask(before.Text), after.Text: change.Mask(after.Text)}
+		mask := func(text string) string { return masked[text] }
+		p.result.Previews = append(p.result.Previews, Change{File: name, Before: before.Text, After: after.Text, Mask: mask})
+	case p.fs.IsUnsaved(before.Path):
+		p.byPath[before.Path].repaired = after
+	default:
+		err := disk.Replace(filepath.FromSlash(name), strings.NewReader(after.Raw), disk.Holds([]byte(before.Raw), []byte(after.Raw)))
+		if err != nil {
+			p.result.Failures = append(p.result.Failures, err)
+			p.ofTargets.Fixed = max(p.ofTargets.Fixed-change.Fixed, 0)
+			return
+		}
+		p.result.Changed[name] = change.Fixed
+	}
+}
+
+// Name gives a file as a user would write it.
+func (p *Project) Name(abs string) string {
+	if in := p.byPath[abs]; in != nil {
+		return in.about.Name
+	}
+	if p.showsAbsolute {
+		return filepath.ToSlash(abs)
+	}
+	return filepath.ToSlash(p.relative(abs))
+}
+
+// Excludes reports whether the settings or the options leave a file out.
+func (p *Project) Excludes(abs string) bool {
+	return p.setupAt(abs).Excludes(abs) || config.Matches(p.Excluded, p.workDir, abs)
+}
+
+// Ignores reports whether they switch a finding off.
+func (p *Project) Ignores(abs, kind, path, rule string) bool {
+	return slices.Contains(p.Disabled, rule) || p.setupAt(abs).Ignores(abs, kind, path, rule)
+}
+
+// MayWrite keeps a repair within the job: a filter writes only to stdout, and no run writes outside what was named.
+func (p *Project) MayWrite(abs string) bool {
+	if p.fs.IsUnsaved(abs) {
+		return p.byPath[abs] != nil
+	}
+	if p.Filters() {
+		return false
+	}
+	if p.finder.LeadsOut(disk.File{Path: abs}) {
+		p.spared[abs] = true
+	}
+	return !p.spared[abs]
+}

@@ -1,0 +1,159 @@
+package render
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// maxFile is above what Helm and the API server take.
+const maxFile = 100 << 20
+
+// File is one source. It never changes, and is safe for concurrent use.
+type File struct {
+	// Path is absolute. For a file in an archive, it leads through that.
+	Path string
+	// Raw is the bytes as they are saved, and Text the same as UTF-8.
+	Raw, Text string
+	Encoding  syntax.Encoding
+	// Anchor is set on a file that cannot be edited, such as one in an archive. It is what stands for it in a report.
+	Anchor *Spot
+
+	parse     sync.Once
+	documents []*Document
+}
+
+// NewFile decodes some bytes. If they are no text, Text is the same as Raw.
+func NewFile(path string, raw []byte) *File {
+	f := &File{Path: path, Raw: syntax.View(raw)}
+	var err error
+	f.Text, f.Encoding, err = syntax.Decode(raw)
+	if err != nil {
+		f.Text, f.Encoding = f.Raw, syntax.UTF8
+	}
+	return f
+}
+
+// Documents parses the file as YAML or JSON. Its trees are shared, and must not be marked.
+func (f *File) Documents() []*Document {
+	f.parse.Do(func() {
+		for offset, doc := range syntax.Documents(f.Text) {
+			f.documents = append(f.documents, &Document{Document: doc, File: f, offset: offset})
+		}
+	})
+	return f.documents
+}
+
+// Root gives the first document that is not empty. Its node is nil if there is none.
+func (f *File) Root() Value {
+	for _, doc := range f.Documents() {
+		if doc.Root != nil {
+			return doc.Value(doc.Root)
+		}
+	}
+	return Value{}
+}
+
+// Line gives the text of a line without its indentation. They count from 1.
+func (f *File) Line(number int) Spot {
+	offset := 0
+	for line := range strings.Lines(f.Text) {
+		number--
+		if number <= 0 {
+			start := offset + len(line) - len(strings.TrimLeft(line, "\ufeff \t"))
+			return Spot{f, start, start + len(strings.TrimSpace(f.Text[start:offset+len(line)]))}
+		}
+		offset += len(line)
+	}
+	return Spot{f, len(f.Text), len(f.Text)}
+}
+
+// Spot is a range of a file's Text.
+type Spot struct {
+	File       *File
+	Start, End int
+}
+
+// Text gives what is there.
+func (s Spot) Text() string { return s.File.Text[s.Start:s.End] }
+
+// Edit puts Text in place of a spot.
+type Edit struct {
+	Spot
+	Text string
+}
+
+// Files reads each source once, so that all targets see the same. It is safe for concurrent use.
+type Files struct {
+	fs *disk.FS
+	// read has a func() (*File, error) for each path. It is shared with all that With has made.
+	read *sync.Map
+	// edited has the files that differ from the disk.
+	edited map[string]*File
+	// derived has what Derive has made of these files.
+	derived sync.Map
+}
+
+// NewFiles reads through a file system.
+func NewFiles(fs *disk.FS) *Files { return &Files{fs: fs, read: new(sync.Map)} }
+
+// Read takes an absolute path.
+func (f *Files) Read(path string) (*File, error) {
+	if file := f.edited[path]; file != nil {
+		return file, nil
+	}
+	return f.Original(path)
+}
+
+// Original is Read without the edits.
+func (f *Files) Original(path string) (*File, error) {
+	return once(f.read, path, func() (*File, error) {
+		raw, err := f.fs.Read(path, maxFile)
+		if err != nil {
+			return nil, err
+		}
+		return NewFile(path, raw), nil
+	})
+}
+
+// List gives the entries of a folder in the order of their names, with links followed and unsaved files added.
+func (f *Files) List(dir string) ([]fs.FileInfo, error) { return f.fs.List(dir) }
+
+// Unsaved lists the paths at which Read does not give what is on the disk.
+func (f *Files) Unsaved() []string { return slices.AppendSeq(f.fs.Unsaved(), maps.Keys(f.edited)) }
+
+// Edited gives the files that differ from the disk, by path.
+func (f *Files) Edited() map[string]*File { return f.edited }
+
+// With gives the same files after some edits, which must not overlap.
+func (f *Files) With(edits []Edit) *Files {
+	after := &Files{fs: f.fs, read: f.read, edited: map[string]*File{}}
+	maps.Copy(after.edited, f.edited)
+	byFile := map[*File][]edit.Edit{}
+	for _, e := range edits {
+		byFile[e.File] = append(byFile[e.File], edit.Edit{Start: e.Start, End: e.End, Text: e.Text})
+	}
+	for file, edits := range byFile {
+		after.edited[file.Path] = NewFile(file.Path, file.Encoding.Encode([]byte(edit.Splice(file.Text, edits))))
+	}
+	return after
+}
+
+// Derive makes a thing of the files once for each key, such as a chart that several targets share.
+func Derive[T any](f *Files, key string, make func() (T, error)) (T, error) {
+	return once(&f.derived, key, make)
+}
+
+func once[T any](known *sync.Map, key string, make func() (T, error)) (T, error) {
+	entry, found := known.Load(key)
+	if !found {
+		entry, _ = known.LoadOrStore(key, sync.OnceValues(make))
+	}
+	return entry.(func() (T, error))()
+}

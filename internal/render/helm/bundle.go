@@ -1,0 +1,85 @@
+package helm
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+)
+
+// bundle is a chart as the sandbox gets it. The targets of a chart share it.
+type bundle struct {
+	root *Chart
+	id   string
+	wire execute.Chart
+	// files and charts are by the ID of a file.
+	files  map[execute.FileID]*render.File
+	charts map[execute.FileID]*Chart
+	// refusal spares the other sets of values the wait for the same limit.
+	refusal atomic.Pointer[sandbox.Refusal]
+	memos   sync.Map
+}
+
+// Memo works a thing out once for a chart, however many sets of values it has.
+func Memo[T any](r *Rendering, key string, make func() T) T {
+	entry, _ := r.bundle.memos.LoadOrStore(key, sync.OnceValue(make))
+	return entry.(func() T)()
+}
+
+var bundles atomic.Int64
+
+func loadBundle(files *render.Files, path string) (*bundle, error) {
+	return render.Derive(files, "chart "+path, func() (*bundle, error) {
+		root, err := (&loader{files: files}).load(path)
+		if err != nil {
+			return nil, err
+		}
+		b := &bundle{root: root, id: strconv.FormatInt(bundles.Add(1), 10), files: map[execute.FileID]*render.File{}, charts: map[execute.FileID]*Chart{}}
+		b.wire = b.number(root)
+		return b, nil
+	})
+}
+
+func (b *bundle) number(c *Chart) (wire execute.Chart) {
+	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
+		id := execute.FileID(len(b.files) + 1)
+		b.files[id], b.charts[id] = c.Files[name], c
+		wire.Files = append(wire.Files, execute.File{ID: id, Name: name, Data: c.Files[name].Raw})
+	}
+	for _, sub := range c.Subcharts {
+		wire.Subcharts = append(wire.Subcharts, b.number(sub))
+	}
+	return wire
+}
+
+// covers lists the files that mean nothing alone. Those in crds/ are deployed as they are.
+func (b *bundle) covers(scopes []Scope) (paths []string) {
+	for _, c := range b.root.Tree() {
+		isOn := slices.ContainsFunc(scopes, func(scope Scope) bool { return scope.Chart == c })
+		for name, file := range c.Files {
+			isOwn := slices.Contains([]string{ChartFile, "values.yaml", "values.schema.json", "requirements.yaml"}, name)
+			if isOwn || isOn && strings.HasPrefix(name, "templates/") || file.Anchor != nil {
+				paths = append(paths, file.Path)
+			}
+		}
+	}
+	return paths
+}
+
+// definitions gives the documents in crds/.
+func (b *bundle) definitions() (documents []render.Rendered) {
+	for _, c := range b.root.Tree() {
+		for _, name := range slices.Sorted(maps.Keys(c.Files)) {
+			if strings.HasPrefix(name, "crds/") && strings.Contains(c.Files[name].Text, "CustomResourceDefinition") {
+				documents = append(documents, render.Rendered{Text: c.Files[name].Text, From: c.Files[name], SchemaOnly: true})
+			}
+		}
+	}
+	return documents
+}

@@ -1,0 +1,74 @@
+package execute
+
+import (
+	"encoding/base64"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"text/template"
+	"time"
+)
+
+// certificate has the fields of Sprig's.
+type certificate struct{ Cert, Key string }
+
+// repeatableFunctions stand in for those that would make one render differ from the next.
+// What they give has the form of the real thing, and never happens to read as a number.
+func repeatableFunctions() template.FuncMap {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(alphabet string) func(int) string {
+		return func(count int) string {
+			text := make([]byte, max(count, 0))
+			for i := range text {
+				text[i] = alphabet[random.IntN(len(alphabet))]
+			}
+			return string(text)
+		}
+	}
+	// Without n, o and y, no word is a boolean or a null.
+	letters := pick("bcdfghjkmpqrstvwxz")
+	encoded := func(count int) string { return base64.StdEncoding.EncodeToString([]byte(letters(count))) }
+	block := func(kind string) string {
+		return "-----BEGIN " + kind + "-----\n" + encoded(48) + "\n-----END " + kind + "-----\n"
+	}
+	certify := func(...any) certificate { return certificate{block("CERTIFICATE"), block("RSA PRIVATE KEY")} }
+	hash := func(string) string { return "$2a$10$" + letters(53) }
+	hex := pick("abcdef")
+	return template.FuncMap{
+		"randAlpha": letters, "randAlphaNum": letters, "randAscii": letters, "randNumeric": pick("123456789"), "randBytes": encoded,
+		"randInt": func(lowest, _ int) int { return lowest },
+		"shuffle": func(text string) string { return text },
+		"uuidv4":  func() string { return hex(8) + "-" + hex(4) + "-4" + hex(3) + "-" + "a" + hex(3) + "-" + hex(12) },
+		"now":     func() time.Time { return time.Date(2025, time.November, 18, 19, 38, 48, 0, time.UTC) },
+		"ago":     func(any) string { return "1h0m0s" },
+
+		"genCA": certify, "genCAWithKey": certify, "genSelfSignedCert": certify, "genSelfSignedCertWithKey": certify,
+		"genSignedCert": certify, "genSignedCertWithKey": certify, "buildCustomCert": certify,
+		"genPrivateKey": func(string) string { return block("RSA PRIVATE KEY") },
+		"bcrypt":        hash,
+		"htpasswd":      func(user, password string) string { return user + ":" + hash(password) },
+		"encryptAES":    func(_, text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) },
+		"decryptAES": func(_, text string) string {
+			plain, _ := base64.StdEncoding.DecodeString(text) // what was encrypted elsewhere gives any bytes
+			return string(plain)
+		},
+
+		"keys": sortedKeys, "values": sortedValues,
+	}
+}
+
+func sortedKeys(dicts ...map[string]any) []string {
+	keys := []string{}
+	for _, dict := range dicts {
+		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
+	}
+	return keys
+}
+
+func sortedValues(dict map[string]any) []any {
+	values := []any{}
+	for _, key := range sortedKeys(dict) {
+		values = append(values, dict[key])
+	}
+	return values
+}

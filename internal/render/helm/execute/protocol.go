@@ -1,0 +1,125 @@
+// Package execute is the part of rendering a chart that runs in the sandbox: Helm's
+// own library, with functions that give the same every time, and on request a record of
+// which part of which template printed what.
+package execute
+
+// JobName is the sandbox's name for Render.
+const JobName = "helm"
+
+// Request asks for one render.
+type Request struct {
+	Chart Chart
+	// ChartID changes whenever Chart does.
+	ChartID string
+	// Values are texts of YAML, and Set is as Helm's flag. Later ones win.
+	Values, Set        []string
+	Release, Namespace string
+	KubeVersion        string
+	APIVersions        []string
+	Record             bool
+}
+
+// Chart is the files of a chart, but those of its subcharts.
+type Chart struct {
+	Files     []File
+	Subcharts []Chart
+}
+
+// FileID is the caller's number for a file. It starts at 1.
+type FileID int32
+
+// File has a name such as "templates/service.yaml".
+type File struct {
+	ID   FileID
+	Name string
+	Data string
+}
+
+// Response is what came of a render.
+type Response struct {
+	Outputs []Output
+	// Scopes lists the chart and its subcharts that are switched on, each before its own.
+	Scopes []Scope
+	// Missing has the dependencies that are switched on, and are not there.
+	Missing      []Dependency
+	SchemaFaults []SchemaFault
+	Failure      *Failure
+	// Swallowed is a part of the record.
+	Swallowed []Swallowed
+}
+
+// Output is the text that one template gave.
+type Output struct {
+	File FileID
+	Text string
+	// Record has the pieces that Text consists of, if they were asked for.
+	Record []Piece
+}
+
+// Scope is one use of a chart. Its values lie at Path in those of the root.
+type Scope struct {
+	// Chart is the ID of its Chart.yaml.
+	Chart FileID
+	Path  []string
+}
+
+// Dependency is an entry in the Chart.yaml with that ID.
+type Dependency struct {
+	Chart FileID
+	Name  string
+}
+
+// SchemaFault is a value that a values.schema.json refuses.
+type SchemaFault struct {
+	Path    []string
+	Message string
+	// Absent is set where the value is missing or empty. Wanted lists the types that would do, where it has another.
+	Absent bool
+	Wanted []string
+}
+
+// Failure is an error of Helm's.
+type Failure struct {
+	Message string
+	// File is 0 where Helm names no template, and Values counts from 1 where it cannot read those.
+	File   FileID
+	Values int
+	// Line counts from 1, and Column counts bytes from 0.
+	Line, Column int
+	// Expression is the one that could not be evaluated, and Deliberate is set where the chart itself calls for the failure.
+	Expression string
+	Deliberate bool
+}
+
+// Site is a range of a template.
+type Site struct {
+	File       FileID
+	Start, End int32
+}
+
+// Piece is a literal text of a template, or what one action printed.
+type Piece struct {
+	Site
+	IsAction bool
+	Printed  string
+	// Reads has the values that went into an action, as far as that can be told.
+	Reads []Read
+	// Inner has the pieces of each template that was included on the way.
+	Inner [][]Piece
+}
+
+// Read is a path in the root's values, or with IsChart, the path of a scope and then a field of its .Chart.
+type Read struct {
+	Path    []string
+	IsChart bool
+}
+
+// Swallowed is a 0 or a false that an action took for no value.
+type Swallowed struct {
+	Site
+	Path []string
+	// Instead is what default gave. Field is the key that an if or a with left out.
+	Instead, Field string
+	// IsLiteral is set where Instead is written in the action.
+	IsLiteral bool
+}

@@ -1,0 +1,196 @@
+package execute
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+	"helm.sh/helm/v4/pkg/strvals"
+)
+
+// maxOutput is far above what Helm can store as a release.
+const maxOutput = 64 << 20
+
+// ErrTooMuch is the message of the failure for more than that.
+const ErrTooMuch = "the output is larger than the limit of 64 MiB"
+
+// Renderer keeps the last chart that it has loaded. It is not safe for concurrent use.
+type Renderer struct {
+	chartID string
+	chart   *chart.Chart
+	// ids has each template, and the first file of each chart's Raw, which stands for its Chart.yaml.
+	ids map[*common.File]FileID
+	// margins has the length of the byte order mark that Helm takes off a template.
+	margins map[FileID]int32
+	schemas schemas
+}
+
+// Render does as `helm template` does, but goes on where the values do not fit their schema.
+func (r *Renderer) Render(request Request) (response Response) {
+	response.Failure = r.render(request, &response)
+	return response
+}
+
+func (r *Renderer) render(request Request, response *Response) *Failure {
+	if failure := r.load(request); failure != nil {
+		return failure
+	}
+	values, failure := mergeValues(request)
+	if failure != nil {
+		return failure
+	}
+	c := copyChart(r.chart)
+	if err := chartutil.ProcessDependencies(c, values); err != nil {
+		return &Failure{Message: err.Error()}
+	}
+	templates := map[string]FileID{}
+	r.survey(c, nil, response, templates)
+	if response.Missing != nil {
+		return nil
+	}
+	top, err := renderValues(c, values, request)
+	if err != nil {
+		return &Failure{Message: err.Error(), Deliberate: true}
+	}
+	merged := top["Values"].(common.Values)
+	response.SchemaFaults = r.schemas.validate(c, merged, nil)
+
+	helm := engine.Engine{CustomTemplateFuncs: repeatableFunctions()}
+	record := &recorder{}
+	if request.Record {
+		record = newRecorder(merged)
+		r.instrument(c, record)
+		maps.Copy(helm.CustomTemplateFuncs, record.functions())
+	}
+	texts, err := helm.Render(c, top)
+	if err != nil {
+		return failureOf(err, templates)
+	}
+	response.Swallowed = record.swallowed
+	size := 0
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if !strings.HasSuffix(name, "NOTES.txt") && strings.TrimSpace(texts[name]) != "" {
+			response.Outputs = append(response.Outputs, Output{templates[name], texts[name], record.outputs[name]})
+			size += len(texts[name])
+		}
+	}
+	if size > maxOutput {
+		response.Outputs = nil
+		return &Failure{Message: ErrTooMuch}
+	}
+	return nil
+}
+
+func (r *Renderer) load(request Request) (failure *Failure) {
+	if r.chartID == request.ChartID {
+		return nil
+	}
+	*r = Renderer{ids: map[*common.File]FileID{}, margins: map[FileID]int32{}, schemas: schemas{}}
+	r.chart, failure = r.loadChart(request.Chart)
+	if failure == nil {
+		r.chartID = request.ChartID
+	}
+	return failure
+}
+
+func (r *Renderer) loadChart(source Chart) (*chart.Chart, *Failure) {
+	var files []*archive.BufferedFile
+	byName := map[string]FileID{}
+	for _, file := range source.Files {
+		data := strings.TrimPrefix(file.Data, "\ufeff")
+		files = append(files, &archive.BufferedFile{Name: file.Name, Data: []byte(data)})
+		byName[file.Name], r.margins[file.ID] = file.ID, int32(len(file.Data)-len(data))
+	}
+	c, err := loader.LoadFiles(files)
+	if err != nil {
+		name, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "cannot load "), ":")
+		return nil, &Failure{Message: err.Error(), File: cmp.Or(byName[name], byName["Chart.yaml"])}
+	}
+	r.ids[c.Raw[0]] = byName["Chart.yaml"]
+	for _, template := range c.Templates {
+		r.ids[template] = byName[template.Name]
+	}
+	for _, sub := range source.Subcharts {
+		loaded, failure := r.loadChart(sub)
+		if failure != nil {
+			return nil, failure
+		}
+		c.AddDependency(loaded)
+	}
+	return c, nil
+}
+
+// copyChart copies what Helm changes as it renders.
+func copyChart(c *chart.Chart) *chart.Chart {
+	copied := new(*c)
+	copied.Metadata = new(*c.Metadata)
+	copied.Metadata.Dependencies = nil
+	for _, dependency := range c.Metadata.Dependencies {
+		copied.Metadata.Dependencies = append(copied.Metadata.Dependencies, new(*dependency))
+	}
+	copied.SetDependencies()
+	for _, sub := range c.Dependencies() {
+		copied.AddDependency(copyChart(sub))
+	}
+	return copied
+}
+
+func mergeValues(request Request) (map[string]any, *Failure) {
+	values := map[string]any{}
+	for i, text := range request.Values {
+		layer, err := loader.LoadValues(strings.NewReader(text))
+		if err != nil {
+			return nil, &Failure{Message: err.Error(), Values: i + 1}
+		}
+		values = loader.MergeMaps(values, layer)
+	}
+	for _, assignment := range request.Set {
+		if err := strvals.ParseInto(assignment, values); err != nil {
+			return nil, &Failure{Message: "--set does not fit the values"}
+		}
+	}
+	return values, nil
+}
+
+// survey lists the scopes, the missing dependencies, and the templates by Helm's names for them.
+func (r *Renderer) survey(c *chart.Chart, at []string, response *Response, templates map[string]FileID) {
+	id := r.ids[c.Raw[0]]
+	response.Scopes = append(response.Scopes, Scope{id, at})
+	for _, template := range c.Templates {
+		templates[path.Join(c.ChartFullPath(), template.Name)] = r.ids[template]
+	}
+	for _, wanted := range c.Metadata.Dependencies {
+		isThere := slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == wanted.Name })
+		if !isThere {
+			response.Missing = append(response.Missing, Dependency{id, wanted.Name})
+		}
+	}
+	for _, sub := range c.Dependencies() {
+		r.survey(sub, append(slices.Clip(at), sub.Name()), response, templates)
+	}
+}
+
+func renderValues(c *chart.Chart, values map[string]any, request Request) (common.Values, error) {
+	version, err := common.ParseKubeVersion(request.KubeVersion)
+	if err != nil {
+		return nil, err
+	}
+	if wanted := c.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
+		return nil, fmt.Errorf("the chart is for Kubernetes %s, and not for %s", wanted, version)
+	}
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.KubeVersion, capabilities.APIVersions = *version, request.APIVersions
+	release := common.ReleaseOptions{Name: request.Release, Namespace: request.Namespace, Revision: 1, IsInstall: true}
+	// Helm's own validation would download what a schema refers to.
+	return commonutil.ToRenderValuesWithSchemaValidation(c, values, release, capabilities, true)
+}

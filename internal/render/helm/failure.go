@@ -1,0 +1,120 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+func unloadable(files *render.Files, path string, cause error) (*render.Output, error) {
+	if !strings.HasSuffix(path, ".tgz") {
+		path = filepath.Join(path, ChartFile)
+	}
+	file, err := files.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	failure := &render.Failure{Cause: render.Broken, Message: cause.Error(), Origin: render.Origin{At: render.Spot{File: file}}}
+	if errors.Is(cause, errTooLarge) {
+		failure.Cause = render.TooLarge
+	}
+	return &render.Output{Failure: failure}, nil
+}
+
+// failure explains why there is no output, or gives nil.
+func (r *Rendering) failure() *render.Failure {
+	if len(r.response.Missing) > 0 {
+		missing := r.response.Missing[0]
+		message := fmt.Sprintf("the dependency %s is not there; run `helm dependency build`", missing.Name)
+		return failAt(render.Unavailable, r.bundle.charts[missing.Chart].Dependency(missing.Name).Spot(), message)
+	}
+	for _, fault := range r.response.SchemaFaults {
+		if value := r.Values().Find(fault.Path); !r.Named && (fault.Absent || value != nil && value.isEmpty()) {
+			return failAt(render.NeedsValue, r.chartSpot(), "values.schema.json needs a value for "+strings.Join(fault.Path, "."))
+		}
+	}
+	f := r.response.Failure
+	switch {
+	case f == nil:
+		return nil
+	case f.Message == execute.ErrTooMuch:
+		return failAt(render.TooLarge, r.chartSpot(), f.Message)
+	case f.Values > 0:
+		return unreadable(r.Layers[f.Values-1], "Helm cannot read these values, which must be a map")
+	case f.File == 0 && f.Deliberate:
+		return failAt(render.Unavailable, r.chartSpot(), f.Message)
+	case f.File == 0:
+		return failAt(render.Broken, r.chartSpot(), r.withoutSecrets(f.Message))
+	case f.Line == 0 && strings.HasSuffix(r.bundle.files[f.File].Path, "values.yaml"):
+		return unreadable(FileLayer(r.bundle.files[f.File]), "Helm cannot read these values, which must be a map")
+	case f.Line == 0:
+		return unreadable(FileLayer(r.bundle.files[f.File]), f.Message)
+	}
+	return r.templateFailure(f)
+}
+
+func failAt(cause render.Cause, at render.Spot, message string) *render.Failure {
+	return &render.Failure{Cause: cause, Message: message, Origin: render.Origin{At: at}}
+}
+
+// unreadable prefers our own words for a syntax error, which come with its place.
+func unreadable(layer Layer, message string) *render.Failure {
+	for _, root := range layer.Documents() {
+		if err := root.Doc.Err; err != nil {
+			return failAt(render.Broken, root.Doc.Spot(err.Offset, err.Offset), err.Cause)
+		}
+	}
+	return failAt(render.Broken, layer.At, message)
+}
+
+func (r *Rendering) templateFailure(f *execute.Failure) *render.Failure {
+	file := r.bundle.files[f.File]
+	message := f.Message
+	if !strings.Contains(file.Text, message) {
+		message = r.withoutSecrets(message)
+	}
+	if f.Expression != "" && len(f.Expression) < 100 && !secret.IsWrittenIn(file.Text) {
+		message = f.Expression + ": " + message
+	}
+	failure := failAt(render.Broken, file.Line(f.Line), syntax.Clip(message, 400))
+	path, isValue := valuePath(f.Expression)
+	if value := r.Values().Find(path); isValue && value != nil && value.Doc != nil {
+		failure.Related = []render.Related{{Spot: value.Spot(), Message: "the value"}}
+	}
+	if !r.Named && (f.Deliberate || r.lacksValue(f)) {
+		failure.Cause = render.NeedsValue
+	}
+	return failure
+}
+
+func valuePath(expression string) (path []string, isValue bool) {
+	rest, isValue := strings.CutPrefix(strings.TrimPrefix(expression, "$"), ".Values.")
+	return strings.Split(rest, "."), isValue
+}
+
+// lacksValue tells a value that the chart leaves to its user from a mistake in a template.
+func (r *Rendering) lacksValue(f *execute.Failure) bool {
+	if !strings.Contains(f.Message, "nil pointer evaluating") {
+		nothingGiven := []string{"invalid value; expected", "got interface {}", "of nil pointer", "untyped nil", "interface {} is nil"}
+		return slices.ContainsFunc(nothingGiven, func(words string) bool { return strings.Contains(f.Message, words) })
+	}
+	path, isValue := valuePath(f.Expression)
+	if !isValue {
+		return false
+	}
+	value := r.Values()
+	for _, key := range path {
+		if value.Child(key) == nil {
+			break
+		}
+		value = value.Child(key)
+	}
+	return path[0] == "global" || value.isEmpty() && value != r.Values()
+}

@@ -1,0 +1,122 @@
+// Package gotemplate reads Go templates as Helm does, and says what their actions refer to.
+package gotemplate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"text/template/parse"
+)
+
+// Parse gives a file's own tree under its name, and those of its defines under theirs.
+func Parse(name, text string) (map[string]*parse.Tree, error) {
+	trees := map[string]*parse.Tree{}
+	tree := parse.New(name)
+	tree.Mode = parse.SkipFuncCheck
+	_, err := tree.Parse(text, "", "", trees)
+	return trees, err
+}
+
+// Ref is such as .Values.image.tag or $port.name.
+type Ref struct {
+	// Base is "." or a variable.
+	Base string
+	Keys []string
+}
+
+// RefOf reads a node that is nothing but a reference. It sees through parentheses, and through index and get with literal keys.
+func RefOf(node parse.Node) (Ref, bool) {
+	switch n := node.(type) {
+	case *parse.DotNode:
+		return Ref{Base: "."}, true
+	case *parse.FieldNode:
+		return Ref{".", n.Ident}, true
+	case *parse.VariableNode:
+		return Ref{n.Ident[0], n.Ident[1:]}, true
+	case *parse.ChainNode:
+		ref, ok := RefOf(n.Node)
+		return Ref{ref.Base, slices.Concat(ref.Keys, n.Field)}, ok
+	case *parse.PipeNode:
+		if n != nil && len(n.Cmds) == 1 {
+			return RefOf(n.Cmds[0])
+		}
+	case *parse.CommandNode:
+		return refOfCommand(n)
+	}
+	return Ref{}, false
+}
+
+func refOfCommand(command *parse.CommandNode) (Ref, bool) {
+	if len(command.Args) == 1 {
+		return RefOf(command.Args[0])
+	}
+	if name := Function(command); name != "index" && name != "get" {
+		return Ref{}, false
+	}
+	ref, ok := RefOf(command.Args[1])
+	for _, arg := range command.Args[2:] {
+		switch key := arg.(type) {
+		case *parse.StringNode:
+			ref.Keys = append(slices.Clip(ref.Keys), key.Text)
+		case *parse.NumberNode:
+			ref.Keys = append(slices.Clip(ref.Keys), key.Text)
+		default:
+			return Ref{}, false
+		}
+	}
+	return ref, ok
+}
+
+// Function gives the name of the function that a command calls, or "".
+func Function(command *parse.CommandNode) string {
+	if name, ok := command.Args[0].(*parse.IdentifierNode); ok {
+		return name.Ident
+	}
+	return ""
+}
+
+// Refs lists all references in a pipeline.
+func Refs(node parse.Node) (refs []Ref) {
+	if ref, ok := RefOf(node); ok {
+		return []Ref{ref}
+	}
+	switch n := node.(type) {
+	case *parse.ChainNode:
+		return Refs(n.Node)
+	case *parse.CommandNode:
+		for _, arg := range n.Args {
+			refs = append(refs, Refs(arg)...)
+		}
+	case *parse.PipeNode:
+		for i := 0; n != nil && i < len(n.Cmds); i++ {
+			refs = append(refs, Refs(n.Cmds[i])...)
+		}
+	}
+	return refs
+}
+
+// Extent gives the offsets of the "{{" and after the "}}" of the action whose pipeline starts at an offset.
+func Extent(text string, offset int) (start, end int) {
+	start = max(strings.LastIndex(text[:offset], "{{"), 0)
+	for end = offset; end < len(text); end++ {
+		if strings.HasPrefix(text[end:], "}}") {
+			return start, end + len("}}")
+		}
+		if strings.IndexByte("\"`'", text[end]) >= 0 {
+			literal, _ := strconv.QuotedPrefix(text[end:]) // the parser has taken it
+			end += max(len(literal)-1, 0)
+		}
+	}
+	return start, len(text)
+}
+
+// Pipeline gives the offsets of what is between an action's delimiters, without trim marks and spaces.
+func Pipeline(action string) (start, end int) {
+	inside := strings.TrimSuffix(action, "}}")
+	if strings.HasSuffix(inside, " -") {
+		inside = strings.TrimSuffix(inside, "-")
+	}
+	inside = strings.TrimRight(inside, " \t\r\n")
+	rest := strings.TrimPrefix(strings.TrimPrefix(inside, "{{"), "- ")
+	return len(inside) - len(strings.TrimLeft(rest, " \t\r\n")), len(inside)
+}

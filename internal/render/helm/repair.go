@@ -1,0 +1,256 @@
+package helm
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// wanted gives the node's new value, if the fix is just that.
+func (t tracing) wanted() *syntax.Node {
+	if len(t.Intents) != 1 {
+		return nil
+	}
+	n, json, isSet := t.Intents[0].Value()
+	if !isSet || n != t.Node {
+		return nil
+	}
+	return new(syntax.Parser).JSON(json).Root
+}
+
+func (t tracing) wantsString() bool { return t.wanted().Type() == syntax.String }
+
+// changesType reports whether the fix adds quotes or takes them away, or restores the digits of a number.
+func (t tracing) changesType() bool {
+	wanted := t.wanted()
+	if !wanted.IsScalar() || !t.Node.IsScalar() {
+		return false
+	}
+	if t.Node.Kind != syntax.String {
+		return t.wantsString()
+	}
+	return !t.wantsString() && strings.EqualFold(strings.TrimSpace(t.Node.Text), wanted.Text)
+}
+
+// repairs lists the ways to make the fix at the source, the most natural first.
+func (t tracing) repairs(m match) []render.Repair {
+	var ways []render.Repair
+	if m.isFound() && (m.keepsType || m.line.File != nil || !t.changesType()) {
+		ways = append(ways, t.inValue(m))
+	}
+	switch {
+	case !t.changesType():
+		ways = append(ways, t.inLiteral(), t.inAction())
+	case t.wantsString():
+		ways = append(ways, t.keepingSpelling(m, t.addQuotes()), t.quoteTwice(m))
+	default:
+		ways = append(ways, t.removeQuotes())
+	}
+	return slices.DeleteFunc(ways, func(way render.Repair) bool { return len(way.Edits) == 0 })
+}
+
+func (t tracing) repair(at render.Spot, edits ...render.Edit) render.Repair {
+	return render.Repair{At: at, Description: t.Description, Edits: edits, Intents: t.Intents}
+}
+
+func (t tracing) inValue(m match) render.Repair {
+	value, wanted := m.value, t.wanted()
+	switch {
+	case m.line.File != nil:
+		return t.onLine(m.line)
+	case m.isWhole && !m.isKey && value.IsScalar() && value.Kind != syntax.String && (t.wantsString() || m.isRetyped() && t.Node.Kind == syntax.Float && !m.keepsType):
+		return t.asSpelled(m)
+	case m.isWhole && m.isKey && !t.Node.IsKey() && wanted.IsScalar():
+		return t.repair(m.spot(), value.Doc.Edits(edit.Rename(value.Node, wanted.Text))...)
+	case m.isWhole:
+		return t.repair(m.spot(), t.translated(value)...)
+	case wanted.Type() != syntax.String:
+		return render.Repair{}
+	}
+	// The value is a part of the text, so the rest of that has to stay.
+	before, after, found := strings.Cut(t.Node.Text, value.Printed())
+	middle, startsSo := strings.CutPrefix(wanted.Text, before)
+	middle, endsSo := strings.CutSuffix(middle, after)
+	if !found || !startsSo || !endsSo {
+		return render.Repair{}
+	}
+	return t.repair(m.spot(), value.Doc.Edits(edit.SetString(value.Node, middle))...)
+}
+
+// asSpelled quotes a number or a boolean as its author wrote it, which Helm has since forgotten.
+func (t tracing) asSpelled(m match) render.Repair {
+	value := m.value
+	repair := t.repair(m.spot(), value.Doc.Edits(edit.SetString(value.Node, value.Text))...)
+	if t.wantsString() && (t.Node.Kind != syntax.String || m.isRetyped() && t.Node.Text == value.Printed()) {
+		repair.Intents = []edit.Intent{edit.SetString(t.Node, value.Text)}
+	} else if t.wantsString() {
+		return t.repair(m.spot(), t.translated(value)...)
+	}
+	repair.Description, repair.Respells = syntax.Quote(value.Text), [2]string{value.Printed(), value.Text}
+	return repair
+}
+
+// translated makes the fault's intents on the value that stands for its node, and on what is around that.
+func (t tracing) translated(value *Value) []render.Edit {
+	entry := t.Node
+	if entry.IsKey() {
+		entry = entry.Parent
+	}
+	return value.Translate(entry, t.Intents)
+}
+
+// onLine makes a fix within a line of a value that is a text of YAML.
+func (t tracing) onLine(at render.Spot) render.Repair {
+	if len(t.Edits) != 1 || t.Edits[0].Start != t.Start || t.Edits[0].End != t.End {
+		return render.Repair{}
+	}
+	return t.repair(at, render.Edit{Spot: at, Text: t.Edits[0].Text})
+}
+
+// literal gives the source of a range of the document, if one literal text of a template has all of it.
+func (t tracing) literal(start, end int) (render.Spot, bool) {
+	written := t.Document.Text[start:end]
+	start, end = t.base+start, t.base+end
+	for _, s := range t.follow(t.output, start, end, true).spans {
+		site := t.Spot(s.piece.Site)
+		spot := render.Spot{File: site.File, Start: s.source + start - s.start, End: s.source + end - s.start}
+		if !s.piece.IsAction && spot.Start >= site.Start && spot.End <= site.End && spot.Text() == written {
+			return spot, true
+		}
+	}
+	return render.Spot{}, false
+}
+
+func (t tracing) inLiteral() render.Repair {
+	var edits []render.Edit
+	for _, e := range t.Edits {
+		spot, found := t.literal(e.Start, e.End)
+		if !found {
+			e = narrowed(t.Document.Text, e)
+			spot, found = t.literal(e.Start, e.End)
+		}
+		if !found {
+			return render.Repair{}
+		}
+		edits = append(edits, render.Edit{Spot: spot, Text: e.Text})
+	}
+	return t.repair(t.inTemplate(t.base+t.Start, t.base+t.End).At, edits...)
+}
+
+// narrowed leaves out of an edit what it would put back as it is.
+func narrowed(text string, e edit.Edit) edit.Edit {
+	for e.Start < e.End && e.Text != "" && text[e.Start] == e.Text[0] {
+		e.Start, e.Text = e.Start+1, e.Text[1:]
+	}
+	for e.Start < e.End && e.Text != "" && text[e.End-1] == e.Text[len(e.Text)-1] {
+		e.End, e.Text = e.End-1, e.Text[:len(e.Text)-1]
+	}
+	return e
+}
+
+// inAction corrects a string that the action itself has, such as the one after default.
+func (t tracing) inAction() render.Repair {
+	action, wanted := t.trailOf(t.Node, true).onlyAction(), t.wanted()
+	if action == nil || wanted.Type() != syntax.String {
+		return render.Repair{}
+	}
+	at, written := t.Spot(action.piece.Site), strconv.Quote(t.Node.Text)
+	found := strings.Index(at.Text(), written)
+	if found < 0 {
+		return render.Repair{}
+	}
+	spot := render.Spot{File: at.File, Start: at.Start + found, End: at.Start + found + len(written)}
+	return t.repair(at, render.Edit{Spot: spot, Text: strconv.Quote(wanted.Text)})
+}
+
+func insertion(at render.Spot, offset int, text string) render.Edit {
+	return render.Edit{Spot: render.Spot{File: at.File, Start: offset, End: offset}, Text: text}
+}
+
+func (t tracing) addQuotes() render.Repair {
+	if literal := t.inLiteral(); literal.Edits != nil {
+		return literal
+	}
+	found := t.trailOf(t.Node, false)
+	start, end := t.base+int(t.Node.Start), t.base+int(t.Node.End)
+	if len(found.spans) == 0 {
+		return render.Repair{}
+	}
+	first, last := &found.spans[0], &found.spans[len(found.spans)-1]
+	if first.piece.IsAction && first.start != start || last.piece.IsAction && last.end != end {
+		return render.Repair{}
+	}
+	from, to := t.spotOf(first, start, end), t.spotOf(last, start, end)
+	at := render.Spot{File: from.File, Start: from.Start, End: max(to.End, from.End)}
+	_, pipeEnd := gotemplate.Pipeline(from.Text())
+	isCall := strings.Contains(from.Text(), "template ")
+	if found.onlyAction() != nil && !isCall {
+		repair := t.repair(at, insertion(at, at.Start+pipeEnd, " | quote"))
+		repair.Description = "add | quote"
+		return repair
+	}
+	repair := t.repair(at, insertion(at, at.Start, `"`), insertion(at, at.End, `"`))
+	repair.Description = "put it in quotes"
+	return repair
+}
+
+// keepingSpelling quotes the value too, where the template's quotes alone would hold what Helm has made of it.
+func (t tracing) keepingSpelling(m match, quoting render.Repair) render.Repair {
+	if quoting.Edits == nil || !m.isFound() || !m.isWhole || m.isKey || m.value.Printed() == m.value.Text {
+		return quoting
+	}
+	spelled := t.asSpelled(m)
+	if spelled.Edits == nil {
+		return render.Repair{}
+	}
+	quoting.Edits = append(quoting.Edits, spelled.Edits...)
+	quoting.Intents, quoting.Respells = spelled.Intents, spelled.Respells
+	quoting.Description += ", and write the value as " + spelled.Description
+	return quoting
+}
+
+// quoteTwice is the way out where the template is somebody else's. It breaks once they add the quotes.
+func (t tracing) quoteTwice(m match) render.Repair {
+	if !m.isFound() || !m.isWhole || m.isKey || m.keepsType || t.inTemplate(t.base+t.Start, t.base+t.End).At.File.Anchor == nil {
+		return render.Repair{}
+	}
+	quoted := syntax.Quote(m.value.Text)
+	repair := t.repair(m.spot(), m.value.Doc.Edits(edit.SetString(m.value.Node, quoted))...)
+	repair.Description, repair.Unsafe = syntax.Quote(quoted), true
+	repair.Intents = []edit.Intent{edit.SetString(t.Node, m.value.Text)}
+	return repair
+}
+
+var quoteCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s*\|\s*s?quote\b|\bs?quote\s+`) })
+
+func (t tracing) removeQuotes() render.Repair {
+	if whole, found := t.literal(int(t.Node.Start), int(t.Node.End)); found {
+		return t.repair(whole, render.Edit{Spot: whole, Text: t.Edits[0].Text})
+	}
+	opening, hasOpening := t.literal(int(t.Node.Start), int(t.Node.Start)+1)
+	closing, hasClosing := t.literal(int(t.Node.End)-1, int(t.Node.End))
+	if hasOpening && hasClosing && opening.File == closing.File && opening.Start < closing.Start {
+		repair := t.repair(render.Spot{File: opening.File, Start: opening.Start, End: closing.End}, render.Edit{Spot: opening}, render.Edit{Spot: closing})
+		repair.Description = "take the quotes away"
+		return repair
+	}
+	action := t.trailOf(t.Node, true).onlyAction()
+	if action == nil {
+		return render.Repair{}
+	}
+	at := t.Spot(action.piece.Site)
+	call := quoteCall().FindStringIndex(at.Text())
+	if call == nil {
+		return render.Repair{}
+	}
+	repair := t.repair(at, render.Edit{Spot: render.Spot{File: at.File, Start: at.Start + call[0], End: at.Start + call[1]}})
+	repair.Description = "take away | quote"
+	return repair
+}

@@ -1,0 +1,111 @@
+package helm
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// Target is a chart with one set of values.
+type Target struct {
+	// Label names it in a report.
+	Label string
+	// Path is the chart's folder or archive, and ValueFiles are later the stronger. All are absolute.
+	Path       string
+	ValueFiles []string
+	Set        []string
+	// Release and Namespace may be "".
+	Release, Namespace string
+	// Named is set where the user gave the values, so that one that is missing is a fault.
+	Named bool
+	// Dependencies has the folders of the local ones.
+	Dependencies []string
+}
+
+// Name is the label.
+func (t *Target) Name() string { return t.Label }
+
+// MayRead leaves out the other sets of values that lie in the chart's folder.
+func (t *Target) MayRead(path string) bool {
+	if slices.Contains(t.ValueFiles, path) || path == t.Path {
+		return true
+	}
+	return slices.ContainsFunc(append([]string{t.Path}, t.Dependencies...), func(dir string) bool {
+		name, inside := strings.CutPrefix(path, dir+string(filepath.Separator))
+		return inside && !isOwnValues(filepath.ToSlash(name))
+	})
+}
+
+// Render gives an output whose Tracer is a *Rendering, unless it has a failure.
+func (t *Target) Render(s *render.Session) (*render.Output, error) {
+	job := Job{Path: t.Path, Set: t.Set, Release: t.Release, Namespace: t.Namespace, Named: t.Named}
+	for _, path := range t.ValueFiles {
+		file, err := s.Files.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		job.Layers = append(job.Layers, FileLayer(file))
+	}
+	output, err := job.Render(s)
+	if err == nil {
+		output.Covers = slices.Concat(output.Covers, t.ValueFiles, []string{t.Path})
+	}
+	return output, err
+}
+
+// OwnValues lists the sets of values that a chart brings along: ci/*-values.yaml and values-*.yaml.
+func OwnValues(files *render.Files, dir string) (paths []string) {
+	for _, folder := range []string{"ci", "."} {
+		entries, _ := files.List(filepath.Join(dir, folder)) // most charts have no ci
+		for _, entry := range entries {
+			if name := path.Join(folder, entry.Name()); !entry.IsDir() && isOwnValues(name) {
+				paths = append(paths, filepath.Join(dir, name))
+			}
+		}
+	}
+	return paths
+}
+
+func isOwnValues(name string) bool {
+	return slices.ContainsFunc([]string{"ci/*-values.yaml", "ci/*-values.yml", "values-*.yaml", "values-*.yml"}, func(pattern string) bool {
+		matches, _ := path.Match(pattern, name) // the patterns are valid
+		return matches
+	})
+}
+
+// Survey reads just enough of a chart to plan its targets. A folder whose Chart.yaml is another tool's is no chart.
+func Survey(files *render.Files, dir string) (isChart, isLibrary bool, dependencies []string) {
+	dirs := []string{dir}
+	for i := 0; i < len(dirs); i++ {
+		file, err := files.Read(filepath.Join(dirs[i], ChartFile))
+		if err != nil {
+			continue
+		}
+		c := &Chart{Files: map[string]*render.File{ChartFile: file}}
+		if old, err := files.Read(filepath.Join(dirs[i], "requirements.yaml")); err == nil {
+			c.Files["requirements.yaml"] = old
+		}
+		if i == 0 {
+			// A Chart.yaml that is itself a template belongs to a scaffold.
+			isChart = c.Metadata().Get("kind") == nil && !strings.Contains(c.name(), "<") && !isScaffold(file)
+			isLibrary = c.Metadata().Get("type").Str() == "library"
+		}
+		for declared := range c.Dependencies() {
+			if path := localPath(dirs[i], declared); path != "" && !slices.Contains(dirs, path) {
+				dirs = append(dirs, path)
+			}
+		}
+	}
+	return isChart, isLibrary, dirs[1:]
+}
+
+func isScaffold(file *render.File) bool {
+	metadata := file.Root()
+	if metadata.Node == nil {
+		return strings.Contains(file.Text, "{{")
+	}
+	return strings.ContainsAny(metadata.Get("name").Str()+metadata.Get("version").Str(), "{$%@")
+}

@@ -1,0 +1,145 @@
+// Package sandbox runs renders in copies of this program. A template is a program of
+// its own, and Go can neither stop a goroutine nor survive its stack overflow. A process can be killed.
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// The limits on one render.
+const (
+	MaxTime   = 15 * time.Second
+	MaxMemory = 512 << 20
+)
+
+// Refusal is the error of a render that went past a limit.
+type Refusal struct{ Why string }
+
+func (r *Refusal) Error() string { return r.Why }
+
+// Pool has a worker for each core, started on demand. It is safe for concurrent use.
+type Pool struct {
+	// turns has a slot for each worker at work.
+	turns chan struct{}
+	mutex sync.Mutex
+	idle  []*worker
+	calls atomic.Int64
+}
+
+// NewPool starts no process yet.
+func NewPool() *Pool { return &Pool{turns: make(chan struct{}, runtime.GOMAXPROCS(0))} }
+
+type worker struct {
+	process *exec.Cmd
+	in      *bufio.Writer
+	encoder *gob.Encoder
+	decoder *gob.Decoder
+	// topic is what it worked on last, and so has in its caches.
+	topic string
+}
+
+// Call has a worker do a job. Calls with the same topic go to the same worker if that is free.
+func Call[Response, Request any](ctx context.Context, p *Pool, job, topic string, request Request) (response Response, err error) {
+	select {
+	case p.turns <- struct{}{}:
+		defer func() { <-p.turns }()
+	case <-ctx.Done():
+		return response, ctx.Err()
+	}
+	w, err := p.take(topic)
+	if err != nil {
+		return response, fmt.Errorf("cannot start a process for rendering: %w", err)
+	}
+	p.calls.Add(1)
+	limited, cancel := context.WithTimeout(ctx, MaxTime)
+	defer cancel()
+	spare := context.AfterFunc(limited, w.kill)
+	err = errors.Join(w.encoder.Encode(job), w.encoder.Encode(request), w.in.Flush())
+	if err == nil {
+		err = w.decoder.Decode(&response)
+	}
+	if spare() && err == nil {
+		p.giveBack(w, topic)
+		return response, nil
+	}
+	status := w.stop()
+	switch {
+	case ctx.Err() != nil:
+		return response, ctx.Err()
+	case limited.Err() != nil:
+		return response, &Refusal{fmt.Sprintf("rendering takes more than the limit of %v", MaxTime)}
+	case status == exitTooLarge:
+		return response, &Refusal{fmt.Sprintf("rendering takes more than the limit of %d MiB of memory", MaxMemory>>20)}
+	}
+	return response, &Refusal{"rendering crashed, as it does on endless recursion or for lack of memory"}
+}
+
+// Calls counts the jobs so far.
+func (p *Pool) Calls() int { return int(p.calls.Load()) }
+
+func (p *Pool) take(topic string) (*worker, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if len(p.idle) == 0 {
+		return start()
+	}
+	i := max(slices.IndexFunc(p.idle, func(w *worker) bool { return w.topic == topic }), 0)
+	w := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
+	return w, nil
+}
+
+func (p *Pool) giveBack(w *worker, topic string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	w.topic = topic
+	p.idle = append(p.idle, w)
+}
+
+// Close ends the workers. No call may be under way.
+func (p *Pool) Close() {
+	for _, w := range p.idle {
+		w.kill()
+	}
+	for _, w := range p.idle {
+		w.stop()
+	}
+	p.idle = nil
+}
+
+func start() (*worker, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	w := &worker{process: exec.Command(program)}
+	// Without a PATH, no library can find a program to run.
+	w.process.Env = []string{workerVariable + "=1"}
+	in, inErr := w.process.StdinPipe()
+	out, outErr := w.process.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return nil, err
+	}
+	w.in = bufio.NewWriterSize(in, 64<<10)
+	w.encoder, w.decoder = gob.NewEncoder(w.in), gob.NewDecoder(out)
+	return w, w.process.Start()
+}
+
+func (w *worker) kill() { _ = w.process.Process.Kill() } // it may have ended
+
+func (w *worker) stop() (status int) {
+	w.kill()
+	_ = w.process.Wait() // the status says it all
+	return w.process.ProcessState.ExitCode()
+}

@@ -1,0 +1,158 @@
+// Package render is what Helm, kustomize and their like have in common: a target is
+// rendered into documents, and a place in those is traced back to the files that people edit.
+package render
+
+import (
+	"context"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Target is one thing that is deployed, such as a chart with one set of values.
+type Target interface {
+	// Name tells it from the others in a report.
+	Name() string
+	// MayRead reports, without rendering, whether the file at an absolute path is one of its sources.
+	MayRead(path string) bool
+	// Render gives an error only if the job could not be done.
+	Render(*Session) (*Output, error)
+}
+
+// Session is what renders need of the world.
+type Session struct {
+	Context context.Context //nolint:containedctx // tracing renders again, long after Render has returned
+	Files   *Files
+	Pool    *sandbox.Pool
+	// KubeVersion is such as "v1.34.0", and APIVersions has such as "apps/v1" and "apps/v1/Deployment".
+	KubeVersion string
+	APIVersions []string
+}
+
+// Output is what came of rendering a target.
+type Output struct {
+	Documents []Rendered
+	// Covers has the absolute paths of the files that are judged through this output, and not alone.
+	Covers []string
+	// Failure is set where there are no documents for a reason.
+	Failure *Failure
+	// Objections counts what the real tool would refuse in the sources, though there are documents.
+	Objections int
+	Tracer
+}
+
+// Rendered is one document of an output.
+type Rendered struct {
+	Text string
+	// From is the file that it mostly comes from.
+	From *File
+	// SchemaOnly is set on a CRD that is checked elsewhere, or is somebody else's.
+	SchemaOnly bool
+}
+
+// Cause is the kind of a failure.
+type Cause uint8
+
+const (
+	// Broken is a source that the real tool fails on too.
+	Broken Cause = iota
+	// NeedsValue is a value that nobody gave.
+	NeedsValue
+	// Unavailable is something that is not here, or that must not run.
+	Unavailable
+	// TooLarge is a render past one of the limits.
+	TooLarge
+)
+
+// Failure says why a target has no output.
+type Failure struct {
+	Cause   Cause
+	Message string
+	Origin
+}
+
+// Tracer leads from an output back to its sources. It is not safe for concurrent use.
+type Tracer interface {
+	Trace(Fault) Origin
+	Secrets() Secrets
+}
+
+// ShortestSecret keeps such as "80" and "app" from hiding every text that has them.
+const ShortestSecret = 4
+
+// Secrets is what feeds a Secret, or may.
+type Secrets struct {
+	// Spots are the parts of the sources, and Texts the values as an output would have them.
+	Spots []Spot
+	Texts []string
+}
+
+// Add takes a value with all below it. It need not be in a file.
+func (s *Secrets) Add(v Value) {
+	if v.Doc != nil {
+		s.Spots = append(s.Spots, v.Whole()...)
+	}
+	for n := range v.All() {
+		if n.IsScalar() && n.Kind != syntax.Bool {
+			s.Texts = append(s.Texts, n.Text)
+		}
+	}
+}
+
+// Fault is a place in an output that something is wrong with.
+type Fault struct {
+	// Index is that of the rendered document, and Document is its tree.
+	Index    int
+	Document *syntax.Document
+	Node     *syntax.Node
+	// Start and End are the text that a finding would point at.
+	Start, End int
+	// Intents would repair the output, and Edits is the same as text. Description says it in short.
+	Intents     []edit.Intent
+	Edits       []edit.Edit
+	Description string
+}
+
+// Origin is where a part of an output comes from.
+type Origin struct {
+	// At is where a person would edit, unless one of the repairs says otherwise.
+	At      Spot
+	Related []Related
+	// Repairs are the ways that might work, the best first. Only rendering again can tell.
+	Repairs []Repair
+}
+
+// Related is another place on the way.
+type Related struct {
+	Spot
+	Message string
+}
+
+// Repair is a change to the sources, with all that it may change in the output.
+type Repair struct {
+	At          Spot
+	Description string
+	// Unsafe is set where it is a guess even though the repair of the output is none.
+	Unsafe bool
+	Edits  []Edit
+	// Intents are on the tree of the fault's document.
+	Intents []edit.Intent
+	// Respells, if set, lets any string of the output have the second text in place of the first.
+	Respells [2]string
+}
+
+// Remark is a fault that only the sources show.
+type Remark struct {
+	Rule     *rule.Rule
+	Severity rule.Severity
+	Message  string
+	// Kind and Name are those of the object that suffers, if there is one, and Path is within it or within the values.
+	Kind, Name, Path string
+	// Lacks names what is missing at the place, if that is the fault.
+	Lacks string
+	Origin
+	// Unanimous is set where it holds only if every target that reads the file has it.
+	Unanimous bool
+}

@@ -1,0 +1,91 @@
+package chart
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+var retyped = &rule.Rule{
+	Name:    "helm-retyped",
+	Summary: "Helm prints a value in another way than it was written",
+	Problem: "Helm reads every number in the values as a float. The tag `4.20` is printed as `4.2`, `0755` as `493`, and a long " +
+		"number as `1.23456789e+08`. In quotes it stays as it is.",
+	Server:  "Stores the changed text.",
+	Example: example("tag: 4.20", `tag: "4.20"`, rule.ConfigMap(`image: "web:{{ .Values.tag }}"`)),
+}
+
+func (j *judge) retypedValues() {
+	var printed []string
+	collect := func(root *syntax.Node) {
+		for n := range root.All() {
+			if isRespelled(n) {
+				printed = append(printed, helm.Printed(n))
+			}
+		}
+	}
+	for root := range j.Sources() {
+		collect(root.Node)
+	}
+	for _, scope := range j.Scopes() {
+		collect(scope.Metadata().Get("appVersion"))
+		collect(scope.Metadata().Get("version"))
+	}
+	for _, o := range j.objectsWith(printed...) {
+		for _, p := range o.actions() {
+			j.retypedValue(o, p)
+		}
+	}
+}
+
+// isRespelled reports whether Helm prints a scalar in another way, and that could matter.
+func isRespelled(n *syntax.Node) bool {
+	isWord := n.Kind == syntax.Bool && len(n.Text) <= len("off")
+	if !isWord && !n.IsNumber() || n.IsTagged() {
+		return false
+	}
+	return helm.Printed(n) != n.Text && (isWord || syntax.IsDigits(n.Text) || namesVersion(n.Name()))
+}
+
+func namesVersion(key string) bool {
+	words := []string{"tag", "version", "image", "release", "revision", "commit", "sha", "build"}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(strings.ToLower(key), word) })
+}
+
+var toInteger = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(int|int64)\b`) })
+
+func (j *judge) retypedValue(o *object, p helm.Print) {
+	v := p.Value
+	if v == nil || v.Doc == nil || !isRespelled(v.Node) || !strings.Contains(p.Text, v.Printed()) || toInteger().MatchString(p.Action.Text()) {
+		return
+	}
+	n := o.nodeOf(p)
+	isQuantity := n != nil && (n.Parent.Name() == "requests" || n.Parent.Name() == "limits")
+	if n.Type() != syntax.String || isQuantity || v.Kind == syntax.Bool && !wantsWord(v) {
+		return
+	}
+	remark := j.warn(retyped, v.Spot(), "%s %s is printed as %s", rule.Label(v.Node), rule.Show(v.Node), v.Printed())
+	o.about(remark, n)
+	relate(remark, p.Action, finding.TheTemplate)
+	remark.Repairs = []render.Repair{{
+		At: v.Spot(), Description: syntax.Quote(v.Text), Respells: [2]string{v.Printed(), v.Text},
+		Edits: v.Doc.Edits(edit.SetString(v.Node, v.Text)),
+	}}
+}
+
+// wantsWord reports whether a yes or a no stands where the chart has a text, and so is no switch.
+func wantsWord(v *helm.Value) bool {
+	own := v.Default()
+	if own == nil || own.Kind != syntax.String || own.Text == "" {
+		return false
+	}
+	return own.Text != "true" && own.Text != "false"
+}

@@ -1,0 +1,178 @@
+package chart
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+var unread = &rule.Rule{
+	Name:    "helm-unread",
+	Summary: "A key in a set of values is one that the chart never reads",
+	Problem: "Helm takes any key without a word, so a misspelt or misplaced one leaves the chart's default in force. It does not " +
+		"split `a.b: 1` at the dot. Maps that a template takes as a whole, and values behind a switch that is off, get no finding.",
+	Server: "Gets the object without that setting.",
+	Example: rule.Example{File: "values-prod.yaml", Before: "replica: 3\n", After: "replicas: 3\n", Beside: []rule.File{
+		{Name: "Chart.yaml", Text: chartFile}, {Name: "values.yaml", Text: "replicas: 1\n"},
+		{Name: "templates/web.yaml", Text: rule.ConfigMap("replicas: {{ .Values.replicas | quote }}")},
+	}},
+}
+
+func (j *judge) duplicateKeys() {
+	for root := range j.Sources() {
+		for _, o := range root.Doc.Overrides {
+			if o.Loser.IsMerged() || o.Winner.IsMerged() || o.Winner.Start < root.Start || o.Winner.End > root.End {
+				continue
+			}
+			winner := root.Doc.Value(o.Winner)
+			remark := j.warn(decode.DuplicateKey, winner.KeyValue().Spot(), "the key %s replaces the same key before it", rule.Show(o.Winner.Key))
+			remark.Path = pathOf(winner)
+			relate(remark, root.Doc.Value(o.Loser.Key).Spot(), "the entry that is lost")
+		}
+	}
+}
+
+func (j *judge) unreadKeys() {
+	for root, given := range j.Sources() {
+		if given && !secret.IsSealed(root.Doc.Document) {
+			j.findUnread(root, nil)
+		}
+	}
+}
+
+// defaultsAt gives the maps that the charts' own values have at a path.
+func (j *judge) defaultsAt(path []string) (found []*syntax.Node) {
+	for _, scope := range j.Scopes() {
+		file := scope.Files["values.yaml"]
+		if file == nil || len(path) < len(scope.Path) || !slices.Equal(path[:len(scope.Path)], scope.Path) {
+			continue
+		}
+		for _, doc := range file.Documents() {
+			if n := doc.Root.At(path[len(scope.Path):]...); n != nil {
+				found = append(found, n)
+			}
+		}
+	}
+	return found
+}
+
+// findUnread asks the templates only about the keys that the chart's own values lack.
+func (j *judge) findUnread(given render.Value, path []string) {
+	defaults := j.defaultsAt(path)
+	hasKeys := slices.ContainsFunc(defaults, func(n *syntax.Node) bool { return n.Kind == syntax.Map && n.First != nil })
+	if given.Kind != syntax.Map || defaults != nil && !hasKeys && !j.isScope(path) {
+		return
+	}
+	for entry := range given.Items() {
+		own := append(slices.Clip(path), entry.Name())
+		switch {
+		case j.isAbsentDependency(own), !entry.IsSet(), holdsAnchor(entry.Node):
+		case j.defaultsAt(own) != nil || j.isScope(own) || j.usage().find(own).isRead():
+			j.findUnread(entry, own)
+		default:
+			j.unreadKey(entry, path, defaults)
+		}
+	}
+}
+
+func holdsAnchor(n *syntax.Node) bool {
+	return slices.ContainsFunc(slices.Collect(n.All()), (*syntax.Node).IsAnchored) || n.IsMerged() || n.IsCopy()
+}
+
+func (j *judge) isScope(path []string) bool {
+	return slices.ContainsFunc(j.Scopes(), func(scope helm.Scope) bool { return slices.Equal(scope.Path, path) })
+}
+
+// isAbsentDependency reports whether a path is that of a subchart that is switched off.
+func (j *judge) isAbsentDependency(path []string) bool {
+	last := len(path) - 1
+	return !j.isScope(path) && slices.ContainsFunc(j.Scopes(), func(scope helm.Scope) bool {
+		return slices.Equal(scope.Path, path[:last]) && scope.Dependency(path[last]).Node != nil
+	})
+}
+
+func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*syntax.Node) {
+	path := append(slices.Clip(parent), entry.Name())
+	usage := j.usage()
+	if usage.takesWhole(path) || j.isMentioned(path) {
+		return
+	}
+	known := slices.Collect(maps.Keys(usage.find(parent).keys()))
+	for _, n := range defaults {
+		for sibling := range n.Children() {
+			known = append(known, sibling.Name())
+		}
+	}
+	meant := nearest(entry.Name(), known)
+	// A file of globals serves many charts, and a chart that hands all its values to a function may read any.
+	isOpen := slices.Contains(path, "global") || path[0] == "tags" || usage.isOpen(path)
+	hint := ""
+	first, _, isDotted := strings.Cut(entry.Name(), ".")
+	switch {
+	case isDotted && slices.Contains(known, first):
+		hint = "; Helm does not split a key at its dots, so nest it"
+	case meant != "":
+		hint = "; did you mean " + meant + "?"
+	case isOpen:
+		return
+	}
+	remark := j.warn(unread, entry.KeyValue().Spot(), "the chart never reads %s%s", rule.Shorten(strings.Join(path, ".")), hint)
+	remark.Path, remark.Unanimous = pathOf(entry), true
+}
+
+// isMentioned finds the uses that are in no template: in a text for tpl, in a condition, or in the schema.
+func (j *judge) isMentioned(path []string) bool {
+	name := path[len(path)-1]
+	for root := range j.Sources() {
+		for n := range root.All() {
+			if n.Kind == syntax.String && refersTo(n.Text, path) {
+				return true
+			}
+		}
+	}
+	for _, c := range j.Chart().Tree() {
+		for file, content := range c.Files {
+			isData := !strings.HasPrefix(file, "templates/") && !strings.HasSuffix(file, ".md") && file != "values.yaml"
+			if isData && refersTo(content.Text, path) || file == "values.schema.json" && strings.Contains(content.Text, strconv.Quote(name)) {
+				return true
+			}
+		}
+		for declared := range c.Dependencies() {
+			if slices.Contains(strings.FieldsFunc(declared.Get("condition").Str(), func(r rune) bool { return r == '.' || r == ',' }), name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// refersTo reports whether a template in a text names the key, or a map around it as a whole.
+func refersTo(text string, path []string) bool {
+	if !strings.Contains(text, "{{") || !strings.Contains(text, ".Values") {
+		return false
+	}
+	last := len(path) - 1
+	return strings.Contains(text, "."+path[last]) || slices.ContainsFunc(path[:last], func(key string) bool { return strings.Contains(text, "."+key+" ") })
+}
+
+// nearest gives the one known key that differs in case or in a few letters, or "".
+func nearest(key string, known []string) (meant string) {
+	fold := func(text string) string { return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(text)) }
+	slices.Sort(known)
+	fewest := min(len(key)/4, 2) + 1
+	for _, other := range known {
+		if edits := schema.Distance(fold(key), fold(other)); edits < fewest && other != key {
+			meant, fewest = other, edits
+		}
+	}
+	return meant
+}
