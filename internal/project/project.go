@@ -107,6 +107,8 @@ type Result struct {
 	finding.Result
 	// Files has the inputs, and Targets those that were rendered.
 	Files, Targets []string
+	// Renders counts those for tracing and for proofs too.
+	Renders int
 	// Changed counts the repairs in each file that was rewritten.
 	Changed  map[string]int
 	Previews []Change

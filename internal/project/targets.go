@@ -79,6 +79,7 @@ func (p *Project) judgeTargets() error {
 		return err
 	}
 	p.ofTargets, p.result.Targets = result.Result, result.Rendered
+	p.result.Renders = p.targets.Renders()
 	for _, change := range result.Changes {
 		p.deliver(change)
 	}

@@ -179,14 +179,17 @@ func (t tracing) matchText(spans []span) (best match) {
 func (t tracing) rank(value *Value, piece *execute.Piece, isNamed, isOnly bool) (match, int) {
 	n, text := t.Node, value.Printed()
 	isSame := value.Kind < syntax.Map && (text == n.Str() || value.IsScalar() && syntax.Equal(value.Node, n))
+	isPart := text != "" && strings.Contains(piece.Printed, text) && strings.Contains(n.Str(), text)
 	switch {
 	case isSame && isNamed:
-		return match{value: value, isWhole: true}, 10
+		return match{value: value, isWhole: true}, 12
 	case isNamed && value.Key != nil && value.Name() == n.Str():
-		return match{value: value, isWhole: true, isKey: true}, 8
+		return match{value: value, isWhole: true, isKey: true}, 10
 	case isSame && text != "":
-		return match{value: value, isWhole: true}, 6
-	case isNamed && text != "" && strings.Contains(piece.Printed, text) && strings.Contains(n.Str(), text):
+		return match{value: value, isWhole: true}, 8
+	case isNamed && isPart && isOdd(text):
+		return match{value: value}, 6
+	case isNamed && isPart:
 		return match{value: value}, 4
 	case isNamed && isOnly && text != "":
 		return match{value: value}, 2 // a function has changed it

@@ -121,12 +121,12 @@ func (t tracing) blames(m match) bool {
 	case m.isWhole:
 		return true
 	}
-	// Of a text that is put together, the template's part is at fault if it has anything odd.
-	for _, s := range t.trailOf(t.Node, true).spans {
-		own := strings.Trim(t.response.Outputs[t.output].Text[max(s.start, t.base+int(t.Node.Start)):min(s.end, t.base+int(t.Node.End))], `"'`)
-		if !s.piece.IsAction && strings.Trim(own, "abcdefghijklmnopqrstuvwxyz0123456789-./:") != "" {
-			return false
-		}
-	}
-	return true
+	// Of a text that is put together, the odd part is at fault.
+	before, after, isPart := strings.Cut(t.Node.Str(), m.value.Printed())
+	return !isPart || isOdd(m.value.Printed()) || !isOdd(before+after)
+}
+
+// isOdd reports whether a text has more than names, images and paths commonly do.
+func isOdd(text string) bool {
+	return strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-./:") != ""
 }

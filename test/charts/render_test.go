@@ -1,0 +1,94 @@
+package charts_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/project"
+	"github.com/kubetrue/kubetrue/internal/render"
+	ourhelm "github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/test/tools"
+)
+
+func TestObjectsAreHelms(t *testing.T) {
+	session := &render.Session{
+		Context: t.Context(), Files: render.NewFiles(new(disk.FS)), Pool: sandbox.NewPool(),
+		KubeVersion: "v" + version + ".0", APIVersions: common.DefaultVersionSet,
+	}
+	defer session.Pool.Close()
+	var targets, same, random int
+	for _, chart := range charts(t) {
+		sets := [][]string{nil}
+		for _, values := range ourhelm.OwnValues(session.Files, chart) {
+			sets = append(sets, []string{values})
+		}
+		for _, values := range sets {
+			first, rendered := template(t, chart, values...)
+			if !rendered {
+				continue
+			}
+			second, _ := template(t, chart, values...)
+			ours, theirs, again := renderObjects(t, session, chart, values), asJSON(first), asJSON(second)
+			if len(ours) != len(theirs) {
+				t.Errorf("%s %v: %d objects, and Helm has %d", chart, values, len(ours), len(theirs))
+			}
+			targets++
+			for _, object := range theirs {
+				switch {
+				case slices.Contains(ours, object):
+					same++
+				case !slices.Contains(again, object):
+					random++
+				default:
+					t.Errorf("%s %v lacks %.3000s", chart, values, object)
+				}
+			}
+		}
+	}
+	t.Logf("%d targets: %d objects are the same, and %d differ between two runs of Helm", targets, same, random)
+	if same == 0 {
+		t.Error("nothing was compared")
+	}
+}
+
+func renderObjects(t *testing.T, session *render.Session, chart string, values []string) []string {
+	output, err := (&ourhelm.Target{Path: chart, ValueFiles: values}).Render(session)
+	if err != nil || output.Failure != nil {
+		t.Fatalf("%s %v: %v %+v", chart, values, err, output)
+	}
+	var texts []string
+	for _, document := range output.Documents {
+		if !document.SchemaOnly {
+			texts = append(texts, document.Text)
+		}
+	}
+	return asJSON(tools.Documents(strings.Join(texts, "\n---\n")))
+}
+
+func asJSON(documents []string) (objects []string) {
+	for _, document := range documents {
+		// Helm trims each document, and ends it with one line break.
+		object, _ := yaml.YAMLToJSON([]byte(strings.TrimSpace(document) + "\n"))
+		objects = append(objects, string(object))
+	}
+	return objects
+}
+
+func TestACleanChartIsRenderedOnce(t *testing.T) {
+	chart, _ := filepath.Abs("testdata/shop")
+	p, err := project.Open(new(disk.FS), project.Options{KubeVersion: version}, []string{chart})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := p.Run()
+	if err != nil || len(result.Findings) > 0 || len(result.Targets) != 3 || result.Renders != 3 {
+		t.Errorf("%v: %d renders for %v give %+v", err, result.Renders, result.Targets, result.Findings)
+	}
+}

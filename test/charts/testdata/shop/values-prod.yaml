@@ -1,0 +1,5 @@
+global:
+  tier: platinum
+replicas: 5
+pages:
+  enabled: true
