@@ -64,7 +64,10 @@ func (d describer) describe(i *issue) finding.Finding {
 		Excerpt: d.text(i.at.File).Excerpt(i.at.Start, i.at.End),
 	}
 	for _, related := range i.related {
-		f.Related = append(f.Related, finding.Related{Place: d.place(related.Spot), Message: related.Message})
+		// In a loop, the other place may be the same line.
+		if related.Spot != i.at {
+			f.Related = append(f.Related, finding.Related{Place: d.place(related.Spot), Message: related.Message})
+		}
 	}
 	for _, p := range i.all {
 		f.Targets = append(f.Targets, p.verdict.Name())

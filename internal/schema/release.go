@@ -77,7 +77,9 @@ func (r Release) Resources() []*Resource {
 // APIVersions lists such as "apps/v1" and "apps/v1/Deployment" for all that the release serves without a flag.
 func (r Release) APIVersions() (names []string) {
 	for i := range index().kinds {
-		if k := &index().kinds[i]; k.served.has(r) && !k.resource.Optional {
+		k := &index().kinds[i]
+		// A kind without a plural is only the body of a subresource, and its group may be gone.
+		if k.served.has(r) && !k.resource.Optional && k.resource.Plural != "" {
 			names = append(names, k.resource.APIVersion(), k.resource.APIVersion()+"/"+k.resource.Kind)
 		}
 	}

@@ -3,6 +3,7 @@ package server_test
 import (
 	"cmp"
 	"net/http"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,6 +29,10 @@ func TestRuleExamples(t *testing.T) {
 		t.Run(r.Name, func(t *testing.T) {
 			e, version := r.Example, cmp.Or(r.Example.KubeVersion, newest)
 			s := apiserver.Shared(t, version)
+			if e.File != "" {
+				holdFolderExample(t, r)
+				return
+			}
 			args := append(strings.Fields(e.Flags), "--kube-version", version, "-")
 			if e.CRD != "" {
 				s.InstallCRD(t, []byte(e.CRD))
@@ -51,6 +56,37 @@ func TestRuleExamples(t *testing.T) {
 			}
 		})
 	}
+}
+
+// holdFolderExample is for an example that is a part of a chart.
+func holdFolderExample(t *testing.T, r *rule.Rule) {
+	e, dir := r.Example, t.TempDir()
+	for _, file := range e.Beside {
+		tools.Write(t, dir, file.Name, file.Text)
+	}
+	path := tools.Write(t, dir, e.File, e.Before)
+	args := []string{"--kube-version", newest, dir}
+	findings := tools.Check(t, "", args...)
+	if len(findings) != 1 || findings[0].Rule != r.Name || findings[0].File != path {
+		t.Fatalf("before: %+v", findings)
+	}
+	if isDeployable(t, dir) != (findings[0].Severity == "warning") {
+		t.Errorf("the real tools disagree with %+v", findings[0])
+	}
+	if findings[0].Fix != nil {
+		tools.Run(t, "", append([]string{"fix", "--unsafe"}, args...)...)
+		wantSame(t, tools.Read(t, path), e.After)
+	}
+	tools.Write(t, dir, e.File, e.After)
+	if left := tools.Check(t, "", args...); len(left) > 0 || !isDeployable(t, dir) {
+		t.Errorf("after: %+v", left)
+	}
+}
+
+func isDeployable(t *testing.T, dir string) bool {
+	outcome := tools.Exec(t, exec.Command(filepath.Join(tools.Helm(t), "helm"), "template", dir))
+	isRefused := func(document string) bool { return !apiserver.Shared(t, newest).Create(t, []byte(document)).OK() }
+	return outcome.Status == 0 && !slices.ContainsFunc(tools.Documents(outcome.Stdout), isRefused)
 }
 
 func refuses(t *testing.T, s *apiserver.Server, r *rule.Rule) bool {

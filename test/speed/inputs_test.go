@@ -93,7 +93,11 @@ func writeSchemas(b *testing.B, crd string) string {
 	defer s.Stop()
 	s.InstallCRD(b, []byte(crd))
 	for path, kinds := range map[string][]string{
-		"api/v1": {"Service", "ConfigMap"}, "apis/apps/v1": {"Deployment"}, "apis/rbac.authorization.k8s.io/v1": {"Role"}, "apis/example.com/v1": {"Widget"},
+		"api/v1":                            {"Service", "ConfigMap", "Secret", "ServiceAccount", "Pod"},
+		"apis/apps/v1":                      {"Deployment", "StatefulSet", "DaemonSet"},
+		"apis/batch/v1":                     {"Job"},
+		"apis/rbac.authorization.k8s.io/v1": {"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"},
+		"apis/example.com/v1":               {"Widget"},
 	} {
 		r := s.Get(b, "/openapi/v3/"+path)
 		for !r.OK() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +61,43 @@ print(os.wait4(pid, 0)[2].ru_maxrss)`
 	return kilobytes / 1024
 }
 
+// totalMegabytes samples a command and its children, and counts the pages that they share once.
+func (c command) totalMegabytes(b *testing.B) (peak float64) {
+	cmd := c.exec(b)
+	if err := cmd.Start(); err != nil {
+		b.Fatal(err)
+	}
+	done := make(chan error)
+	go func() { done <- cmd.Wait() }()
+	for {
+		select {
+		case <-done:
+			return peak
+		case <-time.After(10 * time.Millisecond):
+			peak = max(peak, proportionalMegabytes(strconv.Itoa(cmd.Process.Pid)))
+		}
+	}
+}
+
+func proportionalMegabytes(pid string) (megabytes float64) {
+	usage, _ := os.ReadFile("/proc/" + pid + "/smaps_rollup") // the process may have ended
+	_, size, _ := strings.Cut(string(usage), "\nPss:")
+	_, _ = fmt.Sscan(size, &megabytes)
+	megabytes /= 1024
+	processes, _ := filepath.Glob("/proc/[0-9]*/status")
+	for _, process := range processes {
+		status, _ := os.ReadFile(process)
+		if strings.Contains(string(status), "\nPPid:\t"+pid+"\n") {
+			megabytes += proportionalMegabytes(filepath.Base(filepath.Dir(process)))
+		}
+	}
+	return megabytes
+}
+
+func kubeconform(b *testing.B) string {
+	return tools.GoInstall(b, "github.com/yannh/kubeconform/cmd/kubeconform", "v0.8.0")
+}
+
 // medians runs two commands in turn, so that both meet the same noise, and gives milliseconds.
 func medians(b *testing.B, first, second command, repeats int) (float64, float64) {
 	var firsts, seconds []time.Duration
@@ -79,7 +117,7 @@ func medians(b *testing.B, first, second command, repeats int) (float64, float64
 func BenchmarkAgainstKubeconform(b *testing.B) {
 	crd := rule.WidgetCRD("properties: {min: {type: integer}, max: {type: integer}, hosts: {type: array, maxItems: 16, items: {type: string, maxLength: 64}}}",
 		`x-kubernetes-validations: [{rule: self.min <= self.max}, {rule: "self.hosts.all(h, h.endsWith('.example.com'))"}]`)
-	kubeconform := []string{tools.GoInstall(b, "github.com/yannh/kubeconform/cmd/kubeconform", "v0.8.0"), "-strict", "-schema-location", writeSchemas(b, crd)}
+	kubeconform := []string{kubeconform(b), "-strict", "-schema-location", writeSchemas(b, crd)}
 	check := []string{tools.Kubetrue(b), "check", "--kube-version", "1.34"}
 	with := func(program []string, args ...string) command { return command{args: slices.Concat(program, args)} }
 

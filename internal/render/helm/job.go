@@ -10,6 +10,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // Job is one render of a chart, for a target of any tool.
@@ -135,13 +136,21 @@ func (r *Rendering) split() (documents []render.Rendered) {
 			if text == "" {
 				continue
 			}
-			// Helm has passed over this hook since version 3.
-			isSkipped := strings.Contains(text, "crd-install") && strings.Contains(text, "helm.sh/hook")
 			r.parts = append(r.parts, part{i, len(output.Text) - len(rest) - len(text), text})
-			documents = append(documents, render.Rendered{Text: text, From: r.bundle.files[output.File], SchemaOnly: isSkipped})
+			documents = append(documents, render.Rendered{Text: text, From: r.bundle.files[output.File], SchemaOnly: isOldHook(text)})
 		}
 	}
 	return documents
+}
+
+// isOldHook finds Helm 2's hook for CRDs, which later versions pass over.
+func isOldHook(text string) bool {
+	const hook = "crd-install"
+	if !strings.Contains(text, hook) {
+		return false
+	}
+	annotations := new(syntax.Parser).YAML(text).Root.At("metadata", "annotations")
+	return strings.Contains(annotations.Get("helm.sh/hook").Str(), hook)
 }
 
 // Chart is the root chart.

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strconv"
@@ -241,6 +242,21 @@ func (t tracing) removeQuotes() render.Repair {
 		repair.Description = "take the quotes away"
 		return repair
 	}
+	return t.removeQuoteCall()
+}
+
+// quoteOnce is for a faulty string that has quotes within its quotes, as when a helper has already added them.
+func (t tracing) quoteOnce() render.Repair {
+	inner := t.Node.Str()
+	if !strings.HasPrefix(inner, `"`) || !json.Valid([]byte(inner)) {
+		return render.Repair{}
+	}
+	repair := t.removeQuoteCall()
+	repair.Intents, repair.Unsafe = []edit.Intent{edit.Set(t.Node, inner)}, true
+	return repair
+}
+
+func (t tracing) removeQuoteCall() render.Repair {
 	action := t.trailOf(t.Node, true).onlyAction()
 	if action == nil {
 		return render.Repair{}

@@ -39,6 +39,8 @@ func (r *Rendering) Trace(f render.Fault) render.Origin {
 	}
 	if f.Intents != nil {
 		origin.Repairs = t.repairs(m)
+	} else if repair := t.quoteOnce(); repair.Edits != nil {
+		origin.Repairs = []render.Repair{repair}
 	}
 	return origin
 }

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"encoding/json"
 	regexpsyntax "regexp/syntax"
 	"slices"
 	"strings"
@@ -188,7 +189,7 @@ func schemaDefault(value, s field) {
 		"integer": whole, "number": value.node.IsNumber(), "boolean": value.node.Kind == syntax.Bool,
 	}[s.get("type").text()]
 	if known && !fits && s.get("x-kubernetes-int-or-string").isUnset() {
-		value.fail(conflict, "does not have the type of its schema")
+		retype(value.report(conflict, value.shown()+" does not have the type of its schema"), s.get("type").text())
 	}
 	if number, ok := value.node.Float(); ok {
 		lowest, hasLowest := s.ptr("minimum").value().Float()
@@ -198,6 +199,22 @@ func schemaDefault(value, s field) {
 	values := slices.Collect(s.get("enum").value().Children())
 	if values != nil && !slices.ContainsFunc(values, func(n *syntax.Node) bool { return syntax.Equal(n, value.node) }) {
 		value.fail(rule.Enum, "is not in the enum of its schema")
+	}
+}
+
+// retype adds the quotes that a schema's type wants, or takes them away.
+func retype(fault *rule.Fault, wanted string) {
+	n := fault.Node
+	if !n.IsScalar() || n.IsTagged() {
+		return
+	}
+	written := syntax.Resolve(n.Text)
+	fits := map[string]bool{"boolean": written == syntax.Bool, "integer": written == syntax.Int, "number": written == syntax.Int || written == syntax.Float}
+	switch {
+	case wanted == "string":
+		fault.ReplaceString(rule.Safe, n.Text)
+	case fits[wanted] && json.Valid([]byte(n.Text)):
+		fault.Replace(rule.Safe, n.Text)
 	}
 }
 

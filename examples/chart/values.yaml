@@ -1,0 +1,7 @@
+image:
+  repository: nginx
+  tag: 1.30
+resources:
+  limits:
+    memory: 256MiB
+workers: 4
