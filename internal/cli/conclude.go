@@ -17,7 +17,7 @@ import (
 // conclude writes all that a run has to say, and gives its exit status.
 func (j *job) conclude(cmd *cobra.Command, result project.Result, filtered bool) error {
 	for _, change := range result.Previews {
-		diff, err := report.Diff(change.File, change.Before, change.After, change.Mask)
+		diff, err := report.Diff(change.File, change.Before, change.After, change.Mask, change.IsBare)
 		if err == nil {
 			_, err = io.WriteString(os.Stdout, diff)
 		}

@@ -2,6 +2,7 @@ package deployed
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -47,14 +48,14 @@ func newExpectation(edits []render.Edit, readers []*verdict) expectation {
 	return x
 }
 
-// explains reports whether an output is a target's old one, plus the intended changes and what follows from them.
-func (x expectation) explains(before *verdict, after *render.Output) bool {
+// weigh says whether an output is a target's old one, plus the intended changes and what follows from them.
+func (x expectation) weigh(before *verdict, after *render.Output) outcome {
 	old := before.output
 	switch {
 	case old.Failure != nil:
-		return true // nothing of it was deployed
+		return x.weighFailure(before, after.Failure)
 	case after.Failure != nil, after.Objections > old.Objections, len(after.Documents) != len(old.Documents):
-		return false
+		return fails
 	}
 	problems := map[int][]*problem{}
 	for _, p := range before.problems {
@@ -62,16 +63,30 @@ func (x expectation) explains(before *verdict, after *render.Output) bool {
 			problems[p.index] = append(problems[p.index], p)
 		}
 	}
+	worst := holds
 	for i, document := range old.Documents {
-		if !x.explainsDocument(document.Text, after.Documents[i].Text, problems[i]) {
-			return false
+		c := &comparison{respeller: x.respeller, welcome: map[string][]string{}}
+		if !x.explains(c, document.Text, after.Documents[i].Text, problems[i]) {
+			return fails
+		}
+		if c.isDelicate {
+			worst = isDelicate
 		}
 	}
-	return true
+	return worst
 }
 
-func (x expectation) explainsDocument(before, after string, problems []*problem) bool {
-	c := comparison{respeller: x.respeller, welcome: map[string][]string{}}
+// weighFailure has no objects to harm. A repair of the failure itself has to end it.
+func (x expectation) weighFailure(before *verdict, after *render.Failure) outcome {
+	old := before.output.Failure
+	isMended := slices.ContainsFunc(before.problems, func(p *problem) bool { return p.Rule == renderRule && x.made[p] != nil })
+	if isMended && after != nil && after.Message == old.Message {
+		return fails
+	}
+	return holds
+}
+
+func (x expectation) explains(c *comparison, before, after string, problems []*problem) bool {
 	var intended [][]edit.Intent
 	for _, p := range problems {
 		if repair := x.made[p]; repair != nil {
@@ -101,20 +116,22 @@ type comparison struct {
 	respeller *strings.Replacer
 	// welcome has, by path, the values that would safely repair other faults. One edit may do that too.
 	welcome map[string][]string
+	// isDelicate is set once a new spelling has reached what a running release depends on.
+	isDelicate bool
 }
 
-func (c comparison) addWelcome(p *problem) {
+func (c *comparison) addWelcome(p *problem) {
 	for _, repair := range p.Repairs {
 		for _, intent := range repair.Intents {
-			if n, json, isSet := intent.Value(); isSet && p.safety == rule.Safe {
+			if n, value, isSet := intent.Value(); isSet && p.safety == rule.Safe {
 				path := p.document.Path(p.document.Root, n)
-				c.welcome[path] = append(c.welcome[path], json)
+				c.welcome[path] = append(c.welcome[path], value)
 			}
 		}
 	}
 }
 
-func (c comparison) same(wanted, got *syntax.Node) bool {
+func (c *comparison) same(wanted, got *syntax.Node) bool {
 	if wanted.Kind < syntax.Map || wanted.Kind != got.Kind {
 		return c.sameScalar(wanted, got) || c.isWelcome(got)
 	}
@@ -136,12 +153,12 @@ func (c comparison) same(wanted, got *syntax.Node) bool {
 	return true
 }
 
-func (c comparison) isWelcome(got *syntax.Node) bool {
-	json, err := got.AppendJSON(nil)
-	return err == nil && slices.Contains(c.welcome[c.document.Path(c.document.Root, got)], string(json))
+func (c *comparison) isWelcome(got *syntax.Node) bool {
+	value, err := got.AppendJSON(nil)
+	return err == nil && slices.Contains(c.welcome[c.document.Path(c.document.Root, got)], string(value))
 }
 
-func (c comparison) sameScalar(wanted, got *syntax.Node) bool {
+func (c *comparison) sameScalar(wanted, got *syntax.Node) bool {
 	switch {
 	case syntax.Equal(wanted, got):
 		return true
@@ -152,11 +169,24 @@ func (c comparison) sameScalar(wanted, got *syntax.Node) bool {
 	case wanted.Kind != syntax.String:
 		return false
 	}
-	return c.sameText(wanted.Text, got.Text) || isChecksum(got) && len(wanted.Text) == len(got.Text)
+	if c.sameText(wanted.Text, got.Text) {
+		c.isDelicate = c.isDelicate || c.isLasting(got)
+		return true
+	}
+	return isChecksum(got) && len(wanted.Text) == len(got.Text)
 }
 
-func (c comparison) sameText(wanted, got string) bool {
-	if c.respeller == nil {
+// isLasting reports whether a value names or selects something, or is in a Secret.
+func (c *comparison) isLasting(n *syntax.Node) bool {
+	isName := n.Parent.Name() == "metadata" && (n.Name() == "name" || n.Name() == "namespace")
+	isSelector := n.Parent.Name() == "matchLabels" || n.Parent.Name() == "selector"
+	isSecret := c.document.Root.Get("kind").Str() == "Secret" && (n.Parent.Name() == "data" || n.Parent.Name() == "stringData")
+	return isName || isSelector || isSecret
+}
+
+func (c *comparison) sameText(wanted, got string) bool {
+	breaksJSON := strings.ContainsAny(wanted, "{[") && json.Valid([]byte(wanted)) && !json.Valid([]byte(got))
+	if c.respeller == nil || breaksJSON {
 		return false
 	}
 	plainWanted, errWanted := base64.StdEncoding.DecodeString(wanted)
@@ -167,7 +197,7 @@ func (c comparison) sameText(wanted, got string) bool {
 	return c.isRespelled(wanted, got)
 }
 
-func (c comparison) isRespelled(wanted, got string) bool {
+func (c *comparison) isRespelled(wanted, got string) bool {
 	return c.respeller.Replace(wanted) == c.respeller.Replace(got)
 }
 

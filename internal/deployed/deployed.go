@@ -71,6 +71,8 @@ type Change struct {
 	Fixed         int
 	// Mask hides in either text all that may feed a Secret, line for line.
 	Mask func(text string) string
+	// MayFeedSecret is set where any other line could, with other switches.
+	MayFeedSecret bool
 }
 
 // Render renders the targets, and adds their CRDs to the engines' catalogs.
@@ -159,7 +161,7 @@ func (j *Job) changes(last *state, fixedIn map[string]int) (changes []Change) {
 			}
 			return last.mask(after)
 		}
-		changes = append(changes, Change{Before: before, After: after, Fixed: fixedIn[path], Mask: mask})
+		changes = append(changes, Change{Before: before, After: after, Fixed: fixedIn[path], Mask: mask, MayFeedSecret: j.first.guardOf(path).isDoubtful})
 	}
 	return changes
 }

@@ -82,7 +82,7 @@ func (v *verdict) judgeOnce() error {
 
 func (v *verdict) fail(failure *render.Failure) {
 	isFault := failure.Cause == render.Broken || failure.Cause == render.TooLarge
-	if !isFault && v.Optional {
+	if v.Optional && (!isFault || failure.MayLackValue) {
 		return
 	}
 	why := failure.Message
@@ -91,7 +91,7 @@ func (v *verdict) fail(failure *render.Failure) {
 	}
 	if isFault {
 		why = "it fails"
-		broken := &problem{verdict: v, isHarmless: true}
+		broken := &problem{verdict: v, safety: rule.Safe, isHarmless: true}
 		broken.Remark = render.Remark{Rule: renderRule, Severity: rule.Error, Message: failure.Message, Origin: failure.Origin}
 		if failure.Cause == render.TooLarge {
 			broken.Rule = engine.Limit
@@ -132,6 +132,10 @@ func (v *verdict) trace(index int, found *engine.Inspection, i int) *problem {
 		p.safety = f.Fix.Safety
 	}
 	p.Origin = v.output.Trace(place)
+	if p.Cause != "" {
+		withoutGuess, _, _ := strings.Cut(p.Message, "; did you mean")
+		p.Message = withoutGuess + "; " + p.Cause
+	}
 	if related := fault.Related; related != nil {
 		other := v.output.Trace(faultAt(index, doc, related.Node))
 		p.Related = append(p.Related, render.Related{Spot: other.At, Message: related.Message})

@@ -15,10 +15,21 @@ const maxTrials = 128
 
 // proposal is one change to the sources, with all the problems that it is meant to repair.
 type proposal struct {
-	edits  []render.Edit
-	claims []claim
-	holds  bool
+	edits   []render.Edit
+	claims  []claim
+	outcome outcome
 }
+
+// outcome is what rendering again says of some edits. A greater one is worse.
+type outcome uint8
+
+const (
+	untried outcome = iota
+	holds
+	// isDelicate holds, but changes what a running release depends on: a name, a selector or a Secret.
+	isDelicate
+	fails
+)
 
 // claim is a problem, and the rank of one of its repairs.
 type claim struct {
@@ -28,7 +39,8 @@ type claim struct {
 
 // isSafe reports whether the change is a guess for none of the objects that it feeds.
 func (p *proposal) isSafe() bool {
-	return !slices.ContainsFunc(p.claims, func(c claim) bool { return c.safety != rule.Safe || c.Repairs[c.choice].Unsafe })
+	isGuess := func(c claim) bool { return c.safety != rule.Safe || c.Repairs[c.choice].Unsafe }
+	return p.outcome == holds && !slices.ContainsFunc(p.claims, isGuess)
 }
 
 func editsOf(proposals []*proposal) (edits []render.Edit) {
@@ -130,16 +142,16 @@ func (s *state) sift(batch []*proposal) error {
 	waiting := [][]*proposal{batch}
 	for trial := 0; trial < len(waiting) && trial < maxTrials; trial++ {
 		part := waiting[trial]
-		next, err := s.try(editsOf(part))
-		switch {
-		case err != nil:
+		_, result, err := s.try(editsOf(part))
+		if err != nil {
 			return err
-		case next != nil:
-			for _, p := range part {
-				p.holds = true
-			}
-		case len(part) > 1:
+		}
+		if result != holds && len(part) > 1 {
 			waiting = append(waiting, part[:len(part)/2], part[len(part)/2:])
+			continue
+		}
+		for _, p := range part {
+			p.outcome = result
 		}
 	}
 	return nil
@@ -148,35 +160,37 @@ func (s *state) sift(batch []*proposal) error {
 func accept(proposals []*proposal) {
 	for _, p := range proposals {
 		for _, c := range p.claims {
-			if p.holds && (c.proven == nil || c.choice < c.rank) {
+			isProven := p.outcome == holds || p.outcome == isDelicate
+			if isProven && (c.proven == nil || c.choice < c.rank) {
 				c.proven, c.rank = p, c.choice
 			}
 		}
 	}
 }
 
-// try gives the state after some distinct edits, or nil unless every target that reads them changes just as intended.
-func (s *state) try(edits []render.Edit) (*state, error) {
+// try gives the state after some distinct edits. They fail unless every target that reads them changes just as intended.
+func (s *state) try(edits []render.Edit) (*state, outcome, error) {
 	if overlap(edits) {
-		return nil, nil
+		return nil, fails, nil
 	}
 	next, readers := s.after(edits), s.readersOfAll(edits)
 	for _, before := range readers {
 		if err := before.judge(); err != nil {
-			return nil, err
+			return nil, fails, err
 		}
 	}
-	change := newExpectation(edits, readers)
+	change, worst := newExpectation(edits, readers), holds
 	for _, before := range readers {
 		after := next.verdicts[before.number]
 		if err := after.render(); err != nil {
-			return nil, err
+			return nil, fails, err
 		}
-		if !change.explains(before, after.output) {
-			return nil, nil
+		worst = max(worst, change.weigh(before, after.output))
+		if worst == fails {
+			return nil, fails, nil
 		}
 	}
-	return next, nil
+	return next, worst, nil
 }
 
 func overlap(sorted []render.Edit) bool {
@@ -198,7 +212,7 @@ func (s *state) repair(issues []*issue) (next *state, made []*issue, err error) 
 		for _, i := range made {
 			edits = append(edits, i.edits()...)
 		}
-		next, err = s.try(distinct(edits))
+		next, _, err = s.try(distinct(edits))
 		if next != nil || err != nil {
 			return next, made, err
 		}

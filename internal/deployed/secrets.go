@@ -24,6 +24,8 @@ type guard struct {
 	// ranges are those of that file, in order and apart.
 	ranges [][2]int
 	texts  []string
+	// isDoubtful is set where any part of the file could feed one.
+	isDoubtful bool
 }
 
 func (s *state) guardOf(path string) *guard {
@@ -38,6 +40,7 @@ func (s *state) guardOf(path string) *guard {
 			}
 		}
 		g.texts = append(g.texts, v.secrets().Texts...)
+		g.isDoubtful = g.isDoubtful || slices.Contains(v.secrets().Doubtful, path)
 	}
 	g.texts = slices.DeleteFunc(g.texts, func(text string) bool { return len(text) < render.ShortestSecret })
 	slices.Sort(g.texts)
@@ -99,8 +102,8 @@ func (d describer) conceal(f *finding.Finding, i *issue) {
 		}
 	}
 	for _, text := range g.texts {
-		// A user name may well be the chart's name too. What the file's own path shows is no secret.
-		if !strings.Contains(f.File, text) {
+		// A user name may well be a part of the chart's name. What a path shows is no secret.
+		if !strings.Contains(f.File, text) && !strings.Contains(i.verdict.Name(), text) {
 			f.Name, f.Path = strings.ReplaceAll(f.Name, text, syntax.Hidden), strings.ReplaceAll(f.Path, text, syntax.Hidden)
 		}
 	}

@@ -15,6 +15,8 @@ type Change struct {
 	Before, After string
 	// Mask hides in either text all that may be a Secret's value, line for line.
 	Mask func(text string) string
+	// IsBare is set where the lines that do not change must not be shown.
+	IsBare bool
 }
 
 // filter sends an input to stdout, with its repairs.

@@ -97,7 +97,7 @@ func (p *Project) deliver(change deployed.Change) {
 		// The masks need the renderer, which does not outlive the run.
 		masked := map[string]string{before.Text: change.Mask(before.Text), after.Text: change.Mask(after.Text)}
 		mask := func(text string) string { return masked[text] }
-		p.result.Previews = append(p.result.Previews, Change{File: name, Before: before.Text, After: after.Text, Mask: mask})
+		p.result.Previews = append(p.result.Previews, Change{File: name, Before: before.Text, After: after.Text, Mask: mask, IsBare: change.MayFeedSecret})
 	case p.fs.IsUnsaved(before.Path):
 		p.byPath[before.Path].repaired = after
 	default:

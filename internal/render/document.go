@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
-	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -86,7 +85,7 @@ func (d *Document) outward(offset int) int {
 // A value that an anchor shares changes in all its uses.
 func (d *Document) Edits(intents ...edit.Intent) []Edit {
 	plan := edit.NewPlan(d.Document, [][]edit.Intent{intents}, []*syntax.Node{d.Root})
-	if !plan.Planned() || secret.IsSealed(d.Document) {
+	if !plan.Planned() || d.File.IsSealed() {
 		return nil
 	}
 	return d.Place(plan.Edits(0))

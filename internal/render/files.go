@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -58,6 +59,17 @@ func (f *File) Root() Value {
 		}
 	}
 	return Value{}
+}
+
+// IsTemplate reports whether another tool's marks keep the file from being YAML.
+func (f *File) IsTemplate() bool {
+	hasMark := strings.Contains(f.Text, "{{") || strings.Contains(f.Text, "{%") || strings.Contains(f.Text, "<%")
+	return hasMark && slices.ContainsFunc(f.Documents(), func(doc *Document) bool { return doc.Err != nil })
+}
+
+// IsSealed reports whether the file is under a SOPS MAC, which any edit would break.
+func (f *File) IsSealed() bool {
+	return strings.Contains(f.Text, "ENC[") && slices.ContainsFunc(f.Documents(), func(doc *Document) bool { return secret.IsSealed(doc.Document) })
 }
 
 // Line gives the text of a line without its indentation. They count from 1.

@@ -71,6 +71,8 @@ type Failure struct {
 	Cause   Cause
 	Message string
 	Origin
+	// MayLackValue is set on what is Broken unless somebody gives more values.
+	MayLackValue bool
 }
 
 // Tracer leads from an output back to its sources. It is not safe for concurrent use.
@@ -87,6 +89,8 @@ type Secrets struct {
 	// Spots are the parts of the sources, and Texts the values as an output would have them.
 	Spots []Spot
 	Texts []string
+	// Doubtful has the paths of the files in which any line could feed one, with other switches.
+	Doubtful []string
 }
 
 // Add takes a value with all below it. It need not be in a file.
@@ -120,6 +124,8 @@ type Origin struct {
 	// At is where a person would edit, unless one of the repairs says otherwise.
 	At      Spot
 	Related []Related
+	// Cause says how the fault comes about on its way, where the source looks right.
+	Cause string
 	// Repairs are the ways that might work, the best first. Only rendering again can tell.
 	Repairs []Repair
 }

@@ -11,9 +11,14 @@ import (
 )
 
 // Diff gives a unified diff. It is worked out on the real texts, and shows the lines that mask makes of them.
-func Diff(name, before, after string, mask func(string) string) (string, error) {
+// A bare one has only the lines that change.
+func Diff(name, before, after string, mask func(string) string, isBare bool) (string, error) {
+	context := udiff.DefaultContextLines
+	if isBare {
+		context = 0
+	}
 	name = rule.Printable(filepath.ToSlash(name))
-	diff, err := udiff.ToUnifiedDiff(name, name, before, udiff.Lines(before, after), udiff.DefaultContextLines)
+	diff, err := udiff.ToUnifiedDiff(name, name, before, udiff.Lines(before, after), context)
 	if err != nil {
 		return "", err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/secret"
@@ -80,7 +81,8 @@ func (r *Rendering) templateFailure(f *execute.Failure) *render.Failure {
 	if !strings.Contains(file.Text, message) {
 		message = r.withoutSecrets(message)
 	}
-	if f.Expression != "" && len(f.Expression) < 100 && !secret.IsWrittenIn(file.Text) {
+	isTelling := strings.Trim(f.Expression, "0123456789") != "" && len(f.Expression) < 100
+	if isTelling && !secret.IsWrittenIn(file.Text) {
 		message = f.Expression + ": " + message
 	}
 	failure := failAt(render.Broken, file.Line(f.Line), syntax.Clip(message, 400))
@@ -88,11 +90,31 @@ func (r *Rendering) templateFailure(f *execute.Failure) *render.Failure {
 	if value := r.Values().Find(path); isValue && value != nil && value.Doc != nil {
 		failure.Related = []render.Related{{Spot: value.Spot(), Message: "the value"}}
 	}
+	if strings.Contains(f.Message, "expected string; got ") {
+		r.blameNumber(failure)
+	}
+	failure.MayLackValue = strings.Contains(f.Message, nilPointer)
 	if !r.Named && (f.Deliberate || r.lacksValue(f)) {
 		failure.Cause = render.NeedsValue
 	}
 	return failure
 }
+
+// blameNumber moves a failure to the value that should have been a string.
+func (r *Rendering) blameNumber(failure *render.Failure) {
+	value := r.notText()
+	if value == nil {
+		return
+	}
+	failure.Message = value.Doc.Path(value.Doc.Root, value.Node) + " needs quotes: the template hands it to a function that takes only strings"
+	failure.Origin = render.Origin{
+		At:      value.Spot(),
+		Related: []render.Related{{Spot: failure.At, Message: finding.TheTemplate}},
+		Repairs: []render.Repair{r.Quoting(value)},
+	}
+}
+
+const nilPointer = "nil pointer evaluating"
 
 func valuePath(expression string) (path []string, isValue bool) {
 	rest, isValue := strings.CutPrefix(strings.TrimPrefix(expression, "$"), ".Values.")
@@ -101,7 +123,7 @@ func valuePath(expression string) (path []string, isValue bool) {
 
 // lacksValue tells a value that the chart leaves to its user from a mistake in a template.
 func (r *Rendering) lacksValue(f *execute.Failure) bool {
-	if !strings.Contains(f.Message, "nil pointer evaluating") {
+	if !strings.Contains(f.Message, nilPointer) {
 		nothingGiven := []string{"invalid value; expected", "got interface {}", "of nil pointer", "untyped nil", "interface {} is nil"}
 		return slices.ContainsFunc(nothingGiven, func(words string) bool { return strings.Contains(f.Message, words) })
 	}
@@ -116,5 +138,15 @@ func (r *Rendering) lacksValue(f *execute.Failure) bool {
 		}
 		value = value.Child(key)
 	}
-	return path[0] == "global" || value.isEmpty() && value != r.Values()
+	return path[0] == "global" || value.isEmpty() && value != r.Values() || r.isInOtherValues(path)
+}
+
+// isInOtherValues reports whether one of the chart's own sets has a value, as where they are meant to be used together.
+func (r *Rendering) isInOtherValues(path []string) bool {
+	for name, file := range r.bundle.root.Files {
+		if isOwnValues(name) && file.Root().At(path[:len(path)-1]...).IsSet() {
+			return true
+		}
+	}
+	return false
 }

@@ -113,7 +113,7 @@ func (r *Rendering) record() {
 	}
 	r.recorded, r.request.Record, r.spans = true, true, map[int][]span{}
 	again, _ := r.call()
-	r.response.Swallowed = again.Swallowed
+	r.response.Swallowed, r.response.Last = again.Swallowed, again.Last
 	for i := range min(len(again.Outputs), len(r.response.Outputs)) {
 		if output := &r.response.Outputs[i]; again.Outputs[i].Text == output.Text {
 			output.Record = again.Outputs[i].Record

@@ -2,11 +2,9 @@ package helm
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -88,13 +86,13 @@ func (t tracing) inValue(m match) render.Repair {
 // asSpelled quotes a number or a boolean as its author wrote it, which Helm has since forgotten.
 func (t tracing) asSpelled(m match) render.Repair {
 	value := m.value
-	repair := t.repair(m.spot(), value.Doc.Edits(edit.SetString(value.Node, value.Text))...)
+	repair := t.Quoting(value)
+	repair.Intents = t.Intents
 	if t.wantsString() && (t.Node.Kind != syntax.String || m.isRetyped() && t.Node.Text == value.Printed()) {
 		repair.Intents = []edit.Intent{edit.SetString(t.Node, value.Text)}
 	} else if t.wantsString() {
 		return t.repair(m.spot(), t.translated(value)...)
 	}
-	repair.Description, repair.Respells = syntax.Quote(value.Text), [2]string{value.Printed(), value.Text}
 	return repair
 }
 
@@ -212,7 +210,7 @@ func (t tracing) keepingSpelling(m match, quoting render.Repair) render.Repair {
 		return render.Repair{}
 	}
 	quoting.Edits = append(quoting.Edits, spelled.Edits...)
-	quoting.Intents, quoting.Respells = spelled.Intents, spelled.Respells
+	quoting.Intents, quoting.Respells, quoting.Unsafe = spelled.Intents, spelled.Respells, spelled.Unsafe
 	quoting.Description += ", and write the value as " + spelled.Description
 	return quoting
 }
@@ -229,7 +227,7 @@ func (t tracing) quoteTwice(m match) render.Repair {
 	return repair
 }
 
-var quoteCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s*\|\s*s?quote\b|\bs?quote\s+`) })
+var quoteCall = lazy(`\s*\|\s*s?quote\b|\bs?quote\s+`)
 
 func (t tracing) removeQuotes() render.Repair {
 	if whole, found := t.literal(int(t.Node.Start), int(t.Node.End)); found {

@@ -23,6 +23,11 @@ func (r *Rendering) Secrets() render.Secrets {
 	for _, template := range r.secretTemplates() {
 		c.found.Spots = append(c.found.Spots, render.Spot{File: template, End: len(template.Text)})
 	}
+	for root := range r.Sources() {
+		if r.secretTemplates() != nil && root.Doc != nil {
+			c.found.Doubtful = append(c.found.Doubtful, root.Doc.File.Path)
+		}
+	}
 	for _, p := range r.parts {
 		if !secret.MayBeNear(p.text) {
 			continue

@@ -61,12 +61,19 @@ func OwnValues(files *render.Files, dir string) (paths []string) {
 	for _, folder := range []string{"ci", "."} {
 		entries, _ := files.List(filepath.Join(dir, folder)) // most charts have no ci
 		for _, entry := range entries {
-			if name := path.Join(folder, entry.Name()); !entry.IsDir() && isOwnValues(name) {
+			name := path.Join(folder, entry.Name())
+			if !entry.IsDir() && isOwnValues(name) && !needsOtherTool(files, filepath.Join(dir, name)) {
 				paths = append(paths, filepath.Join(dir, name))
 			}
 		}
 	}
 	return paths
+}
+
+// needsOtherTool reports whether values are a template, or encrypted.
+func needsOtherTool(files *render.Files, path string) bool {
+	file, err := files.Read(path)
+	return err == nil && (file.IsTemplate() || file.IsSealed())
 }
 
 func isOwnValues(name string) bool {

@@ -25,6 +25,11 @@ func (r *Rendering) Trace(f render.Fault) render.Origin {
 		return t.syntaxError()
 	}
 	origin := t.inTemplate(t.base+f.Start, t.base+f.End)
+	if action := t.outdented(); action != nil {
+		origin = t.atAction(*action)
+		origin.Cause = "this is indented too little to lie under the key before it"
+		return origin
+	}
 	m := t.match()
 	if m.isFound() {
 		template := render.Related{Spot: origin.At, Message: finding.TheTemplate}
@@ -43,6 +48,23 @@ func (r *Rendering) Trace(f render.Fault) render.Origin {
 		origin.Repairs = []render.Repair{repair}
 	}
 	return origin
+}
+
+// outdented gives the action whose entries stand beside the key that they were meant for, if the fault is at one of those.
+func (t tracing) outdented() *span {
+	action := t.trailOf(t.Node, false).onlyAction()
+	if !t.Node.IsKey() || action == nil || len(t.stepsWithin(t.Node.Parent, action)) != 1 {
+		return nil
+	}
+	text := t.response.Outputs[t.output].Text
+	before := strings.TrimRightFunc(text[:action.start], unicode.IsSpace)
+	keyLine := before[strings.LastIndexByte(before, '\n')+1:]
+	keyColumn := len(keyLine) - len(strings.TrimLeft(keyLine, " -"))
+	column := action.start - strings.LastIndexByte(text[:action.start], '\n') - 1
+	if !strings.HasSuffix(keyLine, ":") || column > keyColumn {
+		return nil
+	}
+	return action
 }
 
 func (t tracing) trailOf(n *syntax.Node, deep bool) trail {
@@ -90,7 +112,11 @@ func (t tracing) syntaxError() render.Origin {
 			case isAround && t.startsInStep(s) && t.expand(t.output, s) != nil:
 				spans = s.inner
 			case s.end > lineStart || strings.Contains(text[s.start:s.end], "\n") || !t.startsInStep(s) && s.piece.Printed[0] == ' ':
-				return t.atAction(*s)
+				origin := t.atAction(*s)
+				if strings.Contains(origin.At.Text(), " indent ") {
+					origin.Cause = "indent starts no new line; write {{- … | nindent N }}"
+				}
+				return origin
 			}
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 // Rules lists the rules of this package.
 func Rules() []*rule.Rule {
-	return []*rule.Rule{retyped, swallowed, unread, goValue, doubleEncoding, versionInSelector, valuesSchema}
+	return []*rule.Rule{retyped, swallowed, quotedFalse, unread, goValue, doubleEncoding, versionInSelector, valuesSchema}
 }
 
 // Judge gives the remarks on a chart that has rendered.
@@ -33,6 +33,7 @@ func Judge(r *helm.Rendering) []render.Remark {
 	j.unreadKeys()
 	j.retypedValues()
 	j.swallowedValues()
+	j.quotedSwitches()
 	j.goValues()
 	j.doubleEncodings()
 	j.versionsInSelectors()

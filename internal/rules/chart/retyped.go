@@ -1,12 +1,13 @@
 package chart
 
 import (
+	"encoding/base64"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
@@ -28,7 +29,7 @@ func (j *judge) retypedValues() {
 	collect := func(root *syntax.Node) {
 		for n := range root.All() {
 			if isRespelled(n) {
-				printed = append(printed, helm.Printed(n))
+				printed = append(printed, helm.Printed(n), encoded(helm.Printed(n)))
 			}
 		}
 	}
@@ -46,13 +47,31 @@ func (j *judge) retypedValues() {
 	}
 }
 
-// isRespelled reports whether Helm prints a scalar in another way, and that could matter.
+func encoded(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+// isRespelled reports whether Helm prints a scalar in another way.
 func isRespelled(n *syntax.Node) bool {
 	isWord := n.Kind == syntax.Bool && len(n.Text) <= len("off")
 	if !isWord && !n.IsNumber() || n.IsTagged() {
 		return false
 	}
-	return helm.Printed(n) != n.Text && (isWord || syntax.IsDigits(n.Text) || namesVersion(n.Name()))
+	return helm.Printed(n) != n.Text
+}
+
+// keepsMeaning reports whether a value is as good in Helm's spelling, where it has ended up.
+func keepsMeaning(v *helm.Value, printed *syntax.Node) bool {
+	switch {
+	case printed.Parent.Name() == "requests", printed.Parent.Name() == "limits":
+		return true
+	case v.Kind == syntax.Bool:
+		return !wantsWord(v)
+	case syntax.IsDigits(v.Text):
+		isJSON := strings.Contains(printed.Text, ":") && json.Valid([]byte(printed.Text))
+		isOctalNumber := v.Text[0] == '0' && !strings.Contains(printed.Text, v.Printed()+`"`)
+		return isJSON && isOctalNumber
+	}
+	// 0.50 is a number, and 8.10 under such a name is none.
+	return !namesVersion(v.Name()) && !namesVersion(printed.Name()) && !namesVersion(printed.Parent.Get("name").Str())
 }
 
 func namesVersion(key string) bool {
@@ -64,21 +83,18 @@ var toInteger = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 func (j *judge) retypedValue(o *object, p helm.Print) {
 	v := p.Value
-	if v == nil || v.Doc == nil || !isRespelled(v.Node) || !strings.Contains(p.Text, v.Printed()) || toInteger().MatchString(p.Action.Text()) {
+	if v == nil || v.Doc == nil || !isRespelled(v.Node) || toInteger().MatchString(p.Action.Text()) {
 		return
 	}
+	isPrinted := strings.Contains(p.Text, v.Printed()) || strings.Trim(p.Text, `"'`) == encoded(v.Printed())
 	n := o.nodeOf(p)
-	isQuantity := n != nil && (n.Parent.Name() == "requests" || n.Parent.Name() == "limits")
-	if n.Type() != syntax.String || isQuantity || v.Kind == syntax.Bool && !wantsWord(v) {
+	if !isPrinted || n.Type() != syntax.String || keepsMeaning(v, n) {
 		return
 	}
 	remark := j.warn(retyped, v.Spot(), "%s %s is printed as %s", rule.Label(v.Node), rule.Show(v.Node), v.Printed())
 	o.about(remark, n)
 	relate(remark, p.Action, finding.TheTemplate)
-	remark.Repairs = []render.Repair{{
-		At: v.Spot(), Description: syntax.Quote(v.Text), Respells: [2]string{v.Printed(), v.Text},
-		Edits: v.Doc.Edits(edit.SetString(v.Node, v.Text)),
-	}}
+	remark.Repairs = []render.Repair{j.Quoting(v)}
 }
 
 // wantsWord reports whether a yes or a no stands where the chart has a text, and so is no switch.

@@ -103,10 +103,12 @@ func (j *judge) isAbsentDependency(path []string) bool {
 func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*syntax.Node) {
 	path := append(slices.Clip(parent), entry.Name())
 	usage := j.usage()
-	if usage.takesWhole(path) || j.isMentioned(path) {
+	known := slices.Collect(maps.Keys(usage.find(parent).keys()))
+	// A map may go to a helper as a whole and still have fixed keys. The near miss of one that is read by name gives that away.
+	isNearMiss := defaults != nil && nearest(entry.Name(), known) != ""
+	if usage.takesWhole(path) && !isNearMiss || j.isMentioned(path) {
 		return
 	}
-	known := slices.Collect(maps.Keys(usage.find(parent).keys()))
 	for _, n := range defaults {
 		for sibling := range n.Children() {
 			known = append(known, sibling.Name())

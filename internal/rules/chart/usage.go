@@ -13,7 +13,9 @@ import (
 // usage is the values that a chart's templates can read, whichever switches are on.
 type usage struct {
 	// whole is set where a value goes to a function or a loop, which may read all below it.
-	whole    bool
+	whole bool
+	// tested is set where a condition asks only whether it is there.
+	tested   bool
 	isScope  bool
 	children map[string]*usage
 }
@@ -131,6 +133,12 @@ func (r *usageReader) use(b binding, whole bool) {
 	}
 }
 
+func (r *usageReader) noteTest(b binding) {
+	if b != nil {
+		r.root.mark(*b).tested = true
+	}
+}
+
 func (r *usageReader) include(name string, dot binding) {
 	const deepest = 16
 	key := name
@@ -212,6 +220,9 @@ func (r *usageReader) command(command *parse.CommandNode, known bindings) {
 
 // test is for a condition, which looks at a value and not into it.
 func (r *usageReader) test(pipe *parse.PipeNode, known bindings) {
+	if ref, isPlain := gotemplate.RefOf(pipe); isPlain {
+		r.noteTest(r.resolve(ref, known))
+	}
 	if len(pipe.Cmds) != 1 || len(pipe.Decl) > 0 {
 		r.pipe(pipe, known)
 		return
@@ -228,6 +239,8 @@ func (r *usageReader) test(pipe *parse.PipeNode, known bindings) {
 		switch {
 		case isPlain && gotemplate.Function(command) == "hasKey" && hasKey:
 			r.use(r.resolve(gotemplate.Ref{Base: ref.Base, Keys: append(slices.Clip(ref.Keys), key.Text)}, known), false)
+		case isPlain && slices.Contains([]string{"and", "or", "not"}, gotemplate.Function(command)):
+			r.noteTest(r.resolve(ref, known))
 		case isPlain:
 			r.use(r.resolve(ref, known), gotemplate.Function(command) == "hasKey")
 		case isPipe:

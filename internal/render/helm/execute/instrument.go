@@ -23,6 +23,8 @@ type step struct {
 	// isPlain is set where the pipeline is one reference, so that its result is that very value.
 	isPlain  bool
 	declares []string
+	// fills has the variables whose dictionaries the action writes into.
+	fills []string
 	// scope is the with or range that sets the dot, or nil.
 	scope *step
 	// field is the key under which the body of an if or a with prints the value that it tests.
@@ -117,6 +119,7 @@ func (w *rewriter) begin(node parse.Node, pipe *parse.PipeNode, scope *step) (s 
 	for i := 0; pipe != nil && i < len(pipe.Decl); i++ {
 		s.declares = append(s.declares, pipe.Decl[i].Ident[0])
 	}
+	s.fills = gotemplate.Filled(pipe)
 	number = w.record.add(s)
 	w.write("{{_begin %d %s}}", number, strings.Join(s.bases, " "))
 	return s, number

@@ -44,8 +44,9 @@ type Response struct {
 	Missing      []Dependency
 	SchemaFaults []SchemaFault
 	Failure      *Failure
-	// Swallowed is a part of the record.
+	// Swallowed is a part of the record, and so is Last, the action at which a render has failed.
 	Swallowed []Swallowed
+	Last      Piece
 }
 
 // Output is the text that one template gave.

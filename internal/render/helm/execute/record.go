@@ -109,6 +109,13 @@ func (r *recorder) add(s *step) int {
 
 func (r *recorder) top() *frame { return r.frames[len(r.frames)-1] }
 
+func (r *recorder) last() Piece {
+	if len(r.frames) == 0 || r.top().current == nil {
+		return Piece{}
+	}
+	return r.top().current.Piece
+}
+
 func (r *recorder) functions() template.FuncMap {
 	fallBack := sprig.TxtFuncMap()["default"].(func(any, ...any) any)
 	return template.FuncMap{
@@ -167,6 +174,11 @@ func (r *recorder) begin(number int, bases ...any) string {
 	f.current, f.scopes[s] = a, a
 	for _, name := range s.declares {
 		f.variables[name] = a
+	}
+	for _, name := range s.fills {
+		filled := *f.originOf(name, s.scope)
+		filled.Reads = appendNew(slices.Clip(filled.Reads), a.Reads)
+		f.variables[name] = &filled
 	}
 	if s.field != "" && s.isPlain && len(a.Reads) == 1 {
 		tested, _ := r.lookUp(a.Reads[0].Path)

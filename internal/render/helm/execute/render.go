@@ -74,6 +74,7 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 	}
 	texts, err := helm.Render(c, top)
 	if err != nil {
+		response.Last = record.last()
 		return failureOf(err, templates)
 	}
 	response.Swallowed = record.swallowed

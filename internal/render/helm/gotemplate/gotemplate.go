@@ -95,6 +95,22 @@ func Refs(node parse.Node) (refs []Ref) {
 	return refs
 }
 
+// Filled lists the variables whose dictionaries a pipeline changes in place.
+func Filled(pipe *parse.PipeNode) (variables []string) {
+	for i := 0; pipe != nil && i < len(pipe.Cmds); i++ {
+		command := pipe.Cmds[i]
+		name := strings.ToLower(Function(command))
+		writes := name == "set" || strings.Contains(name, "merge")
+		if !writes || len(command.Args) < 2 {
+			continue
+		}
+		if ref, isPlain := RefOf(command.Args[1]); isPlain && ref.Base != "." && ref.Base != "$" {
+			variables = append(variables, ref.Base)
+		}
+	}
+	return variables
+}
+
 // Extent gives the offsets of the "{{" and after the "}}" of the action whose pipeline starts at an offset.
 func Extent(text string, offset int) (start, end int) {
 	start = max(strings.LastIndex(text[:offset], "{{"), 0)
