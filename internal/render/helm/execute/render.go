@@ -2,6 +2,7 @@ package execute
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -72,7 +73,7 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 		r.instrument(c, record)
 		maps.Copy(helm.CustomTemplateFuncs, record.functions())
 	}
-	texts, err := helm.Render(c, top)
+	texts, err := helm.RenderWithContext(context.Background(), c, top)
 	if err != nil {
 		response.Last = record.last()
 		return failureOf(err, templates)
