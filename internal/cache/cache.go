@@ -1,21 +1,35 @@
-// Package cache keeps downloaded JSON in the user's cache folder. Nothing
+// Package cache keeps downloads in the user's cache folder. Nothing
 // depends on it: an entry that is missing or damaged is fetched again.
 package cache
 
 import (
+	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 )
 
-func path(shelf, key string) (string, error) {
+// The limits on the whole, and on one entry.
+const (
+	MaxSize  = 1 << 30
+	MaxEntry = 256 << 20
+)
+
+// Shelf gives the folder for one kind of entries, each of which is a file or a folder.
+func Shelf(name string) (string, error) {
 	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "kubetrue", shelf, fmt.Sprintf("%x.json", sha256.Sum256([]byte(key)))), err
+	return filepath.Join(dir, "kubetrue", name), err
+}
+
+func path(shelf, key string) (string, error) {
+	dir, err := Shelf(shelf)
+	return filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256([]byte(key)))), err
 }
 
 // Read gives nil if there is no entry.
@@ -25,16 +39,60 @@ func Read(shelf, key string) (data []byte, age time.Duration) {
 		return nil, 0
 	}
 	info, err := os.Stat(name)
-	data, _ = disk.Read(name, disk.MaxSchemas)
-	if err != nil || !json.Valid(data) {
+	entry, _ := disk.Read(name, MaxEntry+sha256.Size) // one that cannot be read has no checksum
+	if err != nil || len(entry) < sha256.Size {
+		return nil, 0
+	}
+	data = entry[sha256.Size:]
+	if sum := sha256.Sum256(data); !bytes.HasPrefix(entry, sum[:]) {
 		return nil, 0
 	}
 	return data, time.Since(info.ModTime())
 }
 
-// Write stores an entry if it can.
+// Write stores an entry after its checksum, if it can.
 func Write(shelf, key string, data []byte) {
 	if name, err := path(shelf, key); err == nil && os.MkdirAll(filepath.Dir(name), 0o700) == nil {
-		_ = disk.Create(name, data, 0o600) // the next run downloads it again
+		sum := sha256.Sum256(data)
+		_ = disk.Create(name, append(sum[:], data...), 0o600) // the next run downloads it again
 	}
+}
+
+// Trim drops the oldest entries until the rest are within a size.
+func Trim(size int64) {
+	type entry struct {
+		path string
+		size int64
+		time time.Time
+	}
+	root, err := Shelf("")
+	if err != nil {
+		return
+	}
+	var entries []entry
+	names, _ := fs.Glob(os.DirFS(root), "*/*") // the pattern is valid
+	for _, name := range names {
+		path := filepath.Join(root, name)
+		if info, err := os.Lstat(path); err == nil {
+			entries = append(entries, entry{path, SizeOf(path), info.ModTime()})
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return b.time.Compare(a.time) })
+	for _, e := range entries {
+		size -= e.size
+		if size < 0 {
+			_ = os.RemoveAll(e.path) // the next run tries again
+		}
+	}
+}
+
+// SizeOf adds up the files at a path, and below it.
+func SizeOf(path string) (size int64) {
+	_ = filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error { // another run may be trimming too
+		if err == nil && !info.IsDir() {
+			size += info.Size()
+		}
+		return nil
+	})
+	return size
 }

@@ -73,6 +73,7 @@ func (j *job) newReport(cmd *cobra.Command, result project.Result) *report.Repor
 		Version:      cmd.Root().Version,
 		Rules:        project.Rules(),
 		Verbose:      j.verbose,
+		MayGoOnline:  cmd.Flags().Lookup("online") != nil && !j.options.Online,
 		Limit:        j.maxFindings,
 		WorkDir:      workDir,
 		Root:         cmp.Or(disk.RepositoryOf(workDir), workDir),

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -86,6 +87,7 @@ func (j *job) registerRendering(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVarP(&j.options.Values, "values", "f", nil, "render the charts with the values in `FILE`, as Helm does")
 	flags.StringArrayVar(&j.options.Set, "set", nil, "render the charts with `KEY=VALUE`, as Helm does")
+	flags.BoolVar(&j.options.Online, "online", os.Getenv("KUBETRUE_ONLINE") == "1", "download remote charts, bases and missing schemas; also KUBETRUE_ONLINE=1")
 	flags.BoolVar(&j.options.NoRender, "no-render", false, "judge each file alone")
 }
 

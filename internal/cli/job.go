@@ -50,6 +50,7 @@ func (j *job) run(cmd *cobra.Command, args []string) error {
 func (j *job) completeOptions(cmd *cobra.Command) (err error) {
 	o := &j.options
 	o.Stdout, o.ListEdits = os.Stdout, j.format == "sarif"
+	o.Catalog = os.Getenv("KUBETRUE_CATALOG")
 	o.Notify = func(note string) { printNote(cmd.ErrOrStderr(), note) }
 	switch {
 	case j.diff:

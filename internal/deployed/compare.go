@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -18,6 +19,8 @@ type expectation struct {
 	made map[*problem]*render.Repair
 	// respeller takes a value's new spelling back to its old one. It may be nil.
 	respeller *strings.Replacer
+	// steering has the objects, such as a HelmRelease, whose change is judged by the output that they lead to.
+	steering map[render.Ref]bool
 }
 
 func newExpectation(edits []render.Edit, readers []*verdict) expectation {
@@ -28,24 +31,40 @@ func newExpectation(edits []render.Edit, readers []*verdict) expectation {
 	isMade := func(repair render.Repair) bool {
 		return len(repair.Edits) > 0 && !slices.ContainsFunc(repair.Edits, func(e render.Edit) bool { return !inSet[e] })
 	}
-	x := expectation{made: map[*problem]*render.Repair{}}
+	x := expectation{made: map[*problem]*render.Repair{}, steering: map[render.Ref]bool{}}
 	var spellings []string
 	for _, v := range readers {
+		isJudge := v.output.Failure == nil
 		for _, p := range v.problems {
 			i := slices.IndexFunc(p.Repairs, isMade)
 			if i < 0 {
 				continue
 			}
-			x.made[p] = &p.Repairs[i]
-			if respells := p.Repairs[i].Respells; respells[0] != respells[1] {
-				spellings = append(spellings, respells[1], respells[0])
-			}
+			x.made[p], isJudge = &p.Repairs[i], true
+			spellings = append(spellings, spellingsOf(p.Repairs[i])...)
+		}
+		for _, ref := range v.output.Uses {
+			x.steering[ref] = x.steering[ref] || isJudge
 		}
 	}
 	if spellings != nil {
 		x.respeller = strings.NewReplacer(spellings...)
 	}
 	return x
+}
+
+// spellingsOf gives pairs for the respeller. An old spelling that has the new one in it must stay as it is.
+func spellingsOf(repair render.Repair) []string {
+	before, after := repair.Respells[0], repair.Respells[1]
+	switch {
+	case before == after:
+		return nil
+	case after == "":
+		return []string{before, after}
+	case strings.Contains(before, after):
+		return []string{before, before, after, before}
+	}
+	return []string{after, before}
 }
 
 // weigh says whether an output is a target's old one, plus the intended changes and what follows from them.
@@ -65,6 +84,10 @@ func (x expectation) weigh(before *verdict, after *render.Output) outcome {
 	}
 	worst := holds
 	for i, document := range old.Documents {
+		isRepaired := slices.ContainsFunc(problems[i], func(p *problem) bool { return x.made[p] != nil })
+		if x.steering[render.Ref{Target: before.Target, Index: i}] && !isRepaired {
+			continue
+		}
 		c := &comparison{respeller: x.respeller, welcome: map[string][]string{}}
 		if !x.explains(c, document.Text, after.Documents[i].Text, problems[i]) {
 			return fails
@@ -168,6 +191,9 @@ func (c *comparison) sameScalar(wanted, got *syntax.Node) bool {
 		return got.Text == "" // quotes around no value; the server reads both alike
 	case wanted.Kind != syntax.String:
 		return false
+	}
+	if kustomize.WithoutHash(wanted.Text) == kustomize.WithoutHash(got.Text) {
+		return true
 	}
 	if c.sameText(wanted.Text, got.Text) {
 		c.isDelicate = c.isDelicate || c.isLasting(got)

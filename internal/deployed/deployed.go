@@ -15,10 +15,9 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 )
 
-// Unit is a target with the settings that it is judged under.
+// Unit is a target with its part in a run.
 type Unit struct {
 	render.Target
-	Engine *engine.Engine
 	// Witness is set where nobody asked for the target. It is rendered only to prove a repair of a file that it reads.
 	Witness bool
 	// Optional is set where other targets stand for this one, should it need what nobody gave.
@@ -29,32 +28,36 @@ type Unit struct {
 type Sources interface {
 	// Name is that in a report.
 	Name(path string) string
+	// EngineAt gives the one for the targets whose home a file is.
+	EngineAt(path string) (*engine.Engine, error)
 	Excludes(path string) bool
 	Ignores(path, kind, field, rule string) bool
 	// MayWrite is asked only about a file that has a repair.
 	MayWrite(path string) bool
 }
 
-// Job is all the targets of a run. Call Render, Finish and Close, in that order.
+// Job is all the targets of a run. Call Start, Render, Finish and Close, in that order.
 type Job struct {
 	Units   []Unit
 	Files   *render.Files
 	Sources Sources
+	// Remote is nil unless the user allows downloads.
+	Remote render.Remote
 	// These are as in engine.Engine.
 	Fix, Unsafe, ListFixed, ListEdits bool
 
 	context context.Context //nolint:containedctx // it is that of the sessions
 	pool    *sandbox.Pool
 	// apiVersions is what the engines' catalogs had before any target added to them.
-	apiVersions map[*engine.Engine][]string
+	apiVersions parallel.Memo[*engine.Engine, []string]
 	// engines has one for each unit.
 	engines     []engine.Engine
 	inspections parallel.Memo[inspected, engine.Inspection]
 	directives  parallel.Memo[*render.File, engine.Directives]
 	readers     parallel.Memo[string, []int]
 
-	first    *state
-	finished atomic.Int64
+	first           *state
+	finished, total atomic.Int64
 }
 
 // Result is what came of the targets.
@@ -63,6 +66,8 @@ type Result struct {
 	// Rendered names the targets that gave an output.
 	Rendered []string
 	Changes  []Change
+	// Covered is as Render gives it, after the repairs.
+	Covered map[string]bool
 }
 
 // Change is a file with its repairs.
@@ -75,12 +80,22 @@ type Change struct {
 	MayFeedSecret bool
 }
 
+// Start makes Output work, for those who need it to find the Units.
+func (j *Job) Start(ctx context.Context) {
+	j.context, j.pool = ctx, sandbox.NewPool()
+	j.first = &state{Job: j, files: j.Files}
+}
+
+// Output renders a target once, however often it is asked for.
+func (j *Job) Output(target render.Target) (*render.Output, error) { return j.first.outputOf(target) }
+
 // Render renders the targets, and adds their CRDs to the engines' catalogs.
 // It gives the absolute paths of the files that are judged through them, and not alone.
-func (j *Job) Render(ctx context.Context) (covered map[string]bool, err error) {
-	j.context, j.pool = ctx, sandbox.NewPool()
-	j.listAPIVersions()
-	j.first = j.newState(j.Files)
+func (j *Job) Render() (covered map[string]bool, err error) {
+	for number := range j.Units {
+		j.first.verdicts = append(j.first.verdicts, j.first.newVerdict(number))
+	}
+	j.total.Store(int64(len(j.first.asked())))
 	err = parallel.Try(j.first.asked(), func(v *verdict) error {
 		defer j.finished.Add(1)
 		return v.render()
@@ -88,25 +103,11 @@ func (j *Job) Render(ctx context.Context) (covered map[string]bool, err error) {
 	if err != nil {
 		return nil, err
 	}
-	j.learnCRDs()
-	covered = map[string]bool{}
-	for _, v := range j.first.asked() {
-		for _, path := range v.output.Covers {
-			covered[path] = true
-		}
-	}
-	return covered, nil
+	return j.first.covered(), j.learnCRDs()
 }
 
 // Progress counts the targets that are rendered. It may be called at any time.
-func (j *Job) Progress() (finished, total int) {
-	for _, unit := range j.Units {
-		if !unit.Witness {
-			total++
-		}
-	}
-	return int(j.finished.Load()), total
-}
+func (j *Job) Progress() (finished, total int) { return int(j.finished.Load()), int(j.total.Load()) }
 
 // maxRounds is above the longest chain in which one repair uncovers the next.
 const maxRounds = 8
@@ -131,7 +132,7 @@ func (j *Job) Finish() (Result, error) {
 		}
 		if next == nil {
 			current.report(issues, &result)
-			result.Changes = j.changes(current, fixedIn)
+			result.Changes, result.Covered = j.changes(current, fixedIn), current.covered()
 			return result, nil
 		}
 		result.Fixed += len(made)

@@ -1,7 +1,6 @@
 package deployed
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -10,16 +9,18 @@ import (
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/chart"
+	"github.com/kubetrue/kubetrue/internal/rules/overlay"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 var renderRule = &rule.Rule{
 	Name:    "render",
-	Summary: "A chart cannot be rendered",
-	Problem: "The message is Helm's, at the line that causes it. A chart that only lacks a value or a dependency is no error, " +
+	Summary: "A chart cannot be rendered, or a kustomization cannot be built",
+	Problem: "The message is Helm's or kustomize's, at the line that causes it. A chart that only lacks a value or a dependency is no error, " +
 		"unless you named the values: it is listed as `not-rendered`.",
 	Server: "Never sees the objects.",
 	Example: rule.Example{
@@ -31,7 +32,9 @@ var renderRule = &rule.Rule{
 }
 
 // Rules lists the rules that only targets have.
-func Rules() []*rule.Rule { return append([]*rule.Rule{renderRule}, chart.Rules()...) }
+func Rules() []*rule.Rule {
+	return slices.Concat([]*rule.Rule{renderRule}, chart.Rules(), overlay.Rules())
+}
 
 // problem is one fault in one target, with the way back to its source.
 type problem struct {
@@ -53,7 +56,9 @@ type problem struct {
 
 // inspected is all that the verdict on a document depends on. A catalog belongs to one setup.
 type inspected struct {
-	text    string
+	text string
+	// file is set only where a comment in it may name a schema.
+	file    string
 	catalog *schema.Catalog
 }
 
@@ -61,22 +66,36 @@ func (v *verdict) judgeOnce() error {
 	if err := v.render(); err != nil {
 		return err
 	}
-	if failure := v.output.Failure; failure != nil {
-		v.fail(failure)
-		return nil
-	}
+	v.output.Lock()
+	defer v.output.Unlock()
 	for index, document := range v.output.Documents {
-		if document.SchemaOnly {
+		if document.SchemaOnly || v.output.Failure != nil {
 			continue
 		}
 		if err := v.judgeDocument(index, document); err != nil {
 			return err
 		}
 	}
-	if rendering, isChart := v.output.Tracer.(*helm.Rendering); isChart {
-		v.addRemarks(chart.Judge(rendering))
+	for _, stage := range v.output.Stages {
+		v.addRemarks(remarksOn(stage))
+	}
+	if trusts := v.output.Trusted; trusts != nil {
+		v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return !trusts(p.At) })
+	}
+	if v.output.Failure != nil {
+		v.fail(v.output.Failure)
 	}
 	v.problems = slices.DeleteFunc(v.problems, v.state.ignores)
+	return nil
+}
+
+func remarksOn(stage render.Tracer) []render.Remark {
+	switch stage := stage.(type) {
+	case *helm.Rendering:
+		return chart.Judge(stage)
+	case *kustomize.Build:
+		return overlay.Judge(stage)
+	}
 	return nil
 }
 
@@ -91,29 +110,46 @@ func (v *verdict) fail(failure *render.Failure) {
 	}
 	if isFault {
 		why = "it fails"
+	}
+	// A remark knows the cause better than the tool's message does.
+	isExplained := slices.ContainsFunc(v.problems, func(p *problem) bool { return p.Severity == rule.Error })
+	if isFault && !isExplained {
 		broken := &problem{verdict: v, safety: rule.Safe, isHarmless: true}
 		broken.Remark = render.Remark{Rule: renderRule, Severity: rule.Error, Message: failure.Message, Origin: failure.Origin}
 		if failure.Cause == render.TooLarge {
 			broken.Rule = engine.Limit
 		}
-		v.problems = slices.DeleteFunc([]*problem{broken}, v.state.ignores)
+		v.problems = append(v.problems, broken)
 	}
-	at := cmp.Or(failure.At.File.Anchor, &failure.At)
-	v.counts.Unchecked = []finding.Unchecked{{File: v.state.Sources.Name(at.File.Path), Reason: finding.NotRendered, Message: v.Name() + ": " + why}}
+	v.counts.Unchecked = []finding.Unchecked{{File: v.nameOf(failure.At.File), Reason: finding.NotRendered, Message: v.Name() + ": " + why}}
+}
+
+// nameOf gives the user's own file that stands for one.
+func (v *verdict) nameOf(file *render.File) string {
+	if file.Anchor != nil {
+		file = file.Anchor.File
+	}
+	return v.state.Sources.Name(file.Path)
 }
 
 func (v *verdict) judgeDocument(index int, document render.Rendered) error {
 	e := v.state.engines[v.number]
-	found, err := v.state.inspections.Get(inspected{document.Text, e.Catalog}, func() (engine.Inspection, error) { return e.Inspect(document.Text) })
+	key := inspected{text: document.Text, catalog: e.Catalog}
+	if e.Borrow != nil && document.From.Anchor == nil {
+		key.file = document.From.Path
+	}
+	found, err := v.state.inspections.Get(key, func() (engine.Inspection, error) { return e.Inspect(key.file, key.text) })
 	if err != nil {
 		return err
 	}
 	v.counts.Add(finding.Result{Documents: found.Documents, Partly: found.Partly, Skipped: found.Skipped, Unknown: found.Unknown})
 	for _, kind := range slices.Sorted(maps.Keys(found.Unknown)) {
-		v.counts.Unchecked = append(v.counts.Unchecked, finding.WithoutSchema(v.state.Sources.Name(document.From.Path), kind))
+		v.counts.Unchecked = append(v.counts.Unchecked, finding.WithoutSchema(v.nameOf(document.From), kind))
 	}
 	for i := range found.Findings {
-		v.problems = append(v.problems, v.trace(index, &found, i))
+		if !document.HasUnknowns || !hangsOnUnknown(found.Document, &found.Faults[i]) {
+			v.problems = append(v.problems, v.trace(index, &found, i))
+		}
 	}
 	return nil
 }
@@ -126,7 +162,8 @@ func (v *verdict) trace(index int, found *engine.Inspection, i int) *problem {
 		Rule: fault.Rule, Severity: f.Severity, Message: f.Message,
 		Kind: f.Kind, Name: f.Name, Path: f.Path, Lacks: strings.Join(fault.Missing, "."),
 	}
-	place := faultAt(index, doc, fault.Node)
+	place := render.FaultAt(index, doc, fault.Node)
+	place.Missing = fault.Missing
 	if f.Fix != nil {
 		place.Intents, place.Edits, place.Description = fault.Fix.Intents, found.Edits[i], f.Fix.Description
 		p.safety = f.Fix.Safety
@@ -137,18 +174,13 @@ func (v *verdict) trace(index int, found *engine.Inspection, i int) *problem {
 		p.Message = withoutGuess + "; " + p.Cause
 	}
 	if related := fault.Related; related != nil {
-		other := v.output.Trace(faultAt(index, doc, related.Node))
+		other := v.output.Trace(render.FaultAt(index, doc, related.Node))
 		p.Related = append(p.Related, render.Related{Spot: other.At, Message: related.Message})
 	}
 	if doc.Err != nil && !found.Concealed {
 		p.rendered = linesAround(doc.Text, f.Start.Line)
 	}
 	return p
-}
-
-func faultAt(index int, doc *syntax.Document, n *syntax.Node) render.Fault {
-	start, end := doc.Extent(n)
-	return render.Fault{Index: index, Document: doc, Node: n, Start: start, End: end}
 }
 
 func linesAround(text string, number int) string {
@@ -174,7 +206,11 @@ func (v *verdict) addRemarks(remarks []render.Remark) {
 		return p.Severity == rule.Warning && explained[[3]string{p.Kind, p.Name, p.Path}]
 	})
 	for _, remark := range remarks {
-		v.problems = append(v.problems, &problem{Remark: remark, verdict: v, safety: rule.Safe})
+		if remark.Refutes {
+			v.refuted = append(v.refuted, remark.At)
+		} else {
+			v.problems = append(v.problems, &problem{Remark: remark, verdict: v, safety: rule.Safe})
+		}
 	}
 }
 

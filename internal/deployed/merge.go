@@ -31,10 +31,22 @@ func (s *state) issues() ([]*issue, error) {
 	for _, v := range asked {
 		problems = append(problems, v.problems...)
 	}
+	problems = slices.DeleteFunc(problems, s.isRefuted)
 	if err := s.prove(problems); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(merge(problems), s.isDisputed), nil
+}
+
+// isRefuted asks witnesses too, since a component may be meant for other builds than those at hand.
+func (s *state) isRefuted(p *problem) bool {
+	return p.IsRefutable && slices.ContainsFunc(s.readersOf(p.At.File.Path), func(v *verdict) bool {
+		if v.judge() != nil {
+			return true
+		}
+		// A build that has failed may have the object.
+		return v.output.Failure != nil && slices.Contains(v.output.Covers, p.At.File.Path) || slices.Contains(v.refuted, p.At)
+	})
 }
 
 // identity is the same for the problems that one edit would end.

@@ -9,22 +9,24 @@ import (
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
-func (j *Job) listAPIVersions() {
-	j.apiVersions = map[*engine.Engine][]string{}
-	for _, unit := range j.Units {
-		if e := unit.Engine; j.apiVersions[e] == nil {
-			names := append(e.Release.APIVersions(), e.Catalog.APIVersions()...)
-			slices.Sort(names)
-			j.apiVersions[e] = slices.Compact(names)
-		}
-	}
+func (j *Job) apiVersionsOf(e *engine.Engine) []string {
+	return j.apiVersions.Value(e, func() []string {
+		names := append(e.Release.APIVersions(), e.Catalog.APIVersions()...)
+		slices.Sort(names)
+		return slices.Compact(names)
+	})
 }
 
 // learnCRDs lets the CRDs that a target renders serve all inputs that have no other. For its own objects they always win.
-func (j *Job) learnCRDs() {
+func (j *Job) learnCRDs() error {
 	j.engines = make([]engine.Engine, len(j.Units))
 	for number, unit := range j.Units {
-		j.engines[number] = *unit.Engine
+		e, err := j.Sources.EngineAt(unit.Home())
+		if err != nil {
+			return err
+		}
+		j.engines[number] = *e
+		j.apiVersionsOf(e)
 	}
 	asked := j.first.asked()
 	rendered := make([][]schema.Definition, len(j.Units))
@@ -38,7 +40,7 @@ func (j *Job) learnCRDs() {
 	}
 	children := map[rivals]*schema.Catalog{}
 	for _, v := range asked {
-		shared := v.Engine.Catalog
+		shared := j.engines[v.number].Catalog
 		own := addNew(shared, rendered[v.number])
 		if own == nil {
 			continue
@@ -54,6 +56,7 @@ func (j *Job) learnCRDs() {
 		}
 		j.engines[v.number].Catalog = children[key]
 	}
+	return nil
 }
 
 func (v *verdict) definitions(parsed *parallel.Memo[string, []schema.Definition]) (crds []schema.Definition) {

@@ -16,6 +16,8 @@ func (v *verdict) findSecrets() render.Secrets {
 	if v.render() != nil || v.output.Tracer == nil {
 		return render.Secrets{}
 	}
+	v.output.Lock()
+	defer v.output.Unlock()
 	return v.output.Secrets()
 }
 

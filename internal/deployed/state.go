@@ -1,10 +1,12 @@
 package deployed
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -14,6 +16,10 @@ type state struct {
 	files *render.Files
 	// verdicts has one for each unit.
 	verdicts []*verdict
+	outputs  parallel.Memo[render.Target, *render.Output]
+	// previous is the state that this one differs from in the edited files alone.
+	previous *state
+	edited   []string
 }
 
 // verdict is one target in one state. Each of its steps is done once, on demand.
@@ -28,16 +34,10 @@ type verdict struct {
 	judge    func() error
 	problems []*problem
 	counts   finding.Result
+	// refuted has the places at which another target's remark is no fault.
+	refuted []render.Spot
 
 	secrets func() render.Secrets
-}
-
-func (j *Job) newState(files *render.Files) *state {
-	s := &state{Job: j, files: files}
-	for number := range j.Units {
-		s.verdicts = append(s.verdicts, s.newVerdict(number))
-	}
-	return s
 }
 
 func (s *state) newVerdict(number int) *verdict {
@@ -49,17 +49,40 @@ func (s *state) newVerdict(number int) *verdict {
 }
 
 func (v *verdict) renderOnce() (err error) {
-	s := v.state
-	v.output, err = v.Render(&render.Session{
-		Context: s.context, Files: s.files, Pool: s.pool,
-		KubeVersion: "v" + v.Engine.Release.String() + ".0", APIVersions: s.apiVersions[v.Engine],
-	})
+	v.output, err = v.state.outputOf(v.Target)
 	return err
+}
+
+func (s *state) outputOf(target render.Target) (*render.Output, error) {
+	return s.outputs.Get(target, func() (*render.Output, error) {
+		if s.previous != nil && !slices.ContainsFunc(s.edited, target.MayRead) {
+			return s.previous.outputOf(target)
+		}
+		e, err := s.Sources.EngineAt(target.Home())
+		if err != nil {
+			return nil, err
+		}
+		return target.Render(&render.Session{
+			Context: s.context, Files: s.files, Pool: s.pool, Output: s.outputOf, Remote: s.Remote,
+			KubeVersion: "v" + e.Release.String() + ".0", APIVersions: s.apiVersionsOf(e),
+		})
+	})
+}
+
+func (s *state) covered() map[string]bool {
+	covered := map[string]bool{}
+	for _, v := range s.asked() {
+		for _, path := range v.output.Covers {
+			covered[path] = true
+		}
+	}
+	return covered
 }
 
 // after gives the state that some edits lead to. The targets that do not read those files keep their verdicts.
 func (s *state) after(edits []render.Edit) *state {
-	next := &state{Job: s.Job, files: s.files.With(edits), verdicts: slices.Clone(s.verdicts)}
+	next := &state{Job: s.Job, files: s.files.With(edits), verdicts: slices.Clone(s.verdicts), previous: s}
+	next.edited = slices.Collect(maps.Keys(pathsOf(edits)))
 	for _, v := range s.readersOfAll(edits) {
 		next.verdicts[v.number] = next.newVerdict(v.number)
 	}

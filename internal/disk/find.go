@@ -334,6 +334,9 @@ func (f *Finder) link(file File, ignores ignores) {
 func isManifestName(path string) bool {
 	_, name := filepath.Split(path)
 	extension := strings.ToLower(filepath.Ext(name))
+	if name == "Kustomization" {
+		return true
+	}
 	// macOS keeps a file's attributes in one that starts with "._".
 	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".kyaml"}, extension) && name != ConfigName && !strings.HasPrefix(name, "._")
 }

@@ -29,13 +29,7 @@ func RepositoryOf(dir string) string {
 // gitIgnored asks git which files and folders below dir it ignores, and gives their absolute paths.
 // Only git knows all that decides that: the index, info/exclude, and every level of its settings.
 func gitIgnored(dir string) (map[string]bool, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
-	defer cancel()
-	// A repository's own settings could have git run a program, or fetch.
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	git.Dir = dir
-	git.Env = append(slices.DeleteFunc(os.Environ(), pointsToRepository), "GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1")
-	out, err := git.Output()
+	out, err := askGit(dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok && len(failure.Stderr) > 0 {
 		cause, _, _ := strings.Cut(string(failure.Stderr), "\n")
 		return nil, errors.New(cause)
@@ -49,8 +43,46 @@ func gitIgnored(dir string) (map[string]bool, error) {
 	return ignored, err
 }
 
+// IsIgnored reports whether git would ignore a file or folder at a path, which need not exist.
+func IsIgnored(path string) bool {
+	root := RepositoryOf(filepath.Dir(path))
+	if root == "" {
+		return false
+	}
+	_, err := askGit(root, "check-ignore", "--", path, path+"/")
+	return err == nil
+}
+
+func askGit(dir string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
+	defer cancel()
+	// A repository's own settings could have git run a program, or fetch.
+	git := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	git.Dir = dir
+	git.Env = append(GitEnvironment(), "GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1")
+	return git.Output()
+}
+
+// GitEnvironment is ours, for a git that works in a repository of our choice.
+func GitEnvironment() []string { return slices.DeleteFunc(os.Environ(), pointsToRepository) }
+
 // pointsToRepository matches what git sets for a hook, and would mislead it in a nested repository.
 func pointsToRepository(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE" || name == "GIT_COMMON_DIR"
+}
+
+// Remotes gives the URLs of a repository's remotes, without those that are folders.
+func Remotes(root string) (urls []string) {
+	if root == "" {
+		return nil
+	}
+	out, _ := askGit(root, "config", "--local", "--get-regexp", `^remote\..*\.url$`) // it fails where there are none
+	for line := range strings.Lines(string(out)) {
+		_, url, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if strings.Contains(url, ":") && !strings.HasPrefix(url, "file:") {
+			urls = append(urls, url)
+		}
+	}
+	return urls
 }

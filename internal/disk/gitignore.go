@@ -52,11 +52,21 @@ func ignoresAt(dir string) (g ignores) {
 }
 
 // with adds the .gitignore of a folder.
-func (g ignores) with(dir string) ignores {
+func (g ignores) with(dir string) ignores { return g.withFile(dir, ".gitignore") }
+
+// Ignorer reads a file in the form of a .gitignore, for the paths below its folder. Without a folder, nothing is ignored.
+func Ignorer(dir, name string) func(abs string, isDir bool) bool {
+	if dir == "" {
+		return ignores{}.matches
+	}
+	return ignores{}.withFile(dir, name).matches
+}
+
+func (g ignores) withFile(dir, name string) ignores {
 	if g.byGit != nil {
 		return g
 	}
-	text := strings.TrimPrefix(string(readOptional(join(dir, ".gitignore"))), "\ufeff")
+	text := strings.TrimPrefix(string(readOptional(join(dir, name))), "\ufeff")
 	g.patterns = slices.Clip(g.patterns)
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, " \r\n")

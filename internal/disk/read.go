@@ -67,3 +67,9 @@ func isEndless(info fs.FileInfo) bool {
 	null, _ := os.Stat(os.DevNull)
 	return !os.SameFile(info, stdin) && !os.SameFile(info, null)
 }
+
+// IsLink reports whether a path is a symbolic link itself.
+func IsLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&os.ModeSymlink != 0
+}

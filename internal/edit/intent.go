@@ -60,6 +60,9 @@ func (in Intent) Value() (n *syntax.Node, json string, isSet bool) {
 	return in.node, in.text, in.action == set
 }
 
+// Node is what the intent changes.
+func (in Intent) Node() *syntax.Node { return in.node }
+
 // Onto gives the same change in another tree. It fails where twin has no node for one of ours.
 func (in Intent) Onto(twin func(*syntax.Node) *syntax.Node) (Intent, bool) {
 	in.node = twin(in.node)

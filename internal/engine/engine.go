@@ -18,6 +18,8 @@ type Engine struct {
 	Release schema.Release
 	// Catalog has the schemas of custom resources. It may be nil.
 	Catalog *schema.Catalog
+	// Borrow is asked for a kind that the catalog lacks. It may be nil, and may give nil.
+	Borrow func(file, apiVersion, kind string) *schema.Resource
 	// Passes are in the order of their stages. See Passes.
 	Passes []rule.Pass
 	// Fix applies the safe fixes, and with Unsafe the others too.

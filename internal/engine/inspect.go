@@ -22,9 +22,9 @@ type Inspection struct {
 	Concealed bool
 }
 
-// Inspect judges one document of a target's output, and repairs nothing.
-func (e Engine) Inspect(text string) (Inspection, error) {
-	w := newWorker(e, Input{Rendered: true, Deployed: true})
+// Inspect judges one document of a target's output, and repairs nothing. The file that it comes from is for Borrow.
+func (e Engine) Inspect(file, text string) (Inspection, error) {
+	w := newWorker(e, Input{Name: file, Rendered: true, Deployed: true})
 	defer w.release()
 	doc := w.parse(text, opensWith(text, '{') && json.Valid([]byte(text)))
 	if err := w.judge(doc); err != nil {

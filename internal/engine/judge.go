@@ -83,7 +83,8 @@ func (w *worker) runPasses(doc *syntax.Document, room int) error {
 		if err := w.judgeObject(s); err != nil {
 			return err
 		}
-		own := resolve(v.Faults[first:])
+		own := withoutTemplateText(s, resolve(v.Faults[first:]))
+		nameLender(own, s.Resource)
 		for j := range own {
 			own[j].Object = int32(i)
 		}

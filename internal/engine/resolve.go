@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
@@ -33,6 +34,14 @@ func resolve(faults []rule.Fault) []rule.Fault {
 		decode.BlamePlaceholder(&faults[i])
 	}
 	return faults
+}
+
+// withoutTemplateText drops the faults of what Argo CD fills in before it makes Applications of an ApplicationSet.
+func withoutTemplateText(s *rule.Subject, faults []rule.Fault) []rule.Fault {
+	if s.Kind != "ApplicationSet" {
+		return faults
+	}
+	return slices.DeleteFunc(faults, func(f rule.Fault) bool { return f.Node.Kind == syntax.String && strings.Contains(f.Node.Text, "{{") })
 }
 
 func hide(f *rule.Fault)          { f.Rule = nil }

@@ -51,6 +51,12 @@ func (w *worker) findCustomSchema(s *rule.Subject) (served bool, err error) {
 		decode.Unserved(s, why)
 		return false, nil
 	}
+	if w.Borrow != nil {
+		s.Resource = w.Borrow(w.in.Name, s.APIVersion, s.Kind)
+	}
+	if s.Resource != nil {
+		return true, nil
+	}
 	apiVersion := shown(decode.Lookup(s.Node, "apiVersion"), s.APIVersion)
 	kind := shown(decode.Lookup(s.Node, "kind"), s.Kind)
 	w.verdict.unknown = append(w.verdict.unknown, apiVersion+" "+kind)
@@ -58,6 +64,16 @@ func (w *worker) findCustomSchema(s *rule.Subject) (served bool, err error) {
 		s.Errorf(missingSchema, s.Node, "there is no schema for %s in %s", kind, apiVersion)
 	}
 	return true, nil
+}
+
+// nameLender lets a reader doubt a borrowed schema.
+func nameLender(faults []rule.Fault, resource *schema.Resource) {
+	if resource == nil || resource.Lender == "" {
+		return
+	}
+	for i := range faults {
+		faults[i].Message += " (by the schema at " + resource.Lender + ")"
+	}
 }
 
 type unservedAnswer struct {

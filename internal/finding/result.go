@@ -42,6 +42,12 @@ const (
 	Ignored     Reason = "ignored"
 )
 
+// The ends of messages that a summary counts.
+const (
+	NeedsOnline = "; --online would get it"
+	NotDeployed = ", so it is not deployed and got type checks only"
+)
+
 // Unchecked is a file, a part of one, or a folder that was not checked.
 type Unchecked struct {
 	File    string

@@ -28,3 +28,10 @@ func (m *Memo[K, V]) Value(key K, work func() V) V {
 	value, _ := m.Get(key, func() (V, error) { return work(), nil })
 	return value
 }
+
+// Forget has the work for a key done again.
+func (m *Memo[K, V]) Forget(key K) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	delete(m.known, key)
+}

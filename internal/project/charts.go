@@ -10,6 +10,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/config"
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 )
 
@@ -21,40 +22,41 @@ type chart struct {
 	dependencies []string
 	// isInput is set where all of it was asked for, and isNamed where at least one of its own files was.
 	isInput, isNamed bool
+	// isUsed is set where a kustomization, a HelmRelease or an Application renders it.
+	isUsed bool
 }
 
-// planCharts makes a target of each chart with each of its sets of values.
-func (p *Project) planCharts(nearby []string) error {
-	charts := p.findCharts(nearby)
-	hasValues := p.Values != nil || p.Set != nil
-	if hasValues && !slices.ContainsFunc(charts, func(c chart) bool { return c.isNamed }) {
-		return errors.New("--values and --set are for a chart, and there is none among the paths")
+// planCharts makes a target of each chart with each of its sets of values. The others may render charts too.
+func (p *Project) planCharts(others []deployed.Unit) (units []deployed.Unit, err error) {
+	var used []string
+	for _, unit := range others {
+		used = append(used, unit.Target.(*render.Recipe).Charts...)
 	}
-	var units []deployed.Unit
+	charts := p.findCharts(used)
+	hasValues := p.Values != nil || p.Set != nil
+	if hasValues && p.remoteCharts == nil && !slices.ContainsFunc(charts, func(c chart) bool { return c.isNamed }) {
+		return nil, errors.New("--values and --set are for a chart, and there is none among the paths")
+	}
 	for _, c := range charts {
+		c.isUsed = slices.Contains(used, c.path)
 		units = append(units, p.unitsOf(c, hasValues)...)
 	}
-	units = withoutStrangers(units)
-	if len(units) == 0 {
-		return nil
+	return append(withoutStrangers(units, others), p.remoteUnits()...), nil
+}
+
+// remoteUnits gives the charts that were named by their address.
+func (p *Project) remoteUnits() (units []deployed.Unit) {
+	for _, address := range p.remoteCharts {
+		remote := &helm.Remote{Repository: address, At: render.NewFile(render.Public(address), nil).All()}
+		t := &helm.Target{Path: filepath.Join(p.workDir, "<remote>"), Remote: remote, ValueFiles: p.Values, Set: p.Set}
+		t.Label, t.Named = p.labelOf(render.Public(address), t), p.Values != nil || p.Set != nil
+		units = append(units, deployed.Unit{Target: t})
 	}
-	p.byPath = make(map[string]*input, len(p.inputs))
-	for i := range p.inputs {
-		p.byPath[p.inputs[i].Abs] = &p.inputs[i]
-	}
-	for i := range units {
-		s := p.setupAt(filepath.Join(units[i].Target.(*helm.Target).Path, helm.ChartFile))
-		if err := p.prepare(s); err != nil {
-			return err
-		}
-		units[i].Engine = s.forTargets()
-	}
-	p.targets.Units = units
-	return nil
+	return units
 }
 
 // findCharts looks among the inputs, above them, in the settings, and at those nearby that may depend on one of these.
-func (p *Project) findCharts(nearby []string) (charts []chart) {
+func (p *Project) findCharts(used []string) (charts []chart) {
 	found := map[string]*chart{}
 	add := func(path string) *chart {
 		if found[path] == nil {
@@ -82,16 +84,16 @@ func (p *Project) findCharts(nearby []string) (charts []chart) {
 			add(c.Path)
 		}
 	}
-	if len(found) == 0 {
+	if len(found) == 0 && used == nil {
 		return nil
 	}
-	for _, dir := range nearby {
+	for _, dir := range slices.Concat(p.around.charts, used) {
 		if !p.Excludes(filepath.Join(dir, helm.ChartFile)) {
 			add(p.ownerOf(dir, owners))
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(found)) {
-		if c := found[path]; p.isDeployable(c) {
+		if c := found[path]; path != "" && p.isDeployable(c) {
 			charts = append(charts, *c)
 		}
 	}
@@ -133,7 +135,7 @@ func (p *Project) hasChartFile(dir string) bool {
 func (p *Project) unitsOf(c chart, hasValues bool) (units []deployed.Unit) {
 	add := func(t helm.Target, isOptional bool) {
 		t.Path, t.Dependencies = c.path, c.dependencies
-		t.Label = p.labelOf(&t)
+		t.Label = p.labelOf(p.Name(c.path), &t)
 		isAsked := !hasValues && (c.isInput || p.hasInputOf(&t))
 		units = append(units, deployed.Unit{Target: &t, Witness: !isAsked, Optional: isOptional})
 	}
@@ -141,10 +143,10 @@ func (p *Project) unitsOf(c chart, hasValues bool) (units []deployed.Unit) {
 	isConfigured := func(values string) bool {
 		return slices.ContainsFunc(configured, func(entry config.Chart) bool { return slices.Contains(entry.Values, values) })
 	}
-	add(helm.Target{}, configured != nil)
+	add(helm.Target{}, configured != nil || c.isUsed)
 	for _, values := range helm.OwnValues(p.targets.Files, c.path) {
 		if !isConfigured(values) && !p.Excludes(values) {
-			add(helm.Target{ValueFiles: []string{values}}, false)
+			add(helm.Target{ValueFiles: []string{values}}, c.isUsed)
 		}
 	}
 	for _, entry := range configured {
@@ -168,7 +170,7 @@ func (p *Project) configured(path string) (entries []config.Chart) {
 	return entries
 }
 
-func (p *Project) hasInputOf(t *helm.Target) bool {
+func (p *Project) hasInputOf(t render.Target) bool {
 	for i := range p.inputs {
 		if in := &p.inputs[i]; !in.isExcluded && in.Path != Stdin && t.MayRead(in.Abs) {
 			return true
@@ -177,8 +179,7 @@ func (p *Project) hasInputOf(t *helm.Target) bool {
 	return false
 }
 
-func (p *Project) labelOf(t *helm.Target) string {
-	label := p.Name(t.Path)
+func (p *Project) labelOf(label string, t *helm.Target) string {
 	if t.Release != "" {
 		label += " as " + t.Release
 	}
@@ -196,7 +197,7 @@ func (p *Project) labelOf(t *helm.Target) string {
 }
 
 // withoutStrangers drops the witnesses that share no file with a target that was asked for.
-func withoutStrangers(units []deployed.Unit) []deployed.Unit {
+func withoutStrangers(units, others []deployed.Unit) []deployed.Unit {
 	partsOf := func(unit deployed.Unit) []string {
 		t := unit.Target.(*helm.Target)
 		return slices.Concat([]string{t.Path}, t.Dependencies, t.ValueFiles)
@@ -204,6 +205,11 @@ func withoutStrangers(units []deployed.Unit) []deployed.Unit {
 	asked := map[string]bool{}
 	for _, unit := range units {
 		for _, path := range partsOf(unit) {
+			asked[path] = asked[path] || !unit.Witness
+		}
+	}
+	for _, unit := range others {
+		for _, path := range unit.Target.(*render.Recipe).Charts {
 			asked[path] = asked[path] || !unit.Witness
 		}
 	}

@@ -28,6 +28,8 @@ type input struct {
 	isClean bool
 	// isCovered is set where it is judged through the targets that read it.
 	isCovered bool
+	// mayPoint is set where it may say what Flux or Argo CD deploys, and isStray where it lies beside a kustomization that does not list it.
+	mayPoint, isStray bool
 	// repaired is what those have made of a stream, if anything.
 	repaired *render.File
 
@@ -49,9 +51,16 @@ func (p *Project) discover(paths []string) error {
 		if p.Mode == Split && path != Stdin && disk.Contains(p.absolute(p.OutDir), p.absolute(path)) {
 			return errors.New("--out must be a folder apart from the inputs, and " + path + " is in it")
 		}
+		if strings.HasPrefix(path, "oci://") {
+			p.remoteCharts = append(p.remoteCharts, path)
+			continue
+		}
 		p.finder.Add(path)
 		p.arguments = append(p.arguments, p.absolute(path))
 		p.showsAbsolute = p.showsAbsolute || filepath.IsAbs(path)
+	}
+	if p.remoteCharts != nil && (!p.Online || !p.renders()) {
+		return errors.New("a chart in a registry needs --online, and rendering")
 	}
 	if err := p.addValues(); err != nil {
 		return err
@@ -74,7 +83,7 @@ func (p *Project) makeInputs() error {
 	files := p.finder.Files
 	slices.SortFunc(files, func(a, b disk.File) int { return strings.Compare(a.Path, b.Path) })
 	p.inputs = make([]input, len(files))
-	around := newSurroundings(p.fs, &p.finder)
+	p.around = newSurroundings(p.fs, &p.finder)
 	for i, file := range files {
 		in := &p.inputs[i]
 		*in = input{File: &files[i], setup: p.setupOf(file), isStream: file.Pipe || p.fs.IsUnsaved(file.Abs)}
@@ -84,17 +93,14 @@ func (p *Project) makeInputs() error {
 		in.isExcluded = in.isStream && p.isExcluded(file)
 		in.about = engine.Input{Name: filepath.ToSlash(file.Path), Rendered: p.Rendered}
 		if !file.Pipe && file.Path != Stdin {
-			around.describe(&in.about, file, in.setup.engine.Release)
+			p.around.describe(&in.about, file, in.setup.engine.Release)
 		}
 	}
 	if len(files) == 0 {
 		// A wrong --crds is an error even where there is nothing to check.
 		return p.prepare(p.setupOf(disk.File{}))
 	}
-	if !p.renders() {
-		return nil
-	}
-	return p.planCharts(around.charts)
+	return nil
 }
 
 func (p *Project) skips(file disk.File) (bool, error) {

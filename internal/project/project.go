@@ -4,6 +4,7 @@
 package project
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -49,6 +50,9 @@ type Options struct {
 	// NoRender judges files alone. Values has paths, and Set is as Helm's flag.
 	NoRender    bool
 	Values, Set []string
+	// Online allows downloads. Catalog is then the URL or the folder of a CRD catalog, or "" for the public one.
+	Online  bool
+	Catalog string
 	// KubeVersion is such as "1.34", and Config names the one settings file for all.
 	KubeVersion, Config   string
 	CRDs, SchemaLocations []string
@@ -87,8 +91,13 @@ type Project struct {
 	// arguments has the absolute paths that were named.
 	arguments     []string
 	showsAbsolute bool
-	targets       deployed.Job
-	ofTargets     finding.Result
+	// remoteCharts has the OCI addresses that were named.
+	remoteCharts []string
+	around       *surroundings
+	// online is nil unless the run may download.
+	online    *online
+	targets   deployed.Job
+	ofTargets finding.Result
 	// spared has the files that a repair would have needed, and that lie outside the job.
 	spared map[string]bool
 
@@ -155,7 +164,10 @@ func Open(fs *disk.FS, options Options, paths []string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.chooseVersion(); err != nil {
+	if p.Online {
+		err = p.goOnline()
+	}
+	if err := errors.Join(err, p.chooseVersion()); err != nil {
 		return nil, err
 	}
 	return p, p.discover(paths)

@@ -8,6 +8,8 @@ import (
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/plan"
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -31,6 +33,9 @@ func (p *Project) Run() (Result, error) {
 		p.finished.Add(1)
 	})
 	p.gather()
+	if p.online != nil {
+		p.goOffline()
+	}
 	var err error
 	if p.Mode == Split {
 		err = p.writeObjects()
@@ -46,6 +51,12 @@ func (p *Project) survey(in *input) error {
 	}
 	defer content.Close()
 	watches := []engine.Watch{engine.WatchCRDs(&in.crds)}
+	for _, mark := range plan.Marks {
+		watches = append(watches, engine.Watch{Word: mark, Visit: func(*syntax.Document, engine.Object) error {
+			in.mayPoint = true
+			return nil
+		}})
+	}
 	if p.Terraform != nil && p.Terraform.Workloads != nil {
 		watches = append(watches, engine.Watch{Word: "containers", Visit: func(_ *syntax.Document, o engine.Object) error {
 			p.Terraform.Workloads.Add(o.Node)
@@ -75,7 +86,7 @@ func (p *Project) open(in *input) (disk.Content, error) {
 // isCleanAlone spares most files a second reading: built-in objects without a fault depend on no other input.
 func (in *input) isCleanAlone(content disk.Content) bool {
 	e := *in.setup.engine
-	e.Fix, e.Catalog = false, nil
+	e.Fix, e.Catalog, e.Borrow = false, nil, nil
 	result, err := e.Run(in.about, content.Reader(), nil)
 	isClean := err == nil && len(result.Findings) == 0 && len(result.Unknown) == 0
 	if isClean {
@@ -114,6 +125,7 @@ func (p *Project) judge(in *input) error {
 		err = p.repair(in, content)
 	}
 	in.explainSilence()
+	in.noteStray()
 	return err
 }
 
@@ -142,6 +154,19 @@ func (in *input) explainSilence() {
 	in.notes = append(in.notes, what+", so nothing was checked; did the command before the pipe fail?")
 }
 
+// withoutEchoes drops a build's failure at a line where the file's own check has found the cause.
+func withoutEchoes(ofTargets, ofFiles []finding.Finding) []finding.Finding {
+	type line struct {
+		file   string
+		number int
+	}
+	faulty := map[line]bool{}
+	for _, f := range ofFiles {
+		faulty[line{f.File, f.Start.Line}] = faulty[line{f.File, f.Start.Line}] || f.Severity == rule.Error
+	}
+	return slices.DeleteFunc(ofTargets, func(f finding.Finding) bool { return faulty[line{f.File, f.Start.Line}] })
+}
+
 // gather puts the results together in the order of the files.
 func (p *Project) gather() {
 	r := &p.result
@@ -165,6 +190,7 @@ func (p *Project) gather() {
 		}
 	}
 	if p.targets.Units != nil {
+		p.ofTargets.Findings = withoutEchoes(p.ofTargets.Findings, r.Findings)
 		r.Add(p.ofTargets)
 		finding.Sort(r.Findings)
 		slices.SortStableFunc(r.Previews, func(a, b Change) int { return strings.Compare(a.File, b.File) })

@@ -69,7 +69,8 @@ func (p *Project) setupAt(abs string) *setup {
 // forTargets gives the engine for rendered objects. What is ignored depends on their sources, and Terraform does not read them.
 func (s *setup) forTargets() *engine.Engine {
 	if s.targetEngine == nil {
-		s.targetEngine = &engine.Engine{Release: s.engine.Release, Catalog: s.engine.Catalog, Passes: Passes(nil), RequireSchema: s.engine.RequireSchema}
+		s.targetEngine = &engine.Engine{Release: s.engine.Release, Catalog: s.engine.Catalog, Passes: Passes(nil)}
+		s.targetEngine.Borrow, s.targetEngine.RequireSchema = s.engine.Borrow, s.engine.RequireSchema
 	}
 	return s.targetEngine
 }
@@ -109,6 +110,7 @@ func (p *Project) prepare(s *setup) (err error) {
 	s.engine = &engine.Engine{
 		Release:       version.Release,
 		Passes:        Passes(p.Terraform),
+		Borrow:        p.borrower(version.Release),
 		Fix:           p.Mode != Check,
 		Unsafe:        p.Unsafe,
 		ListFixed:     p.ListFixed,

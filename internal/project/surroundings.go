@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -28,17 +29,18 @@ type surroundings struct {
 	patchNames map[string]bool
 	// charts has the folders of those that the search has come across.
 	charts []string
+	// kustomizations has all that are known, and manifests the other YAML files that the search has come across.
+	kustomizations map[string]bool
+	manifests      []string
 }
-
-var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
 func newSurroundings(fs *disk.FS, finder *disk.Finder) *surroundings {
 	s := &surroundings{
 		fs: fs, finder: finder, inChart: map[string]bool{}, read: map[string]bool{}, searched: map[string]bool{},
-		patches: map[string]patchTarget{}, patchNames: map[string]bool{},
+		patches: map[string]patchTarget{}, patchNames: map[string]bool{}, kustomizations: map[string]bool{},
 	}
 	for _, file := range finder.Files {
-		if slices.Contains(kustomizationNames, filepath.Base(file.Abs)) {
+		if slices.Contains(kustomize.FileNames, filepath.Base(file.Abs)) {
 			s.readKustomization(file.Abs)
 		}
 	}
@@ -103,7 +105,7 @@ func (s *surroundings) lookAbove(dir string) (inChart bool) {
 	}
 	// Those in a walked folder are among the inputs.
 	if !s.finder.Walked(dir) {
-		for _, name := range kustomizationNames {
+		for _, name := range kustomize.FileNames {
 			s.readKustomization(filepath.Join(dir, name))
 		}
 	}
@@ -128,10 +130,12 @@ func (s *surroundings) search(root string, maxFolders int) {
 			switch name := entry.Name(); {
 			case entry.IsDir() && !strings.HasPrefix(name, ".") && name != "node_modules":
 				queue = append(queue, filepath.Join(queue[i], name))
-			case slices.Contains(kustomizationNames, name):
+			case slices.Contains(kustomize.FileNames, name):
 				s.readKustomization(filepath.Join(queue[i], name))
 			case name == "Chart.yaml":
 				s.charts = append(s.charts, queue[i])
+			case strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml"):
+				s.manifests = append(s.manifests, filepath.Join(queue[i], name))
 			}
 		}
 	}
@@ -142,7 +146,10 @@ func (s *surroundings) readKustomization(path string) {
 		return
 	}
 	s.read[path] = true
-	data, _ := s.fs.Read(path, disk.MaxSettings) // kustomize will tell what is wrong with it
+	data, err := s.fs.Read(path, disk.MaxSettings) // kustomize will tell what is wrong with it
+	if err == nil {
+		s.kustomizations[path] = true
+	}
 	text, _, _ := syntax.Decode(data)
 	if !strings.Contains(text, "patches") {
 		return

@@ -12,8 +12,10 @@ import (
 	"github.com/kubetrue/kubetrue/internal/config"
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	builds "github.com/kubetrue/kubetrue/internal/render/kustomize/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 )
 
@@ -21,7 +23,10 @@ import (
 // A program that runs projects must call it first.
 func ServeRenders() {
 	if sandbox.IsWorker() {
-		sandbox.Serve(map[string]sandbox.Job{execute.JobName: sandbox.NewJob(new(execute.Renderer).Render)})
+		sandbox.Serve(map[string]sandbox.Job{
+			execute.JobName: sandbox.NewJob(new(execute.Renderer).Render),
+			builds.JobName:  sandbox.NewJob(builds.Build),
+		})
 	}
 }
 
@@ -55,18 +60,41 @@ func (p *Project) addValues() error {
 	return nil
 }
 
+// planTargets finds all that is deployed.
+func (p *Project) planTargets() error {
+	p.byPath = make(map[string]*input, len(p.inputs))
+	for i := range p.inputs {
+		p.byPath[p.inputs[i].Abs] = &p.inputs[i]
+	}
+	p.targets.Start(context.Background())
+	overlays, err := p.planOverlays()
+	if err != nil {
+		return err
+	}
+	charts, err := p.planCharts(overlays)
+	p.targets.Units = append(charts, overlays...)
+	return err
+}
+
 // renderTargets marks the inputs that are judged through a target.
 func (p *Project) renderTargets() error {
-	if p.targets.Units == nil {
+	if !p.renders() {
 		return nil
 	}
-	covered, err := p.targets.Render(context.Background())
+	if err := p.planTargets(); err != nil || p.targets.Units == nil {
+		return err
+	}
+	covered, err := p.targets.Render()
+	p.cover(covered)
+	return err
+}
+
+func (p *Project) cover(covered map[string]bool) {
 	for i := range p.inputs {
 		if in := &p.inputs[i]; covered[in.Abs] {
 			in.isCovered, in.result = true, finding.Result{}
 		}
 	}
-	return err
 }
 
 // judgeTargets also delivers their repairs.
@@ -82,7 +110,10 @@ func (p *Project) judgeTargets() error {
 	p.result.Renders = p.targets.Renders()
 	for _, change := range result.Changes {
 		p.deliver(change)
+		result.Covered[change.Before.Path] = true
 	}
+	p.cover(result.Covered)
+	p.markUnbuilt()
 	for _, path := range slices.Sorted(maps.Keys(p.spared)) {
 		p.result.Notes = append(p.result.Notes, p.Name(path)+" is left as it was: it lies outside what was named; name it too")
 	}
@@ -116,20 +147,31 @@ func (p *Project) Name(abs string) string {
 	if in := p.byPath[abs]; in != nil {
 		return in.about.Name
 	}
-	if p.showsAbsolute {
+	if p.showsAbsolute || !filepath.IsAbs(abs) {
 		return filepath.ToSlash(abs)
 	}
 	return filepath.ToSlash(p.relative(abs))
 }
 
-// Excludes reports whether the settings or the options leave a file out.
+// EngineAt gives the engine for the targets whose home a file is.
+func (p *Project) EngineAt(abs string) (*engine.Engine, error) {
+	s := p.setupAt(abs)
+	p.lookups.Lock()
+	defer p.lookups.Unlock()
+	if err := p.prepare(s); err != nil {
+		return nil, err
+	}
+	return s.forTargets(), nil
+}
+
+// Excludes reports whether the settings or the options leave a file out. What was downloaded has no absolute path.
 func (p *Project) Excludes(abs string) bool {
-	return p.setupAt(abs).Excludes(abs) || config.Matches(p.Excluded, p.workDir, abs)
+	return filepath.IsAbs(abs) && (p.setupAt(abs).Excludes(abs) || config.Matches(p.Excluded, p.workDir, abs))
 }
 
 // Ignores reports whether they switch a finding off.
 func (p *Project) Ignores(abs, kind, path, rule string) bool {
-	return slices.Contains(p.Disabled, rule) || p.setupAt(abs).Ignores(abs, kind, path, rule)
+	return slices.Contains(p.Disabled, rule) || filepath.IsAbs(abs) && p.setupAt(abs).Ignores(abs, kind, path, rule)
 }
 
 // MayWrite keeps a repair within the job: a filter writes only to stdout, and no run writes outside what was named.

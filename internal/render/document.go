@@ -20,6 +20,8 @@ type Document struct {
 	outer  Value
 	lines  [][2]int
 	indent string
+	// trace is set on a derived document.
+	trace func(Fault) Origin
 }
 
 // Value is a node of a source. The zero value is none.
@@ -33,6 +35,9 @@ func (d *Document) Value(n *syntax.Node) Value { return Value{d, n} }
 
 // Field follows a chain of keys.
 func (v Value) Field(keys ...string) Value { return Value{v.Doc, v.At(keys...)} }
+
+// FieldOrSelf gives a place to point at, whether the field is there or not.
+func (v Value) FieldOrSelf(keys ...string) Value { return Value{v.Doc, cmp.Or(v.At(keys...), v.Node)} }
 
 // Items yields the entries of a map or the items of a list.
 func (v Value) Items() iter.Seq[Value] {
@@ -49,11 +54,31 @@ func (v Value) Items() iter.Seq[Value] {
 func (v Value) KeyValue() Value { return Value{v.Doc, cmp.Or(v.Key, v.Node)} }
 
 // Spot is what a finding points at.
-func (v Value) Spot() Spot { return v.Doc.Spot(v.Doc.Extent(v.Node)) }
+func (v Value) Spot() Spot {
+	if v.Doc.trace != nil {
+		return v.Origin().At
+	}
+	return v.Doc.Spot(v.Doc.Extent(v.Node))
+}
+
+// JSON gives the value as kubectl would send it, or "null".
+func (v Value) JSON() string {
+	if v.Node == nil {
+		return "null"
+	}
+	text, err := v.AppendJSON(nil)
+	if err != nil {
+		return "null"
+	}
+	return string(text)
+}
 
 // Whole gives all the text that makes the value: its own, and that of the anchors that it repeats.
-func (v Value) Whole() []Spot {
-	spots := []Spot{v.Doc.Spot(int(v.Start), int(v.End))}
+func (v Value) Whole() (spots []Spot) {
+	if v.Doc.trace != nil {
+		return v.tracedWhole()
+	}
+	spots = []Spot{v.Doc.Spot(int(v.Start), int(v.End))}
 	for _, use := range v.Doc.Aliases {
 		if use.Alias.Start >= v.Start && use.Alias.End <= v.End {
 			spots = append(spots, Value{v.Doc, use.Anchor}.Whole()...)
@@ -65,6 +90,8 @@ func (v Value) Whole() []Spot {
 // Spot gives the place in the file of a range of the document.
 func (d *Document) Spot(start, end int) Spot {
 	switch {
+	case d.trace != nil:
+		return d.tracedSpot(start)
 	case d.outer.Node == nil:
 		return Spot{d.File, d.offset + start, d.offset + end}
 	case d.lines == nil:
@@ -84,24 +111,53 @@ func (d *Document) outward(offset int) int {
 // Edits turns intents into edits of the file. It gives nil where that cannot be done.
 // A value that an anchor shares changes in all its uses.
 func (d *Document) Edits(intents ...edit.Intent) []Edit {
-	plan := edit.NewPlan(d.Document, [][]edit.Intent{intents}, []*syntax.Node{d.Root})
-	if !plan.Planned() || d.File.IsSealed() {
+	plan := d.plan(intents)
+	switch {
+	case plan == nil:
+		return nil
+	case d.trace != nil:
+		return d.tracedEdits(intents)
+	case d.File.IsSealed():
 		return nil
 	}
 	return d.Place(plan.Edits(0))
 }
 
+// Unquote takes the quotes off a value in a file. Only rendering again can tell what that makes of it.
+func (v Value) Unquote() []Edit {
+	isSimple := v.Doc.trace == nil && len(v.Doc.Source(v.Node)) == len(v.Text)+len(`""`) && !v.IsCopy()
+	if !isSimple || v.Doc.File.IsSealed() {
+		return nil
+	}
+	return v.Doc.Place([]edit.Edit{{Start: int(v.Start), End: int(v.End), Text: v.Text}})
+}
+
+// plan gives nil where there is nothing that can be done.
+func (d *Document) plan(intents []edit.Intent) *edit.Plan {
+	if len(intents) == 0 {
+		return nil
+	}
+	plan := edit.NewPlan(d.Document, [][]edit.Intent{intents}, []*syntax.Node{d.Root})
+	if !plan.Planned() {
+		return nil
+	}
+	return plan
+}
+
 // Translate makes on this value the intents that are meant for its twin in an output, and for what is around that.
 func (v Value) Translate(twin *syntax.Node, intents []edit.Intent) []Edit {
-	own := make([]edit.Intent, len(intents))
-	for i, intent := range intents {
-		var fits bool
-		own[i], fits = intent.Onto(func(n *syntax.Node) *syntax.Node { return v.relative(twin, n) })
+	return v.Doc.Edits(v.translate(twin, intents)...)
+}
+
+func (v Value) translate(twin *syntax.Node, intents []edit.Intent) (own []edit.Intent) {
+	for _, intent := range intents {
+		moved, fits := intent.Onto(func(n *syntax.Node) *syntax.Node { return v.relative(twin, n) })
 		if !fits {
 			return nil
 		}
+		own = append(own, moved)
 	}
-	return v.Doc.Edits(own...)
+	return own
 }
 
 // relative finds the node that is to this value as n is to twin.
@@ -146,8 +202,7 @@ func (d *Document) Place(edits []edit.Edit) (placed []Edit) {
 	return d.outer.Doc.Place(outer)
 }
 
-// Embedded parses a string as YAML. Only in a literal block scalar do its places lead into the string.
-func (v Value) Embedded() (documents []*Document) {
+func (v Value) embedded() (documents []*Document) {
 	lines, indent := v.blockLines()
 	for offset, doc := range syntax.Documents(v.Text) {
 		d := &Document{Document: doc, File: v.Doc.File, outer: v, indent: indent}

@@ -1,8 +1,10 @@
 package render
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -28,7 +30,18 @@ type File struct {
 
 	parse     sync.Once
 	documents []*Document
+	objects   []Value
+	survey    sync.Once
+	heads     []Head
 }
+
+// Anchored gives the same text as somebody else's, for which a line of ours stands.
+func (f *File) Anchored(path string, at Spot) *File {
+	return &File{Path: path, Raw: f.Raw, Text: f.Text, Encoding: f.Encoding, Anchor: cmp.Or(at.File.Anchor, &at)}
+}
+
+// All is the whole of the file.
+func (f *File) All() Spot { return Spot{f, 0, len(f.Text)} }
 
 // NewFile decodes some bytes. If they are no text, Text is the same as Raw.
 func NewFile(path string, raw []byte) *File {
@@ -47,6 +60,7 @@ func (f *File) Documents() []*Document {
 		for offset, doc := range syntax.Documents(f.Text) {
 			f.documents = append(f.documents, &Document{Document: doc, File: f, offset: offset})
 		}
+		f.objects = ObjectsOf(f.documents)
 	})
 	return f.documents
 }
@@ -106,6 +120,8 @@ type Files struct {
 	fs *disk.FS
 	// read has a func() (*File, error) for each path. It is shared with all that With has made.
 	read *sync.Map
+	// texts has what Intern has seen, and is shared too.
+	texts *sync.Map
 	// edited has the files that differ from the disk.
 	edited map[string]*File
 	// derived has what Derive has made of these files.
@@ -113,7 +129,7 @@ type Files struct {
 }
 
 // NewFiles reads through a file system.
-func NewFiles(fs *disk.FS) *Files { return &Files{fs: fs, read: new(sync.Map)} }
+func NewFiles(fs *disk.FS) *Files { return &Files{fs: fs, read: new(sync.Map), texts: new(sync.Map)} }
 
 // Read takes an absolute path.
 func (f *Files) Read(path string) (*File, error) {
@@ -137,6 +153,34 @@ func (f *Files) Original(path string) (*File, error) {
 // List gives the entries of a folder in the order of their names, with links followed and unsaved files added.
 func (f *Files) List(dir string) ([]fs.FileInfo, error) { return f.fs.List(dir) }
 
+// Stat says what is at a path, through links and unsaved text.
+func (f *Files) Stat(path string) (exists, isDir bool) {
+	if f.fs.IsUnsaved(path) {
+		return true, false
+	}
+	info, err := os.Stat(path)
+	return err == nil, err == nil && info.IsDir()
+}
+
+// RepositoryOf gives the root of the git repository around a folder, or "".
+func (f *Files) RepositoryOf(dir string) string {
+	root, _ := Derive(f, "repository "+dir, func() (string, error) { return disk.RepositoryOf(dir), nil })
+	return root
+}
+
+// Peek reads a file without keeping it. It gives "" for one that cannot be read, or is larger than a limit.
+func (f *Files) Peek(path string, limit int64) string {
+	raw, _ := f.fs.Read(path, limit)
+	text, _, _ := syntax.Decode(raw)
+	return text
+}
+
+// Intern gives one copy of a text for all, since overlays mostly repeat their bases.
+func (f *Files) Intern(text string) string {
+	first, _ := f.texts.LoadOrStore(text, text)
+	return first.(string)
+}
+
 // Unsaved lists the paths at which Read does not give what is on the disk.
 func (f *Files) Unsaved() []string { return slices.AppendSeq(f.fs.Unsaved(), maps.Keys(f.edited)) }
 
@@ -145,7 +189,7 @@ func (f *Files) Edited() map[string]*File { return f.edited }
 
 // With gives the same files after some edits, which must not overlap.
 func (f *Files) With(edits []Edit) *Files {
-	after := &Files{fs: f.fs, read: f.read, edited: map[string]*File{}}
+	after := &Files{fs: f.fs, read: f.read, texts: f.texts, edited: map[string]*File{}}
 	maps.Copy(after.edited, f.edited)
 	byFile := map[*File][]edit.Edit{}
 	for _, e := range edits {

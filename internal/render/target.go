@@ -4,10 +4,13 @@ package render
 
 import (
 	"context"
+	"strings"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
-	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -15,6 +18,8 @@ import (
 type Target interface {
 	// Name tells it from the others in a report.
 	Name() string
+	// Home is the absolute path of the file whose settings apply to it.
+	Home() string
 	// MayRead reports, without rendering, whether the file at an absolute path is one of its sources.
 	MayRead(path string) bool
 	// Render gives an error only if the job could not be done.
@@ -29,7 +34,24 @@ type Session struct {
 	// KubeVersion is such as "v1.34.0", and APIVersions has such as "apps/v1" and "apps/v1/Deployment".
 	KubeVersion string
 	APIVersions []string
+	// Output gives that of another target, on which this one builds.
+	Output func(Target) (*Output, error)
+	// Remote is nil unless the user allows downloads.
+	Remote Remote
 }
+
+// Remote gets what is somebody else's.
+type Remote interface {
+	// Chart gives the archive of a chart in a Helm repository or an OCI registry. The version may be a range, or "".
+	Chart(ctx context.Context, repository, name, version string) (*File, error)
+	// Checkout gives the folder that holds a git repository at a ref, which may be "".
+	Checkout(ctx context.Context, repository, ref string) (dir string, err error)
+	// File gives what is at a URL.
+	File(ctx context.Context, address string) (*File, error)
+}
+
+// NeedsOnline ends the message of a failure that --online would prevent.
+const NeedsOnline = finding.NeedsOnline
 
 // Output is what came of rendering a target.
 type Output struct {
@@ -40,7 +62,22 @@ type Output struct {
 	Failure *Failure
 	// Objections counts what the real tool would refuse in the sources, though there are documents.
 	Objections int
+	// Stages has the tracer of each tool that had a part in it.
+	Stages []Tracer
+	// Uses has the objects of other targets that say what this one is.
+	Uses []Ref
+	// Trusted is set where some values cannot be known. Only a fault at a place that it accepts is sure to be one.
+	Trusted func(Spot) bool
 	Tracer
+
+	// Mutex guards the tracers, since other targets trace through this output too.
+	sync.Mutex
+	objects parallel.Memo[int, Value]
+}
+
+// Fail gives an output that is only a failure.
+func Fail(cause Cause, at Spot, message string) *Output {
+	return &Output{Failure: &Failure{Cause: cause, Message: message, Origin: Origin{At: at}}}
 }
 
 // Rendered is one document of an output.
@@ -50,6 +87,10 @@ type Rendered struct {
 	From *File
 	// SchemaOnly is set on a CRD that is checked elsewhere, or is somebody else's.
 	SchemaOnly bool
+	// HasUnknowns is set where each "${…}" in the text stands for a value that cannot be known.
+	HasUnknowns bool
+	// Reads, if set, narrows the target's MayRead to the sources of this document.
+	Reads func(path string) bool
 }
 
 // Cause is the kind of a failure.
@@ -93,6 +134,13 @@ type Secrets struct {
 	Doubtful []string
 }
 
+// Join takes in those of another stage.
+func (s *Secrets) Join(other Secrets) {
+	s.Spots = append(s.Spots, other.Spots...)
+	s.Texts = append(s.Texts, other.Texts...)
+	s.Doubtful = append(s.Doubtful, other.Doubtful...)
+}
+
 // Add takes a value with all below it. It need not be in a file.
 func (s *Secrets) Add(v Value) {
 	if v.Doc != nil {
@@ -111,6 +159,8 @@ type Fault struct {
 	Index    int
 	Document *syntax.Document
 	Node     *syntax.Node
+	// Missing has the keys from Node down to a field that is absent.
+	Missing []string
 	// Start and End are the text that a finding would point at.
 	Start, End int
 	// Intents would repair the output, and Edits is the same as text. Description says it in short.
@@ -119,10 +169,18 @@ type Fault struct {
 	Description string
 }
 
+// FaultAt is a fault without a repair.
+func FaultAt(index int, doc *syntax.Document, n *syntax.Node) Fault {
+	start, end := doc.Extent(n)
+	return Fault{Index: index, Document: doc, Node: n, Start: start, End: end}
+}
+
 // Origin is where a part of an output comes from.
 type Origin struct {
 	// At is where a person would edit, unless one of the repairs says otherwise.
-	At      Spot
+	At Spot
+	// Written is the value at that place, if it is one.
+	Written Value
 	Related []Related
 	// Cause says how the fault comes about on its way, where the source looks right.
 	Cause string
@@ -149,16 +207,11 @@ type Repair struct {
 	Respells [2]string
 }
 
-// Remark is a fault that only the sources show.
-type Remark struct {
-	Rule     *rule.Rule
-	Severity rule.Severity
-	Message  string
-	// Kind and Name are those of the object that suffers, if there is one, and Path is within it or within the values.
-	Kind, Name, Path string
-	// Lacks names what is missing at the place, if that is the fault.
-	Lacks string
-	Origin
-	// Unanimous is set where it holds only if every target that reads the file has it.
-	Unanimous bool
+// Public gives an address without its scheme, and without what may be a password or a token.
+func Public(address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	if _, rest, hasScheme := strings.Cut(address, "://"); hasScheme {
+		address = rest
+	}
+	return strings.TrimLeft(address[strings.LastIndexByte(strings.Split(address, "/")[0], '@')+1:], "/")
 }

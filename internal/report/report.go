@@ -29,6 +29,8 @@ type Report struct {
 	Rules   []*rule.Rule
 	// Color and Limit are for text. A limit of 0 shows every finding.
 	Color, Verbose bool
+	// MayGoOnline is set where the command has --online, and it is off.
+	MayGoOnline bool
 	// WorkDir is the current folder, and Root that of its repository. SARIF and annotations name files from there.
 	WorkDir, Root string
 	Limit         int

@@ -40,6 +40,29 @@ func (r *Report) summary(out *bufio.Writer, shown int) {
 		line(out, "`kubetrue fix --unsafe` would repair %d.", c.Unsafe)
 	}
 	r.missingSchemas(out)
+	r.onlineGains(out)
+}
+
+func (r *Report) countUnchecked(ending string) (count int) {
+	for _, u := range r.Unchecked {
+		if strings.HasSuffix(u.Message, ending) {
+			count++
+		}
+	}
+	return count
+}
+
+func (r *Report) onlineGains(out *bufio.Writer) {
+	var gains []string
+	if remote := r.countUnchecked(finding.NeedsOnline); remote > 0 {
+		gains = append(gains, "download what "+rule.Plural(remote, "target")+" cannot be rendered without")
+	}
+	if len(r.Unknown) > 0 && r.MayGoOnline {
+		gains = append(gains, "look for the schemas of "+rule.Plural(len(r.Unknown), "kind"))
+	}
+	if gains != nil {
+		line(out, "--online would %s.", strings.Join(gains, ", and "))
+	}
 }
 
 func (r *Report) scope() string {
@@ -87,7 +110,12 @@ func (r *Report) leftOut() string {
 	for _, u := range r.Unchecked {
 		counts[u.Reason]++
 	}
+	strays := r.countUnchecked(finding.NotDeployed)
+	counts[finding.NotRendered] -= strays
 	var parts []string
+	if strays > 0 {
+		parts = append(parts, rule.Plural(strays, "file")+" that no kustomization lists")
+	}
 	add := func(reason finding.Reason, noun, rest string) {
 		if counts[reason] > 0 {
 			parts = append(parts, rule.Plural(counts[reason], noun)+rest)

@@ -81,8 +81,10 @@ type Resource struct {
 	// IgnoresStatus is set on a custom kind whose status a create drops before it validates.
 	IgnoresStatus bool
 	// CEL is a custom kind's schema as JSON, if that has x-kubernetes-validations.
-	CEL  string
-	Type *Type
+	CEL string
+	// Lender is set on a borrowed schema, and says where that comes from.
+	Lender string
+	Type   *Type
 }
 
 // APIVersion gives "apps/v1", or "v1" in the core group.

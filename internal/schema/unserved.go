@@ -148,3 +148,16 @@ func Distance(a, b string) int {
 	}
 	return far
 }
+
+// Nearest gives the one known key that differs in case or in a few letters, or "".
+func Nearest(key string, known []string) (meant string) {
+	fold := func(text string) string { return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(text)) }
+	slices.Sort(known)
+	fewest := min(len(key)/4, 2) + 1
+	for _, other := range known {
+		if edits := Distance(fold(key), fold(other)); edits < fewest && other != key {
+			meant, fewest = other, edits
+		}
+	}
+	return meant
+}

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -34,9 +35,16 @@ func Memo[T any](r *Rendering, key string, make func() T) T {
 
 var bundles atomic.Int64
 
-func loadBundle(files *render.Files, path string) (*bundle, error) {
-	return render.Derive(files, "chart "+path, func() (*bundle, error) {
-		root, err := (&loader{files: files}).load(path)
+func (j Job) load(s *render.Session) (*bundle, error) {
+	l := &loader{session: s, files: s.Files}
+	key, load := j.Path, func() (*Chart, error) { return l.load(j.Path) }
+	if r := j.Remote; r != nil {
+		// Its files lead to the line that asks for it, so only those who share that line share it.
+		key = fmt.Sprint(r, " ", r.Version, " ", r.At.File.Path, " ", r.At.Start)
+		load = func() (*Chart, error) { return l.download(r) }
+	}
+	return render.Derive(s.Files, "chart "+key, func() (*bundle, error) {
+		root, err := load()
 		if err != nil {
 			return nil, err
 		}

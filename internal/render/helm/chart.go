@@ -33,6 +33,8 @@ type Chart struct {
 	// Files is by a name such as "templates/service.yaml", and has none of the subcharts'.
 	Files     map[string]*render.File
 	Subcharts []*Chart
+	// lacks says why a remote dependency is not among them.
+	lacks error
 }
 
 // Metadata is the content of Chart.yaml.
@@ -99,6 +101,7 @@ var errTooLarge = fmt.Errorf("the chart has more than the limit of %d MiB, %d fi
 
 // loader reads a chart as Helm's does, but through unsaved text, and with its local dependencies in place.
 type loader struct {
+	session     *render.Session
 	files       *render.Files
 	size, count int
 	// open has the folders on the way to the current one.
@@ -217,6 +220,7 @@ func (l *loader) assemble(dir string, files map[string]*render.File) (*Chart, er
 			return nil, err
 		}
 	}
+	l.addRemote(c)
 	return c, l.addLocal(c, dir)
 }
 
@@ -248,10 +252,9 @@ func (l *loader) addSubchart(c *Chart, path string, files map[string]*render.Fil
 
 // anchorAt makes a chart somebody else's, for which a line of ours stands.
 func (c *Chart) anchorAt(spot render.Spot) {
-	anchor := cmp.Or(spot.File.Anchor, &spot)
 	for _, chart := range c.Tree() {
 		for name, file := range chart.Files {
-			chart.Files[name] = &render.File{Path: file.Path, Raw: file.Raw, Text: file.Text, Encoding: file.Encoding, Anchor: anchor}
+			chart.Files[name] = file.Anchored(file.Path, spot)
 		}
 	}
 }
@@ -260,7 +263,8 @@ func (c *Chart) anchorAt(spot render.Spot) {
 func (l *loader) addLocal(c *Chart, dir string) error {
 	for declared := range c.Dependencies() {
 		path := localPath(dir, declared)
-		if path == "" || c.hasSubchart(declared.Get("name").Str()) || !disk.Exists(filepath.Join(path, ChartFile)) {
+		isDownloaded := !filepath.IsAbs(dir)
+		if path == "" || isDownloaded || c.hasSubchart(declared.Get("name").Str()) || !disk.Exists(filepath.Join(path, ChartFile)) {
 			continue
 		}
 		sub, err := l.load(path)

@@ -34,6 +34,9 @@ func (r *Rendering) failure() *render.Failure {
 	if len(r.response.Missing) > 0 {
 		missing := r.response.Missing[0]
 		message := fmt.Sprintf("the dependency %s is not there; run `helm dependency build`", missing.Name)
+		if cause := r.bundle.charts[missing.Chart].lacks; cause != nil {
+			message += ", since " + cause.Error()
+		}
 		return failAt(render.Unavailable, r.bundle.charts[missing.Chart].Dependency(missing.Name).Spot(), message)
 	}
 	for _, fault := range r.response.SchemaFaults {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,34 +16,18 @@ import (
 
 // Job is one render of a chart, for a target of any tool.
 type Job struct {
-	// Path is the chart's folder or archive.
-	Path string
-	// Layers are later the stronger, and Set is stronger still.
+	// Path is the chart's folder or archive, unless it is Remote.
+	Path   string
+	Remote *Remote
+	// Layers are later the stronger. Set is stronger still, and then come the Parameters.
 	Layers             []Layer
 	Set                []string
+	Parameters         []Parameter
 	Release, Namespace string
+	// APIVersions are added to the session's.
+	APIVersions []string
 	// Named is set where somebody gave these values, so that one that is missing is a fault.
 	Named bool
-}
-
-// Layer is one source of values.
-type Layer struct {
-	// Text is what Helm reads.
-	Text string
-	// Documents gives the same as trees. It is called only where they are needed.
-	Documents func() []render.Value
-	// At stands for the whole of it.
-	At render.Spot
-}
-
-// FileLayer is a values file.
-func FileLayer(file *render.File) Layer {
-	return Layer{Text: file.Raw, At: file.Line(1), Documents: func() (roots []render.Value) {
-		for _, doc := range file.Documents() {
-			roots = append(roots, doc.Value(doc.Root))
-		}
-		return roots
-	}}
 }
 
 // Rendering is a chart's output with the way back. It renders a second time only if it is asked where something comes from.
@@ -68,16 +53,22 @@ type part struct {
 
 // Render is as render.Target's.
 func (j Job) Render(s *render.Session) (*render.Output, error) {
-	b, err := loadBundle(s.Files, j.Path)
-	if err != nil {
+	b, err := j.load(s)
+	if err != nil && j.Remote != nil {
+		return render.Fail(render.Unavailable, j.Remote.At, err.Error()), nil
+	} else if err != nil {
 		return unloadable(s.Files, j.Path, err)
 	}
 	r := &Rendering{Job: j, session: s, bundle: b, request: execute.Request{
 		Chart: b.wire, ChartID: b.id, Set: j.Set, Release: cmp.Or(j.Release, "release-name"), Namespace: cmp.Or(j.Namespace, "default"),
-		KubeVersion: s.KubeVersion, APIVersions: s.APIVersions,
+		KubeVersion: s.KubeVersion, APIVersions: append(slices.Clip(s.APIVersions), j.APIVersions...), Verbatim: map[int]bool{},
 	}}
 	for _, layer := range j.Layers {
 		r.request.Values = append(r.request.Values, layer.Text)
+	}
+	for _, parameter := range j.Parameters {
+		r.request.Verbatim[len(r.request.Set)] = parameter.IsString
+		r.request.Set = append(slices.Clip(r.request.Set), parameter.assignment())
 	}
 	output := &render.Output{Tracer: r}
 	r.response, err = r.call()
@@ -90,6 +81,7 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 	output.Failure = r.failure()
 	if output.Failure == nil {
 		output.Documents, output.Covers, output.Objections = r.split(), b.covers(r.Scopes()), len(r.response.SchemaFaults)
+		output.Stages = []render.Tracer{r}
 	}
 	output.Documents = append(output.Documents, b.definitions()...)
 	return output, nil
@@ -100,7 +92,7 @@ func (r *Rendering) call() (execute.Response, error) {
 		return execute.Response{}, refusal
 	}
 	response, err := sandbox.Call[execute.Response](r.session.Context, r.session.Pool, execute.JobName, r.bundle.id, r.request)
-	if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused && !r.request.Record && r.Layers == nil {
+	if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused && !r.request.Record && r.Layers == nil && r.request.Set == nil {
 		r.bundle.refusal.Store(refusal)
 	}
 	return response, err

@@ -23,6 +23,7 @@ func (r *Rendering) Secrets() render.Secrets {
 	for _, template := range r.secretTemplates() {
 		c.found.Spots = append(c.found.Spots, render.Spot{File: template, End: len(template.Text)})
 	}
+	c.addGiven()
 	for root := range r.Sources() {
 		if r.secretTemplates() != nil && root.Doc != nil {
 			c.found.Doubtful = append(c.found.Doubtful, root.Doc.File.Path)
@@ -61,6 +62,25 @@ type secretCollector struct {
 	*Rendering
 	found render.Secrets
 	seen  map[*Value]bool
+}
+
+// addGiven takes the values that come out of a Secret.
+func (c *secretCollector) addGiven() {
+	for _, layer := range c.Layers {
+		if !layer.IsSecret {
+			continue
+		}
+		for _, root := range layer.Documents() {
+			if root.Node != nil {
+				c.found.Add(root)
+			}
+		}
+	}
+	for _, parameter := range c.Parameters {
+		if parameter.IsSecret {
+			c.found.Add(parameter.values())
+		}
+	}
 }
 
 // addValue takes all that the value overrides too.
@@ -119,6 +139,13 @@ func (c *secretCollector) addCopies(payload string, values []*Value) {
 
 // withoutSecrets is for the message of a render that failed, and so has left no record.
 func (r *Rendering) withoutSecrets(message string) string {
+	given := secretCollector{Rendering: r}
+	given.addGiven()
+	for _, text := range given.found.Texts {
+		if len(text) >= render.ShortestSecret {
+			message = strings.ReplaceAll(message, text, syntax.Hidden)
+		}
+	}
 	var templates strings.Builder
 	for _, template := range r.secretTemplates() {
 		templates.WriteString(template.Text)

@@ -14,7 +14,9 @@ type Target struct {
 	// Label names it in a report.
 	Label string
 	// Path is the chart's folder or archive, and ValueFiles are later the stronger. All are absolute.
-	Path       string
+	Path string
+	// Remote, if set, is the chart in the place of Path.
+	Remote     *Remote
 	ValueFiles []string
 	Set        []string
 	// Release and Namespace may be "".
@@ -27,6 +29,9 @@ type Target struct {
 
 // Name is the label.
 func (t *Target) Name() string { return t.Label }
+
+// Home is its Chart.yaml.
+func (t *Target) Home() string { return filepath.Join(t.Path, ChartFile) }
 
 // MayRead leaves out the other sets of values that lie in the chart's folder.
 func (t *Target) MayRead(path string) bool {
@@ -41,7 +46,7 @@ func (t *Target) MayRead(path string) bool {
 
 // Render gives an output whose Tracer is a *Rendering, unless it has a failure.
 func (t *Target) Render(s *render.Session) (*render.Output, error) {
-	job := Job{Path: t.Path, Set: t.Set, Release: t.Release, Namespace: t.Namespace, Named: t.Named}
+	job := Job{Path: t.Path, Remote: t.Remote, Set: t.Set, Release: t.Release, Namespace: t.Namespace, Named: t.Named}
 	for _, path := range t.ValueFiles {
 		file, err := s.Files.Read(path)
 		if err != nil {
@@ -107,6 +112,18 @@ func Survey(files *render.Files, dir string) (isChart, isLibrary bool, dependenc
 		}
 	}
 	return isChart, isLibrary, dirs[1:]
+}
+
+// IsChart reports whether a path is a chart's folder or archive.
+func IsChart(files *render.Files, path string) bool {
+	exists, _ := files.Stat(filepath.Join(path, ChartFile))
+	return exists || strings.HasSuffix(path, ".tgz")
+}
+
+// Folders gives that of a chart, and those of its local dependencies.
+func Folders(files *render.Files, dir string) []string {
+	_, _, dependencies := Survey(files, dir)
+	return append([]string{dir}, dependencies...)
 }
 
 func isScaffold(file *render.File) bool {

@@ -152,6 +152,9 @@ func (r *Rendering) Values() *Value {
 		lay(layer.Documents(), true, nil)
 	}
 	lay(assignments(r.Set), true, nil)
+	for _, parameter := range r.Parameters {
+		lay([]render.Value{parameter.values()}, true, nil)
+	}
 	for _, scope := range scopes {
 		if len(scope.Path) == 0 {
 			continue
@@ -179,6 +182,11 @@ func (r *Rendering) Sources() iter.Seq2[render.Value, bool] {
 				if root.Type() == syntax.Map && !yield(root, i >= len(own)) {
 					return
 				}
+			}
+		}
+		for _, parameter := range r.Parameters {
+			if !yield(parameter.values(), true) {
+				return
 			}
 		}
 	}

@@ -29,15 +29,7 @@ var unread = &rule.Rule{
 
 func (j *judge) duplicateKeys() {
 	for root := range j.Sources() {
-		for _, o := range root.Doc.Overrides {
-			if o.Loser.IsMerged() || o.Winner.IsMerged() || o.Winner.Start < root.Start || o.Winner.End > root.End {
-				continue
-			}
-			winner := root.Doc.Value(o.Winner)
-			remark := j.warn(decode.DuplicateKey, winner.KeyValue().Spot(), "the key %s replaces the same key before it", rule.Show(o.Winner.Key))
-			remark.Path = pathOf(winner)
-			relate(remark, root.Doc.Value(o.Loser.Key).Spot(), "the entry that is lost")
-		}
+		j.remarks = append(j.remarks, root.Duplicates(decode.DuplicateKey)...)
 	}
 }
 
@@ -105,7 +97,7 @@ func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*synta
 	usage := j.usage()
 	known := slices.Collect(maps.Keys(usage.find(parent).keys()))
 	// A map may go to a helper as a whole and still have fixed keys. The near miss of one that is read by name gives that away.
-	isNearMiss := defaults != nil && nearest(entry.Name(), known) != ""
+	isNearMiss := defaults != nil && schema.Nearest(entry.Name(), known) != ""
 	if usage.takesWhole(path) && !isNearMiss || j.isMentioned(path) {
 		return
 	}
@@ -114,7 +106,7 @@ func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*synta
 			known = append(known, sibling.Name())
 		}
 	}
-	meant := nearest(entry.Name(), known)
+	meant := schema.Nearest(entry.Name(), known)
 	// A file of globals serves many charts, and a chart that hands all its values to a function may read any.
 	isOpen := slices.Contains(path, "global") || path[0] == "tags" || usage.isOpen(path)
 	hint := ""
@@ -164,17 +156,4 @@ func refersTo(text string, path []string) bool {
 	}
 	last := len(path) - 1
 	return strings.Contains(text, "."+path[last]) || slices.ContainsFunc(path[:last], func(key string) bool { return strings.Contains(text, "."+key+" ") })
-}
-
-// nearest gives the one known key that differs in case or in a few letters, or "".
-func nearest(key string, known []string) (meant string) {
-	fold := func(text string) string { return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(text)) }
-	slices.Sort(known)
-	fewest := min(len(key)/4, 2) + 1
-	for _, other := range known {
-		if edits := schema.Distance(fold(key), fold(other)); edits < fewest && other != key {
-			meant, fewest = other, edits
-		}
-	}
-	return meant
 }

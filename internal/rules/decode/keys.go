@@ -126,6 +126,10 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	}
 	w.LeaveUnread(entry)
 	f := w.strange(unknownField, entry.Key, "unknown field %s", shown)
+	// A borrowed schema may be older than the field.
+	if meant == nil && w.Resource != nil && w.Resource.Lender != "" {
+		f.Severity = rule.Warning
+	}
 	switch home := homeOf(name, t); {
 	case strings.HasPrefix(name, "\u00a0"):
 		f.Message += "; its line is indented with non-breaking spaces"

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/fetch"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -25,7 +26,7 @@ type Finder struct {
 	templates []template
 	// version is what kubeconform calls the normalized one.
 	version string
-	web     *web
+	web     *fetch.Client
 }
 
 type template struct {
@@ -37,7 +38,7 @@ type template struct {
 // New checks the locations, and reads none of them yet. "default" stands for the embedded
 // schemas, and is passed over. The Kubernetes version is as the user gave it, or "".
 func New(locations []string, version string) (*Finder, error) {
-	f := &Finder{OnDownload: func(string) {}, OnDoubt: func(string) {}, version: normalized(version), web: newWeb()}
+	f := &Finder{OnDownload: func(string) {}, OnDoubt: func(string) {}, version: normalized(version), web: fetch.New(patience)}
 	for _, location := range locations {
 		if location == "default" {
 			continue
@@ -137,8 +138,7 @@ func (f *Finder) expand(template, group, version, kind string) (string, error) {
 
 // Find gives a kind's schema as JSON, or nil if no location has it.
 func (f *Finder) Find(group, version, kind string) ([]byte, error) {
-	// A manifest must not steer the search to another folder or host.
-	if name := group + " " + version + " " + kind; strings.Contains(name, "..") || strings.ContainsAny(name, `/\?#%@:`+"\x00") {
+	if steers(group + " " + version + " " + kind) {
 		return nil, nil
 	}
 	tried := map[string]bool{}
@@ -168,6 +168,11 @@ func (f *Finder) Find(group, version, kind string) ([]byte, error) {
 	return nil, nil
 }
 
+// steers reports whether a name from a manifest could lead the search to another folder or host.
+func steers(name string) bool {
+	return strings.Contains(name, "..") || strings.ContainsAny(name, `/\?#%@:`+"\x00")
+}
+
 // groupsOf gives the API groups that a schema says it is for.
 func groupsOf(data []byte) (groups []string) {
 	root := new(syntax.Parser).JSON(syntax.View(data)).Root
@@ -188,7 +193,7 @@ func groupsOf(data []byte) (groups []string) {
 
 func (f *Finder) read(place string) ([]byte, error) {
 	if isURL(place) {
-		return f.web.get(place, f.OnDownload)
+		return f.download(place)
 	}
 	if info, err := os.Stat(place); err == nil && info.IsDir() {
 		return nil, fs.ErrNotExist

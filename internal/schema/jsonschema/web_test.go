@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/kubetrue/kubetrue/internal/fetch"
 )
 
 func TestDownloadsAreRetriedCachedAndBounded(t *testing.T) {
@@ -19,7 +21,7 @@ func TestDownloadsAreRetriedCachedAndBounded(t *testing.T) {
 			<-r.Context().Done()
 		case r.URL.Path != "/widget-example-v1.json":
 			http.NotFound(w, r)
-		case count < attempts:
+		case count < fetch.Attempts:
 			w.WriteHeader(http.StatusServiceUnavailable)
 		default:
 			_, _ = w.Write([]byte(`{"type": "object"}`))
@@ -30,9 +32,9 @@ func TestDownloadsAreRetriedCachedAndBounded(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	finder.web.pause = 0
+	finder.web.Pause = 0
 	for range 2 {
-		if data, err := finder.Find("example.com", "v1", "Widget"); string(data) != `{"type":"object"}` || requests.Load() != attempts {
+		if data, err := finder.Find("example.com", "v1", "Widget"); string(data) != `{"type":"object"}` || requests.Load() != fetch.Attempts {
 			t.Errorf("%s, %v after %d requests", data, err, requests.Load())
 		}
 	}
@@ -41,7 +43,7 @@ func TestDownloadsAreRetriedCachedAndBounded(t *testing.T) {
 			t.Errorf("%s gives %s, %v", kind, data, err)
 		}
 	}
-	finder.web.client.Timeout = 20 * time.Millisecond
+	finder.web.Timeout = 20 * time.Millisecond
 	if _, err := finder.Find("example.com", "v1", "Slow"); err == nil || strings.Contains(err.Error(), "hunter2") {
 		t.Error(err)
 	}

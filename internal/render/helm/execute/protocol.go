@@ -12,7 +12,9 @@ type Request struct {
 	// ChartID changes whenever Chart does.
 	ChartID string
 	// Values are texts of YAML, and Set is as Helm's flag. Later ones win.
-	Values, Set        []string
+	Values, Set []string
+	// Verbatim has the indexes of those in Set that are as Helm's --set-string.
+	Verbatim           map[int]bool
 	Release, Namespace string
 	KubeVersion        string
 	APIVersions        []string

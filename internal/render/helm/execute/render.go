@@ -156,8 +156,12 @@ func mergeValues(request Request) (map[string]any, *Failure) {
 		}
 		values = loader.MergeMaps(values, layer)
 	}
-	for _, assignment := range request.Set {
-		if err := strvals.ParseInto(assignment, values); err != nil {
+	for i, assignment := range request.Set {
+		parse := strvals.ParseInto
+		if request.Verbatim[i] {
+			parse = strvals.ParseIntoString
+		}
+		if err := parse(assignment, values); err != nil {
 			return nil, &Failure{Message: "--set does not fit the values"}
 		}
 	}

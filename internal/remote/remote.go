@@ -1,0 +1,75 @@
+// Package remote gets other people's charts, bases and files, for a run that may go online.
+package remote
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kubetrue/kubetrue/internal/fetch"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+const (
+	// patience is for one attempt at one download.
+	patience = 2 * time.Minute
+	maxFile  = 100 << 20
+	// pinnedFor is how long a version that is named exactly is used without asking again.
+	pinnedFor = 7 * 24 * time.Hour
+)
+
+// Store is a render.Remote. It gets each thing once, and is safe for concurrent use.
+type Store struct {
+	client       *fetch.Client
+	announce     func(what string)
+	items        parallel.Memo[[2]string, []byte]
+	indexes      parallel.Memo[string, index]
+	repositories func() []repository
+}
+
+// New takes a function that is told of each download.
+func New(announce func(what string)) *Store {
+	return &Store{client: fetch.New(patience), announce: announce, repositories: sync.OnceValue(readRepositories)}
+}
+
+// get names the thing in its errors.
+func (s *Store) get(ctx context.Context, what string, isPinned bool, item fetch.Item) ([]byte, error) {
+	item.Announce = func() { s.announce(what) }
+	item.IsFresh = func(_ []byte, age time.Duration) bool { return isPinned && age < pinnedFor }
+	data, err := s.items.Get([2]string{item.Shelf, item.Key}, func() ([]byte, error) { return s.client.Get(ctx, item) })
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be downloaded: %w", what, err)
+	}
+	return data, nil
+}
+
+// File is as render.Remote's.
+func (s *Store) File(ctx context.Context, address string) (*render.File, error) {
+	name := render.Public(address)
+	data, err := s.get(ctx, name, false, fetch.Item{
+		Shelf: "files", Key: address, Host: fetch.HostOf(address),
+		Download: func(ctx context.Context) ([]byte, error) { return fetch.ReadURL(ctx, address, maxFile) },
+	})
+	return render.NewFile(name, data), err
+}
+
+// Chart is as render.Remote's.
+func (s *Store) Chart(ctx context.Context, address, name, version string) (*render.File, error) {
+	r, err := s.repositoryAt(address)
+	if err != nil {
+		return nil, err
+	}
+	download := func(ctx context.Context) ([]byte, error) { return s.fromIndex(ctx, r, name, version) }
+	whole := strings.TrimSuffix(r.url+"/"+name, "/")
+	if strings.HasPrefix(r.url, "oci://") {
+		download = func(ctx context.Context) ([]byte, error) { return pull(ctx, whole, version) }
+	}
+	what := strings.TrimSuffix(render.Public(whole)+":"+version, ":")
+	data, err := s.get(ctx, "the chart "+what, isExact(version), fetch.Item{
+		Shelf: "charts", Key: whole + " " + version, Host: fetch.HostOf(r.url), Download: download,
+	})
+	return render.NewFile(what, data), err
+}

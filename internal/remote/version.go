@@ -1,0 +1,36 @@
+package remote
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// isExact reports whether a version names one release for good.
+func isExact(version string) bool {
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
+	return err == nil || strings.HasPrefix(version, "sha256:")
+}
+
+// choose gives the very version if it is on offer, and else the newest in its range, as Helm does.
+func choose(offers []string, wanted string) (string, error) {
+	if slices.Contains(offers, wanted) {
+		return wanted, nil
+	}
+	constraint, err := semver.NewConstraint(cmp.Or(wanted, "*"))
+	var best *semver.Version
+	for _, offer := range offers {
+		version, unreadable := semver.NewVersion(offer)
+		fits := err == nil && unreadable == nil && constraint.Check(version)
+		if fits && (best == nil || version.GreaterThan(best)) {
+			best = version
+		}
+	}
+	if best == nil {
+		return "", fmt.Errorf("the repository has no version %s of it", cmp.Or(wanted, "at all"))
+	}
+	return best.Original(), nil
+}

@@ -1,0 +1,115 @@
+// Package argo makes targets of the sources of Argo CD's Applications.
+package argo
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/render/kustomize"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// IsApplication reports whether an object is Argo CD's kind of that name.
+func IsApplication(head render.Head) bool {
+	return head.Kind == "Application" && head.Group() == "argoproj.io"
+}
+
+func sourcesOf(application render.Value) []render.Value {
+	spec := application.Field("spec")
+	if sources := slices.Collect(spec.Field("sources").Items()); sources != nil || !spec.Get("source").IsSet() {
+		return sources
+	}
+	return []render.Value{spec.Field("source")}
+}
+
+// Application plans a target for each source that has to be rendered. The files of a plain folder are deployed as they are, and so are judged alone.
+func Application(p render.Pointer) (recipes []*render.Recipe) {
+	sources := sourcesOf(p.Value)
+	for number, source := range sources {
+		recipe := plan(p, source, number)
+		if recipe == nil {
+			continue
+		}
+		if len(sources) > 1 {
+			recipe.Label += fmt.Sprintf(", source %d", number+1)
+		}
+		recipes = append(recipes, recipe)
+	}
+	return recipes
+}
+
+func plan(p render.Pointer, source render.Value, number int) *render.Recipe {
+	url, name := source.Get("repoURL").Str(), source.Get("path").Str()
+	if url == "" || source.Get("chart") == nil && source.Get("path") == nil {
+		return nil // a patch, or a source that only lends its files
+	}
+	recipe := p.Recipe(source.FieldOrSelf("chart").FieldOrSelf("path"))
+	if source.Get("plugin").IsSet() {
+		return recipe.Leave("it needs a plugin, and those are never run")
+	}
+	c := &chart{Pointer: p, recipe: recipe, number: number}
+	if source.Get("chart").Str() != "" || strings.HasPrefix(url, "oci://") {
+		return c.planRemote(source)
+	}
+	dir, failure := p.Locate(name, p.OwnerOf(url), recipe.At)
+	switch {
+	case failure != nil:
+		return recipe.GiveUp(failure)
+	case source.Get("directory").IsSet():
+		return nil
+	case helm.IsChart(p.Files, dir) && !source.Get("kustomize").IsSet():
+		return c.planLocal(source, dir)
+	case kustomize.FileIn(p.Files, dir) != "":
+		jobOf(source, dir, p.Root()).Plan(p.Files, recipe)
+		recipe.Run = func(s *render.Session, objects []render.Value) (*render.Output, error) {
+			return jobOf(sourcesOf(objects[0])[number], dir, p.Root()).Render(s)
+		}
+		return recipe
+	}
+	return nil
+}
+
+func jobOf(source render.Value, dir, root string) kustomize.Job {
+	// Whether files outside the folder may be loaded is a setting of the server.
+	job := kustomize.Job{Dir: dir, Root: root, At: source.Field("path").Spot(), Settings: kustomize.Settings{}, LoadsAnywhere: true}
+	options := source.Field("kustomize")
+	for _, key := range []string{"namespace", "namePrefix", "nameSuffix", "commonAnnotations", "patches", "components"} {
+		job.Settings.Add(key, options.Field(key))
+	}
+	labels := options.Field("commonLabels")
+	isLiteral := !strings.Contains(labels.JSON(), "$")
+	if isLiteral && !options.Get("labelWithoutSelector").True() {
+		job.Settings.Add("commonLabels", labels)
+	}
+	for replica := range options.Field("replicas").Items() {
+		count := replica.Field("count")
+		if syntax.Resolve(count.Str()) == syntax.Int {
+			text := fmt.Sprintf(`[{"name":%s,"count":%s}]`, replica.Field("name").JSON(), count.Str())
+			job.Settings.Add("replicas", render.Literal(text, count.Spot()))
+		}
+	}
+	for image := range options.Field("images").Items() {
+		job.Settings.Add("images", render.Literal(imageEntry(image.Str()), image.Spot()))
+	}
+	return job
+}
+
+// imageEntry reads "[old=]new[:tag][@digest]", as `kustomize edit set image` does.
+func imageEntry(text string) string {
+	old, image, isRenamed := strings.Cut(text, "=")
+	if !isRenamed {
+		image = old
+	}
+	name, digest, _ := strings.Cut(image, "@")
+	tag := ""
+	if i := strings.LastIndexByte(name, ':'); i > strings.LastIndexByte(name, '/') {
+		name, tag = name[:i], name[i+1:]
+	}
+	if !isRenamed {
+		old = name
+	}
+	return fmt.Sprintf(`[{"name":%s,"newName":%s,"newTag":%s,"digest":%s}]`, syntax.Quote(old), syntax.Quote(name), syntax.Quote(tag), syntax.Quote(digest))
+}

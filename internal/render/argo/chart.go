@@ -1,0 +1,136 @@
+package argo
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+// chart is what stays the same of a source that Helm renders.
+type chart struct {
+	render.Pointer
+	recipe *render.Recipe
+	// number is that of the source.
+	number     int
+	job        helm.Job
+	valueFiles []string
+	// doubt says what is not known of the values, or is "".
+	doubt string
+}
+
+func (c *chart) planRemote(source render.Value) *render.Recipe {
+	url := source.Get("repoURL").Str()
+	if !strings.Contains(url, "://") {
+		url = "oci://" + url
+	}
+	c.job.Remote = &helm.Remote{Repository: url, Name: source.Get("chart").Str(), Version: source.Get("targetRevision").Str()}
+	return c.plan(source)
+}
+
+func (c *chart) planLocal(source render.Value, dir string) *render.Recipe {
+	c.job.Path, c.recipe.Charts = dir, helm.Folders(c.Files, dir)
+	return c.plan(source)
+}
+
+func (c *chart) plan(source render.Value) *render.Recipe {
+	options := source.Field("helm")
+	if c.IsLoose || c.HasUnknowns || options.Get("fileParameters").IsSet() {
+		c.doubt = "some of its values are set elsewhere"
+	}
+	for entry := range options.Field("valueFiles").Items() {
+		path, failure := c.locate(entry)
+		switch {
+		case failure == nil:
+			c.valueFiles = append(c.valueFiles, path)
+			c.recipe.Deploy(path)
+		case failure.Cause != render.Broken:
+			c.doubt = "the values in " + rule.Show(entry.Node) + " cannot be read here"
+		case !options.Get("ignoreMissingValueFiles").True():
+			return c.recipe.GiveUp(failure)
+		}
+	}
+	c.recipe.Run = c.run
+	return c.recipe
+}
+
+// locate finds a values file: in another source after a "$name", from the root after a "/", and else from the chart.
+func (c *chart) locate(entry render.Value) (string, *render.Failure) {
+	name, at := entry.Str(), entry.Spot()
+	ref, rest, _ := strings.Cut(name, "/")
+	for _, source := range sourcesOf(c.Value) {
+		if ref == "$"+source.Get("ref").Str() {
+			return c.Locate(rest, c.OwnerOf(source.Get("repoURL").Str()), at)
+		}
+	}
+	path, root := filepath.Join(c.job.Path, name), c.Root()
+	switch exists, isDir := c.Files.Stat(path); {
+	case c.job.Remote != nil || strings.ContainsAny(name, "$:*"):
+		return "", &render.Failure{Cause: render.Unavailable}
+	case ref == "":
+		return c.Locate(rest, render.Ours, at)
+	case root != "" && !disk.Contains(disk.RealPath(root), disk.RealPath(path)):
+		return "", &render.Failure{Cause: render.Unavailable}
+	case !exists || isDir:
+		return "", render.Fail(render.Broken, at, rule.Show(entry.Node)+" does not exist").Failure
+	}
+	return path, nil
+}
+
+func (c *chart) run(s *render.Session, objects []render.Value) (*render.Output, error) {
+	source, job, doubt := sourcesOf(objects[0])[c.number], c.job, c.doubt
+	options := source.Field("helm")
+	if job.Remote != nil {
+		job.Remote = new(*job.Remote)
+		job.Remote.At = source.FieldOrSelf("chart").Spot()
+	}
+	job.Named, job.Release = true, cmp.Or(options.Get("releaseName").Str(), c.Head.Name)
+	job.Namespace = cmp.Or(options.Get("namespace").Str(), objects[0].At("spec", "destination", "namespace").Str())
+	for version := range options.Field("apiVersions").Items() {
+		job.APIVersions = append(job.APIVersions, version.Str())
+	}
+	var covers []string
+	for _, path := range c.valueFiles {
+		file, err := s.Files.Read(path)
+		if err != nil || file.IsSealed() {
+			doubt = "the values in " + filepath.Base(path) + " cannot be read here"
+			continue
+		}
+		job.Layers, covers = append(job.Layers, helm.FileLayer(file)), append(covers, path)
+	}
+	// Argo CD takes one of the two, and does not merge them.
+	if values := options.Field("valuesObject"); values.IsSet() {
+		job.Layers = append(job.Layers, helm.InlineLayer(values))
+	} else if values := options.Field("values"); values.Str() != "" {
+		job.Layers = append(job.Layers, helm.TextLayer(values, values.Text))
+	}
+	for entry := range options.Field("parameters").Items() {
+		if value := entry.Get("value"); value == nil || strings.Contains(value.Text, "$ARGOCD_") || strings.Contains(value.Text, "${") {
+			doubt = "a parameter comes from the environment"
+			continue
+		}
+		job.Parameters = append(job.Parameters, parameterOf(entry))
+	}
+	output, err := job.Render(s)
+	if err != nil {
+		return nil, err
+	}
+	output.Covers = append(output.Covers, covers...)
+	if doubt != "" {
+		helm.Doubt(output, c.recipe.Charts, doubt)
+	}
+	return output, nil
+}
+
+func parameterOf(entry render.Value) helm.Parameter {
+	value := entry.Field("value")
+	return helm.Parameter{
+		Name: entry.Get("name").Str(), Text: value.Str(), Value: value, IsString: entry.Get("forceString").True(),
+		MakeString: func() []render.Edit { return entry.Doc.Edits(edit.Insert(entry.Node, "true", "forceString")) },
+	}
+}

@@ -1,0 +1,141 @@
+package render
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// One tool's output is the next one's source: kustomize gives a HelmRelease, whose values go to Helm.
+// A derived document is such a text. It is in no file, so its places and edits are found by tracing.
+
+// Derived parses a text that was made of a file.
+func Derived(text string, from *File, trace func(Fault) Origin) Value {
+	isJSON := json.Valid([]byte(text))
+	doc := &Document{Document: (&syntax.Parser{FinalBreak: true}).Read(text, isJSON), File: from, trace: trace}
+	return doc.Value(doc.Root)
+}
+
+// Literal is a derived document of which all comes from one place.
+func Literal(text string, at Spot) Value {
+	return Derived(text, at.File, func(Fault) Origin { return Origin{At: at} })
+}
+
+// Object gives one of the documents as a source for another tool.
+func (o *Output) Object(index int) Value {
+	return o.objects.Value(index, func() Value {
+		return Derived(o.Documents[index].Text, o.Documents[index].From, func(f Fault) Origin {
+			o.Lock()
+			defer o.Unlock()
+			f.Index = index
+			return o.Trace(f)
+		})
+	})
+}
+
+// Trace gives the origin of a fault that has come in with this value.
+func (v Value) Trace(f Fault) Origin {
+	intents := v.translate(f.Node, f.Intents)
+	if v.Doc.trace == nil {
+		origin := Origin{At: v.Spot(), Written: v}
+		if edits := v.Doc.Edits(intents...); edits != nil {
+			origin.Repairs = []Repair{{At: origin.At, Description: f.Description, Edits: edits, Intents: f.Intents}}
+		}
+		return origin
+	}
+	own := v.Doc.fault(v.Node, intents)
+	own.Missing, own.Description = f.Missing, f.Description
+	origin := v.Doc.trace(own)
+	for i := range origin.Repairs {
+		origin.Repairs[i].Intents = Value{Node: f.Node}.translate(v.Node, origin.Repairs[i].Intents)
+	}
+	return origin
+}
+
+// Origin is Trace where nothing is wrong.
+func (v Value) Origin() Origin { return v.Trace(Fault{}) }
+
+// Written gives the value in a file where that says just the same, and else the value itself.
+func (v Value) Written() Value {
+	if v.Node == nil {
+		return v
+	}
+	if written := v.Origin().Written; written.Node != nil && syntax.Equal(written.Node, v.Node) {
+		return written
+	}
+	return v
+}
+
+// Holding parses the text that a value stands for, such as a file that a generator has put into a ConfigMap.
+func (v Value) Holding(text string) []*Document {
+	origin := v.Origin()
+	switch {
+	case origin.At.File.Text == text:
+		return origin.At.File.Documents()
+	case origin.Written.Node != nil && origin.Written.Text == text:
+		return origin.Written.embedded()
+	}
+	var documents []*Document
+	for _, doc := range syntax.Documents(text) {
+		documents = append(documents, Literal(doc.Text, origin.At).Doc)
+	}
+	return documents
+}
+
+// Embedded parses a string as YAML. Only in a literal block scalar do its places lead into the string.
+func (v Value) Embedded() []*Document { return v.Holding(v.Text) }
+
+func (d *Document) fault(n *syntax.Node, intents []edit.Intent) Fault {
+	f := FaultAt(0, d.Document, n)
+	if plan := d.plan(intents); plan != nil {
+		f.Intents, f.Edits = intents, plan.Edits(0)
+	}
+	return f
+}
+
+// tracedEdits takes the best repair that does what is asked, and no more.
+func (d *Document) tracedEdits(intents []edit.Intent) []Edit {
+	repairs := d.trace(d.fault(intents[0].Node(), intents)).Repairs
+	i := slices.IndexFunc(repairs, func(r Repair) bool { return !r.Unsafe && len(r.Intents) == len(intents) })
+	if i < 0 {
+		return nil
+	}
+	return repairs[i].Edits
+}
+
+// tracedSpot gives the place of the innermost value or key at an offset.
+func (d *Document) tracedSpot(offset int) Spot {
+	found := d.Root
+	if found == nil {
+		found = syntax.Mark(offset)
+	}
+	holds := func(n *syntax.Node) bool { return n != nil && int(n.Start) <= offset && offset < int(n.End) }
+	for child := found.First; child != nil; {
+		switch {
+		case holds(child.Key):
+			found, child = child.Key, nil
+		case holds(child):
+			found, child = child, child.First
+		default:
+			child = child.Next
+		}
+	}
+	return d.trace(d.fault(found, nil)).At
+}
+
+// tracedWhole goes by the leaves, each of which may come from another file.
+func (v Value) tracedWhole() (spots []Spot) {
+	for n := range v.All() {
+		if !n.IsScalar() {
+			continue
+		}
+		origin := v.Doc.Value(n).Origin()
+		spots = append(spots, origin.At)
+		if origin.Written.Node != nil {
+			spots = append(spots, origin.Written.Whole()...)
+		}
+	}
+	return spots
+}

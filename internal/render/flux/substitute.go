@@ -1,0 +1,230 @@
+package flux
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/envsubst"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+type variable struct {
+	// Value is where it is set.
+	render.Value
+	text                 string
+	isReadable, isSecret bool
+}
+
+type variables struct {
+	known map[string]variable
+	// isOpen is set where any other name may have a value too.
+	isOpen bool
+}
+
+func (v *variables) addFrom(object render.Value) {
+	for _, field := range []string{"data", "stringData"} {
+		for item := range object.Field(field).Items() {
+			holder, text, isReadable := entry(object, item.Name())
+			v.known[item.Name()] = variable{
+				Value: holder, text: strings.ReplaceAll(text, "\n", ""),
+				isReadable: isReadable && !strings.Contains(text, "${"), isSecret: object.Get("kind").Str() == "Secret",
+			}
+		}
+	}
+}
+
+// expand leaves a variable in the text if its value cannot be known. It gives the names of all.
+func (v *variables) expand(text string) (expanded string, names []string, hasUnknowns bool, err error) {
+	expanded, err = envsubst.Eval(text, func(name string) (string, bool) {
+		names = append(names, name)
+		value, isSet := v.known[name]
+		if isSet && value.isReadable || !isSet && !v.isOpen {
+			return value.text, true
+		}
+		hasUnknowns = true
+		return "${" + name + "}", true
+	})
+	return expanded, names, hasUnknowns, err
+}
+
+// LeaveOpen is for an output whose variables some Kustomization may set, though it is not known which.
+func LeaveOpen(output *render.Output) {
+	for i := range output.Documents {
+		output.Documents[i].HasUnknowns = strings.Contains(output.Documents[i].Text, "${")
+	}
+}
+
+// substitution is a build with its variables put in.
+type substitution struct {
+	render.Tracer
+	*variables
+	// before has the documents that it has changed, as they were.
+	before map[int]render.Value
+}
+
+func (v *variables) substitute(output *render.Output) {
+	build := output.Tracer
+	s := &substitution{Tracer: build, variables: v, before: map[int]render.Value{}}
+	output.Tracer = s
+	for index := range output.Documents {
+		document := &output.Documents[index]
+		if !strings.Contains(document.Text, "${") || document.SchemaOnly {
+			continue
+		}
+		before := render.Derived(document.Text, document.From, func(f render.Fault) render.Origin {
+			f.Index = index
+			return build.Trace(f)
+		})
+		if isDisabled(before.Node) {
+			continue
+		}
+		text, _, hasUnknowns, err := v.expand(document.Text)
+		if err != nil {
+			at := s.firstWith(before, func(n *syntax.Node) bool { return s.fails(n.Text) })
+			output.Documents = nil
+			output.Failure = render.Fail(render.Broken, at.Spot(), `Flux cannot read a "${" here; write "$${" for one that is no variable`).Failure
+			return
+		}
+		s.before[index] = before
+		document.Text, document.HasUnknowns, document.Reads = text, hasUnknowns, nil
+	}
+}
+
+func isDisabled(object *syntax.Node) bool {
+	const key = "kustomize.toolkit.fluxcd.io/substitute"
+	metadata := object.Get("metadata")
+	return metadata.At("labels", key).Str() == "disabled" || metadata.At("annotations", key).Str() == "disabled"
+}
+
+func (s *substitution) fails(text string) bool {
+	_, _, _, err := s.expand(text)
+	return err != nil
+}
+
+// firstWith gives the first string that a test holds for, or else the root.
+func (s *substitution) firstWith(root render.Value, test func(*syntax.Node) bool) render.Value {
+	for n := range root.All() {
+		if n.Kind == syntax.String && test(n) {
+			return root.Doc.Value(n)
+		}
+	}
+	return root
+}
+
+// Secrets adds the variables that come out of one, or go into one.
+func (s *substitution) Secrets() render.Secrets {
+	found := s.Tracer.Secrets()
+	isSecret := map[string]bool{}
+	for _, spot := range found.Spots {
+		_, names, _, _ := s.expand(spot.Text()) // those before an error will do
+		for _, name := range names {
+			isSecret[name] = true
+		}
+	}
+	for name, v := range s.known {
+		if v.isSecret || isSecret[name] || secret.IsNamedSo(v.Node) {
+			found.Add(v.Value)
+			found.Texts = append(found.Texts, v.text)
+		}
+	}
+	return found
+}
+
+// Trace decides between the line with the variable and the line that sets it.
+func (s *substitution) Trace(f render.Fault) render.Origin {
+	before, isChanged := s.before[f.Index]
+	if !isChanged {
+		return s.Tracer.Trace(f)
+	}
+	if f.Document.Err != nil {
+		return s.traceSyntax(before)
+	}
+	written := before.Doc.Value(counterpart(before.Node, f.Node))
+	if written.Kind != syntax.String || !strings.Contains(written.Text, "${") {
+		return written.Trace(f)
+	}
+	origin := render.Origin{At: written.Spot()}
+	_, names, _, _ := s.expand(written.Text) // the whole has been expanded
+	for _, name := range names {
+		v, isSet := s.known[name]
+		isAll := isSet && written.Text == "${"+name+"}"
+		switch {
+		case !isSet && !s.isOpen && strings.Contains(written.Text, "${"+name+"}"):
+			origin.Cause = "nothing sets " + name + ", so Flux puts in no text"
+		case !isSet || !v.isReadable:
+		case isAll && losesType(f, v):
+			return retyped(f, v, origin)
+		case isAll, strings.Trim(v.text, "abcdefghijklmnopqrstuvwxyz0123456789-./:") != "":
+			return blame(f, v, origin.At)
+		default:
+			origin.Related = append(origin.Related, render.Related{Spot: v.Spot(), Message: "the variable"})
+		}
+	}
+	return origin
+}
+
+// counterpart finds a node in the document as it was, or the variable that stood for all around it.
+func counterpart(root, n *syntax.Node) *syntax.Node {
+	if n.Parent == nil {
+		return root
+	}
+	above := counterpart(root, n.Parent)
+	if n.IsKey() {
+		return cmp.Or(above.Key, above)
+	}
+	for child := range above.Children() {
+		if child.Index == n.Index {
+			return child
+		}
+	}
+	return above
+}
+
+// traceSyntax looks for the value that is no YAML where it is put in.
+func (s *substitution) traceSyntax(before render.Value) render.Origin {
+	at := s.firstWith(before, func(n *syntax.Node) bool {
+		text, _, _, _ := s.expand(before.Doc.Source(n)) // the whole has been expanded
+		return n.Style != syntax.Block && new(syntax.Parser).YAML("key: "+text).Err != nil
+	})
+	return render.Origin{At: at.Spot(), Cause: "Flux puts a variable's text in as it is, after kustomize has dropped the quotes"}
+}
+
+// losesType reports whether a variable was meant as the string that it is written as.
+func losesType(f render.Fault, v variable) bool {
+	if len(f.Intents) != 1 || f.Node.Kind == syntax.String {
+		return false
+	}
+	_, wanted, _ := f.Intents[0].Value()
+	return wanted == syntax.Quote(v.text)
+}
+
+// retyped offers quotes within the value. That is a guess, since a later use of the variable would get them too.
+func retyped(f render.Fault, v variable, origin render.Origin) render.Origin {
+	origin.Cause = "kustomize drops the quotes around a variable before Flux puts its text in"
+	origin.Related = []render.Related{{Spot: v.Spot(), Message: "the variable"}}
+	quoted := syntax.Quote(v.text)
+	if edits := v.Doc.Edits(edit.SetString(v.Node, quoted)); edits != nil && v.Str() == v.text {
+		origin.Repairs = []render.Repair{{At: origin.At, Description: "give the variable quotes within its value", Unsafe: true, Edits: edits, Intents: f.Intents}}
+	}
+	return origin
+}
+
+func blame(f render.Fault, v variable, use render.Spot) render.Origin {
+	// A variable is always a string, so only a new string can be written in its place.
+	isString := func(intent edit.Intent) bool {
+		_, value, isSet := intent.Value()
+		return isSet && strings.HasPrefix(value, `"`)
+	}
+	if v.Str() != f.Node.Str() || len(f.Intents) != 1 || !isString(f.Intents[0]) {
+		f.Intents = nil
+	}
+	origin := v.Trace(f)
+	origin.Written = render.Value{}
+	origin.Related = slices.Insert(origin.Related, 0, render.Related{Spot: use, Message: "where it is put in"})
+	return origin
+}

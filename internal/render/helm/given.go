@@ -1,0 +1,91 @@
+package helm
+
+import (
+	"encoding/json"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Layer is one source of values.
+type Layer struct {
+	// Text is what Helm reads.
+	Text string
+	// Documents gives the same as trees. It is called only where they are needed.
+	Documents func() []render.Value
+	// At stands for the whole of it.
+	At render.Spot
+	// IsSecret is set on what comes out of a Secret.
+	IsSecret bool
+}
+
+// FileLayer is a values file.
+func FileLayer(file *render.File) Layer {
+	return Layer{Text: file.Raw, At: file.Line(1), Documents: func() []render.Value { return rootsOf(file.Documents()) }}
+}
+
+// InlineLayer is a map within another object.
+func InlineLayer(values render.Value) Layer {
+	return Layer{Text: values.JSON(), At: values.KeyValue().Spot(), Documents: sync.OnceValue(func() []render.Value {
+		return []render.Value{values.Written()}
+	})}
+}
+
+// TextLayer is YAML that a value of another object holds.
+func TextLayer(holder render.Value, text string) Layer {
+	return Layer{Text: text, At: holder.Spot(), Documents: sync.OnceValue(func() []render.Value { return rootsOf(holder.Holding(text)) })}
+}
+
+func rootsOf(documents []*render.Document) (roots []render.Value) {
+	for _, doc := range documents {
+		roots = append(roots, doc.Value(doc.Root))
+	}
+	return roots
+}
+
+// Parameter is a --set that is written in a file.
+type Parameter struct {
+	Name, Text string
+	// Value is where the text stands.
+	Value              render.Value
+	IsString, IsSecret bool
+	// MakeString, if set, gives the edits after which the text is taken as a string.
+	MakeString func() []render.Edit
+}
+
+func (p Parameter) assignment() string {
+	if strings.HasPrefix(p.Text, "{") && strings.HasSuffix(p.Text, "}") {
+		return p.Name + "=" + p.Text
+	}
+	return p.Name + "=" + strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(p.Text)
+}
+
+// values gives what the parameter sets, with the way back to its line.
+func (p Parameter) values() render.Value {
+	parse := strvals.Parse
+	if p.IsString {
+		parse = strvals.ParseString
+	}
+	values, _ := parse(p.assignment()) // Helm has taken it
+	text, _ := json.Marshal(values)    // it is all text, integers and booleans
+	return render.Derived(string(text), p.Value.Doc.File, p.trace)
+}
+
+func (p Parameter) trace(f render.Fault) render.Origin {
+	origin := render.Origin{At: p.Value.Spot()}
+	if len(f.Intents) != 1 || f.Node.IsKey() || f.Node.Str() != p.Value.Str() {
+		return origin
+	}
+	_, wanted, _ := f.Intents[0].Value()
+	if wanted != syntax.Quote(p.Text) {
+		return p.Value.Trace(f)
+	}
+	if p.MakeString != nil {
+		origin.Repairs = []render.Repair{{At: origin.At, Description: f.Description, Edits: p.MakeString(), Intents: f.Intents}}
+	}
+	return origin
+}

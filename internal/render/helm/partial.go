@@ -1,0 +1,22 @@
+package helm
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// Doubt is for an output of values of which some cannot be known. Those could mend all but the values that are given.
+func Doubt(output *render.Output, charts []string, why string) {
+	output.Trusted = func(at render.Spot) bool {
+		inChart := slices.ContainsFunc(charts, func(dir string) bool { return disk.Contains(dir, at.File.Path) })
+		isChartsOwn := inChart && !isOwnValues(filepath.Base(at.File.Path))
+		return at.File.Anchor == nil && !isChartsOwn && !strings.Contains(at.Text(), "${")
+	}
+	if f := output.Failure; f != nil && f.Cause == render.Broken && !output.Trusted(f.At) {
+		f.Cause, f.Message = render.Unavailable, why+", and without that: "+f.Message
+	}
+}

@@ -1,0 +1,126 @@
+// Package execute runs kustomize's own library in the sandbox, on files that it is handed.
+package execute
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// JobName is that of Build in the sandbox.
+const JobName = "kustomize"
+
+// Request is one build.
+type Request struct {
+	Dir string
+	// Files has all that the build may read, by absolute path. Links has where the paths lead that cross one.
+	Files, Links map[string]string
+	// ForSubstitution asks for the objects that hold a "${" as YAML, whose quotes decide the type of what is put in.
+	ForSubstitution bool
+}
+
+// Response has the objects in the order of their sources, or else the error.
+type Response struct {
+	Objects []Object
+	Error   string
+}
+
+// Object is one that the build gives.
+type Object struct {
+	APIVersion, Kind, Name, Namespace string
+	// Text is JSON, unless the request says otherwise.
+	Text string
+	// Spellings has the numbers and booleans that their authors wrote otherwise.
+	Spellings []Spelling
+}
+
+// Spelling is such as 1.10 for 1.1, at a path of keys and indexes.
+type Spelling struct {
+	Path []string
+	Text string
+}
+
+// offline is a second lock: no URL reaches a build, and the sandbox has no git.
+type offline struct{}
+
+func (offline) RoundTrip(*http.Request) (*http.Response, error) {
+	return nil, errors.New("a build downloads nothing")
+}
+
+var cutOff = sync.OnceFunc(func() { http.DefaultTransport = offline{} })
+
+// Build runs with plugins off. Which files may be read has been decided before.
+func Build(request Request) (response Response) {
+	cutOff()
+	defer func() {
+		if cause := recover(); cause != nil {
+			response = Response{Error: fmt.Sprint("kustomize crashes: ", cause)}
+		}
+		// kustomize keeps a build's own schema in a global.
+		if openapi.GetSchemaVersion() != defaultSchema() {
+			openapi.ResetOpenAPI()
+		}
+	}()
+	defaultSchema()
+	options := krusty.MakeDefaultOptions()
+	options.LoadRestrictions = types.LoadRestrictionsNone
+	built, err := krusty.MakeKustomizer(options).Run(newFileSystem(request), request.Dir)
+	if err != nil {
+		return Response{Error: err.Error()}
+	}
+	for _, r := range built.Resources() {
+		object, err := printObject(r, request.ForSubstitution)
+		if err != nil {
+			return Response{Error: err.Error()}
+		}
+		response.Objects = append(response.Objects, object)
+	}
+	return response
+}
+
+var defaultSchema = sync.OnceValue(openapi.GetSchemaVersion)
+
+func printObject(r *resource.Resource, forSubstitution bool) (Object, error) {
+	text, err := r.MarshalJSON()
+	if err == nil && forSubstitution && strings.Contains(string(text), "${") {
+		text, err = r.AsYAML()
+	}
+	object := Object{APIVersion: r.GetApiVersion(), Kind: r.GetKind(), Name: r.GetName(), Namespace: r.GetNamespace(), Text: string(text)}
+	object.addSpellings(r.YNode(), nil)
+	return object, err
+}
+
+func (o *Object) addSpellings(n *yaml.Node, path []string) {
+	switch n.Kind {
+	case yaml.MappingNode:
+		for i := 0; i+1 < len(n.Content); i += 2 {
+			o.addSpellings(n.Content[i+1], append(path, n.Content[i].Value))
+		}
+	case yaml.SequenceNode:
+		for i, item := range n.Content {
+			o.addSpellings(item, append(path, strconv.Itoa(i)))
+		}
+	default:
+		if isRespelled(n) {
+			o.Spellings = append(o.Spellings, Spelling{Path: append([]string(nil), path...), Text: n.Value})
+		}
+	}
+}
+
+func isRespelled(n *yaml.Node) bool {
+	if n.Style != 0 || n.Tag == yaml.NodeTagString || n.Tag == yaml.NodeTagNull {
+		return false
+	}
+	isUsual := json.Valid([]byte(n.Value)) && (n.Tag == yaml.NodeTagInt || n.Tag == yaml.NodeTagBool)
+	return !isUsual
+}

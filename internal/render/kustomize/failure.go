@@ -1,0 +1,203 @@
+package kustomize
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// entries gives a layer's own steps in the order in which kustomize takes them.
+func (l *layer) entries() (entries []render.Value) {
+	for _, r := range l.resources {
+		if r.base == nil {
+			entries = append(entries, r.entry)
+		}
+	}
+	for _, key := range []string{
+		"configurations", "crds", "configMapGenerator", "secretGenerator", "helmCharts", "generators",
+		"patchesStrategicMerge", "patches", "namespace", "namePrefix", "nameSuffix", "labels", "commonLabels", "commonAnnotations",
+		"patchesJson6902", "replicas", "images", "replacements", "transformers", "validators", "vars",
+	} {
+		entries = append(entries, l.items(key)...)
+		if l.scalar(key).IsScalar() {
+			entries = append(entries, l.scalar(key))
+		}
+	}
+	return entries
+}
+
+// step is an entry with its layer.
+type step struct {
+	render.Value
+	layer *layer
+}
+
+// stepsOf puts a layer's components after its resources and generators.
+func stepsOf(l *layer) (steps []step) {
+	for _, r := range l.resources {
+		if r.base != nil {
+			steps = append(steps, stepsOf(r.base)...)
+		}
+	}
+	entries := l.entries()
+	gathering := len(entries) - len(slices.DeleteFunc(slices.Clone(entries), isGathering))
+	for _, entry := range entries[:gathering] {
+		steps = append(steps, step{entry, l})
+	}
+	for _, component := range l.components {
+		steps = append(steps, stepsOf(component)...)
+	}
+	for _, entry := range entries[gathering:] {
+		steps = append(steps, step{entry, l})
+	}
+	return steps
+}
+
+func isGathering(entry render.Value) bool {
+	key := strings.ToLower(entry.Parent.Name())
+	return slices.Contains([]string{"resources", "bases", "configurations", "crds", "helmcharts"}, key) || strings.Contains(key, "generator")
+}
+
+// explain finds the line of an error, which kustomize does not name: it builds with fewer and fewer steps until the error is gone.
+func (b *Build) explain(message string) *render.Failure {
+	steps, cause := stepsOf(b.root), b.causeOf(message)
+	needed := sort.Search(len(steps), func(count int) bool {
+		without := map[*syntax.Node]bool{}
+		for _, s := range steps[count:] {
+			without[s.Node] = true
+		}
+		response, err := b.call(without)
+		return err == nil && b.causeOf(response.Error) == cause
+	})
+	failure := render.Fail(render.Broken, b.layerAtFault(message), cause).Failure
+	if needed > 0 {
+		b.refine(failure, steps[needed-1])
+	}
+	if failure.Message == cause && b.mayShowSecret(failure) {
+		failure.Message = "kustomize fails on this; no more is shown, since it may feed a Secret"
+	}
+	return failure
+}
+
+// layerAtFault gives the entry that includes the innermost kustomization which an error names.
+func (b *Build) layerAtFault(message string) render.Spot {
+	for _, l := range b.layers {
+		if l.file != nil && (l == b.root || strings.Contains(message, "'"+l.dir+"'")) {
+			return cmp.Or(l.scalar("kind"), l.file.Root(), render.Literal("null", l.file.Line(1))).Spot()
+		}
+	}
+	return b.job.At
+}
+
+// wrappers are what each level of a build puts before an error.
+var wrappers = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^.*(accumulation err='.*?': |(recursed accumulation of|recursed merging from|couldn't make target for) path '.*?': |accumulating (resources|components): |accumulateDirectory: "?)`)
+})
+
+func (b *Build) causeOf(message string) string {
+	cause := strings.Join(strings.Fields(strings.ReplaceAll(message, `\"`, `"`)), " ")
+	// Where a resource is a file, the attempt to take it for a folder says nothing.
+	if before, _, isFile := strings.Cut(cause, "': must build at directory"); isFile {
+		cause = before[strings.LastIndex(before, "accumulation err='")+1:]
+		cause = strings.TrimPrefix(cause, "ccumulation err='")
+	}
+	cause = wrappers().ReplaceAllLiteralString(cause, "")
+	cause = strings.ReplaceAll(cause, b.root.dir+string(filepath.Separator), "")
+	cause = strings.ReplaceAll(cause, cmp.Or(b.job.Root, filepath.Dir(b.root.dir))+string(filepath.Separator), "")
+	return syntax.Clip(cause, 400)
+}
+
+// refine moves a failure from an entry to the line within what that names.
+func (b *Build) refine(failure *render.Failure, s step) {
+	failure.At = s.Spot()
+	documents := b.documentsOf(s.layer, s.Value)
+	for _, chart := range s.layer.charts {
+		if chart.entry.Node == s.Node {
+			documents = chart.documents()
+		}
+	}
+	moveTo := func(at render.Spot) {
+		failure.At, failure.Related = at, []render.Related{{Spot: s.Spot(), Message: theSetting}}
+	}
+	if fault := cmp.Or(syntaxFault(documents), duplicateFault(documents)); fault != nil {
+		moveTo(fault.At)
+		failure.Message = fault.Message
+		if fault.At.File.IsTemplate() && !strings.EqualFold(s.Parent.Name(), "helmCharts") {
+			failure.Cause, failure.Message = render.Unavailable, filepath.Base(fault.At.File.Path)+" is a template"
+		}
+		return
+	}
+	for _, doc := range documents {
+		if culprit := blamed(doc, failure.Message); culprit.Node != nil {
+			moveTo(culprit.Spot())
+			return
+		}
+	}
+	for n := range s.All() {
+		if n.IsScalar() && strings.EqualFold(n.Parent.Name(), "fieldPaths") && strings.Contains(failure.Message, n.Text) {
+			failure.At = s.Doc.Value(n).Spot()
+		}
+	}
+}
+
+func (c *inflated) documents() (documents []*render.Document) {
+	for _, index := range c.objects() {
+		documents = append(documents, c.output.Object(index).Doc)
+	}
+	return documents
+}
+
+func syntaxFault(documents []*render.Document) *render.Failure {
+	for _, doc := range documents {
+		if doc.Err != nil {
+			return render.Fail(render.Broken, doc.Spot(doc.Err.Offset, doc.Err.Offset), doc.Err.Cause).Failure
+		}
+	}
+	return nil
+}
+
+func duplicateFault(documents []*render.Document) *render.Failure {
+	for _, doc := range documents {
+		for _, o := range doc.Overrides {
+			if !o.Loser.IsMerged() && !o.Winner.IsMerged() {
+				return render.Fail(render.Broken, doc.Value(o.Winner.Key).Spot(), "kustomize refuses a key that is there twice").Failure
+			}
+		}
+	}
+	return nil
+}
+
+// blamed finds the part of a document that an error speaks of.
+func blamed(doc *render.Document, message string) render.Value {
+	root := doc.Value(doc.Root)
+	if root.Type() == syntax.List {
+		for operation := range root.Items() {
+			if path := operation.Field("path"); path.Str() != "" && mentions(message, path.Text) {
+				return path
+			}
+		}
+		return render.Value{}
+	}
+	head := render.HeadOf(root.Node)
+	switch {
+	case !root.IsSet():
+		return render.Value{}
+	case strings.Contains(message, "missing") && (head.Kind == "" || head.Name == "" && !strings.HasSuffix(head.Kind, "List")):
+		return cmp.Or(present(root.Field("metadata")), root)
+	case head.Name != "" && strings.Contains(message, head.Kind+".") && strings.Contains(message, "/"+head.Name+"."):
+		return root.Field("metadata", "name")
+	}
+	return render.Value{}
+}
+
+// mentions reports whether a message has a whole JSON Pointer.
+func mentions(message, pointer string) bool {
+	return slices.ContainsFunc(strings.Fields(message), func(word string) bool { return strings.Trim(word, `:",'`) == pointer })
+}

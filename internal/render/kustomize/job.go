@@ -1,0 +1,224 @@
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/kustomize/execute"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Job is one build, for a target of any tool.
+type Job struct {
+	// Dir is the folder of the kustomization, and Root that of the repository, which no path may leave. Root may be "".
+	Dir, Root string
+	// At is the line that asks for the build.
+	At render.Spot
+	// Settings are laid over those of the kustomization. With IgnoresFile, they are all there is.
+	Settings    Settings
+	IgnoresFile bool
+	// Manifests, if set, is a chart's output that the build starts from.
+	Manifests *render.Output
+	// LoadsAnywhere lets a kustomization name files outside its folder, as Flux does.
+	LoadsAnywhere bool
+	// ForSubstitution is as in execute.Request.
+	ForSubstitution bool
+}
+
+// Plan gives a recipe the files and charts that the build would read.
+func (j Job) Plan(files *render.Files, recipe *render.Recipe) {
+	w, _ := j.walk(files, nil)
+	recipe.Charts = append(recipe.Charts, w.charts...)
+	for path := range w.reads {
+		recipe.Deploy(path)
+	}
+}
+
+// Build is a kustomization's output with the way back.
+type Build struct {
+	*walker
+	root *layer
+	// sources has each object that goes into the build, and origins that of each document that comes out.
+	sources, origins []*source
+	output           *render.Output
+	heads            []render.Head
+	// parsed has the documents of the entries that were traced through.
+	parsed map[*syntax.Node][]*render.Document
+}
+
+// Render is as render.Target's. The output's Tracer is a *Build.
+func (j Job) Render(s *render.Session) (*render.Output, error) {
+	w, root := j.walk(s.Files, s)
+	if j.Manifests != nil {
+		root.charts = append(root.charts, &inflated{output: j.Manifests})
+	}
+	b := &Build{walker: w, root: root, parsed: map[*syntax.Node][]*render.Document{}}
+	b.output = &render.Output{Tracer: b, Stages: []render.Tracer{b}}
+	for _, l := range w.layers {
+		if l.file != nil {
+			b.output.Covers = append(b.output.Covers, l.file.Path)
+		}
+	}
+	if j.Settings == nil && root.file != nil && IsComponent(root.file) {
+		w.fail(render.Unavailable, j.At, "it is a component that no kustomization includes")
+	}
+	if err := b.prepare(); err != nil || b.failure != nil {
+		b.output.Failure = b.failure
+		return b.output, err
+	}
+	response, err := b.call(nil)
+	if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused {
+		b.output.Failure = render.Fail(render.TooLarge, j.At, refusal.Why).Failure
+		return b.output, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if response.Error != "" {
+		b.output.Failure = b.explain(response.Error)
+		return b.output, nil
+	}
+	b.take(response.Objects)
+	return b.output, nil
+}
+
+// prepare reads the files and renders the charts.
+func (b *Build) prepare() error {
+	for _, l := range b.layers {
+		for _, entry := range l.entries() {
+			b.readAll(l, entry)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(b.reads)) {
+		b.read(path, b.job.At)
+	}
+	for _, l := range b.layers {
+		if b.failure != nil {
+			return nil
+		}
+		if err := b.inflate(l); err != nil {
+			return err
+		}
+		for _, chart := range l.charts {
+			b.failure = cmp.Or(b.failure, chart.output.Failure)
+			b.output.Stages = append(b.output.Stages, chart.output.Stages...)
+			b.output.Objections += chart.output.Objections
+		}
+	}
+	if b.failure == nil {
+		b.sources = b.accumulate(b.root, nil)
+	}
+	return nil
+}
+
+// readAll reads the files that an entry names, so that one which cannot be read fails there.
+func (b *Build) readAll(l *layer, entry render.Value) {
+	for n := range entry.All() {
+		if path := l.paths[n]; path != "" && b.reads[path] == nil {
+			b.read(path, entry.Doc.Value(n).Spot())
+		}
+	}
+}
+
+// call runs kustomize, as if some entries were not there.
+func (b *Build) call(without map[*syntax.Node]bool) (execute.Response, error) {
+	request := execute.Request{Dir: b.root.dir, Files: map[string]string{}, Links: b.links, ForSubstitution: b.job.ForSubstitution}
+	for path, file := range b.reads {
+		request.Files[path] = file.Raw
+	}
+	for _, l := range b.layers {
+		if l.isEdited || without != nil {
+			b.rewrite(l, without, request.Files)
+		}
+	}
+	return sandbox.Call[execute.Response](b.session.Context, b.session.Pool, execute.JobName, execute.JobName, request)
+}
+
+// rewrite gives kustomize a kustomization with our settings, and with plain files in the place of charts and URLs.
+func (b *Build) rewrite(l *layer, without map[*syntax.Node]bool, files map[string]string) {
+	settings := maps.Clone(l.Settings)
+	delete(settings, "helmcharts")
+	for number, chart := range l.charts {
+		if without[chart.entry.Node] {
+			continue
+		}
+		var texts []string
+		for _, index := range chart.objects() {
+			texts = append(texts, chart.output.Documents[index].Text)
+		}
+		name := fmt.Sprintf("<chart %d>.yaml", number)
+		files[filepath.Join(l.dir, name)] = strings.Join(texts, "\n---\n")
+		settings.Add("resources", render.Literal("["+syntax.Quote(name)+"]", b.job.At))
+	}
+	for _, name := range FileNames {
+		delete(files, filepath.Join(l.dir, name))
+	}
+	files[filepath.Join(l.dir, FileNames[0])] = settings.text(func(entry render.Value) string {
+		if without[entry.Node] {
+			return ""
+		}
+		text := entry.JSON()
+		for n := range entry.All() {
+			if name := b.renamed[n]; name != "" {
+				text = strings.Replace(text, syntax.Quote(n.Text), syntax.Quote(name), 1)
+			}
+		}
+		return text
+	})
+}
+
+func (b *Build) take(objects []execute.Object) {
+	byKind := map[string][]*source{}
+	for _, s := range b.sources {
+		byKind[s.Kind] = append(byKind[s.Kind], s)
+	}
+	byName := indexByName(b.sources)
+	for _, object := range objects {
+		head := render.Head{APIVersion: object.APIVersion, Kind: object.Kind, Name: object.Name, Namespace: object.Namespace}
+		text := b.files.Intern(respelled(object))
+		origin := b.sourceOf(head, text, byName, byKind)
+		b.heads, b.origins = append(b.heads, head), append(b.origins, origin)
+		b.output.Documents = append(b.output.Documents, render.Rendered{Text: text, From: origin.file, Reads: b.readsOf(origin)})
+	}
+	b.output.Covers = slices.AppendSeq(b.output.Covers, maps.Keys(b.reads))
+	for _, l := range b.layers {
+		for _, chart := range l.charts {
+			b.output.Covers = append(b.output.Covers, chart.output.Covers...)
+			b.addDefinitions(chart.output)
+		}
+	}
+}
+
+// addDefinitions passes on the CRDs that a chart has only as schemas.
+func (b *Build) addDefinitions(chart *render.Output) {
+	for _, document := range chart.Documents {
+		if document.SchemaOnly {
+			b.output.Documents = append(b.output.Documents, document)
+		}
+	}
+}
+
+// respelled gives back the 1.10 that kustomize prints as 1.1, so that a repair keeps what its author wrote.
+func respelled(object execute.Object) string {
+	if object.Spellings == nil {
+		return object.Text
+	}
+	doc := new(syntax.Parser).YAML(object.Text)
+	var edits []edit.Edit
+	for _, spelling := range object.Spellings {
+		printed, written := doc.Root.Follow(spelling.Path), new(syntax.Parser).YAML(spelling.Text).Root
+		isSame := printed != nil && written != nil && printed.Kind != syntax.String && syntax.Equal(printed, written)
+		if isSame && printed.Text != spelling.Text {
+			edits = append(edits, edit.Edit{Start: int(printed.Start), End: int(printed.End), Text: spelling.Text})
+		}
+	}
+	slices.SortFunc(edits, func(a, b edit.Edit) int { return a.Start - b.Start })
+	return edit.Splice(object.Text, edits)
+}

@@ -1,0 +1,95 @@
+package kustomize
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+// locate gives the file or folder that an entry names, or else fails the build and gives "".
+func (w *walker) locate(l *layer, entry render.Value, name string) string {
+	if isURL(name) {
+		return w.download(l, entry)
+	}
+	path := filepath.Join(l.dir, name)
+	if filepath.IsAbs(name) {
+		path = filepath.Clean(name)
+	}
+	if !w.isWithin(l, path) {
+		w.beyond = append(w.beyond, entry)
+		w.fail(render.Unavailable, entry.Spot(), "%s leads out of the repository", rule.Show(entry.Node))
+		return ""
+	}
+	if exists, _ := w.files.Stat(path); !exists {
+		w.missing(entry, path, "does not exist")
+		return ""
+	}
+	return w.throughLinks(l, path)
+}
+
+func (w *walker) realPath(path string) string {
+	resolved, _ := render.Derive(w.files, "real "+path, func() (string, error) {
+		parent := filepath.Dir(path)
+		if parent == path {
+			return path, nil
+		}
+		if disk.IsLink(path) {
+			return disk.RealPath(path), nil
+		}
+		return filepath.Join(w.realPath(parent), filepath.Base(path)), nil
+	})
+	return resolved
+}
+
+// isWithin reports whether a path stays in the repository that names it, if there is one.
+func (w *walker) isWithin(l *layer, path string) bool {
+	root := w.job.Root
+	if l.home != nil {
+		root = l.home.dir
+	}
+	return root == "" || disk.Contains(w.realPath(root), w.realPath(path))
+}
+
+// throughLinks gives a file the one name under which it is an input, even where the whole repository lies behind a link.
+func (w *walker) throughLinks(l *layer, path string) string {
+	way, err := filepath.Rel(w.realPath(l.dir), w.realPath(path))
+	target := filepath.Join(l.dir, way)
+	if err != nil || target == path || w.realPath(target) != w.realPath(path) {
+		return path
+	}
+	w.links[path] = target
+	return target
+}
+
+// missing is a fault, unless some step before the build plainly makes the file.
+func (w *walker) missing(entry render.Value, path, how string) {
+	name := rule.Show(entry.Node)
+	switch {
+	case w.session == nil:
+		w.reads[path] = nil // so that a hook which is told of its deletion finds the build
+	case strings.Contains(entry.Text, "${") || strings.Contains(entry.Text, "{{"):
+		w.fail(render.Unavailable, entry.Spot(), "%s holds a placeholder", name)
+	case disk.IsIgnored(path):
+		w.fail(render.Unavailable, entry.Spot(), "%s is not there, and git ignores it; make it first", name)
+	case w.isInSubmodule(path):
+		w.fail(render.Unavailable, entry.Spot(), "%s is in a git submodule that is not checked out", name)
+	default:
+		w.fail(render.Broken, entry.Spot(), "%s %s", name, how)
+	}
+}
+
+// isInSubmodule looks for the empty folder that git leaves in the place of one.
+func (w *walker) isInSubmodule(path string) bool {
+	if w.job.Root == "" || !disk.Exists(filepath.Join(w.job.Root, ".gitmodules")) {
+		return false
+	}
+	for !disk.Exists(path) {
+		path = filepath.Dir(path)
+	}
+	entries, err := os.ReadDir(path)
+	return err == nil && len(entries) == 0
+}

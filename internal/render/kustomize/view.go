@@ -1,0 +1,88 @@
+package kustomize
+
+import (
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// This file has what the rules may know of a build.
+
+// Kustomizations lists those of the build that are the user's own.
+func (b *Build) Kustomizations() (files []*render.File) {
+	for _, l := range b.layers {
+		if l.file != nil && l.file.Anchor == nil && !l.file.IsTemplate() && !slices.Contains(files, l.file) {
+			files = append(files, l.file)
+		}
+	}
+	return files
+}
+
+// Outside lists the entries that name a file outside their kustomization's folder.
+func (b *Build) Outside() []render.Value { return b.outside }
+
+// Beyond lists those that lead out of the repository.
+func (b *Build) Beyond() []render.Value { return b.beyond }
+
+// Pairs lists what the generators store.
+func (b *Build) Pairs() (pairs []Pair) {
+	for _, l := range b.layers {
+		for _, g := range l.allGenerators() {
+			pairs = append(pairs, b.pairsOf(g)...)
+		}
+	}
+	return pairs
+}
+
+// Selector is the target of a patch or a replacement.
+type Selector struct {
+	render.Value
+	// IsIdle is set where it surely matches no object of the build.
+	IsIdle bool
+}
+
+// Selectors lists those of a build that has not failed.
+func (b *Build) Selectors() (selectors []Selector) {
+	if b.output.Failure != nil {
+		return nil
+	}
+	for _, l := range b.layers {
+		var all []render.Value
+		for _, entry := range slices.Concat(l.items("patches", "patchesJson6902"), l.transformers) {
+			all = append(all, field(entry, "target"))
+		}
+		for _, replacement := range b.replacementsOf(l, l.items("replacements")) {
+			for target := range field(replacement, "targets").Items() {
+				all = append(all, field(target, "select"))
+			}
+		}
+		for _, selector := range all {
+			if selector.IsSet() {
+				selectors = append(selectors, Selector{selector, !b.selectsAny(l, selector)})
+			}
+		}
+	}
+	return selectors
+}
+
+func (b *Build) selectsAny(l *layer, selector render.Value) bool {
+	outputs := map[*source]int{}
+	for index, s := range b.origins {
+		outputs[s] = index
+	}
+	return slices.ContainsFunc(b.sources, func(s *source) bool {
+		index, isDeployed := outputs[s]
+		object := subject{source: s}
+		if isDeployed {
+			object.head = b.heads[index]
+		}
+		if !slices.Contains(s.layers, l) || !object.isSelectedBy(selector) {
+			return false
+		}
+		// Only labels and annotations need the tree.
+		if isDeployed && field(selector, "labelSelector").Str()+field(selector, "annotationSelector").Str() != "" {
+			object.root = b.output.Object(index).Node
+		}
+		return object.isSelectedBy(selector)
+	})
+}

@@ -1,0 +1,110 @@
+package render
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Pointer is an object that says what to deploy, such as Flux's Kustomization.
+type Pointer struct {
+	Known
+	// Label names it in a report.
+	Label string
+	Files *Files
+	// Find gives another object that this one names, and All each of a kind that is written in a file.
+	Find func(kind, namespace, name string) (Known, bool)
+	All  func(kind string) []Known
+}
+
+// Recipe starts one that consults the pointer first.
+func (p Pointer) Recipe(at Value) *Recipe {
+	return &Recipe{Label: p.Label, At: at.Spot(), Consults: []Known{p.Known}}
+}
+
+// Dir is the folder of the file that it is written in.
+func (p Pointer) Dir() string {
+	file := p.Doc.File
+	if file.Anchor != nil {
+		file = file.Anchor.File
+	}
+	return filepath.Dir(file.Path)
+}
+
+// Root is that of its git repository, or "".
+func (p Pointer) Root() string { return p.Files.RepositoryOf(p.Dir()) }
+
+// Owner says whose a repository is that a pointer names.
+type Owner uint8
+
+// Ours is the one that the pointer lies in.
+const (
+	Unsure Owner = iota
+	Ours
+	Theirs
+)
+
+// OwnerOf compares the last part of a URL with those of the git remotes, since hosts and protocols vary.
+func (p Pointer) OwnerOf(url string) Owner {
+	nameOf := func(url string) string { return strings.ToLower(strings.TrimSuffix(path.Base(url), ".git")) }
+	remotes, _ := Derive(p.Files, "remotes "+p.Root(), func() ([]string, error) { return disk.Remotes(p.Root()), nil })
+	switch {
+	case url == "" || strings.Contains(url, "${"):
+		return Unsure
+	case slices.ContainsFunc(append(slices.Clip(remotes), p.Root()), func(remote string) bool { return nameOf(remote) == nameOf(url) }):
+		return Ours
+	case remotes == nil:
+		return Unsure
+	}
+	return Theirs
+}
+
+// Locate finds a path from the git root, or else from the nearest folder above where it exists.
+// It gives no path, but a failure, where that is not to be had.
+func (p Pointer) Locate(name string, owner Owner, at Spot) (string, *Failure) {
+	root, inner := p.Root(), filepath.Join(".", name)
+	fail := func(cause Cause, why string) (string, *Failure) {
+		return "", Fail(cause, at, "the path "+syntax.Quote(syntax.Clip(name, 200))+" "+why).Failure
+	}
+	// A short path, such as "deploy", is in many repositories.
+	isShort := !strings.Contains(inner, string(filepath.Separator))
+	switch {
+	case strings.Contains(name, "${"):
+		return fail(Unavailable, "holds a variable whose value is not known")
+	case !filepath.IsLocal(inner):
+		return fail(Unavailable, "leads out of the repository")
+	case owner == Theirs && isShort:
+		return fail(Unavailable, "is in another repository")
+	}
+	for _, base := range p.bases() {
+		found := filepath.Join(base, inner)
+		if exists, _ := p.Files.Stat(found); !exists {
+			continue
+		}
+		if root != "" && !disk.Contains(disk.RealPath(root), disk.RealPath(found)) {
+			return fail(Unavailable, "leads out of the repository")
+		}
+		return found, nil
+	}
+	top, _, _ := strings.Cut(inner, string(filepath.Separator))
+	isTypo := owner == Ours && root != "" && !p.IsLoose && disk.Exists(filepath.Join(root, top))
+	if isTypo && !disk.IsIgnored(filepath.Join(root, inner)) {
+		return fail(Broken, "does not exist")
+	}
+	return fail(Unavailable, "is not in this repository")
+}
+
+func (p Pointer) bases() (dirs []string) {
+	root := p.Root()
+	if root != "" {
+		dirs = append(dirs, root)
+	}
+	for dir := p.Dir(); dir != root && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}

@@ -1,0 +1,37 @@
+package render
+
+import "github.com/kubetrue/kubetrue/internal/rule"
+
+// Remark is a fault that only the sources show.
+type Remark struct {
+	Rule     *rule.Rule
+	Severity rule.Severity
+	Message  string
+	// Kind and Name are those of the object that suffers, if there is one, and Path is within it or within the values.
+	Kind, Name, Path string
+	// Lacks names what is missing at the place, if that is the fault.
+	Lacks string
+	Origin
+	// Unanimous is set where it holds only if every target that reads the file has it.
+	Unanimous bool
+	// IsRefutable is set where it does not hold if any target Refutes it. One that does so is no fault.
+	IsRefutable, Refutes bool
+}
+
+// Duplicates warns of each key below a value that replaces another, for the tools that let the last one win.
+func (v Value) Duplicates(r *rule.Rule) (remarks []Remark) {
+	for _, o := range v.Doc.Overrides {
+		if o.Loser.IsMerged() || o.Winner.IsMerged() || o.Winner.Start < v.Start || o.Winner.End > v.End {
+			continue
+		}
+		remarks = append(remarks, Remark{
+			Rule: r, Severity: rule.Warning, Path: v.Doc.Path(v.Doc.Root, o.Winner),
+			Message: "the key " + rule.Show(o.Winner.Key) + " replaces the same key before it",
+			Origin: Origin{
+				At:      v.Doc.Value(o.Winner.Key).Spot(),
+				Related: []Related{{Spot: v.Doc.Value(o.Loser.Key).Spot(), Message: "the entry that is lost"}},
+			},
+		})
+	}
+	return remarks
+}
