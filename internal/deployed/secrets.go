@@ -122,7 +122,7 @@ func harmlessPart(excerpt source.Excerpt, i *issue, g *guard) source.Excerpt {
 		return source.Excerpt{}
 	case i.isConcealed, g.touches(lineStart, i.at.Start+len(rest)):
 		return source.Excerpt{}
-	case i.Kind == "" && i.Rule != renderRule && i.document == nil && !strings.Contains(i.at.Text(), "{{"):
+	case i.Kind == "" && i.Rule != renderRule && !i.IsRefutable && i.document == nil && !strings.Contains(i.at.Text(), "{{"):
 		// It is about a key that feeds no object, and that may be a misspelt "password".
 		if strings.Count(excerpt.Before, ":") > 1 || strings.Contains(excerpt.Before, ",") {
 			return source.Excerpt{}

@@ -345,3 +345,9 @@ func isManifestName(path string) bool {
 func Contains(dir, path string) bool {
 	return strings.HasPrefix(join(RealPath(path), ""), join(RealPath(dir), ""))
 }
+
+// IsBelow is Contains by the text of two clean paths alone.
+func IsBelow(dir, path string) bool {
+	rest, hasStart := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
+	return hasStart && (rest == "" || rest[0] == filepath.Separator)
+}

@@ -57,6 +57,12 @@ func (p *Project) wants(recipe *render.Recipe) bool {
 	return !isOutdone && (isInput(recipe.Home()) || mayReadMore && p.hasInputOf(recipe))
 }
 
+// A build may fill a placeholder, and no server's version matters to what is never deployed.
+var (
+	sparedUnbuilt = []string{"placeholder"}
+	sparedStray   = []string{"placeholder", "api-version", "version-skew", "unknown-field", "missing-schema"}
+)
+
 // markUnbuilt leaves only the type checks to the files that a build would have to complete: those of a build
 // that has failed, and those that a kustomization does not list, though they lie among its files.
 func (p *Project) markUnbuilt() {
@@ -81,6 +87,11 @@ func (p *Project) markUnbuilt() {
 		in.isStray = !listed[in.Abs] && isAmong(in.Abs, folders)
 		if (listed[in.Abs] || in.isStray) && in.about.Form == rule.Object && !in.about.Unclaimed {
 			in.about.Form, in.isClean = rule.StrategicPatch, false
+		}
+		if listed[in.Abs] {
+			in.about.Spared = sparedUnbuilt
+		} else if in.isStray {
+			in.about.Spared = sparedStray
 		}
 	}
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 )
@@ -44,7 +43,7 @@ func (r *Recipe) IsSteeredBy(path string) bool {
 
 // MayDeploy reports whether it is among the others.
 func (r *Recipe) MayDeploy(path string) bool {
-	return r.Deploys[path] || slices.ContainsFunc(r.Charts, func(dir string) bool { return strings.HasPrefix(path, dir) && disk.Contains(dir, path) })
+	return r.Deploys[path] || slices.ContainsFunc(r.Charts, func(dir string) bool { return disk.IsBelow(dir, path) })
 }
 
 // Deploy adds a file that it reads.

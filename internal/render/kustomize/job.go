@@ -50,6 +50,8 @@ type Build struct {
 	sources, origins []*source
 	output           *render.Output
 	heads            []render.Head
+	// hollows has the texts that kustomize gets in the place of some files, and schemas what those lack.
+	hollows, schemas map[string]string
 	// parsed has the documents of the entries that were traced through.
 	parsed map[*syntax.Node][]*render.Document
 }
@@ -113,7 +115,7 @@ func (b *Build) prepare() error {
 		}
 	}
 	if b.failure == nil {
-		b.sources = b.accumulate(b.root, nil)
+		b.sources, b.hollows = b.accumulate(b.root, nil), b.hollowOut()
 	}
 	return nil
 }
@@ -131,7 +133,7 @@ func (b *Build) readAll(l *layer, entry render.Value) {
 func (b *Build) call(without map[*syntax.Node]bool) (execute.Response, error) {
 	request := execute.Request{Dir: b.root.dir, Files: map[string]string{}, Links: b.links, ForSubstitution: b.job.ForSubstitution}
 	for path, file := range b.reads {
-		request.Files[path] = file.Raw
+		request.Files[path] = cmp.Or(b.hollows[path], file.Raw)
 	}
 	for _, l := range b.layers {
 		if l.isEdited || without != nil {
@@ -182,7 +184,7 @@ func (b *Build) take(objects []execute.Object) {
 	byName := indexByName(b.sources)
 	for _, object := range objects {
 		head := render.Head{APIVersion: object.APIVersion, Kind: object.Kind, Name: object.Name, Namespace: object.Namespace}
-		text := b.files.Intern(respelled(object))
+		text := b.fill(respelled(object))
 		origin := b.sourceOf(head, text, byName, byKind)
 		b.heads, b.origins = append(b.heads, head), append(b.origins, origin)
 		b.output.Documents = append(b.output.Documents, render.Rendered{Text: text, From: origin.file, Reads: b.readsOf(origin)})

@@ -51,7 +51,7 @@ func (w *walker) isWithin(l *layer, path string) bool {
 	if l.home != nil {
 		root = l.home.dir
 	}
-	return root == "" || disk.Contains(w.realPath(root), w.realPath(path))
+	return root == "" || disk.IsBelow(w.realPath(root), w.realPath(path))
 }
 
 // throughLinks gives a file the one name under which it is an input, even where the whole repository lies behind a link.

@@ -92,7 +92,7 @@ func (w *walker) remote(l *layer, entry render.Value) (r resource, found bool) {
 	}
 	home := &checkout{dir: dir, name: render.Public(git.repository), at: entry.Spot()}
 	base := &layer{dir: filepath.Join(dir, git.folder), home: home}
-	if !disk.Contains(dir, base.dir) {
+	if !disk.IsBelow(dir, base.dir) {
 		w.fail(render.Broken, entry.Spot(), "the path leads out of its repository")
 		return r, false
 	}

@@ -41,9 +41,9 @@ type Selector struct {
 	IsIdle bool
 }
 
-// Selectors lists those of a build that has not failed.
+// Selectors lists those of a build that has all its objects.
 func (b *Build) Selectors() (selectors []Selector) {
-	if b.output.Failure != nil {
+	if b.output.Failure != nil || b.hasEmptyResource() {
 		return nil
 	}
 	for _, l := range b.layers {
@@ -63,6 +63,13 @@ func (b *Build) Selectors() (selectors []Selector) {
 		}
 	}
 	return selectors
+}
+
+// hasEmptyResource looks for a file that some later step fills, as `flux bootstrap` does.
+func (b *Build) hasEmptyResource() bool {
+	return slices.ContainsFunc(b.layers, func(l *layer) bool {
+		return slices.ContainsFunc(l.resources, func(r resource) bool { return r.base == nil && b.reads[r.path].Heads() == nil })
+	})
 }
 
 func (b *Build) selectsAny(l *layer, selector render.Value) bool {

@@ -198,7 +198,7 @@ func (w *walker) include(entry render.Value, base *layer) *layer {
 func (w *walker) addFile(l *layer, entry render.Value, path string) {
 	l.paths[entry.Node] = path
 	w.note(l, path)
-	if !disk.Contains(l.dir, path) && !w.job.LoadsAnywhere && l.home == nil {
+	if !disk.IsBelow(l.dir, path) && !w.job.LoadsAnywhere && l.home == nil {
 		w.outside = append(w.outside, entry)
 	}
 }

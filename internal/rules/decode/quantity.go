@@ -99,7 +99,7 @@ func (w *walker) oddUnit(n *syntax.Node, number, unit string) {
 }
 
 func (w *walker) fewBytes(n *syntax.Node, number, unit string) {
-	if unit != "" && unit != "m" {
+	if unit != "" && unit != "m" || n.Name() == "divisor" {
 		return
 	}
 	// Larger ones are counted out on purpose, or by the server, which writes 0.1Gi as 107374182400m.

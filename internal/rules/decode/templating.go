@@ -40,13 +40,14 @@ var (
 		`<[A-Za-z][\w .-]*>`, `<path:[^>]+>`, // people, and Argo CD's Vault plugin
 		`<%.*%>`, `\b__[A-Z]\w*__\b`, `^vault:\S+#`, // ERB, sed and Bank-Vaults
 		`[%#]\{[^}]+\}`, `\(\([\w./-]+\)\)`, `\bref\+\w+://`, // Terraform, Octopus, Concourse and vals
+		`\bop://\S+/`, // 1Password
 	}, "|"))
 	printfError = lazy(`^%![a-zA-Z]?\((<nil>|MISSING|EXTRA |NOVERB|BADINDEX|[\w.\[\]* {}]+=)`)
 )
 
 // HoldsPlaceholder reports whether a later step may still replace a part of text.
 func HoldsPlaceholder(text string) bool {
-	return strings.ContainsAny(text, "$<{(+_#") && placeholders().MatchString(text)
+	return strings.ContainsAny(text, "$<{(+_#/") && placeholders().MatchString(text)
 }
 
 // BlamePlaceholder puts a fault under that rule if its value holds one, so that one switch silences them all.
