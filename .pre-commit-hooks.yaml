@@ -4,12 +4,12 @@
   description: Report what the Kubernetes API server would refuse or misread.
   entry: kubetrue check
   language: golang
-  files: (?i)\.(k?yaml|yml|json)$|(^|/)templates/.*\.tpl$
+  files: (?i)\.(k?yaml|yml|json)$|\.env$|(^|/)Kustomization$|(^|/)templates/.*\.tpl$
   require_serial: true
 - id: kubetrue-fix
   name: kubetrue fix
   description: Make the safe repairs, and report the rest.
   entry: kubetrue fix
   language: golang
-  files: (?i)\.(k?yaml|yml|json)$|(^|/)templates/.*\.tpl$
+  files: (?i)\.(k?yaml|yml|json)$|\.env$|(^|/)Kustomization$|(^|/)templates/.*\.tpl$
   require_serial: true

@@ -118,6 +118,9 @@ func (f *FS) Open(file File) (c Content, err error) {
 	return c, err
 }
 
+// Content gives what is in the spool.
+func (s *Spool) Content() Content { return Content{spool: s} }
+
 func drain(path string) (Content, error) {
 	pipe, err := os.Open(path)
 	if err != nil {

@@ -23,10 +23,6 @@ type Change struct {
 func (p *Project) filter(in *input, content disk.Content) (err error) {
 	p.stdout.Lock()
 	defer p.stdout.Unlock()
-	if in.repaired != nil {
-		_, err = io.WriteString(p.Stdout, in.repaired.Raw)
-		return err
-	}
 	if in.isExcluded || in.isCovered {
 		_, err = io.Copy(p.Stdout, content.Reader())
 		return err
@@ -60,6 +56,8 @@ func (p *Project) repair(in *input, content disk.Content) (err error) {
 
 func (in *input) preview(before, after io.Reader) error {
 	change := &Change{File: in.about.Name, Mask: func(text string) string { return engine.Mask(in.about, text) }}
+	// Only the targets know which of the other lines feed a Secret.
+	change.IsBare = in.isRepaired
 	var errBefore, errAfter error
 	change.Before, errBefore = readText(before)
 	change.After, errAfter = readText(after)

@@ -11,7 +11,6 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
-	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -30,11 +29,11 @@ type input struct {
 	isCovered bool
 	// mayPoint is set where it may say what Flux or Argo CD deploys, and isStray where it lies beside a kustomization that does not list it.
 	mayPoint, isStray bool
-	// repaired is what those have made of a stream, if anything.
-	repaired *render.File
+	// isRepaired is set where a target has changed it, but not on the disk.
+	isRepaired bool
 
 	about engine.Input
-	// piped is the content of a stream, which can be opened only once.
+	// piped is the content where that is not the file's, or can be opened only once.
 	piped *disk.Content
 	crds  []schema.Definition
 

@@ -181,7 +181,7 @@ func (p *Project) gather() {
 			r.Previews = append(r.Previews, *in.change)
 		}
 		if in.result.Fixed > 0 && p.Mode == Write && !in.isStream {
-			r.Changed[in.about.Name] = in.result.Fixed
+			r.Changed[in.about.Name] += in.result.Fixed
 		}
 		// A schema that cannot be had fails each of its files in the same words.
 		if in.err != nil && !failed[in.err.Error()] {

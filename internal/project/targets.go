@@ -14,6 +14,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	builds "github.com/kubetrue/kubetrue/internal/render/kustomize/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
@@ -110,7 +111,6 @@ func (p *Project) judgeTargets() error {
 	p.result.Renders = p.targets.Renders()
 	for _, change := range result.Changes {
 		p.deliver(change)
-		result.Covered[change.Before.Path] = true
 	}
 	p.cover(result.Covered)
 	p.markUnbuilt()
@@ -129,8 +129,9 @@ func (p *Project) deliver(change deployed.Change) {
 		masked := map[string]string{before.Text: change.Mask(before.Text), after.Text: change.Mask(after.Text)}
 		mask := func(text string) string { return masked[text] }
 		p.result.Previews = append(p.result.Previews, Change{File: name, Before: before.Text, After: after.Text, Mask: mask, IsBare: change.MayFeedSecret})
+		p.goOnFrom(after)
 	case p.fs.IsUnsaved(before.Path):
-		p.byPath[before.Path].repaired = after
+		p.goOnFrom(after)
 	default:
 		err := disk.Replace(filepath.FromSlash(name), strings.NewReader(after.Raw), disk.Holds([]byte(before.Raw), []byte(after.Raw)))
 		if err != nil {
@@ -139,6 +140,13 @@ func (p *Project) deliver(change deployed.Change) {
 			return
 		}
 		p.result.Changed[name] = change.Fixed
+	}
+}
+
+// goOnFrom lets an input's own check start from a repair that is not on the disk. A HelmRelease is both values and an object.
+func (p *Project) goOnFrom(repaired *render.File) {
+	if in := p.byPath[repaired.Path]; in != nil {
+		in.piped, in.isRepaired = new(disk.InMemory([]byte(repaired.Raw)).Content()), true
 	}
 }
 

@@ -105,7 +105,7 @@ func (t *trial) try(m mutant, s *score) {
 		return
 	}
 	s.refused++
-	copied := copyOf(t.T, t.chart)
+	copied := tools.Copy(t.T, t.chart)
 	defer restore(t.T, t.chart, copied)
 	args := []string{"--kube-version", version, t.chart}
 	findings := tools.Check(t, "", args...)

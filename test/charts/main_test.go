@@ -24,23 +24,15 @@ func TestMain(m *testing.M) {
 func charts(t *testing.T) (dirs []string) {
 	folder := os.Getenv("KUBETRUE_CHARTS")
 	if folder == "" {
-		shop := filepath.Join(copyOf(t, "testdata"), "shop")
+		shop := filepath.Join(tools.Copy(t, "testdata"), "shop")
 		tools.Must(t, helm(t, "dependency", "build", "--skip-refresh", shop))
 		return []string{shop}
 	}
 	files, _ := filepath.Glob(filepath.Join(folder, "*", "Chart.yaml"))
 	for _, file := range files {
-		dirs = append(dirs, copyOf(t, filepath.Dir(file)))
+		dirs = append(dirs, tools.Copy(t, filepath.Dir(file)))
 	}
 	return dirs
-}
-
-func copyOf(t *testing.T, dir string) string {
-	copied := filepath.Join(t.TempDir(), filepath.Base(dir))
-	if err := os.CopyFS(copied, os.DirFS(dir)); err != nil {
-		t.Fatal(err)
-	}
-	return copied
 }
 
 func helm(t *testing.T, args ...string) *exec.Cmd {

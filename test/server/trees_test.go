@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kubetrue/kubetrue/test/apiserver"
@@ -92,7 +93,8 @@ func holdTree(t *testing.T, dir string) {
 
 // deployed gives what a server stores of the objects that the real tools make.
 func deployed(t *testing.T, dir, render string) (objects []map[string]any) {
-	cmd := tools.Command([]string{"PATH=" + tools.Helm(t) + string(os.PathListSeparator) + os.Getenv("PATH")}, "sh", "-c", render)
+	path := strings.Join([]string{tools.Helm(t), tools.Kustomize(t), os.Getenv("PATH")}, string(os.PathListSeparator))
+	cmd := tools.Command([]string{"PATH=" + path}, "sh", "-c", render)
 	cmd.Dir = dir
 	for _, document := range tools.Documents(tools.Must(t, cmd)) {
 		objects = append(objects, stored(t, apiserver.Shared(t, newest), document))

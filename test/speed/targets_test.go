@@ -82,3 +82,32 @@ func BenchmarkCharts(b *testing.B) {
 	ours := command{args: []string{tools.Kubetrue(b), "check", "--kube-version", "1.34", dir}}
 	compare(b, ours, pipeline(b, filepath.Join(tools.Helm(b), "helm"), targets))
 }
+
+// overlays gives a copy of the folder that KUBETRUE_OVERLAYS names, or else 40 of the test's.
+func overlays(b *testing.B) (dir string) {
+	dir = b.TempDir()
+	if folder := os.Getenv("KUBETRUE_OVERLAYS"); folder != "" {
+		copyTo(b, dir, folder)
+		return dir
+	}
+	for i := range 40 {
+		copyTo(b, filepath.Join(dir, fmt.Sprint("shop", i)), filepath.Join(tools.Root(b), "test/overlays/testdata"))
+	}
+	return dir
+}
+
+// BenchmarkOverlays gives the peer only what builds offline, and no charts. We check the whole tree.
+func BenchmarkOverlays(b *testing.B) {
+	dir := overlays(b)
+	tools.Write(b, dir, "faulty/kustomization.yaml", "resources: [map.yaml]")
+	tools.Write(b, dir, "faulty/map.yaml", planted)
+	var targets []string
+	for _, target := range tools.Rendered(b, dir) {
+		if _, err := os.Stat(filepath.Join(target, "kustomization.yaml")); err == nil {
+			targets = append(targets, "build "+target)
+		}
+	}
+	b.Logf("%d targets", len(targets))
+	ours := command{args: []string{tools.Kubetrue(b), "check", "--kube-version", "1.34", dir}}
+	compare(b, ours, pipeline(b, filepath.Join(tools.Kustomize(b), "kustomize"), targets))
+}

@@ -57,6 +57,9 @@ func Conda(t testing.TB, specs ...string) (binDir string) {
 // Helm returns the folder with the helm that rendering is held against.
 func Helm(t testing.TB) (binDir string) { return Conda(t, "kubernetes-helm=4.2.0") }
 
+// Kustomize gives the folder with kustomize, and with envsubst.
+func Kustomize(t testing.TB) (binDir string) { return Conda(t, "kustomize=5.8.1", "gettext-tools") }
+
 var build struct {
 	once sync.Once
 	err  error

@@ -92,3 +92,23 @@ func Write(t testing.TB, dir, name, text string) string {
 	}
 	return path
 }
+
+// Copy gives a copy of a folder, under its own name in a temporary one.
+func Copy(t testing.TB, dir string) string {
+	t.Helper()
+	copied := filepath.Join(t.TempDir(), filepath.Base(dir))
+	if err := os.CopyFS(copied, os.DirFS(dir)); err != nil {
+		t.Fatal(err)
+	}
+	return copied
+}
+
+// Rendered gives the targets that `kubetrue check` renders.
+func Rendered(t testing.TB, args ...string) (targets []string) {
+	for line := range strings.Lines(Run(t, "", append([]string{"check", "--verbose"}, args...)...).Stdout) {
+		if target, isRendered := strings.CutPrefix(line, "rendered: "); isRendered {
+			targets = append(targets, strings.TrimSpace(target))
+		}
+	}
+	return targets
+}
