@@ -122,7 +122,7 @@ func harmlessPart(excerpt source.Excerpt, i *issue, g *guard) source.Excerpt {
 		return source.Excerpt{}
 	case i.isConcealed, g.touches(lineStart, i.at.Start+len(rest)):
 		return source.Excerpt{}
-	case i.Kind == "" && i.Rule != renderRule && !i.IsRefutable && i.document == nil && !strings.Contains(i.at.Text(), "{{"):
+	case i.isAboutLooseKey():
 		// It is about a key that feeds no object, and that may be a misspelt "password".
 		if strings.Count(excerpt.Before, ":") > 1 || strings.Contains(excerpt.Before, ",") {
 			return source.Excerpt{}
@@ -130,6 +130,20 @@ func harmlessPart(excerpt source.Excerpt, i *issue, g *guard) source.Excerpt {
 		excerpt.After = ""
 	}
 	return excerpt
+}
+
+func (i *issue) isAboutLooseKey() bool {
+	isAboutBuild := i.Rule == renderRule || strings.HasPrefix(i.Rule.Name, "kustomize-")
+	return i.Kind == "" && i.document == nil && !isAboutBuild && !strings.Contains(i.at.Text(), "{{")
+}
+
+// IsRead reports whether any target may read a file.
+func (j *Job) IsRead(path string) bool { return j.first != nil && j.first.readersOf(path) != nil }
+
+// FeedsSecret reports whether a part of a file does so in any target, and whether any part might.
+func (j *Job) FeedsSecret(path string) (does, might bool) {
+	g := j.first.guardOf(path)
+	return g.ranges != nil, g.isDoubtful
 }
 
 // mask gives a file's text without what feeds a Secret, line for line.

@@ -54,13 +54,25 @@ func ignoresAt(dir string) (g ignores) {
 // with adds the .gitignore of a folder.
 func (g ignores) with(dir string) ignores { return g.withFile(dir, ".gitignore") }
 
-// Ignorer reads a file in the form of a .gitignore, for the paths below its folder. Without a folder, nothing is ignored.
-func Ignorer(dir, name string) func(abs string, isDir bool) bool {
-	if dir == "" {
-		return ignores{}.matches
-	}
-	return ignores{}.withFile(dir, name).matches
+// Ignorer follows another tool's files in the form of a .gitignore.
+type Ignorer struct {
+	name    string
+	ignores ignores
 }
+
+// IgnoredBelow reads the files of a name from a root down to a folder.
+func IgnoredBelow(root, dir, name string) Ignorer {
+	if dir == root || !IsBelow(root, dir) {
+		return Ignorer{name: name}.Into(dir)
+	}
+	return IgnoredBelow(root, filepath.Dir(dir), name).Into(dir)
+}
+
+// Into adds the file of a folder further down.
+func (i Ignorer) Into(dir string) Ignorer { return Ignorer{i.name, i.ignores.withFile(dir, i.name)} }
+
+// Matches takes a path in that folder.
+func (i Ignorer) Matches(abs string, isDir bool) bool { return i.ignores.matches(abs, isDir) }
 
 func (g ignores) withFile(dir, name string) ignores {
 	if g.byGit != nil {

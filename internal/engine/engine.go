@@ -46,6 +46,8 @@ type Input struct {
 	InChart, Rendered bool
 	// Deployed is set where every document goes to the server, so that none is another tool's.
 	Deployed bool
+	// FeedsSecret is set where its values go into a Secret elsewhere.
+	FeedsSecret bool
 	// Spared has the names of the rules that do not apply to it.
 	Spared []string
 	Role

@@ -34,7 +34,7 @@ func (v *verdict) objectOf(f *rule.Fault) Object {
 func (w *worker) judge(doc *syntax.Document) error {
 	err := w.findFaults(doc)
 	isSilent := len(w.verdict.Faults) == 0 && len(w.verdict.unknown) == 0
-	if err != nil || isSilent || secret.Suspect(doc, w.in.Kind, w.in.NearSecret) == secret.Cleared {
+	if err != nil || isSilent || !w.in.FeedsSecret && secret.Suspect(doc, w.in.Kind, w.in.NearSecret) == secret.Cleared {
 		return err
 	}
 	secret.Conceal(doc)

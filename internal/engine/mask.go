@@ -21,6 +21,9 @@ func Mask(in Input, text string) string {
 		if in.Form != rule.Object && suspicion == secret.Unnamed {
 			suspicion = secret.Likely // a patch of any kind
 		}
+		if in.FeedsSecret {
+			suspicion = secret.Likely
+		}
 		if suspicion == secret.Cleared {
 			out.WriteString(doc.Text)
 		} else {

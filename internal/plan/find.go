@@ -84,7 +84,7 @@ func (p *planner) allWritten(kind string) []render.Known {
 	p.written = writtenObjects{}
 	for _, file := range p.filesWith(p.Manifests, mayBeWanted) {
 		for index, head := range file.Heads() {
-			if slices.Contains(namedKinds, head.Kind) && !file.IsTemplate() {
+			if slices.Contains(namedKinds, head.Kind) && !isTemplate(p.Files, file) {
 				p.written[head.Kind] = append(p.written[head.Kind], p.inFile(file, index))
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/argo"
 	"github.com/kubetrue/kubetrue/internal/render/flux"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -30,7 +31,7 @@ func isPointer(head render.Head) bool {
 func (p *planner) findPointers() {
 	p.pointers = map[string][]render.Known{}
 	for _, file := range p.filesWith(p.Suspects, hasMark) {
-		if file.IsTemplate() {
+		if isTemplate(p.Files, file) {
 			p.pointers[file.Path] = nil
 			continue
 		}
@@ -41,6 +42,12 @@ func (p *planner) findPointers() {
 			}
 		}
 	}
+}
+
+// isTemplate goes by the place too, since a chart's template may happen to be YAML.
+func isTemplate(files *render.Files, file *render.File) bool {
+	chart, _, isBelow := strings.Cut(filepath.ToSlash(file.Path), "/templates/")
+	return isBelow && helm.IsChart(files, filepath.FromSlash(chart)) || file.IsTemplate()
 }
 
 // filesWith reads the files whose text passes a test, and keeps no other.

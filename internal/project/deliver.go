@@ -56,8 +56,7 @@ func (p *Project) repair(in *input, content disk.Content) (err error) {
 
 func (in *input) preview(before, after io.Reader) error {
 	change := &Change{File: in.about.Name, Mask: func(text string) string { return engine.Mask(in.about, text) }}
-	// Only the targets know which of the other lines feed a Secret.
-	change.IsBare = in.isRepaired
+	change.IsBare = in.mayFeedSecret
 	var errBefore, errAfter error
 	change.Before, errBefore = readText(before)
 	change.After, errAfter = readText(after)

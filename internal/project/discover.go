@@ -29,8 +29,8 @@ type input struct {
 	isCovered bool
 	// mayPoint is set where it may say what Flux or Argo CD deploys, and isStray where it lies beside a kustomization that does not list it.
 	mayPoint, isStray bool
-	// isRepaired is set where a target has changed it, but not on the disk.
-	isRepaired bool
+	// mayFeedSecret is set where a diff must not show the lines that do not change.
+	mayFeedSecret bool
 
 	about engine.Input
 	// piped is the content where that is not the file's, or can be opened only once.

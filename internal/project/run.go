@@ -115,6 +115,7 @@ func (p *Project) judge(in *input) error {
 		return err
 	}
 	defer content.Close()
+	p.guard(in, content)
 	switch {
 	case p.Mode == Write && in.isStream:
 		err = p.filter(in, content)
@@ -127,6 +128,18 @@ func (p *Project) judge(in *input) error {
 	in.explainSilence()
 	in.noteStray()
 	return err
+}
+
+// guard is for an input that is judged alone, though targets read it too, as they do a HelmRelease.
+func (p *Project) guard(in *input, content disk.Content) {
+	if in.isCovered || in.isExcluded || !p.targets.IsRead(in.Abs) {
+		return
+	}
+	// Asking the targets takes renders, which a file without findings is spared.
+	if in.check(content) == nil && len(in.result.Findings) > 0 {
+		in.about.FeedsSecret, in.mayFeedSecret = p.targets.FeedsSecret(in.Abs)
+	}
+	in.result = finding.Result{}
 }
 
 func (in *input) check(content disk.Content) (err error) {

@@ -146,7 +146,7 @@ func (p *Project) deliver(change deployed.Change) {
 // goOnFrom lets an input's own check start from a repair that is not on the disk. A HelmRelease is both values and an object.
 func (p *Project) goOnFrom(repaired *render.File) {
 	if in := p.byPath[repaired.Path]; in != nil {
-		in.piped, in.isRepaired = new(disk.InMemory([]byte(repaired.Raw)).Content()), true
+		in.piped = new(disk.InMemory([]byte(repaired.Raw)).Content())
 	}
 }
 

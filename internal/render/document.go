@@ -218,6 +218,9 @@ func (v Value) embedded() (documents []*Document) {
 func (v Value) blockLines() (lines [][2]int, indent string) {
 	source := v.Doc.Source(v.Node)
 	header, body, _ := strings.Cut(source, "\n")
+	if isQuoted := len(source) == len(v.Text)+len(`""`) && v.Style != syntax.Block && !strings.Contains(source, "\n"); isQuoted {
+		return [][2]int{{0, int(v.Start) + 1}}, ""
+	}
 	if v.Style != syntax.Block || !strings.HasPrefix(header, "|") {
 		return nil, ""
 	}

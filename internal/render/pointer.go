@@ -70,14 +70,12 @@ func (p Pointer) Locate(name string, owner Owner, at Spot) (string, *Failure) {
 	fail := func(cause Cause, why string) (string, *Failure) {
 		return "", Fail(cause, at, "the path "+syntax.Quote(syntax.Clip(name, 200))+" "+why).Failure
 	}
-	// A short path, such as "deploy", is in many repositories.
-	isShort := !strings.Contains(inner, string(filepath.Separator))
 	switch {
 	case strings.Contains(name, "${"):
 		return fail(Unavailable, "holds a variable whose value is not known")
 	case !filepath.IsLocal(inner):
 		return fail(Unavailable, "leads out of the repository")
-	case owner == Theirs && isShort:
+	case owner == Theirs:
 		return fail(Unavailable, "is in another repository")
 	}
 	for _, base := range p.bases() {

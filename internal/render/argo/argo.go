@@ -3,6 +3,7 @@ package argo
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,8 +48,9 @@ func plan(p render.Pointer, source render.Value, number int) *render.Recipe {
 		return nil // a patch, or a source that only lends its files
 	}
 	recipe := p.Recipe(source.FieldOrSelf("chart").FieldOrSelf("path"))
-	if source.Get("plugin").IsSet() {
-		return recipe.Leave("it needs a plugin, and those are never run")
+	// At another revision, the files may be others than those at hand.
+	if revision := source.Get("targetRevision").Str(); source.Get("path") != nil {
+		p.IsLoose = p.IsLoose || !slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
 	}
 	c := &chart{Pointer: p, recipe: recipe, number: number}
 	if source.Get("chart").Str() != "" || strings.HasPrefix(url, "oci://") {
@@ -58,6 +60,12 @@ func plan(p render.Pointer, source render.Value, number int) *render.Recipe {
 	switch {
 	case failure != nil:
 		return recipe.GiveUp(failure)
+	case source.Get("plugin").IsSet():
+		entries, _ := p.Files.List(dir) // only to spare them the checks that the plugin may make wrong
+		for _, entry := range entries {
+			recipe.Deploy(filepath.Join(dir, entry.Name()))
+		}
+		return recipe.Leave("it needs a plugin, and those are never run")
 	case source.Get("directory").IsSet():
 		return nil
 	case helm.IsChart(p.Files, dir) && !source.Get("kustomize").IsSet():

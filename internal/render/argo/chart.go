@@ -49,7 +49,7 @@ func (c *chart) plan(source render.Value) *render.Recipe {
 		case failure == nil:
 			c.valueFiles = append(c.valueFiles, path)
 			c.recipe.Deploy(path)
-		case failure.Cause != render.Broken:
+		case failure.Cause != render.Broken || c.IsLoose:
 			c.doubt = "the values in " + rule.Show(entry.Node) + " cannot be read here"
 		case !options.Get("ignoreMissingValueFiles").True():
 			return c.recipe.GiveUp(failure)
@@ -89,7 +89,8 @@ func (c *chart) run(s *render.Session, objects []render.Value) (*render.Output, 
 		job.Remote = new(*job.Remote)
 		job.Remote.At = source.FieldOrSelf("chart").Spot()
 	}
-	job.Named, job.Release = true, cmp.Or(options.Get("releaseName").Str(), c.Head.Name)
+	job.Named, job.InCluster = true, true
+	job.Release = cmp.Or(options.Get("releaseName").Str(), c.Head.Name)
 	job.Namespace = cmp.Or(options.Get("namespace").Str(), objects[0].At("spec", "destination", "namespace").Str())
 	for version := range options.Field("apiVersions").Items() {
 		job.APIVersions = append(job.APIVersions, version.Str())

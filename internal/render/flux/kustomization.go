@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,9 +27,9 @@ func Kustomization(p render.Pointer) *render.Recipe {
 	if _, isDir := p.Files.Stat(dir); !isDir {
 		return recipe.Leave("its path is no folder")
 	}
-	b := builder{dir: dir, root: p.Root(), isLoose: p.IsLoose}
+	b := builder{dir: dir, root: p.Root(), isLoose: p.IsLoose, hasUnknowns: p.HasUnknowns}
 	if kustomize.FileIn(p.Files, dir) == "" {
-		b.generated = "[" + strings.Join(resourcesIn(p.Files, dir, ".", sourceIgnore(p)), ",") + "]"
+		b.generated = "[" + strings.Join(resourcesIn(p.Files, dir, ".", disk.IgnoredBelow(cmp.Or(b.root, dir), dir, sourceIgnore)), ",") + "]"
 	}
 	b.job(p.Files, p.Value).Plan(p.Files, recipe)
 	for ref := range spec.Field("postBuild", "substituteFrom").Items() {
@@ -49,6 +50,8 @@ type builder struct {
 	generated string
 	// isLoose is as in render.Known, and isOpen is set where some variables come from what is not here.
 	isLoose, isOpen bool
+	// hasUnknowns is set where its own settings may bring a variable into any object.
+	hasUnknowns bool
 }
 
 func (b builder) job(files *render.Files, object render.Value) kustomize.Job {
@@ -88,18 +91,18 @@ func (b builder) run(s *render.Session, objects []render.Value) (*render.Output,
 	for value := range postBuild.Field("substitute").Items() {
 		v.known[value.Name()] = variable{Value: value, text: value.Str(), isReadable: !strings.Contains(value.Str(), "${")}
 	}
-	switch {
-	case !postBuild.IsSet() && b.isLoose:
-		LeaveOpen(output)
-	case postBuild.IsSet() && (v.isOpen || len(v.known) > 0):
+	if postBuild.IsSet() && (v.isOpen || len(v.known) > 0) {
 		v.substitute(output)
+	}
+	if b.hasUnknowns || b.isLoose && !postBuild.IsSet() {
+		LeaveOpen(output)
 	}
 	return output, nil
 }
 
 // resourcesIn lists, in quotes, the manifests below a folder, and the folders that have a kustomization of their own.
 // What is plainly no manifest is left out, since a source's own rules may hide it from Flux.
-func resourcesIn(files *render.Files, dir, folder string, ignores func(path string, isDir bool) bool) (names []string) {
+func resourcesIn(files *render.Files, dir, folder string, ignores disk.Ignorer) (names []string) {
 	const maxDepth = 32
 	entries, _ := files.List(filepath.Join(dir, folder)) // a closed folder has nothing to deploy
 	for _, entry := range entries {
@@ -107,7 +110,7 @@ func resourcesIn(files *render.Files, dir, folder string, ignores func(path stri
 		path := filepath.Join(dir, name)
 		isResource := false
 		switch {
-		case strings.HasPrefix(entry.Name(), ".") || ignores(path, entry.IsDir()):
+		case strings.HasPrefix(entry.Name(), ".") || ignores.Matches(path, entry.IsDir()):
 		case !entry.IsDir():
 			isResource = isManifest(files, path)
 		case disk.IsLink(path) || disk.Exists(filepath.Join(path, helm.ChartFile)):
@@ -115,7 +118,7 @@ func resourcesIn(files *render.Files, dir, folder string, ignores func(path stri
 			own, err := files.Read(kustomize.FileIn(files, path))
 			isResource = err != nil || !kustomize.IsComponent(own)
 		case strings.Count(name, string(filepath.Separator)) < maxDepth:
-			names = append(names, resourcesIn(files, dir, name, ignores)...)
+			names = append(names, resourcesIn(files, dir, name, ignores.Into(path))...)
 		}
 		if isResource {
 			names = append(names, syntax.Quote("./"+filepath.ToSlash(name)))
@@ -132,7 +135,4 @@ func isManifest(files *render.Files, path string) bool {
 	return err == nil && strings.Contains(file.Text, "apiVersion") && strings.Contains(file.Text, "metadata")
 }
 
-// sourceIgnore reads the .sourceignore at the root of the repository.
-func sourceIgnore(p render.Pointer) func(path string, isDir bool) bool {
-	return disk.Ignorer(p.Root(), ".sourceignore")
-}
+const sourceIgnore = ".sourceignore"

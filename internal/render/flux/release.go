@@ -125,7 +125,8 @@ func (r *release) run(s *render.Session, objects []render.Value) (*render.Output
 		job.Remote.At = spec.FieldOrSelf("chartRef", "name").FieldOrSelf("chart", "spec", "chart").Spot()
 	}
 	target := spec.Get("targetNamespace").Str()
-	job.Named, job.Namespace = true, known(cmp.Or(target, r.Head.Namespace))
+	job.Named, job.InCluster = true, true
+	job.Namespace = known(cmp.Or(target, r.Head.Namespace))
 	job.Release = known(cmp.Or(spec.Get("releaseName").Str(), strings.TrimPrefix(target+"-"+r.Head.Name, "-")))
 	for _, path := range r.valueFiles {
 		file, err := s.Files.Read(path)

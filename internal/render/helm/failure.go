@@ -35,7 +35,7 @@ func (r *Rendering) failure() *render.Failure {
 		missing := r.response.Missing[0]
 		message := fmt.Sprintf("the dependency %s is not there; run `helm dependency build`", missing.Name)
 		if cause := r.bundle.charts[missing.Chart].lacks; cause != nil {
-			message += ", since " + cause.Error()
+			message += ": " + cause.Error()
 		}
 		return failAt(render.Unavailable, r.bundle.charts[missing.Chart].Dependency(missing.Name).Spot(), message)
 	}
@@ -54,6 +54,8 @@ func (r *Rendering) failure() *render.Failure {
 		return unreadable(r.Layers[f.Values-1], "Helm cannot read these values, which must be a map")
 	case f.File == 0 && f.Deliberate:
 		return failAt(render.Unavailable, r.chartSpot(), f.Message)
+	case f.File == 0 && r.Parameters != nil && strings.HasPrefix(f.Message, "--set"):
+		return failAt(render.Broken, r.Parameters[0].Value.Spot(), "a parameter does not fit the values")
 	case f.File == 0:
 		return failAt(render.Broken, r.chartSpot(), r.withoutSecrets(f.Message))
 	case f.Line == 0 && strings.HasSuffix(r.bundle.files[f.File].Path, "values.yaml"):
@@ -100,7 +102,18 @@ func (r *Rendering) templateFailure(f *execute.Failure) *render.Failure {
 	if !r.Named && (f.Deliberate || r.lacksValue(f)) {
 		failure.Cause = render.NeedsValue
 	}
+	if r.InCluster && asksCluster(failure.At) {
+		failure.Cause, failure.Message = render.Unavailable, "it depends on what the cluster has: "+failure.Message
+	}
 	return failure
+}
+
+// asksCluster looks at the line of a failure, and at the few before it.
+func asksCluster(at render.Spot) bool {
+	const reach = 5
+	lines := strings.Split(at.File.Text[:at.End], "\n")
+	near := strings.Join(lines[max(len(lines)-reach, 0):], "\n")
+	return strings.Contains(near, ".Capabilities.APIVersions") || strings.Contains(near, "lookup ")
 }
 
 // blameNumber moves a failure to the value that should have been a string.

@@ -28,6 +28,8 @@ type Job struct {
 	APIVersions []string
 	// Named is set where somebody gave these values, so that one that is missing is a fault.
 	Named bool
+	// InCluster is set where the real render can ask a cluster what it has.
+	InCluster bool
 }
 
 // Rendering is a chart's output with the way back. It renders a second time only if it is asked where something comes from.

@@ -98,7 +98,12 @@ func (b *Build) layerAtFault(message string) render.Spot {
 
 // wrappers are what each level of a build puts before an error.
 var wrappers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^.*(accumulation err='.*?': |(recursed accumulation of|recursed merging from|couldn't make target for) path '.*?': |accumulating (resources|components): |accumulateDirectory: "?)`)
+	return regexp.MustCompile(`^.*(accumulation err='.*?': |(recursed accumulation of|recursed merging from|couldn't make target for) path '.*?': |accumulating (resources|components): |accumulateDirectory: "?|trouble configuring builtin \w+ with config: .*?\x60: |merging from generator &\{.*?\}: )`)
+})
+
+// dumps are the Go values and the whole patches that some errors print.
+var dumps = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(id) resid\.ResId\{.*\}|(unable to parse SM or JSON patch) from \[.*`)
 })
 
 func (b *Build) causeOf(message string) string {
@@ -109,6 +114,11 @@ func (b *Build) causeOf(message string) string {
 		cause = strings.TrimPrefix(cause, "ccumulation err='")
 	}
 	cause = wrappers().ReplaceAllLiteralString(cause, "")
+	cause = dumps().ReplaceAllString(cause, "$1$2")
+	cause = strings.Replace(cause, "id does not exist", "no earlier object has that name and namespace", 1)
+	if strings.Count(cause, `"`)%2 == 1 {
+		cause = strings.TrimRight(cause, `"\`)
+	}
 	cause = strings.ReplaceAll(cause, b.root.dir+string(filepath.Separator), "")
 	cause = strings.ReplaceAll(cause, cmp.Or(b.job.Root, filepath.Dir(b.root.dir))+string(filepath.Separator), "")
 	return syntax.Clip(cause, 400)
@@ -126,6 +136,16 @@ func (b *Build) refine(failure *render.Failure, s step) {
 	moveTo := func(at render.Spot) {
 		failure.At, failure.Related = at, []render.Related{{Spot: s.Spot(), Message: theSetting}}
 	}
+	if len(documents) > 0 && documents[0].File.IsSealed() {
+		failure.Cause, failure.Message = render.Unavailable, filepath.Base(documents[0].File.Path)+" has to be decrypted first"
+		return
+	}
+	for literal := range field(s.Value, "literals").Items() {
+		if !strings.Contains(literal.Str(), "=") {
+			failure.At, failure.Message = literal.Spot(), "a literal must be KEY=VALUE"
+			return
+		}
+	}
 	if fault := cmp.Or(syntaxFault(documents), duplicateFault(documents)); fault != nil {
 		moveTo(fault.At)
 		failure.Message = fault.Message
@@ -135,6 +155,9 @@ func (b *Build) refine(failure *render.Failure, s step) {
 		return
 	}
 	for _, doc := range documents {
+		if head := render.HeadOf(doc.Root); doc.Root.Type() == syntax.Map && strings.HasPrefix(failure.Message, "unable to parse") && (head.Kind == "" || head.Name == "") {
+			failure.Message = "kind or metadata.name is missing, and a patch needs both even where it has a target"
+		}
 		if culprit := blamed(doc, failure.Message); culprit.Node != nil {
 			moveTo(culprit.Spot())
 			return

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
@@ -189,6 +188,7 @@ func (b *Build) take(objects []execute.Object) {
 		b.heads, b.origins = append(b.heads, head), append(b.origins, origin)
 		b.output.Documents = append(b.output.Documents, render.Rendered{Text: text, From: origin.file, Reads: b.readsOf(origin)})
 	}
+	b.respellPatched()
 	b.output.Covers = slices.AppendSeq(b.output.Covers, maps.Keys(b.reads))
 	for _, l := range b.layers {
 		for _, chart := range l.charts {
@@ -205,22 +205,4 @@ func (b *Build) addDefinitions(chart *render.Output) {
 			b.output.Documents = append(b.output.Documents, document)
 		}
 	}
-}
-
-// respelled gives back the 1.10 that kustomize prints as 1.1, so that a repair keeps what its author wrote.
-func respelled(object execute.Object) string {
-	if object.Spellings == nil {
-		return object.Text
-	}
-	doc := new(syntax.Parser).YAML(object.Text)
-	var edits []edit.Edit
-	for _, spelling := range object.Spellings {
-		printed, written := doc.Root.Follow(spelling.Path), new(syntax.Parser).YAML(spelling.Text).Root
-		isSame := printed != nil && written != nil && printed.Kind != syntax.String && syntax.Equal(printed, written)
-		if isSame && printed.Text != spelling.Text {
-			edits = append(edits, edit.Edit{Start: int(printed.Start), End: int(printed.End), Text: spelling.Text})
-		}
-	}
-	slices.SortFunc(edits, func(a, b edit.Edit) int { return a.Start - b.Start })
-	return edit.Splice(object.Text, edits)
 }

@@ -80,7 +80,10 @@ func (t *trail) add(from render.Value, way []*syntax.Node, role string) {
 		return
 	}
 	t.says = append(t.says, say{Value: from.Doc.Value(twin), role: role})
-	if len(t.Missing) > 0 && role == thePatch && twin.Get(t.Missing[0]).Type() == syntax.Null {
+	if role == thePatch && t.Node.IsEmpty() && twin.Kind == syntax.List && !twin.IsEmpty() {
+		t.removal = from.Doc.Value(twin)
+	}
+	if len(t.Missing) == 1 && role == thePatch && twin.Get(t.Missing[0]) != nil {
 		t.removal = from.Doc.Value(twin.Get(t.Missing[0]))
 	}
 }
@@ -124,7 +127,7 @@ func (b *Build) traceUpTo(last *layer, f render.Fault) render.Origin {
 		return b.traceAbove(last, t)
 	}
 	if t.removal.Node != nil {
-		return render.Origin{At: t.removal.Spot()}
+		return t.removed()
 	}
 	if t.says == nil {
 		return render.Origin{At: t.passages[0].Spot()}
@@ -159,6 +162,14 @@ func (b *Build) follow(last *layer, f render.Fault) *trail {
 		b.transform(l, t)
 	}
 	return t
+}
+
+func (t *trail) removed() render.Origin {
+	origin := render.Origin{At: t.removal.KeyValue().Spot(), Cause: "this patch takes it away"}
+	if t.removal.Type() == syntax.List && !t.removal.IsEmpty() {
+		origin.Cause = "kustomize drops the whole list if an item of this patch lacks the key that it is merged by, such as its name"
+	}
+	return origin
 }
 
 // traceAbove is for what no source has, such as a map that kustomize has made for its labels.
@@ -203,7 +214,7 @@ func (t *trail) originOf(chosen int) render.Origin {
 		return t.inAll(s.KeyValue().Trace(f), chosen)
 	case agrees(s.Node, f.Node) && isRetyped(s.Node, f.Node):
 		return t.retyped(chosen)
-	case f.Node.IsScalar() && !agrees(s.Node, f.Node):
+	case f.Node.IsScalar() && s.Text != f.Node.Text:
 		// A prefix or a variable has changed the text, so a new one for the output is none for the source.
 		f.Intents = nil
 	}

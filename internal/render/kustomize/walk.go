@@ -140,11 +140,17 @@ func (w *walker) visit(l *layer) {
 	for _, entry := range l.items("resources", "bases") {
 		if r, found := w.resource(l, entry); found {
 			l.resources = append(l.resources, r)
+			if r.base != nil && r.base.file != nil && IsComponent(r.base.file) {
+				w.fail(render.Broken, entry.Spot(), "%s is a Component, and belongs under components", rule.Show(entry.Node))
+			}
 		}
 	}
 	for _, entry := range l.items("components") {
 		if r, found := w.resource(l, entry); found && r.base != nil {
 			l.components = append(l.components, r.base)
+			if r.base.file != nil && !IsComponent(r.base.file) {
+				w.fail(render.Broken, entry.Spot(), "%s is no Component, and belongs under resources", rule.Show(entry.Node))
+			}
 		}
 	}
 	w.findCharts(l)
@@ -240,7 +246,8 @@ func (w *walker) objectsOf(user *layer, r resource) (objects []render.Value) {
 
 // isInline tells YAML from a file's name, where an entry may be either.
 func isInline(entry render.Value) bool {
-	return strings.Contains(entry.Str(), "\n") || strings.Contains(entry.Str(), ": ") || strings.HasPrefix(entry.Str(), "{")
+	text := entry.Str()
+	return strings.Contains(text, "\n") || strings.Contains(text, ": ") || strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[{")
 }
 
 // fileEntries gives those that name a file which is no resource.

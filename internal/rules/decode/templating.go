@@ -13,7 +13,7 @@ var (
 	placeholder = &rule.Rule{
 		Name:    "placeholder",
 		Summary: "A placeholder stands in a field that cannot take that text",
-		Problem: "`${VAR}`, `$VAR`, `<NAME>` or `{{ x }}` is yet to be replaced. If a later step does that, as Flux and envsubst do, " +
+		Problem: "`${VAR}`, `$VAR`, `<NAME>` or `{{ x }}` is yet to be replaced. If a later step that kubetrue does not see does that, such as envsubst, " +
 			"switch this rule off. There is never a fix.",
 		Server:  "Refuses the object.",
 		Example: rule.Example{Before: rule.Service("ports:", "- port: ${PORT}"), After: rule.Service("ports:", "- port: 80")},

@@ -49,7 +49,7 @@ func example(before, after string) rule.Example {
 }
 
 func patchFor(kind string) string {
-	return "patches:\n- target: {kind: " + kind + "}\n  patch: '[{op: replace, path: /spec/ports/0/port, value: 81}]'\n"
+	return "patches:\n- target: {kind: " + kind + "}\n  patch: |\n    - {op: replace, path: /spec/ports/0/port, value: 81}\n"
 }
 
 // Rules lists the rules of this package.
