@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -58,7 +59,7 @@ func TestRuleExamples(t *testing.T) {
 	}
 }
 
-// holdFolderExample is for an example that is a part of a chart.
+// holdFolderExample is for an example that is a part of a chart or a kustomization.
 func holdFolderExample(t *testing.T, r *rule.Rule) {
 	e, dir := r.Example, t.TempDir()
 	for _, file := range e.Beside {
@@ -84,7 +85,13 @@ func holdFolderExample(t *testing.T, r *rule.Rule) {
 }
 
 func isDeployable(t *testing.T, dir string) bool {
-	outcome := tools.Exec(t, exec.Command(filepath.Join(tools.Helm(t), "helm"), "template", dir))
+	render := exec.Command(filepath.Join(tools.Helm(t), "helm"), "template", dir)
+	for _, folder := range []string{dir, filepath.Join(dir, "prod")} {
+		if disk.Exists(filepath.Join(folder, "kustomization.yaml")) {
+			render = exec.Command(filepath.Join(tools.Kustomize(t), "kustomize"), "build", "--load-restrictor=LoadRestrictionsNone", folder)
+		}
+	}
+	outcome := tools.Exec(t, render)
 	isRefused := func(document string) bool { return !apiserver.Shared(t, newest).Create(t, []byte(document)).OK() }
 	return outcome.Status == 0 && !slices.ContainsFunc(tools.Documents(outcome.Stdout), isRefused)
 }
