@@ -30,6 +30,7 @@ type job struct {
 
 	diff, useCluster    bool
 	consumer, stdinName string
+	featureGates        []string
 	cluster             cluster.Flags
 
 	format, failOn, reportFile string
@@ -65,6 +66,7 @@ func (j *job) register(cmd *cobra.Command, failOn string) {
 	j.format, j.failOn = "text", failOn
 	flags.SortFlags = false
 	flags.StringVar(&j.options.KubeVersion, "kube-version", "", "Kubernetes `VERSION` to check against, such as 1.34 (default: the newest known)")
+	flags.StringSliceVar(&j.featureGates, "feature-gates", nil, "the cluster's feature gates, as `NAME=BOOL` pairs, where they are not the default")
 	flags.StringArrayVar(&j.options.CRDs, "crds", nil, "file or folder `PATH` with CRDs; those among the inputs are used anyway")
 	flags.StringArrayVar(&j.options.SchemaLocations, "schema-location", nil, "folder or URL `TEMPLATE` of JSON Schemas, as for kubeconform")
 	flags.BoolVar(&j.useCluster, "cluster", false, "take the version and the CRDs from the kubeconfig's cluster")

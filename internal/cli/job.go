@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 )
@@ -60,6 +61,10 @@ func (j *job) completeOptions(cmd *cobra.Command) (err error) {
 	}
 	if isEarlierReport(j.reportFile) {
 		o.Outputs = append(o.Outputs, j.reportFile)
+	}
+	o.FeatureGates, err = gate.Parse(j.featureGates)
+	if err != nil {
+		return err
 	}
 	if j.consumer != "" {
 		o.Terraform, err = terraform.Parse(j.consumer)

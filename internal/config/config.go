@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/source"
@@ -26,6 +27,7 @@ type Config struct {
 	// CRDs and SchemaLocations are usable from the working directory.
 	CRDs, SchemaLocations []string
 	RequireSchemas        bool
+	FeatureGates          gate.Set
 	Charts                []Chart
 
 	// dir is absolute, as the paths that are matched against it are.
@@ -114,7 +116,8 @@ func glob(pattern string) string {
 }
 
 func (r *reader) settings(c *Config, root *syntax.Node) {
-	r.keys(root, "kubeVersion", "crds", "schemaLocations", "requireSchemas", "exclude", "ignore", "charts")
+	r.keys(root, "kubeVersion", "crds", "schemaLocations", "requireSchemas", "exclude", "ignore", "charts", "featureGates")
+	c.FeatureGates = r.gates(root.Get("featureGates"))
 	if version := root.Get("kubeVersion"); version != nil {
 		c.KubeVersion = version.Str()
 		var err error
@@ -140,6 +143,21 @@ func (r *reader) settings(c *Config, root *syntax.Node) {
 	for _, item := range items(root.Get("charts")) {
 		c.Charts = append(c.Charts, r.chart(item, c.dir))
 	}
+}
+
+func (r *reader) gates(n *syntax.Node) gate.Set {
+	const complaint = "featureGates takes a map of names to true or false"
+	if n.IsSet() && n.Kind != syntax.Map {
+		r.fail(n, complaint)
+	}
+	gates := gate.Set{}
+	for entry := range n.Children() {
+		if entry.Kind != syntax.Bool {
+			r.fail(entry, complaint)
+		}
+		gates[gate.Gate(entry.Name())] = entry.True()
+	}
+	return gates
 }
 
 func (r *reader) existing(path string) (complaint string) {

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/source"
@@ -16,6 +17,7 @@ import (
 // Engine holds the settings of a run. It is safe for concurrent use, and cheap to copy.
 type Engine struct {
 	Release schema.Release
+	Gates   gate.Set
 	// Catalog has the schemas of custom resources. It may be nil.
 	Catalog *schema.Catalog
 	// Borrow is asked for a kind that the catalog lacks. It may be nil, and may give nil.

@@ -51,16 +51,17 @@ func hideEchoes(faults []rule.Fault) {
 	first := map[spot]*rule.Fault{}
 	// misspelt has the maps with a key that stands for one of their fields.
 	misspelt := map[*syntax.Node]bool{}
-	blocked := false
+	blocked, refused := false, false
 	for i := range faults {
 		f := &faults[i]
 		blocked = blocked || blocksLogic(f)
+		refused = refused || f.Severity == rule.Error && !f.IsBackstop
 		if decode.IsMisspelling(f) {
 			misspelt[f.Node.Parent.Parent] = true
 		}
 		earlier := first[spotOf(f)]
 		switch {
-		case f.Stage == rule.Logic && blocked:
+		case f.Stage == rule.Logic && blocked, f.IsBackstop && refused:
 			hide(f)
 		case f.Stage == rule.Validate && f.Rule == rule.Required && misspelt[f.Node]:
 			hide(f)

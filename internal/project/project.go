@@ -17,6 +17,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
@@ -57,6 +58,7 @@ type Options struct {
 	KubeVersion, Config   string
 	CRDs, SchemaLocations []string
 	RequireSchemas        bool
+	FeatureGates          gate.Set
 	// Cluster and Terraform may be nil.
 	Cluster   *cluster.Cluster
 	Terraform *terraform.Target

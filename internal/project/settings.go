@@ -3,12 +3,14 @@ package project
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/config"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -69,7 +71,7 @@ func (p *Project) setupAt(abs string) *setup {
 // forTargets gives the engine for rendered objects. What is ignored depends on their sources, and Terraform does not read them.
 func (s *setup) forTargets() *engine.Engine {
 	if s.targetEngine == nil {
-		s.targetEngine = &engine.Engine{Release: s.engine.Release, Catalog: s.engine.Catalog, Passes: Passes(nil)}
+		s.targetEngine = &engine.Engine{Release: s.engine.Release, Gates: s.engine.Gates, Catalog: s.engine.Catalog, Passes: Passes(nil)}
 		s.targetEngine.Borrow, s.targetEngine.RequireSchema = s.engine.Borrow, s.engine.RequireSchema
 	}
 	return s.targetEngine
@@ -107,7 +109,11 @@ func (p *Project) prepare(s *setup) (err error) {
 	if !slices.Contains(p.result.Versions, version) {
 		p.result.Versions = append(p.result.Versions, version)
 	}
+	gates := gate.Set{}
+	maps.Copy(gates, s.FeatureGates)
+	maps.Copy(gates, p.FeatureGates)
 	s.engine = &engine.Engine{
+		Gates:         gates,
 		Release:       version.Release,
 		Passes:        Passes(p.Terraform),
 		Borrow:        p.borrower(version.Release),

@@ -32,6 +32,8 @@ type Fault struct {
 	Stage    Stage
 	// TooLong is set on a value past a schema's bound on its size.
 	TooLong bool
+	// IsBackstop is set on a fault that is shown only if no earlier stage has found an error in the object.
+	IsBackstop bool
 	// Object is the index of the object in its document, or -1. The engine sets it.
 	Object int32
 	// Node is the faulty value or key. With Missing set, it is the nearest map that is there.

@@ -3,6 +3,7 @@ package rule
 import (
 	"fmt"
 
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -32,6 +33,7 @@ type Subject struct {
 	// Resource is nil where there is no schema.
 	Resource *schema.Resource
 	Release  schema.Release
+	Gates    gate.Set
 	Form     Form
 	// Wire is set for a request body, whose serializer has already chosen the spelling of numbers.
 	Wire bool

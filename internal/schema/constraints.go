@@ -63,9 +63,14 @@ var enforcedFormats = []string{
 	"isbn10", "isbn13", "creditcard", "ssn", "hexcolor", "rgbcolor", "byte", "date", "duration", "datetime",
 }
 
+// IsEnforcedFormat reports whether the server checks the strings of a format.
+func IsEnforcedFormat(format string) bool {
+	return slices.Contains(enforcedFormats, strings.ReplaceAll(format, "-", ""))
+}
+
 // MatchesFormat reports whether the format, if any, takes text.
 func (c *Constraints) MatchesFormat(text string) bool {
-	return c.Format == "" || !slices.Contains(enforcedFormats, strings.ReplaceAll(c.Format, "-", "")) || strfmt.Default.Validates(c.Format, text)
+	return c.Format == "" || !IsEnforcedFormat(c.Format) || strfmt.Default.Validates(c.Format, text)
 }
 
 // IsMultiple reports whether multipleOf, if any, takes x.

@@ -123,12 +123,17 @@ func TestRuleDataIsTrue(t *testing.T) {
 		}
 		text := tools.Read(t, file)
 		s := apiserver.Shared(t, ruletest.Version(text))
+		if gates := ruletest.Gates(text); gates != nil {
+			s = apiserver.Start(t, ruletest.Version(text), "--feature-gates="+strings.Join(gates, ","))
+		}
 		for _, document := range tools.Documents(text) {
 			hasError := strings.Contains(strings.ReplaceAll(document, "want: error duplicate-key", ""), "want: error")
 			if strings.Contains(document, "kind: CustomResourceDefinition") && !hasError {
 				s.InstallCRD(t, []byte(document))
 			} else if answer := s.Create(t, []byte(document)); answer.OK() == hasError && !strings.Contains(document, "kind: Unknown") {
 				t.Errorf("%s: the server says %.300v to\n%s", file, answer, document)
+			} else if filepath.Base(file) == "warnings.yaml" && strings.Contains(document, "want: warning") != (answer.Warnings != nil) {
+				t.Errorf("%s: the server warns %q of\n%s", file, answer.Warnings, document)
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -66,26 +67,65 @@ func admissionRule(r field) {
 	r.get("operations").eachOf("CREATE", "UPDATE", "DELETE", "CONNECT", "*")
 	r.ptr("scope").enum("Cluster", "Namespaced", "*")
 	for _, key := range [...]string{"operations", "apiGroups", "apiVersions"} {
-		r.get(key).invalidIf(r.get(key).has("*") && r.get(key).count() > 1, `must have nothing else beside "*"`)
+		r.get(key).starAlone()
 	}
 	resources := r.get("resources")
 	resources.invalidIf(resources.has("*/*") && resources.count() > 1, `must have nothing else beside "*/*"`)
+	overlappingResources(resources)
+	r.get("resourceNames").unique("").eachIs(pathSegment)
 	for _, list := range [...]field{r.get("apiVersions"), resources} {
 		list.each(func(item field) { item.invalidIf(item.text() == "", "must not be empty") })
 	}
 }
 
+// overlappingResources goes in the server's order, in which a wildcard counts only against what follows it.
+func overlappingResources(resources field) {
+	var seen names
+	var lastWhole field
+	for item := range resources.items() {
+		name, sub, hasSub := strings.Cut(item.text(), "/")
+		item.conflictIf(hasSub && (seen.has(name+"/*") || seen.has("*/"+sub)), "is covered by an earlier wildcard")
+		seen.add(item.text())
+		if !hasSub {
+			lastWhole = item
+		}
+	}
+	lastWhole.conflictIf(seen.has("*") && lastWhole.text() != "*", `is covered by "*"`)
+}
+
+var (
+	celName  = &format{`letters, digits and "_", and no word that CEL reserves`, func(s string) bool { return isIdentifier(s) && !slices.Contains(celWords, s) }}
+	celWords = []string{
+		"true", "false", "null", "in", "as", "break", "const", "continue", "else", "for", "function", "if", "import", "let", "loop",
+		"package", "namespace", "return", "var", "void", "while",
+	}
+	oneLine = &format{"one line that is not blank", func(s string) bool {
+		return strings.TrimSpace(s) != "" && !strings.ContainsAny(strings.TrimSpace(s), "\r\n")
+	}}
+	groupVersion = &format{"such as v1 or example.com/v1", func(s string) bool {
+		group, version, hasGroup := strings.Cut(s, "/")
+		return hasGroup && (group == "" || isSubdomain(group)) && dns1035Label.matches(version) || !hasGroup && dns1035Label.matches(s)
+	}}
+)
+
 func admissionPolicy(root field) {
 	spec := root.get("spec")
 	spec.ptr("failurePolicy").enum("Fail", "Ignore")
-	spec.ptr("paramKind").needs("apiVersion", "kind")
+	params := spec.ptr("paramKind").needs("apiVersion", "kind")
+	params.get("apiVersion").is(groupVersion)
+	params.get("kind").is(kindName)
 	matchResources(spec.ptr("matchConstraints").required().needs("resourceRules"))
 	matchConditions(spec.get("matchConditions"))
 	for validation := range spec.get("validations").requiredIf(spec.get("auditAnnotations").isUnset(), "without auditAnnotations").items() {
+		validation.get("message").is(oneLine)
 		validation.needs("expression").ptr("reason").enum("Unauthorized", "Forbidden", "Invalid", "RequestEntityTooLarge")
 	}
-	spec.get("variables").each(func(variable field) { variable.needs("name", "expression") })
-	spec.get("auditAnnotations").unique("key").each(func(annotation field) { annotation.needs("key", "valueExpression") })
+	spec.get("variables").each(func(variable field) { variable.needs("name", "expression").get("name").is(celName) })
+	for annotation := range spec.get("auditAnnotations").maxItems(20).unique("key").items() {
+		key := annotation.needs("key", "valueExpression").get("key")
+		key.invalidIf(!isNamePart(key.text()), "must be "+labelValue.wanted)
+		annotation.get("valueExpression").maxLength(5 << 10)
+	}
 }
 
 func matchResources(f field) {
@@ -100,7 +140,10 @@ func admissionPolicyBinding(root field) {
 	actions := spec.get("validationActions").required().eachOf("Deny", "Warn", "Audit").unique("")
 	actions.invalidIf(actions.has("Deny") && actions.has("Warn"), "cannot have both Deny and Warn")
 	matchResources(spec.ptr("matchResources"))
-	spec.ptr("paramRef").needs("parameterNotFoundAction").get("parameterNotFoundAction").enum("Allow", "Deny")
+	params := spec.ptr("paramRef").needs("parameterNotFoundAction")
+	params.get("parameterNotFoundAction").enum("Allow", "Deny")
+	name := params.get("name").is(pathSegment)
+	params.ptr("selector").when(params.isSet()).onlyIf(name.isUnset(), "name is not set").check(labelSelector)
 }
 
 func apiService(root field) {

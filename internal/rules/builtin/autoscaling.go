@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
@@ -13,9 +14,8 @@ func autoscaler(root field) {
 	objectReference(target)
 	version := target.get("apiVersion").since(34).when(target.get("kind").text() != "ReplicationController").required()
 	version.invalidIf(!strings.Contains(version.text(), "/"), "must have a group, as apps/v1 does")
-	// Scaling to zero is behind a feature gate until 1.37.
-	lowest, _ := spec.ptr("minReplicas").notNegative().number()
-	spec.ptr("minReplicas").before(37).positive()
+	version.invalidIf(strings.Count(version.text(), "/") > 1, "must be such as apps/v1")
+	lowest, _ := spec.ptr("minReplicas").notNegative().check(scaleToZero).number()
 	spec.get("maxReplicas").required().between(max(lowest, 1), math.MaxInt64)
 	spec.ptr("targetCPUUtilizationPercentage").positive()
 	if root.subject.Resource.Version == "v2beta1" {
@@ -25,6 +25,7 @@ func autoscaler(root field) {
 	for _, key := range [...]string{"scaleUp", "scaleDown"} {
 		rules := spec.ptr("behavior").ptr(key)
 		rules.ptr("stabilizationWindowSeconds").between(0, 3600)
+		rules.ptr("tolerance").behind(gate.HPAConfigurableTolerance).notNegativeQuantity()
 		rules.ptr("selectPolicy").enum("Max", "Min", "Disabled")
 		for policy := range rules.get("policies").items() {
 			policy.get("type").required().enum("Pods", "Percent")
@@ -32,6 +33,19 @@ func autoscaler(root field) {
 			policy.get("periodSeconds").required().between(1, 1800)
 		}
 	}
+}
+
+func scaleToZero(lowest field) {
+	if lowest.numberOr(1) != 0 {
+		return
+	}
+	lowest.invalidIf(!lowest.isOn(gate.HPAScaleToZero), "must be at least 1, unless --feature-gates has HPAScaleToZero=true")
+	// Version 1 keeps such metrics in an annotation.
+	needsPods := lowest.subject.Node.At("metadata", "annotations", "autoscaling.alpha.kubernetes.io/metrics") == nil
+	for m := range lowest.with(lowest.node.Parent).get("metrics").items() {
+		needsPods = needsPods && m.get("type").text() != "Object" && m.get("type").text() != "External"
+	}
+	lowest.forbiddenIf(needsPods, "without an Object or External metric")
 }
 
 func objectReference(ref field) {

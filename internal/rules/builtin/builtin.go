@@ -38,14 +38,38 @@ var embeddedJSON = &rule.Rule{
 	Example: rule.Example{Before: rule.ConfigMap(`settings.json: '{"debug": true,}'`), After: rule.ConfigMap(`settings.json: '{"debug": true}'`)},
 }
 
+var noEffect = &rule.Rule{
+	Name:    "no-effect",
+	Summary: "A setting does nothing where it stands",
+	Problem: "Such as a term without a `labelSelector`, which matches no Pod, or `externalIPs` on a headless Service.",
+	Server:  "Stores the object, with a warning.",
+	Example: rule.Example{
+		Before: rule.Service("ports: [{port: 80}]", "externalName: example.com"),
+		After:  rule.Service("ports: [{port: 80}]"),
+	},
+}
+
+// DeadName is also the rule for a name that leads to another object.
+var DeadName = &rule.Rule{
+	Name:    "dead-name",
+	Summary: "A name matches nothing, so the workload cannot work",
+	Problem: "A probe names a port that its container lacks, a Service one that its Pods lack, or an Ingress one that its Service lacks. " +
+		"Or a Pod needs a key that the ConfigMap or Secret lacks. Other objects count only within one target, or one folder of plain files.",
+	Server: "Stores the object.",
+	Example: rule.Example{
+		Before: rule.Container("ports: [{name: web, containerPort: 80}]", "livenessProbe: {httpGet: {port: http}}"),
+		After:  rule.Container("ports: [{name: web, containerPort: 80}]", "livenessProbe: {httpGet: {port: web}}"),
+	},
+}
+
 // Pass judges a whole object. Values of the wrong type are passed over in silence.
 func Pass() rule.Pass {
-	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, reference, embeddedJSON)}
+	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, reference, embeddedJSON, deprecated, noEffect, ApplySize, DeadName)}
 }
 
 func object(s *rule.Subject) {
 	root := field{subject: s, node: s.Node}
-	requestSize(root)
+	objectSize(root)
 	switch r := s.Resource; {
 	case r == nil:
 		objectMeta(root.get("metadata"), pathSegment)
@@ -57,7 +81,10 @@ func object(s *rule.Subject) {
 	case r.Type.Custom != nil:
 		named(root, subdomain)
 		s.AsWarnings(func() { root.get("metadata").get("namespace").when(r.ScopeUnknown).is(dnsLabel) })
-	case r.Plural != "" && r.Group != "authentication.k8s.io" && r.Group != "authorization.k8s.io":
+	case r.Group == "authentication.k8s.io" || r.Group == "authorization.k8s.io":
+		review(root)
+	case r.Plural != "":
+		laterRemoval(root)
 		name, rules := rulesOf(s.Kind)
 		named(root, name)
 		if rules != nil && (r.Version == "v1" || r.Group == "autoscaling") {
@@ -65,16 +92,6 @@ func object(s *rule.Subject) {
 		}
 	}
 }
-
-func requestSize(root field) {
-	// Only a large text can be too much, so others are spared the conversion.
-	if n := root.node; n.End-n.Start > maxRequest/2 {
-		json, _ := n.AppendJSON(nil) // what JSON lacks is reported elsewhere
-		root.invalidIf(len(json) > maxRequest, "is larger than the 3 MiB that the server takes in one request")
-	}
-}
-
-const maxRequest = 3 << 20
 
 // rulesOf gives the format of a kind's name, and the rules for the rest.
 func rulesOf(kind string) (name *format, rules func(root field)) {
@@ -90,6 +107,7 @@ var kinds = map[string]struct {
 }{
 	"Pod":                   {subdomain, pod},
 	"PodTemplate":           {subdomain, func(root field) { podTemplate(root.get("template"), field{}) }},
+	"ControllerRevision":    {subdomain, controllerRevision},
 	"ReplicationController": {subdomain, replicationController},
 	"ReplicaSet":            {subdomain, replicaSet},
 	"Deployment":            {subdomain, deployment},
@@ -104,12 +122,16 @@ var kinds = map[string]struct {
 	"Ingress":       {subdomain, ingress},
 	"IngressClass":  {subdomain, ingressClass},
 	"NetworkPolicy": {subdomain, networkPolicy},
+	"ServiceCIDR":   {subdomain, serviceCIDR},
+	"IPAddress":     {canonicalIP, ipAddressObject},
 
 	"ConfigMap":      {subdomain, configMap},
 	"Secret":         {subdomain, secret},
 	"Namespace":      {dnsLabel, namespace},
-	"ServiceAccount": {subdomain, nil},
-	"Node":           {subdomain, nil},
+	"ServiceAccount": {subdomain, serviceAccount},
+	"Node":           {subdomain, node},
+	"Event":          {pathSegment, event},
+	"Binding":        {pathSegment, binding},
 	"Lease":          {subdomain, lease},
 
 	"Role":               {pathSegment, role},
@@ -118,9 +140,22 @@ var kinds = map[string]struct {
 	"ClusterRoleBinding": {pathSegment, roleBinding},
 
 	"PersistentVolume":      {subdomain, persistentVolume},
-	"PersistentVolumeClaim": {subdomain, func(root field) { claimSpec(root.get("spec")) }},
+	"PersistentVolumeClaim": {subdomain, claim},
 	"StorageClass":          {subdomain, storageClass},
 	"CSIDriver":             {pathSegment, csiDriver},
+	"CSINode":               {subdomain, csiNode},
+	"CSIStorageCapacity":    {subdomain, storageCapacity},
+	"VolumeAttachment":      {subdomain, volumeAttachment},
+	"VolumeAttributesClass": {subdomain, attributesClass},
+
+	"DeviceClass":           {subdomain, deviceClass},
+	"ResourceClaim":         {subdomain, func(root field) { deviceClaim(root.at("spec", "devices")) }},
+	"ResourceClaimTemplate": {subdomain, deviceClaimTemplate},
+	"ResourceSlice":         {subdomain, resourceSlice},
+
+	"CertificateSigningRequest":  {pathSegment, signingRequest},
+	"FlowSchema":                 {subdomain, flowSchema},
+	"PriorityLevelConfiguration": {subdomain, priorityLevel},
 
 	"PodDisruptionBudget":     {pathSegment, disruptionBudget},
 	"HorizontalPodAutoscaler": {subdomain, autoscaler},

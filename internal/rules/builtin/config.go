@@ -97,6 +97,7 @@ func secret(root field) {
 	switch kind.text() {
 	case "kubernetes.io/tls":
 		needs(has("tls.crt") && has("tls.key"), "the keys tls.crt and tls.key")
+		keyPair(root)
 	case "kubernetes.io/basic-auth":
 		needs(has("username") || has("password"), "the key username or password")
 	case "kubernetes.io/ssh-auth":

@@ -4,13 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 func container(c field, scope *podScope, isInit bool) {
 	c.get("name").required().is(dnsLabel).distinct(&scope.containers)
 	c.get("image").required()
-	runsOnce := isInit && (!c.atLeast(29) || !strings.EqualFold(c.ptr("restartPolicy").text(), "Always"))
+	runsOnce := isInit && !isSidecar(c)
 	for entry := range c.entries() {
 		if !entry.node.IsSet() {
 			continue
@@ -21,12 +22,13 @@ func container(c field, scope *podScope, isInit bool) {
 		case "terminationMessagePolicy":
 			c.get(key).enum("File", "FallbackToLogsOnError")
 		case "restartPolicy":
-			entry.since(29).before(34).forbiddenIf(!isInit, "outside an init container").enum("Always")
-			entry.since(35).enum("Always", "OnFailure", "Never")
+			restartPolicy(entry, isInit)
+		case "restartPolicyRules":
+			restartRules(c.get(key).behind(gate.ContainerRestartRules), c)
 		case "ports":
 			containerPorts(entry, scope)
 		case "env":
-			entry.each(envVar)
+			entry.each(func(env field) { envVar(env, scope.spec) })
 			repeatedEnv(entry)
 		case "envFrom":
 			entry.each(envSource)
@@ -35,7 +37,8 @@ func container(c field, scope *podScope, isInit bool) {
 		case "resizePolicy":
 			for policy := range entry.since(33).unique("resourceName").items() {
 				policy.get("resourceName").required().enum("cpu", "memory")
-				policy.get("restartPolicy").enum("NotRequired", "RestartContainer")
+				restart := policy.get("restartPolicy").required().enum("NotRequired", "RestartContainer")
+				restart.forbiddenIf(restart.text() == "RestartContainer" && scope.spec.get("restartPolicy").text() == "Never", "in a Pod that never restarts")
 			}
 		case "volumeMounts":
 			volumeMounts(entry, c, scope)
@@ -48,25 +51,68 @@ func container(c field, scope *podScope, isInit bool) {
 				device.get("devicePath").required().is(noBackstep)
 			}
 		case "securityContext":
-			containerSecurityContext(entry)
+			containerSecurityContext(entry, scope.spec)
+			scope.hasWindowsOptions = scope.hasWindowsOptions || entry.ptr("windowsOptions").isSet()
 		case "livenessProbe", "readinessProbe", "startupProbe":
-			probe(entry.forbiddenIf(runsOnce, "in an init container that is no sidecar"))
+			probe(entry.forbiddenIf(runsOnce, "in an init container that is no sidecar"), c)
 		case "lifecycle":
 			entry.forbiddenIf(runsOnce, "in an init container that is no sidecar")
-			entry.ptr("postStart").check(hook)
-			entry.ptr("preStop").check(hook)
+			hook(entry.ptr("postStart"), c, scope.spec)
+			hook(entry.ptr("preStop"), c, scope.spec)
+			stopSignal(entry.ptr("stopSignal").behind(gate.ContainerStopSignals), scope.spec)
 		}
 	}
+}
+
+func isSidecar(c field) bool {
+	return c.isOn(gate.SidecarContainers) && strings.EqualFold(c.ptr("restartPolicy").text(), "Always")
+}
+
+func restartPolicy(policy field, isInit bool) {
+	switch {
+	case policy.isOn(gate.ContainerRestartRules):
+		policy.enum("Always", "OnFailure", "Never")
+	case policy.isOn(gate.SidecarContainers):
+		// 1.34 takes any, though the gate is off.
+		policy.before(34).forbiddenIf(!isInit, "outside an init container").enum("Always")
+	}
+}
+
+func restartRules(rules, c field) {
+	c.ptr("restartPolicy").requiredIf(rules.isSet(), "with restartPolicyRules")
+	for r := range rules.maxItems(20).items() {
+		action := r.get("action").required().enum("Restart", "RestartAllContainers")
+		action.when(!c.isOn(gate.RestartAllContainers)).enum("Restart")
+		codes := r.ptr("exitCodes").required().needs("operator")
+		codes.get("operator").enum("In", "NotIn")
+		codes.get("values").maxItems(255)
+	}
+}
+
+func stopSignal(signal, spec field) {
+	system := spec.at("os", "name")
+	signal.forbiddenIf(system.isUnset(), "without os.name")
+	signal.when(system.text() == "windows").enum("SIGKILL", "SIGTERM")
+	signal.invalidIf(!strings.HasPrefix(signal.text(), "SIG"), "must be a signal, such as SIGTERM")
 }
 
 func protocol(f field) { f.enum("TCP", "UDP", "SCTP") }
 
 func containerPorts(ports field, scope *podScope) {
-	var seen names
+	var seen, numbers names
 	for port := range ports.items() {
-		port.get("name").is(portName).distinct(&seen)
+		name := port.get("name").is(portName)
+		name.warnIf(!seen.has(name.text()) && !scope.portNames.add(name.text()), rule.DuplicateItem, "is another container's too, and a Service uses only the first")
+		name.distinct(&seen)
 		protocol(port.get("protocol"))
 		number, host := port.get("containerPort").required().port(), port.get("hostPort").port()
+		identity := number.text() + "/" + port.get("protocol").textOr("TCP")
+		isRepeated := !numbers.add(identity)
+		number.warnIf(isRepeated, rule.DuplicateItem, twice)
+		if !host.isSet() && scope.hostNetwork {
+			host = number.when(port.subject.Kind == "Pod" || !port.atLeast(28))
+		}
+		number.warnIf(!scope.portNumbers.add(identity) && !isRepeated && !host.isSet(), rule.DuplicateItem, "is another container's too, and only one can listen on it")
 		if !host.isSet() {
 			continue
 		}
@@ -78,20 +124,24 @@ func containerPorts(ports field, scope *podScope) {
 }
 
 func envNameFormat(f field) *format {
-	if f.atLeast(32) {
+	if f.isOn(gate.RelaxedEnvironmentVariables) {
 		return envName
 	}
 	return strictEnvName
 }
 
-func envVar(env field) {
+func envVar(env, spec field) {
 	env.get("name").required().is(envNameFormat(env))
 	from := env.ptr("valueFrom")
 	if !from.isSet() {
 		return
 	}
-	from.atLeastOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef")
-	from.atMostOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef")
+	if from.isOn(gate.EnvFiles) {
+		from.exactlyOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef")
+		from.ptr("fileKeyRef").check(func(ref field) { fileKeyRef(ref, spec) })
+	} else {
+		from.exactlyOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef")
+	}
 	from.forbiddenIf(env.get("value").isSet(), "together with value")
 	from.ptr("fieldRef").check(func(ref field) {
 		fieldRef(ref, "metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName", "spec.serviceAccountName",
@@ -100,6 +150,19 @@ func envVar(env field) {
 	from.ptr("resourceFieldRef").check(resourceFieldRef)
 	from.ptr("configMapKeyRef").check(keyRef)
 	from.ptr("secretKeyRef").check(keyRef)
+}
+
+func fileKeyRef(ref, spec field) {
+	ref.needs("key", "path", "volumeName").get("key").is(envName)
+	ref.get("path").is(noBackstep)
+	name := ref.get("volumeName").is(dnsLabel)
+	for v := range spec.get("volumes").items() {
+		if v.get("name").text() == name.text() {
+			name.conflictIf(v.ptr("emptyDir").isUnset() && v.count() > 1, "must be an emptyDir")
+			return
+		}
+	}
+	name.when(name.isSet()).fail(reference, "is none of the Pod's volumes")
 }
 
 func keyRef(ref field) {
@@ -156,6 +219,10 @@ func volumeMounts(mounts, c field, scope *podScope) {
 	for mount := range mounts.items() {
 		volumeName(mount, scope)
 		mount.get("mountPath").required().distinct(&paths)
+		for device := range c.get("volumeDevices").items() {
+			mount.get("name").conflictIf(device.get("name").text() == mount.get("name").text(), "is in volumeDevices too")
+			mount.get("mountPath").conflictIf(device.get("devicePath").text() == mount.get("mountPath").text(), "is a devicePath too")
+		}
 		sub := mount.get("subPath").is(subPath)
 		mount.get("subPathExpr").is(subPath).forbiddenIf(sub.isSet(), "together with subPath")
 		if propagation := mount.ptr("mountPropagation").enum("None", "HostToContainer", "Bidirectional"); propagation.text() == "Bidirectional" {
@@ -163,20 +230,12 @@ func volumeMounts(mounts, c field, scope *podScope) {
 		}
 		recursive := mount.ptr("recursiveReadOnly").since(31).enum("Disabled", "IfPossible", "Enabled")
 		recursive.forbiddenIf(recursive.text() != "Disabled" && mount.get("readOnly").isUnset(), "unless readOnly is true")
+		recursive.forbiddenIf(recursive.text() != "Disabled" && mount.ptr("mountPropagation").textOr("None") != "None", "with a mountPropagation")
 	}
 }
 
-func containerSecurityContext(context field) {
-	sharedSecurity(context)
-	context.ptr("procMount").since(33).enum("Default", "Unmasked")
-	if escalation := context.ptr("allowPrivilegeEscalation"); escalation.isFalse() {
-		escalation.forbiddenIf(context.get("privileged").isTrue(), "with privileged")
-		escalation.forbiddenIf(context.get("capabilities").get("add").has("CAP_SYS_ADMIN"), "with CAP_SYS_ADMIN")
-	}
-}
-
-func probe(p field) {
-	handler(p.exactlyOne("exec", "httpGet", "tcpSocket", "grpc"))
+func probe(p, c field) {
+	handler(p.exactlyOne("exec", "httpGet", "tcpSocket", "grpc"), c)
 	p.ptr("grpc").since(24).needs("port").get("port").port()
 	for _, key := range [...]string{"initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"} {
 		p.get(key).notNegative()
@@ -186,75 +245,53 @@ func probe(p field) {
 	p.ptr("terminationGracePeriodSeconds").since(25).positive().forbiddenIf(readiness, "in a readiness probe")
 }
 
-func hook(h field) {
-	handler(h.atLeastOne("exec", "httpGet", "tcpSocket", "sleep").atMostOne("exec", "httpGet", "tcpSocket"))
-	h.since(30).atMostOne("exec", "httpGet", "tcpSocket", "sleep").ptr("sleep").get("seconds").notNegative()
+func hook(h, c, spec field) {
+	if !h.isSet() {
+		return
+	}
+	handler(h.atLeastOne("exec", "httpGet", "tcpSocket", "sleep").atMostOne("exec", "httpGet", "tcpSocket"), c)
+	sleep := h.since(30).atMostOne("exec", "httpGet", "tcpSocket", "sleep").ptr("sleep")
+	sleep.when(sleep.isSet()).get("seconds").before(33).required()
+	const defaultGrace = 30
+	grace := spec.ptr("terminationGracePeriodSeconds").numberOr(defaultGrace)
+	seconds := sleep.get("seconds").notNegative()
+	seconds.conflictIf(seconds.numberOr(0) > max(grace, 1) || grace == 0, "is longer than terminationGracePeriodSeconds, which is 30 by default")
 }
 
-func handler(h field) {
+func handler(h, c field) {
 	h.ptr("exec").needs("command")
-	h.ptr("tcpSocket").needs("port").get("port").portOrName()
+	ownPort(h.ptr("tcpSocket").needs("port").get("port").portOrName(), c)
 	if get := h.ptr("httpGet"); get.isSet() {
-		get.get("port").required().portOrName()
+		ownPort(get.get("port").required().portOrName(), c)
 		get.get("scheme").enum("HTTP", "HTTPS")
 		get.get("httpHeaders").each(func(header field) { header.get("name").required().is(headerName) })
 	}
 }
 
-func resources(r field, scope *podScope) {
-	limits, requests := r.get("limits"), r.get("requests")
-	resourceList(limits)
-	resourceList(requests)
-	findLimit := limits.value().Finder()
-	for request := range requests.entries() {
-		name := request.node.Name()
-		limit := r.with(findLimit.Get(name))
-		request.notAbove(limit, "its limit")
-		if isExtendedResource(name) || strings.HasPrefix(name, "hugepages-") {
-			request.forbiddenIf(!limit.isSet(), "without an equal limit")
-			limit.notAbove(request, "the request, which it must equal:")
+// ownPort warns of a name that the kubelet will not find, since it looks in that one container.
+func ownPort(port, c field) {
+	if !port.isString() || !portName.matches(port.text()) {
+		return
+	}
+	for declared := range c.get("ports").items() {
+		if declared.get("name").text() == port.text() {
+			return
 		}
 	}
-	for claim := range r.get("claims").since(34).items() {
-		if name := claim.get("name").required(); name.isString() && !scope.claims.has(name.text()) {
-			name.fail(reference, "is none of the Pod's resourceClaims")
-		}
-	}
+	port.warn(DeadName, "is the name of none of this container's ports")
 }
 
-func isExtendedResource(name string) bool {
-	return strings.Contains(name, "/") && !strings.Contains(name, "kubernetes.io/")
-}
-
-var containerResource = &format{"cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain", func(s string) bool {
-	return s == "cpu" || s == "memory" || s == "ephemeral-storage" || isQualifiedName(s) && (strings.HasPrefix(s, "hugepages-") || strings.Contains(s, "/"))
-}}
-
-func resourceList(list field) {
-	for amount := range list.entries() {
-		amount.key().is(containerResource)
-		amount.notNegativeQuantity()
-		if isExtendedResource(amount.node.Name()) {
-			wholeQuantity(amount)
-		}
-	}
-}
-
-func wholeQuantity(f field) {
-	q, _ := f.quantity()
-	f.invalidIf(q.MilliValue()%1000 != 0, "must be a whole number")
-}
-
-// repeatedEnv warns of a name that replaces an earlier one, unless it builds on that, as PATH=$(PATH):/opt does.
+// repeatedEnv tells a name that replaces an earlier one from one that builds on it, as PATH=$(PATH):/opt does.
 func repeatedEnv(env field) {
 	var seen names
 	for item := range env.items() {
 		name := item.get("name")
-		isRepeated := name.text() != "" && !seen.add(name.text())
-		if isRepeated && !strings.Contains(item.get("value").text(), "$("+name.text()+")") {
-			env.subject.AsWarnings(func() {
-				name.fail(rule.DuplicateItem, "is there twice: this one wins, and a later apply or upgrade may fail or lose both")
-			})
+		switch {
+		case name.text() == "" || seen.add(name.text()):
+		case strings.Contains(item.get("value").text(), "$("+name.text()+")"):
+			name.warn(rule.DuplicateItem, twice)
+		default:
+			name.warn(rule.DuplicateItem, "is there twice: this one wins, and a later apply or upgrade may fail or lose both")
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -139,6 +140,9 @@ func schemaKeyword(s, entry field) {
 	switch key := entry.node.Name(); key {
 	case "type":
 		s.get(key).enum("object", "array", "string", "integer", "number", "boolean")
+	case "format":
+		isKnown := schema.IsEnforcedFormat(entry.text()) || s.get("type").text() != "string"
+		s.get(key).since(34).warnIf(!isKnown, noEffect, "is none that the server knows, so it checks nothing")
 	case "id", "uniqueItems", "$schema":
 		s.get(key).forbiddenIf(true, "in a CRD")
 	case "$ref", "additionalItems":
@@ -155,7 +159,10 @@ func schemaKeyword(s, entry field) {
 		_, err := regexpsyntax.Parse(entry.text(), regexpsyntax.Perl)
 		entry.invalidIf(err != nil, "must be a regular expression that Go can read")
 	case "allOf", "anyOf", "oneOf":
-		entry.each(func(branch field) { branchSchema(branch, s.get("x-kubernetes-int-or-string").isTrue()) })
+		// Whether types stand in the one form that is allowed is left to the server's own check.
+		entry.each(func(branch field) {
+			branchSchema(branch, key != "oneOf" || s.get("x-kubernetes-int-or-string").isTrue())
+		})
 	case "not":
 		branchSchema(entry, false)
 	}

@@ -3,6 +3,7 @@ package builtin
 import (
 	"iter"
 
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -73,6 +74,22 @@ func (f field) with(n *syntax.Node) field { return field{subject: f.subject, nod
 
 func (f field) silent() field { return field{subject: f.subject} }
 
+// at follows a chain of keys, each as get does.
+func (f field) at(keys ...string) field {
+	for _, key := range keys {
+		f = f.get(key)
+	}
+	return f
+}
+
+// numberOr gives the fallback for what is no whole number.
+func (f field) numberOr(fallback int64) int64 {
+	if value, isWhole := f.number(); isWhole {
+		return value
+	}
+	return fallback
+}
+
 // key is the key of a map entry.
 func (f field) key() field { return f.with(f.node.Key) }
 
@@ -101,6 +118,11 @@ func (f field) since(minor int) field { return f.when(f.atLeast(minor)) }
 
 // before lets the checks that follow apply only to earlier releases.
 func (f field) before(minor int) field { return f.when(!f.atLeast(minor)) }
+
+// behind lets the checks that follow apply only where a gate is on. The server drops most such fields otherwise.
+func (f field) behind(g gate.Gate) field { return f.when(f.isOn(g)) }
+
+func (f field) isOn(g gate.Gate) bool { return f.subject.Gates.IsOn(g, f.subject.Release) }
 
 func (f field) atLeast(minor int) bool { return int(f.subject.Release) >= minor }
 

@@ -1,12 +1,9 @@
 package builtin
 
 import (
-	"net/netip"
 	"path"
 	"slices"
 	"strings"
-
-	netutils "k8s.io/utils/net"
 )
 
 // format is a rule on the text of a value. The ones for names mirror apimachinery's
@@ -58,16 +55,6 @@ var (
 		return isSubdomain(host) && rest != "" && !strings.ContainsFunc(rest, func(r rune) bool {
 			return r > '~' || classOf[r] == 0 && !strings.ContainsRune(`/~%!$&'()*+,;=:`, r)
 		})
-	}}
-	ipAddress = &format{"an IP address", func(s string) bool { return netutils.ParseIPSloppy(s) != nil }}
-	// routableIP is an address that another Pod could reach.
-	routableIP = &format{"an IP address that is not unspecified, loopback or link-local", func(s string) bool {
-		ip := netutils.ParseIPSloppy(s)
-		return ip != nil && !ip.IsUnspecified() && !ip.IsLoopback() && !ip.IsLinkLocalUnicast() && !ip.IsLinkLocalMulticast()
-	}}
-	cidr = &format{"a CIDR, such as 10.0.0.0/8", func(s string) bool {
-		_, _, err := netutils.ParseCIDRSloppy(s)
-		return err == nil
 	}}
 )
 
@@ -122,11 +109,4 @@ func isQualifiedName(s string) bool {
 
 func hasBackstep(s string) bool {
 	return strings.Contains(s, "..") && slices.Contains(strings.Split(s, "/"), "..")
-}
-
-// strictlyInside reports whether one CIDR is a smaller part of another. It is true where either is not one.
-func strictlyInside(inner, outer string) bool {
-	part, err := netip.ParsePrefix(inner)
-	whole, outerErr := netip.ParsePrefix(outer)
-	return err != nil || outerErr != nil || whole.Contains(part.Masked().Addr()) && part.Bits() > whole.Bits()
 }

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -28,17 +29,32 @@ func objectMeta(metadata field, name *format) {
 	metadata.get("namespace").when(r != nil && r.Namespaced).is(dnsLabel)
 	labels(metadata.get("labels"))
 	annotations(metadata.get("annotations"))
-	finalizers := metadata.get("finalizers").eachIs(qualifiedName)
-	if r != nil && r.Type.Custom == nil && r.Group == "" {
-		finalizers.each(standardFinalizer)
-	}
+	metadata.get("finalizers").check(finalizers)
 	// The server drops an owner that is there twice.
 	var controller *syntax.Node
 	for owner := range metadata.get("ownerReferences").items() {
+		version := owner.get("apiVersion")
+		version.invalidIf(strings.HasSuffix(version.text(), "/") || strings.Count(version.text(), "/") > 1, "must be such as v1 or apps/v1")
+		owner.get("kind").invalidIf(version.text() == "v1" && owner.get("kind").text() == "Event", "cannot be an owner")
 		if owner.needs("apiVersion", "kind", "name", "uid").get("controller").isTrue() {
 			owner.get("controller").forbiddenIf(controller != nil && !syntax.Equal(controller, owner.node), "on more than one owner")
 			controller = owner.node
 		}
+	}
+}
+
+// laxGroups take a finalizer without a domain.
+var laxGroups = []string{
+	"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "policy", "coordination.k8s.io", "node.k8s.io", "events.k8s.io",
+}
+
+func finalizers(list field) {
+	list.eachIs(qualifiedName).appliesByKey("")
+	list.conflictIf(list.has("orphan") && list.has("foregroundDeletion"), "cannot have both orphan and foregroundDeletion")
+	r := list.subject.Resource
+	isBuiltIn := r != nil && r.Type.Custom == nil && !r.Optional
+	if isBuiltIn && r.Kind != "Event" && r.Kind != "CSIDriver" && !slices.Contains(laxGroups, r.Group) {
+		list.each(standardFinalizer)
 	}
 }
 
@@ -57,7 +73,8 @@ func Embedded(s *rule.Subject, n *syntax.Node) {
 func labels(f field) {
 	for label := range f.entries() {
 		label.key().is(qualifiedName)
-		label.is(labelValue)
+		// The server writes a Namespace's name there.
+		label.when(label.subject.Kind != "Namespace" || label.node.Name() != "kubernetes.io/metadata.name").is(labelValue)
 	}
 }
 
@@ -67,7 +84,7 @@ func annotations(f field) {
 		annotation.key().is(annotationKey)
 		size += len(annotation.node.Name()) + len(annotation.text())
 	}
-	f.invalidIf(size > 256<<10, "must have at most 262144 bytes in all")
+	f.invalidIf(size > maxAnnotations, "must have at most 262144 bytes in all")
 }
 
 func labelSelector(f field) { selectorWith(f, f.atLeast(27)) }
@@ -119,13 +136,4 @@ func matchLabels(wanted, labels field) {
 			label.fail(reference, "is in the selector, but not among the labels of the template")
 		}
 	}
-}
-
-func namespace(root field) {
-	root.get("spec").get("finalizers").eachIs(qualifiedName).each(standardFinalizer)
-}
-
-func lease(root field) {
-	root.get("spec").ptr("leaseDurationSeconds").positive()
-	root.get("spec").ptr("leaseTransitions").notNegative()
 }

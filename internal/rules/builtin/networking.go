@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
@@ -15,6 +16,7 @@ func ingress(root field) {
 	if annotation := root.get("metadata").get("annotations").ptr("kubernetes.io/ingress.class"); class.isSet() && annotation.text() != class.text() {
 		annotation.forbiddenIf(true, "together with another ingressClassName")
 	}
+	oldAnnotation(root.since(27).when(class.isUnset()), "kubernetes.io/ingress.class", "use spec.ingressClassName")
 	for tls := range spec.get("tls").items() {
 		tls.get("hosts").eachIs(wildcardHost)
 		tls.get("secretName").is(subdomain)
@@ -44,7 +46,7 @@ func ingressBackend(backend field) {
 	backend.exactlyOne("service", "resource")
 	backend.ptr("resource").check(typedReference)
 	service := backend.ptr("service").needs("name", "port")
-	service.get("name").is(dnsLabel).before(36).is(dns1035Label)
+	service.get("name").is(dnsLabel).when(!backend.isOn(gate.RelaxedServiceNames)).is(dns1035Label)
 	port := service.get("port")
 	name, number := port.get("name").is(portName), port.get("number").port()
 	name.forbiddenIf(number.isSet(), "together with number")
@@ -94,8 +96,8 @@ func policyPeer(peer field) {
 	labelSelector(peer.ptr("podSelector"))
 	labelSelector(peer.ptr("namespaceSelector"))
 	block := peer.ptr("ipBlock").needs("cidr")
-	whole := block.get("cidr").is(cidr).text()
-	for except := range block.get("except").eachIs(cidr).items() {
+	whole := block.get("cidr").check(subnet).text()
+	for except := range block.get("except").each(subnet).items() {
 		except.invalidIf(!strictlyInside(except.text(), whole), "must be a smaller part of cidr")
 	}
 }

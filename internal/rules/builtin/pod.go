@@ -1,22 +1,55 @@
 package builtin
 
 import (
+	"iter"
 	"math"
 	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/gate"
+	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 func pod(root field) {
 	spec := root.get("spec")
 	podSpec(spec, field{})
-	for _, list := range [...]string{"containers", "initContainers"} {
-		for container := range spec.get(list).items() {
-			image := container.get("image")
-			image.invalidIf(strings.TrimSpace(image.text()) != image.text(), "must have no space at its ends")
-		}
+	podAnnotations(root.at("metadata", "annotations"), spec)
+	hostName(root)
+	for container := range containersOf(spec) {
+		image := container.get("image")
+		image.invalidIf(strings.TrimSpace(image.text()) != image.text(), "must have no space at its ends")
 	}
+	generatedClaims(spec.get("volumes"), root.at("metadata", "name").text())
+	spec.ptr("preemptionPolicy").forbiddenIf(spec.ptr("preemptionPolicy").text() == "Never" && spec.get("priorityClassName").isUnset(), "without a priorityClassName")
 	spec.dict("overhead").forbiddenIf(spec.ptr("runtimeClassName").isUnset(), "without a runtimeClassName")
 	spec.get("priority").forbiddenIf(spec.get("priorityClassName").isUnset(), "without a priorityClassName")
 	spec.get("nodeName").since(27).forbiddenIf(spec.get("schedulingGates").isSet(), "with schedulingGates")
+}
+
+// generatedClaims is about the claims that a Pod's ephemeral volumes get, which are named after both.
+func generatedClaims(volumes field, pod string) {
+	var generated names
+	for v := range volumes.when(pod != "").items() {
+		if name := v.get("name"); v.ptr("ephemeral").isSet() {
+			generated.add(pod + "-" + name.text())
+			name.invalidIf(len(pod+"-"+name.text()) > 253, "makes too long a name for its claim")
+		}
+	}
+	for v := range volumes.items() {
+		claim := v.at("persistentVolumeClaim", "claimName")
+		claim.conflictIf(generated.has(claim.text()), "is the claim of one of the Pod's ephemeral volumes")
+	}
+}
+
+func containersOf(spec field) iter.Seq[field] {
+	return func(yield func(field) bool) {
+		for _, list := range [...]string{"containers", "initContainers"} {
+			for c := range spec.get(list).items() {
+				if !yield(c) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // podTemplate takes the claims of a StatefulSet, which become volumes.
@@ -24,18 +57,20 @@ func podTemplate(template, claims field) {
 	metadata := template.get("metadata")
 	labels(metadata.get("labels"))
 	annotations(metadata.get("annotations"))
+	podAnnotations(metadata.get("annotations"), template.get("spec"))
 	podSpec(template.get("spec"), claims)
 }
 
 // podScope is what the containers of a Pod refer to, or share.
 type podScope struct {
-	volumes, blockVolumes, claims, containers, hostPorts names
-	hostNetwork                                          bool
+	spec                                      field
+	volumes, blockVolumes, claims, containers names
+	hostPorts, portNames, portNumbers         names
+	hostNetwork, hasWindowsOptions            bool
 }
 
 func podSpec(spec, claims field) {
-	var scope podScope
-	scope.hostNetwork = spec.get("hostNetwork").isTrue()
+	scope := podScope{spec: spec, hostNetwork: spec.get("hostNetwork").isTrue()}
 	var claimed names
 	for claim := range claims.items() {
 		name := claim.get("metadata").get("name").text()
@@ -55,13 +90,18 @@ func podSpec(spec, claims field) {
 	for claim := range spec.get("resourceClaims").items() {
 		claim.get("name").since(34).required().is(dnsLabel).distinct(&scope.claims)
 		claim.since(34).exactlyOne("resourceClaimName", "resourceClaimTemplateName")
+		claim.ptr("resourceClaimName").since(34).is(subdomain)
+		claim.ptr("resourceClaimTemplateName").since(34).is(subdomain)
 	}
 	for c := range spec.get("containers").required().items() {
 		container(c, &scope, false)
 	}
 	for c := range spec.get("initContainers").items() {
-		scope.hostPorts = names{} // they run one at a time
+		scope.hostPorts, scope.portNames, scope.portNumbers = names{}, names{}, names{} // they run one at a time
 		container(c, &scope, true)
+	}
+	if scope.hasWindowsOptions || spec.at("securityContext", "windowsOptions").isSet() {
+		hostProcesses(spec)
 	}
 	for entry := range spec.entries() {
 		podSetting(spec, entry.node.Name())
@@ -79,7 +119,7 @@ func podSetting(spec field, key string) {
 	case "dnsConfig":
 		dnsConfig(spec.ptr(key))
 	case "nodeSelector":
-		labels(spec.get(key))
+		nodeLabels(spec.get(key))
 	case "serviceAccountName", "nodeName", "priorityClassName":
 		spec.get(key).is(subdomain)
 	case "serviceAccount":
@@ -88,18 +128,25 @@ func podSetting(spec field, key string) {
 		spec.ptr(key).is(subdomain)
 	case "hostname", "subdomain":
 		spec.get(key).when(spec.subject.Kind != "StatefulSet").is(dnsLabel)
+	case "hostnameOverride":
+		name := spec.ptr(key).behind(gate.HostnameOverride).maxLength(64).is(subdomain)
+		name.forbiddenIf(spec.get("hostNetwork").isTrue() || spec.get("setHostnameAsFQDN").isTrue(), "with hostNetwork or setHostnameAsFQDN")
+	case "terminationGracePeriodSeconds":
+		spec.ptr(key).warnIf(spec.ptr(key).numberOr(0) < 0, rule.InvalidValue, "is negative, and is taken as 1")
+	case "imagePullSecrets":
+		for secret := range spec.get(key).appliesByKey("name").items() {
+			secret.warnIf(secret.get("name").isUnset(), noEffect, "has no name")
+		}
 	case "activeDeadlineSeconds":
 		spec.ptr(key).between(1, math.MaxInt32)
 	case "preemptionPolicy":
 		spec.ptr(key).enum("PreemptLowerPriority", "Never")
 	case "securityContext":
-		podSecurityContext(spec.ptr(key))
+		podSecurityContext(spec.ptr(key), spec)
 	case "shareProcessNamespace":
 		spec.get(key).forbiddenIf(spec.get("hostPID").isTrue(), "with hostPID")
 	case "hostUsers":
-		for _, shared := range [...]string{"hostNetwork", "hostPID", "hostIPC"} {
-			spec.get(shared).since(33).forbiddenIf(spec.ptr(key).isFalse(), "when hostUsers is false")
-		}
+		userNamespace(spec)
 	case "affinity":
 		affinity(spec.ptr(key))
 	case "tolerations":
@@ -107,8 +154,8 @@ func podSetting(spec field, key string) {
 	case "topologySpreadConstraints":
 		spreadConstraints(spec.get(key))
 	case "hostAliases":
-		for alias := range spec.get(key).items() {
-			alias.get("ip").required().is(ipAddress)
+		for alias := range spec.get(key).appliesByKey("ip").items() {
+			alias.get("ip").required().check(address)
 			alias.get("hostnames").eachIs(subdomain)
 		}
 	case "readinessGates":
@@ -119,75 +166,24 @@ func podSetting(spec field, key string) {
 		spec.ptr(key).since(24).needs("name").get("name").enum("linux", "windows")
 		operatingSystem(spec.since(24))
 	case "resources":
-		resources(spec.ptr(key).since(34), &podScope{})
+		podResources(spec.ptr(key).behind(gate.PodLevelResources), spec)
 	case "overhead":
 		resourceList(spec.get(key))
+		pagesNeedMore(spec.get(key))
 	case "ephemeralContainers":
 		spec.get(key).forbiddenIf(true, "when a Pod is created")
 	}
 }
 
 func dnsConfig(config field) {
-	config.get("nameservers").maxItems(3).eachIs(ipAddress)
-	for search := range config.get("searches").maxItems(32).items() {
+	config.get("nameservers").maxItems(3).each(address)
+	searches, size := config.get("searches").maxItems(32), -1
+	for search := range searches.items() {
+		size += len(search.text()) + len(" ")
 		// Since 1.33 a domain may have underscores, or be a lone dot.
 		domain := strings.ReplaceAll(strings.TrimSuffix(search.text(), "."), "_", "x")
 		search.invalidIf(search.text() != "." && !isSubdomain(domain), "must be a DNS name")
 	}
+	searches.invalidIf(size > 2048, "must have at most 2048 characters in all")
 	config.get("options").each(func(option field) { option.needs("name") })
-}
-
-func operatingSystem(spec field) {
-	podKeys, containerKeys := []string{"windowsOptions"}, []string{"windowsOptions"}
-	switch spec.get("os").get("name").text() {
-	case "linux":
-	case "windows":
-		podKeys = []string{"seLinuxOptions", "seccompProfile", "fsGroup", "fsGroupChangePolicy", "runAsUser", "runAsGroup", "supplementalGroups"}
-		containerKeys = []string{"seLinuxOptions", "seccompProfile", "capabilities", "readOnlyRootFilesystem", "privileged", "allowPrivilegeEscalation", "runAsUser", "runAsGroup"}
-	default:
-		return
-	}
-	forbid := func(holder field, keys []string) {
-		for _, key := range keys {
-			holder.ptr("securityContext").ptr(key).forbiddenIf(true, "on this operating system")
-		}
-	}
-	forbid(spec, podKeys)
-	spec.get("containers").each(func(c field) { forbid(c, containerKeys) })
-	spec.get("initContainers").each(func(c field) { forbid(c, containerKeys) })
-}
-
-func podSecurityContext(context field) {
-	sharedSecurity(context)
-	context.ptr("fsGroup").id()
-	context.get("supplementalGroups").each(func(group field) { group.id() })
-	context.ptr("fsGroupChangePolicy").enum("OnRootMismatch", "Always")
-	context.ptr("supplementalGroupsPolicy").since(33).enum("Merge", "Strict")
-	context.ptr("seLinuxChangePolicy").since(33).enum("Recursive", "MountOption")
-	context.get("sysctls").unique("name").each(func(sysctl field) { sysctl.get("name").required().is(sysctlName) })
-}
-
-var sysctlName = &format{"the name of a kernel parameter, such as net.core.somaxconn", func(s string) bool {
-	for part := range strings.SplitSeq(strings.ReplaceAll(s, "/", "."), ".") {
-		if !isWord(part, lower|digit, dash|punctuation) {
-			return false
-		}
-	}
-	return len(s) <= 253
-}}
-
-// sharedSecurity has the settings that both Pods and containers have.
-func sharedSecurity(context field) {
-	context.ptr("runAsUser").id()
-	context.ptr("runAsGroup").id()
-	context.ptr("seccompProfile").check(func(profile field) { securityProfile(profile).is(subPath) })
-	context.ptr("appArmorProfile").since(30).check(func(profile field) {
-		name := securityProfile(profile)
-		name.invalidIf(name.text() == "" || strings.TrimSpace(name.text()) != name.text(), "must be a name with no space at its ends")
-	})
-}
-
-func securityProfile(profile field) (localhostProfile field) {
-	kind := profile.get("type").required().enum("Localhost", "RuntimeDefault", "Unconfined")
-	return profile.ptr("localhostProfile").when(kind.isSet()).onlyIf(strings.EqualFold(kind.text(), "Localhost"), "type is Localhost")
 }

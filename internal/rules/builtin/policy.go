@@ -21,7 +21,7 @@ var quotaResource = &format{"a standard resource, such as requests.cpu or pods, 
 	if name, found := strings.CutPrefix(s, "limits."); found && !strings.Contains(s, "/") {
 		return name == "cpu" || name == "memory" || name == "ephemeral-storage"
 	}
-	return containerResource.matches(strings.TrimPrefix(s, "requests.")) || s == "requests.storage" || slices.Contains(quotaCounts, s)
+	return containerResource.matches(strings.TrimPrefix(s, "requests.")) || strings.Contains(s, "/") && isQualifiedName(s) || s == "requests.storage" || slices.Contains(quotaCounts, s)
 }}
 
 func resourceQuota(root field) {
@@ -29,14 +29,26 @@ func resourceQuota(root field) {
 	for amount := range spec.get("hard").entries() {
 		amount.key().is(quotaResource)
 		amount.notNegativeQuantity()
-		if slices.Contains(quotaCounts, amount.node.Name()) || strings.HasPrefix(amount.node.Name(), "count/") {
+		if slices.Contains(quotaCounts, amount.node.Name()) || isExtendedResource(amount.node.Name()) && !strings.HasPrefix(amount.node.Name(), "requests.") {
 			wholeQuantity(amount)
 		}
 	}
 	scopes := spec.get("scopes").each(func(scope field) { quotaScope(scope, spec) })
 	scopes.invalidIf(scopes.has("BestEffort") && scopes.has("NotBestEffort") || scopes.has("Terminating") && scopes.has("NotTerminating"), "has two that rule each other out")
+	for _, name := range [...]string{"cpu", "memory", "ephemeral-storage", "storage"} {
+		root.subject.AsWarnings(func() {
+			spec.at("hard", "requests."+name).notAbove(spec.at("hard", "limits."+name), "the quota on limits")
+		})
+	}
+	var selected names
 	for expression := range spec.ptr("scopeSelector").get("matchExpressions").items() {
 		scope := expression.get("scopeName").required()
+		opposite, isNegated := strings.CutPrefix(scope.text(), "Not")
+		if !isNegated {
+			opposite = "Not" + opposite
+		}
+		scope.conflictIf(selected.has(opposite), "rules out an earlier scope")
+		selected.add(scope.text())
 		quotaScope(scope, spec)
 		operator := expression.get("operator").required().enum("In", "NotIn", "Exists", "DoesNotExist")
 		operator.when(!strings.HasSuffix(scope.text(), "Class")).enum("Exists")
@@ -46,8 +58,13 @@ func resourceQuota(root field) {
 
 func quotaScope(scope, spec field) {
 	scope.enum("Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "PriorityClass", "CrossNamespacePodAffinity", "VolumeAttributesClass")
-	for amount := range spec.get("hard").when(scope.text() != "VolumeAttributesClass").entries() {
+	for amount := range spec.get("hard").entries() {
 		name := amount.node.Name()
+		if scope.text() == "VolumeAttributesClass" {
+			isStorage := name == "persistentvolumeclaims" || name == "requests.storage"
+			scope.since(33).forbiddenIf(!strings.Contains(name, "/") && !isStorage, "with a quota on "+rule.Label(amount.node))
+			continue
+		}
 		computes := strings.HasSuffix(name, "cpu") || strings.HasSuffix(name, "memory")
 		if !strings.Contains(name, "/") && name != "pods" && (!computes || scope.text() == "BestEffort") {
 			scope.forbiddenIf(true, "with a quota on "+rule.Label(amount.node))
@@ -75,8 +92,22 @@ func limitRange(root field) {
 			}
 		}
 		for ratio := range limit.get("maxLimitRequestRatio").entries() {
-			q, ok := ratio.quantity()
-			ratio.invalidIf(ok && q.CmpInt64(1) < 0, "must be at least 1")
+			limitRatio(ratio, limit)
 		}
+		for request := range limit.get("defaultRequest").entries() {
+			if name := request.node.Name(); cannotOvercommit(name) {
+				limit.get("default").ptr(name).notAbove(request, "defaultRequest, which it must equal:")
+			}
+		}
+	}
+}
+
+func limitRatio(ratio, limit field) {
+	q, isQuantity := ratio.quantity()
+	ratio.invalidIf(isQuantity && q.MilliValue() < 1000, "must be at least 1")
+	lowest, hasLowest := limit.get("min").ptr(ratio.node.Name()).quantity()
+	highest, hasHighest := limit.get("max").ptr(ratio.node.Name()).quantity()
+	if isQuantity && hasLowest && hasHighest && lowest.Sign() > 0 {
+		ratio.conflictIf(float64(q.MilliValue()) > float64(highest.MilliValue())/float64(lowest.MilliValue())*1000, "is above max divided by min")
 	}
 }

@@ -53,3 +53,26 @@ func (f field) invalidIf(condition bool, complaint string) field {
 	}
 	return f
 }
+
+// conflictIf is invalidIf for a value that is wrong only beside another.
+func (f field) conflictIf(condition bool, complaint string) field {
+	if condition && f.isSet() {
+		f.fail(conflict, complaint)
+	}
+	return f
+}
+
+// warn is fail for what the server takes.
+func (f field) warn(r *rule.Rule, complaint string) {
+	if f.node != nil {
+		f.report(r, f.shown()+" "+complaint).Severity = rule.Warning
+	}
+}
+
+// warnIf reports a field that is set, if a condition holds.
+func (f field) warnIf(condition bool, r *rule.Rule, complaint string) field {
+	if condition && f.isSet() {
+		f.warn(r, complaint)
+	}
+	return f
+}

@@ -2,13 +2,15 @@ package builtin
 
 import (
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 func service(root field) {
-	root.get("metadata").get("name").before(36).is(dns1035Label)
+	root.get("metadata").get("name").when(!root.isOn(gate.RelaxedServiceNames)).is(dns1035Label)
 	spec := root.get("spec")
 	kind := spec.get("type").enum("ClusterIP", "NodePort", "LoadBalancer", "ExternalName").textOr("ClusterIP")
 	is := func(name string) bool { return strings.EqualFold(kind, name) }
@@ -17,10 +19,10 @@ func service(root field) {
 
 	address := spec.get("clusterIP").forbiddenIf(external, "when type is ExternalName")
 	headless := address.text() == "None"
-	address.forbiddenIf(headless && exposed, "when type is "+kind).when(!headless).is(ipAddress)
-	if addresses := spec.get("clusterIPs").maxItems(2); addresses.count() > 0 && (address.isUnset() || addresses.node.First.Str() != address.text()) {
-		addresses.fail(conflict, "must start with clusterIP")
-	}
+	address.forbiddenIf(headless && exposed, "when type is "+kind).when(!headless).ip(ipAddress)
+	clusterIPs(spec)
+	serviceAnnotations(root, balanced)
+	ignoredSettings(spec, headless, external)
 	servicePorts(spec.get("ports").when(!external && !headless || spec.get("ports").isSet()).required(), is("ClusterIP"))
 	labels(spec.get("selector"))
 	name := spec.get("externalName").when(external).required()
@@ -31,8 +33,9 @@ func service(root field) {
 	spec.get("ipFamilies").eachOf("IPv4", "IPv6").unique("").forbiddenIf(external, "when type is ExternalName")
 	spec.ptr("ipFamilyPolicy").enum("SingleStack", "PreferDualStack", "RequireDualStack").forbiddenIf(external, "when type is ExternalName")
 	spec.ptr("internalTrafficPolicy").enum("Cluster", "Local")
-	spec.ptr("trafficDistribution").since(31).enum("PreferClose", "PreferSameZone", "PreferSameNode")
-	externalIPs := spec.get("externalIPs").eachIs(routableIP)
+	distribution := spec.ptr("trafficDistribution").since(31).enum("PreferClose", "PreferSameZone", "PreferSameNode")
+	distribution.when(!spec.isOn(gate.PreferSameTrafficDistribution)).enum("PreferClose")
+	externalIPs := spec.get("externalIPs").each(func(ip field) { ip.ip(routableIP) })
 	policy := spec.get("externalTrafficPolicy").enum("Cluster", "Local")
 	policy.forbiddenIf(!exposed && (external || externalIPs.isUnset() || !spec.atLeast(29)), "unless the Service is reached from outside")
 	spec.get("healthCheckNodePort").port().forbiddenIf(!balanced || !strings.EqualFold(policy.text(), "Local"), "unless type is LoadBalancer and externalTrafficPolicy is Local")
@@ -40,8 +43,54 @@ func service(root field) {
 	spec.ptr("loadBalancerClass").is(qualifiedName).forbiddenIf(!balanced, "unless type is LoadBalancer")
 	spec.ptr("allocateLoadBalancerNodePorts").forbiddenIf(!balanced, "unless type is LoadBalancer")
 	for source := range spec.get("loadBalancerSourceRanges").forbiddenIf(!balanced, "unless type is LoadBalancer").items() {
-		source.when(!cidr.matches(strings.TrimSpace(source.text()))).is(cidr)
+		subnetIn(source, strings.TrimSpace(source.text()))
 	}
+}
+
+func clusterIPs(spec field) {
+	first, list, families := spec.get("clusterIP"), spec.get("clusterIPs"), spec.get("ipFamilies")
+	list.conflictIf(list.count() > 0 && (first.isUnset() || list.node.First.Str() != first.text()), "must start with clusterIP")
+	onePerFamily(list)
+	addresses := []field{first}
+	for ip := range list.items() {
+		if ip.node.Index > 0 {
+			addresses = append(addresses, ip.ip(ipAddress).forbiddenIf(first.text() == "None", "after None"))
+		}
+	}
+	for family := range families.items() {
+		if i := int(family.node.Index); i < len(addresses) {
+			actual := familyOf(addresses[i].text())
+			addresses[i].conflictIf(actual != "" && actual != family.text(), "is not of the family that ipFamilies has in its place")
+		}
+	}
+	policy := spec.ptr("ipFamilyPolicy")
+	policy.conflictIf(policy.text() == "SingleStack" && max(list.count(), families.count()) > 1, "allows only one family and one address")
+}
+
+func serviceAnnotations(root field, isBalanced bool) {
+	annotations := root.at("metadata", "annotations")
+	if !annotations.isSet() {
+		return
+	}
+	const oldHints = "service.kubernetes.io/topology-aware-hints"
+	hints, mode := annotations.ptr(oldHints).since(27), annotations.ptr("service.kubernetes.io/topology-mode")
+	hints.conflictIf(mode.isSet() && mode.text() != hints.text(), "must equal topology-mode")
+	oldAnnotation(root.since(27), oldHints, "use service.kubernetes.io/topology-mode")
+	ranges := annotations.ptr("service.beta.kubernetes.io/load-balancer-source-ranges").when(root.at("spec", "loadBalancerSourceRanges").isUnset())
+	ranges.forbiddenIf(!isBalanced, "unless type is LoadBalancer")
+	for text := range strings.SplitSeq(ranges.text(), ",") {
+		ranges.invalidIf(strings.TrimSpace(ranges.text()) != "" && !cidr.matches(strings.TrimSpace(text)), "must be CIDRs with commas between them")
+	}
+}
+
+func ignoredSettings(spec field, isHeadless, isExternal bool) {
+	spec.get("externalName").warnIf(!isExternal, noEffect, "is ignored unless type is ExternalName")
+	spec.get("externalIPs").warnIf(isHeadless || isExternal, noEffect, "is ignored for a Service without a cluster IP")
+	spec.get("externalIPs").since(36).when(!isHeadless && !isExternal).isDeprecated("use a LoadBalancer or a Gateway")
+	balancer := spec.get("loadBalancerIP").warnIf(isHeadless, noEffect, "is ignored for a headless Service")
+	balancer.since(33).warnIf(ipAddress.matches(balancer.text()) && !canonicalIP.matches(balancer.text()), rule.InvalidValue, "should be "+canonicalIP.wanted)
+	affinity := spec.get("sessionAffinity")
+	affinity.warnIf(isHeadless && affinity.text() == "ClientIP", noEffect, "is ignored for a headless Service")
 }
 
 func servicePorts(ports field, internal bool) {
@@ -69,13 +118,14 @@ func servicePorts(ports field, internal bool) {
 }
 
 func endpoints(root field) {
+	root.get("kind").since(33).warnIf(true, deprecated, "is deprecated; use an EndpointSlice")
 	for subset := range root.get("subsets").items() {
 		if subset.get("addresses").isUnset() && subset.get("notReadyAddresses").isUnset() {
 			subset.fail(rule.Required, "needs addresses or notReadyAddresses")
 		}
 		for _, key := range [...]string{"addresses", "notReadyAddresses"} {
 			for address := range subset.get(key).items() {
-				address.get("ip").required().is(routableIP)
+				address.get("ip").required().ip(routableIP)
 				address.get("hostname").is(dnsLabel)
 				address.ptr("nodeName").is(subdomain)
 			}
@@ -90,11 +140,30 @@ func endpoints(root field) {
 	}
 }
 
+func sliceAddress(f field, family string) {
+	switch family {
+	case "FQDN":
+		name := strings.TrimSuffix(f.text(), ".")
+		isLong := func(part string) bool { return !isLabel(part) }
+		f.invalidIf(!isSubdomain(name) || !strings.Contains(name, ".") || slices.ContainsFunc(strings.Split(name, "."), isLong), "must be a DNS name with at least two parts")
+	case "IPv4", "IPv6":
+		actual := familyOf(f.ip(routableIP).text())
+		f.conflictIf(actual != "" && actual != family, "must be an "+family+" address")
+	}
+}
+
 func endpointSlice(root field) {
-	family := root.get("addressType").required().enum("IPv4", "IPv6", "FQDN").text()
+	kind := root.get("addressType").required().enum("IPv4", "IPv6", "FQDN")
+	kind.warnIf(kind.text() == "FQDN", deprecated, "is deprecated")
 	for endpoint := range root.get("endpoints").maxItems(1000).items() {
-		for address := range endpoint.get("addresses").required().maxItems(100).when(family == "IPv4" || family == "IPv6").eachIs(routableIP).items() {
-			address.invalidIf(family == "IPv6" && !strings.Contains(address.text(), ":"), "must be an IPv6 address")
+		for address := range endpoint.get("addresses").required().maxItems(100).items() {
+			sliceAddress(address, kind.text())
+		}
+		for zone := range endpoint.at("hints", "forZones").maxItems(8).unique("name").items() {
+			zone.get("name").is(labelValue)
+		}
+		for node := range endpoint.at("hints", "forNodes").behind(gate.PreferSameTrafficDistribution).maxItems(8).unique("name").items() {
+			node.get("name").required().is(subdomain)
 		}
 		endpoint.ptr("hostname").is(dnsLabel)
 		endpoint.ptr("nodeName").is(subdomain)

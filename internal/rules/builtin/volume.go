@@ -1,6 +1,11 @@
 package builtin
 
-import "strings"
+import (
+	pathpkg "path"
+
+	"github.com/kubetrue/kubetrue/internal/gate"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
 
 // sourceNeeds has the sources of volumes and persistent volumes, each with its required fields.
 var sourceNeeds = map[string][]string{
@@ -15,6 +20,9 @@ var sourceNeeds = map[string][]string{
 
 // volume judges the one source among the fields of v, and gives its name or "".
 func volume(v field) (first string) {
+	if image := v.ptr("image"); image.isSet() {
+		imageVolume(image, v)
+	}
 	for source := range v.entries() {
 		name := source.node.Name()
 		needs, isSource := sourceNeeds[name]
@@ -27,8 +35,24 @@ func volume(v field) (first string) {
 		}
 		first = name
 		volumeSource(source.needs(needs...), name)
+		deadSource(source)
 	}
 	return first
+}
+
+func imageVolume(image, v field) {
+	hasOther := false
+	for entry := range v.entries() {
+		_, isSource := sourceNeeds[entry.node.Name()]
+		hasOther = hasOther || isSource && entry.node.IsSet()
+	}
+	if !image.isOn(gate.ImageVolume) {
+		image.key().forbiddenIf(!hasOther, "while the feature gate ImageVolume is off")
+		return
+	}
+	image.key().forbiddenIf(hasOther, "together with another source")
+	image.get("reference").when(image.subject.Kind == "Pod").required()
+	image.get("pullPolicy").enum("Always", "IfNotPresent", "Never")
 }
 
 func volumeSource(source field, kind string) {
@@ -36,9 +60,11 @@ func volumeSource(source field, kind string) {
 	case "configMap", "secret":
 		fileMode(source.ptr("defaultMode"))
 		source.get("items").each(keyToPath)
+		overlappingPaths(source.get("items"))
 	case "downwardAPI":
 		fileMode(source.ptr("defaultMode"))
 		source.get("items").each(downwardFile)
+		overlappingPaths(source.get("items"))
 	case "projected":
 		projected(source)
 	case "emptyDir":
@@ -57,20 +83,24 @@ func volumeSource(source field, kind string) {
 		source.ptr("nodePublishSecretRef").needs("name").get("name").is(subdomain)
 	case "ephemeral":
 		source.ptr("volumeClaimTemplate").check(claimTemplate)
-	case "awsElasticBlockStore", "gcePersistentDisk":
-		source.get("partition").between(0, 255)
-	case "azureDisk":
-		source.ptr("cachingMode").enum("None", "ReadOnly", "ReadWrite")
-		source.ptr("kind").enum("Shared", "Dedicated", "Managed")
-	case "iscsi":
-		source.get("lun").between(0, 255)
-		name := source.get("iqn")
-		name.invalidIf(!strings.HasPrefix(name.text(), "iqn") && !strings.HasPrefix(name.text(), "eui") && !strings.HasPrefix(name.text(), "naa"), "must start with iqn, eui or naa")
-	case "flocker":
-		source.get("datasetName").requiredIf(source.get("datasetUUID").isUnset(), "without datasetUUID")
-	case "fc":
-		targets := source.get("targetWWNs").requiredIf(source.get("wwids").isUnset(), "without wwids")
-		source.ptr("lun").when(targets.isSet()).required().between(0, 255)
+	default:
+		inTreeSource(source, kind)
+	}
+}
+
+// overlappingPaths warns of a file that would take the place of another, or of its folder.
+func overlappingPaths(lists ...field) {
+	var files, folders names
+	for _, list := range lists {
+		for item := range list.items() {
+			path := item.get("path")
+			isTaken := folders.has(path.text()) || !files.add(path.text())
+			for dir := pathpkg.Dir(path.text()); len(dir) > 1; dir = pathpkg.Dir(dir) {
+				isTaken = isTaken || files.has(dir)
+				folders.add(dir)
+			}
+			path.warnIf(isTaken, rule.DuplicateItem, "overlaps with the path of an earlier item")
+		}
 	}
 }
 
@@ -93,7 +123,10 @@ func downwardFile(item field) {
 func projected(source field) {
 	fileMode(source.ptr("defaultMode"))
 	var paths names
+	var lists []field
 	for part := range source.get("sources").items() {
+		part.warnIf(part.node.IsEmpty(), noEffect, "has no source")
+		lists = append(lists, part.at("secret", "items"), part.at("configMap", "items"), part.at("downwardAPI", "items"))
 		part.atMostOne("secret", "configMap", "downwardAPI", "serviceAccountToken")
 		for _, key := range [...]string{"secret", "configMap"} {
 			for item := range part.ptr(key).needs("name").get("items").each(keyToPath).items() {
@@ -106,10 +139,18 @@ func projected(source field) {
 		token := part.ptr("serviceAccountToken").needs("path")
 		token.get("path").since(31).is(localPath)
 		token.ptr("expirationSeconds").between(600, 1<<32)
+		token.get("path").warnIf(paths.has(token.get("path").text()), rule.DuplicateItem, "overlaps with the path of an earlier item")
 	}
+	overlappingPaths(lists...)
 }
 
 func claimTemplate(template field) {
+	templateMetadata(template)
+	claimSpec(template.get("spec"))
+}
+
+// templateMetadata may have only labels and annotations.
+func templateMetadata(template field) {
 	for entry := range template.get("metadata").entries() {
 		switch key := entry.node.Name(); key {
 		case "labels":
@@ -121,5 +162,4 @@ func claimTemplate(template field) {
 			template.get("metadata").get(key).forbiddenIf(true, "in the template of a claim")
 		}
 	}
-	claimSpec(template.get("spec"))
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -12,6 +13,7 @@ import (
 // controller has what all controllers of long-running Pods share.
 func controller(root field) (spec field) {
 	spec = root.get("spec")
+	hostName(root.when(root.subject.Kind == "Deployment" || root.subject.Kind == "ReplicaSet"))
 	spec.ptr("replicas").notNegative()
 	spec.get("minReadySeconds").notNegative()
 	selector := spec.ptr("selector").required()
@@ -32,6 +34,7 @@ func alwaysRestarts(pod field) {
 func replicaSet(root field) { podTemplate(controller(root).get("template"), field{}) }
 
 func replicationController(root field) {
+	hostName(root)
 	spec := root.get("spec")
 	spec.ptr("replicas").notNegative()
 	spec.get("minReadySeconds").notNegative()
@@ -96,8 +99,14 @@ func statefulSet(root field) {
 	spec.get("serviceName").since(33).is(dnsLabel)
 	spec.get("podManagementPolicy").enum("OrderedReady", "Parallel")
 	strategy := spec.get("updateStrategy")
-	kind := strategy.get("type").enum("RollingUpdate", "OnDelete")
-	strategy.ptr("rollingUpdate").forbiddenIf(kind.text() == "OnDelete", "when type is OnDelete").ptr("partition").notNegative()
+	kind := strategy.get("type").enum("RollingUpdate", "OnDelete", "Recreate")
+	kind.when(!root.isOn(gate.StatefulSetRecreateStrategy)).enum("RollingUpdate", "OnDelete")
+	update := strategy.ptr("rollingUpdate").forbiddenIf(kind.text() == "OnDelete" || kind.text() == "Recreate", "unless type is RollingUpdate")
+	update.ptr("partition").notNegative()
+	unavailable := update.ptr("maxUnavailable").behind(gate.MaxUnavailableStatefulSet)
+	unavailable.invalidIf(unavailable.share(1, true) == 0, "must be above zero")
+	history := spec.ptr("revisionHistoryLimit")
+	history.warnIf(history.numberOr(0) < 0, rule.InvalidValue, "is negative, which keeps all revisions")
 	retention := spec.ptr("persistentVolumeClaimRetentionPolicy").since(27)
 	retention.get("whenDeleted").enum("Retain", "Delete")
 	retention.get("whenScaled").enum("Retain", "Delete")

@@ -43,6 +43,9 @@ type program struct {
 func NewPass() rule.Pass {
 	var programs sync.Map
 	run := func(s *rule.Subject) {
+		if s.Resource != nil && s.Resource.Type.Custom == nil {
+			compileExpressions(s)
+		}
 		if s.Resource == nil || s.Resource.CEL == "" {
 			return
 		}
@@ -52,7 +55,7 @@ func NewPass() rule.Pass {
 			p.judge(s)
 		}
 	}
-	return rule.Pass{Stage: rule.Logic, Run: run, Rules: []*rule.Rule{broken}}
+	return rule.Pass{Stage: rule.Logic, Run: run, Rules: []*rule.Rule{broken, uncompilable, rule.InvalidValue}}
 }
 
 // compile gives nil for a schema that the server would not have taken.
@@ -79,8 +82,10 @@ func (p *program) judge(s *rule.Subject) {
 	if s.Resource.IgnoresStatus {
 		delete(object, "status")
 	}
-	if metadata, ok := object["metadata"].(map[string]any); ok && metadata["name"] == nil {
-		metadata["name"] = s.Node.At("metadata", "generateName").Str() + "xxxxx"
+	if metadata, ok := object["metadata"].(map[string]any); ok && s.Node.At("metadata", "name").Str() == "" {
+		const longestPrefix = 58
+		prefix := s.Node.At("metadata", "generateName").Str()
+		metadata["name"] = prefix[:min(len(prefix), longestPrefix)] + "xxxxx"
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()

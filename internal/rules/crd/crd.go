@@ -4,6 +4,7 @@ package crd
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -52,7 +53,9 @@ func (v *validator) fail(r *rule.Rule, n *syntax.Node, format string, args ...an
 // value holds n against t, which may be a branch. The structure is the type that gives n its defaults.
 func (v *validator) value(n *syntax.Node, t, structure *schema.Type) {
 	c := t.Custom
-	if c == nil || n.Kind == syntax.Null || v.onTrial && v.failed {
+	// The server makes up a name in the place of an empty one.
+	isGenerated := n.Text == "" && n == v.Node.At("metadata", "name")
+	if c == nil || n.Kind == syntax.Null || isGenerated || v.onTrial && v.failed {
 		return
 	}
 	if !hasKind(n, t) {
@@ -121,7 +124,12 @@ func (v *validator) text(n *syntax.Node, c *schema.Constraints) {
 }
 
 func (v *validator) number(n *syntax.Node, c *schema.Constraints) {
-	if x, _ := n.Float(); v.within(n, c.Value, x, "be", "") && !c.IsMultiple(x) {
+	x, _ := n.Float()
+	const rangesEnforced = 36
+	if v.Release >= rangesEnforced && c.Format == "int32" && (x < math.MinInt32 || x > math.MaxInt32) {
+		v.fail(rule.InvalidValue, n, "must fit the format int32")
+	}
+	if v.within(n, c.Value, x, "be", "") && !c.IsMultiple(x) {
 		v.fail(rule.InvalidValue, n, "must be a multiple of %.15g", c.MultipleOf)
 	}
 }

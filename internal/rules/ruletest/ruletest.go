@@ -6,7 +6,8 @@
 //
 // NAME.fixed is the same file after `fix`, and NAME.unsafe after `fix --unsafe`. Each is there
 // only if it differs from the text before it. `go test -update` writes both. A first line
-// such as "# version: 1.25" chooses the release, which is 1.34 otherwise.
+// such as "# version: 1.25" chooses the release, which is 1.34 otherwise, and
+// one such as "# gates: HPAScaleToZero=true" sets feature gates.
 package ruletest
 
 import (
@@ -20,6 +21,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/test/tools"
@@ -47,13 +49,26 @@ func Version(text string) string {
 	return "1.34"
 }
 
+// Gates gives the feature gates that a file is for, as the server's flag has them.
+func Gates(text string) (pairs []string) {
+	first, _, _ := strings.Cut(text, "\n")
+	if list, found := strings.CutPrefix(first, "# gates: "); found {
+		return strings.Split(list, ",")
+	}
+	return nil
+}
+
 func holdFile(t *testing.T, file string, passes []rule.Pass) {
 	text := tools.Read(t, file)
 	release, err := schema.ParseRelease(Version(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := engine.Engine{Release: release, Passes: passes, Catalog: &schema.Catalog{}}
+	gates, err := gate.Parse(Gates(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := engine.Engine{Release: release, Gates: gates, Passes: passes, Catalog: &schema.Catalog{}}
 	e.Catalog.Add(engine.CRDs(text)...)
 	result, _ := run(t, e, text)
 	compare(t, file, text, result.Findings)

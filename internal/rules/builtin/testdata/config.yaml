@@ -19,7 +19,7 @@ spec:
     - {name: LEVEL, value: info}
     - {name: LEVEL, value: debug} # want: warning duplicate-item
     - {name: DIRS, value: /bin}
-    - {name: DIRS, value: "$(DIRS):/opt"}
+    - {name: DIRS, value: "$(DIRS):/opt"} # want: warning duplicate-item
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
