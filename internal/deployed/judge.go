@@ -1,7 +1,6 @@
 package deployed
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/chart"
 	"github.com/kubetrue/kubetrue/internal/rules/overlay"
-	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -54,27 +52,14 @@ type problem struct {
 	rank   int
 }
 
-// inspected is all that the verdict on a document depends on. A catalog belongs to one setup.
-type inspected struct {
-	text string
-	// file is set only where a comment in it may name a schema.
-	file    string
-	catalog *schema.Catalog
-}
-
 func (v *verdict) judgeOnce() error {
 	if err := v.render(); err != nil {
 		return err
 	}
 	v.output.Lock()
 	defer v.output.Unlock()
-	for index, document := range v.output.Documents {
-		if document.SchemaOnly || v.output.Failure != nil {
-			continue
-		}
-		if err := v.judgeDocument(index, document); err != nil {
-			return err
-		}
+	if err := v.judgeDocuments(); err != nil {
+		return err
 	}
 	for _, stage := range v.output.Stages {
 		v.addRemarks(remarksOn(stage))
@@ -130,28 +115,6 @@ func (v *verdict) nameOf(file *render.File) string {
 		file = file.Anchor.File
 	}
 	return v.state.Sources.Name(file.Path)
-}
-
-func (v *verdict) judgeDocument(index int, document render.Rendered) error {
-	e := v.state.engines[v.number]
-	key := inspected{text: document.Text, catalog: e.Catalog}
-	if e.Borrow != nil && document.From.Anchor == nil {
-		key.file = document.From.Path
-	}
-	found, err := v.state.inspections.Get(key, func() (engine.Inspection, error) { return e.Inspect(key.file, key.text) })
-	if err != nil {
-		return err
-	}
-	v.counts.Add(finding.Result{Documents: found.Documents, Partly: found.Partly, Skipped: found.Skipped, Unknown: found.Unknown})
-	for _, kind := range slices.Sorted(maps.Keys(found.Unknown)) {
-		v.counts.Unchecked = append(v.counts.Unchecked, finding.WithoutSchema(v.nameOf(document.From), kind))
-	}
-	for i := range found.Findings {
-		if !document.HasUnknowns || !hangsOnUnknown(found.Document, &found.Faults[i]) {
-			v.problems = append(v.problems, v.trace(index, &found, i))
-		}
-	}
-	return nil
 }
 
 // trace makes a problem of one of a document's findings.

@@ -5,10 +5,12 @@ package engine
 import (
 	"bytes"
 	"io"
+	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -52,6 +54,8 @@ type Input struct {
 	FeedsSecret bool
 	// Spared has the names of the rules that do not apply to it.
 	Spared []string
+	// Index, if set, is given the objects, as they are after the repairs.
+	Index *across.Source
 	Role
 }
 
@@ -86,6 +90,12 @@ func (e Engine) RunBytes(in Input, data []byte) (result finding.Result, output [
 		return result, data, err
 	}
 	return result, out.Bytes(), err
+}
+
+// With gives an engine that runs some passes after its own.
+func (e Engine) With(passes ...rule.Pass) Engine {
+	e.Passes = slices.Concat(e.Passes, passes)
+	return e
 }
 
 // unjudged is the result of an input whose role says it all.

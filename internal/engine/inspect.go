@@ -7,6 +7,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -20,6 +21,8 @@ type Inspection struct {
 	Edits    [][]edit.Edit
 	// Concealed is set where the document may hold a Secret, so that its findings show no values.
 	Concealed bool
+	// Objects are for an index of the target.
+	Objects []across.Object
 }
 
 // Inspect judges one document of a target's output, and repairs nothing. The file that it comes from is for Borrow.
@@ -31,7 +34,8 @@ func (e Engine) Inspect(file, text string) (Inspection, error) {
 		return Inspection{}, err
 	}
 	w.count(doc)
-	found := Inspection{Result: w.Result}
+	w.reduce(doc)
+	found := Inspection{Result: w.Result, Objects: w.reduced}
 	if len(w.verdict.Faults) == 0 {
 		return found, nil
 	}

@@ -90,6 +90,9 @@ func (s *stream) collect(done outcome) error {
 	s.end = done.end.From(s.end)
 	s.total.Add(done.Result)
 	s.total.ignored += done.ignored
+	if s.in.Index != nil {
+		s.in.Index.Add(done.reduced)
+	}
 	if s.out == nil {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -20,6 +21,8 @@ type outcome struct {
 	end    source.Position
 	// ignored counts the objects for which every rule is switched off.
 	ignored int
+	// reduced is for Input.Index.
+	reduced []across.Object
 	err     error
 }
 
@@ -113,6 +116,9 @@ func (w *worker) document(offset int, piece syntax.Piece) error {
 		}
 	}
 	w.count(doc)
+	if w.in.Index != nil {
+		w.reduce(doc)
+	}
 	if faults := w.verdict.Faults; len(faults) > 0 {
 		w.Findings = w.locate(w.Findings, doc, w.positionAt(offset), faults, w.planAll(doc))
 	}
@@ -178,6 +184,22 @@ func (w *worker) count(doc *syntax.Document) {
 	w.Partly += min(len(v.unknown)+v.patches+ignored, len(v.objects))
 	for _, kind := range v.unknown {
 		w.CountUnknown(kind, 1)
+	}
+}
+
+// reduce leaves out patches. An object with an error may be meant to offer what it does not.
+func (w *worker) reduce(doc *syntax.Document) {
+	v, first := &w.verdict, len(w.reduced)
+	if v.patches > 0 {
+		return
+	}
+	for _, o := range v.objects {
+		w.reduced = append(w.reduced, across.Reduce(doc, o.Node, o.APIVersion, o.Kind))
+	}
+	for i := range v.Faults {
+		if f := &v.Faults[i]; f.Severity == rule.Error && f.Object >= 0 {
+			w.reduced[first+int(f.Object)].IsOpen = true
+		}
 	}
 }
 

@@ -27,14 +27,13 @@ func (p *Project) filter(in *input, content disk.Content) (err error) {
 		_, err = io.Copy(p.Stdout, content.Reader())
 		return err
 	}
-	in.result, err = in.setup.engine.Run(in.about, content.Reader(), p.Stdout)
-	return err
+	return in.run(*in.setup.engine, content, p.Stdout)
 }
 
 func (p *Project) repair(in *input, content disk.Content) (err error) {
 	repaired := new(disk.Spool)
 	defer repaired.Discard()
-	in.result, err = in.setup.engine.Run(in.about, content.Reader(), repaired)
+	err = in.run(*in.setup.engine, content, repaired)
 	switch {
 	case err != nil:
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -36,6 +37,10 @@ type input struct {
 	// piped is the content where that is not the file's, or can be opened only once.
 	piped *disk.Content
 	crds  []schema.Definition
+
+	// reduced has its objects for the index of its folder, and isRepaired says that those are as after the repairs.
+	reduced    across.Source
+	isRepaired bool
 
 	result  finding.Result
 	change  *Change

@@ -20,6 +20,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -142,7 +143,7 @@ func Passes(target *terraform.Target) []rule.Pass { return engine.Passes(cel.New
 // Rules lists every rule.
 func Rules() []*rule.Rule {
 	rules := engine.Rules(Passes(nil))
-	return append(rules, deployed.Rules()...)
+	return slices.Concat(rules, across.Rules(), deployed.Rules())
 }
 
 // RuleNames lists the name of every rule.

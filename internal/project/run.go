@@ -1,6 +1,8 @@
 package project
 
 import (
+	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,6 +12,8 @@ import (
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
+	"github.com/kubetrue/kubetrue/internal/rules/builtin"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -32,6 +36,7 @@ func (p *Project) Run() (Result, error) {
 		p.listing.add(in)
 		p.finished.Add(1)
 	})
+	p.relate()
 	p.gather()
 	if p.online != nil {
 		p.goOffline()
@@ -87,12 +92,21 @@ func (p *Project) open(in *input) (disk.Content, error) {
 func (in *input) isCleanAlone(content disk.Content) bool {
 	e := *in.setup.engine
 	e.Fix, e.Catalog, e.Borrow = false, nil, nil
-	result, err := e.Run(in.about, content.Reader(), nil)
-	isClean := err == nil && len(result.Findings) == 0 && len(result.Unknown) == 0
-	if isClean {
-		in.result = result
+	err := in.run(e, content, nil)
+	isClean := err == nil && len(in.result.Findings) == 0 && len(in.result.Unknown) == 0
+	if !isClean {
+		in.result = finding.Result{}
 	}
 	return isClean
+}
+
+// run takes the input through an engine, and keeps what comes of that in the place of any earlier result.
+func (in *input) run(e engine.Engine, content disk.Content, out io.Writer) (err error) {
+	in.reduced, in.isRepaired = across.Source{Name: in.about.Name}, e.Fix
+	about := in.about
+	about.Index = &in.reduced
+	in.result, err = e.Run(about, content.Reader(), out)
+	return err
 }
 
 func (p *Project) learnCRDs() {
@@ -115,6 +129,10 @@ func (p *Project) judge(in *input) error {
 		return err
 	}
 	defer content.Close()
+	// Helm installs the large CRDs among a chart's files in its own way.
+	if !content.IsSmall() && p.ownerOf(filepath.Dir(in.Abs), map[string]string{}) != "" {
+		in.about.Spared = append(slices.Clip(in.about.Spared), builtin.ApplySize.Name)
+	}
 	p.guard(in, content)
 	switch {
 	case p.Mode == Write && in.isStream:
@@ -142,11 +160,10 @@ func (p *Project) guard(in *input, content disk.Content) {
 	in.result = finding.Result{}
 }
 
-func (in *input) check(content disk.Content) (err error) {
+func (in *input) check(content disk.Content) error {
 	e := *in.setup.engine
 	e.Fix = false
-	in.result, err = e.Run(in.about, content.Reader(), nil)
-	return err
+	return in.run(e, content, nil)
 }
 
 // explainSilence adds the notes on what a user would have expected of an input, and did not get.

@@ -46,7 +46,20 @@ var (
 	}
 )
 
-// Shared lists the rules above.
+// DeadName is for a name within an object, and for one that leads to another.
+var DeadName = &Rule{
+	Name:    "dead-name",
+	Summary: "A name matches nothing, so the workload cannot work",
+	Problem: "A probe names a port that its container lacks, a Service one that its Pods lack, or an Ingress one that its Service lacks. " +
+		"Or a Pod needs a key that the ConfigMap or Secret lacks. Other objects count only within one target, or one folder of plain files.",
+	Server: "Stores the object.",
+	Example: Example{
+		Before: Container("ports: [{name: web, containerPort: 80}]", "livenessProbe: {httpGet: {port: http}}"),
+		After:  Container("ports: [{name: web, containerPort: 80}]", "livenessProbe: {httpGet: {port: web}}"),
+	},
+}
+
+// Shared lists the rules that built-in and custom kinds share.
 func Shared() []*Rule { return []*Rule{Required, InvalidValue, Enum, DuplicateItem} }
 
 // OnlyByCase gives the one value that differs from text in case alone, or "".

@@ -49,22 +49,9 @@ var noEffect = &rule.Rule{
 	},
 }
 
-// DeadName is also the rule for a name that leads to another object.
-var DeadName = &rule.Rule{
-	Name:    "dead-name",
-	Summary: "A name matches nothing, so the workload cannot work",
-	Problem: "A probe names a port that its container lacks, a Service one that its Pods lack, or an Ingress one that its Service lacks. " +
-		"Or a Pod needs a key that the ConfigMap or Secret lacks. Other objects count only within one target, or one folder of plain files.",
-	Server: "Stores the object.",
-	Example: rule.Example{
-		Before: rule.Container("ports: [{name: web, containerPort: 80}]", "livenessProbe: {httpGet: {port: http}}"),
-		After:  rule.Container("ports: [{name: web, containerPort: 80}]", "livenessProbe: {httpGet: {port: web}}"),
-	},
-}
-
 // Pass judges a whole object. Values of the wrong type are passed over in silence.
 func Pass() rule.Pass {
-	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, reference, embeddedJSON, deprecated, noEffect, ApplySize, DeadName)}
+	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, reference, embeddedJSON, deprecated, noEffect, ApplySize, rule.DeadName)}
 }
 
 func object(s *rule.Subject) {

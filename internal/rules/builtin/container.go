@@ -278,7 +278,7 @@ func ownPort(port, c field) {
 			return
 		}
 	}
-	port.warn(DeadName, "is the name of none of this container's ports")
+	port.warn(rule.DeadName, "is the name of none of this container's ports")
 }
 
 // repeatedEnv tells a name that replaces an earlier one from one that builds on it, as PATH=$(PATH):/opt does.

@@ -50,6 +50,11 @@ func HoldsPlaceholder(text string) bool {
 	return strings.ContainsAny(text, "$<{(+_#/") && placeholders().MatchString(text)
 }
 
+// IsFilledInLater reports whether a text is encrypted, or holds a placeholder in brackets or after a "$". It is quick for all others.
+func IsFilledInLater(text string) bool {
+	return strings.HasPrefix(text, "ENC[") || strings.ContainsAny(text, "$<{(") && HoldsPlaceholder(text)
+}
+
 // BlamePlaceholder puts a fault under that rule if its value holds one, so that one switch silences them all.
 func BlamePlaceholder(f *rule.Fault) {
 	isRefusal := f.Severity == rule.Error || f.Stage == rule.Validate

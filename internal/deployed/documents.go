@@ -1,0 +1,110 @@
+package deployed
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
+	"github.com/kubetrue/kubetrue/internal/rules/builtin"
+	"github.com/kubetrue/kubetrue/internal/schema"
+)
+
+// inspected is all that the verdict on a document alone depends on. A catalog belongs to one setup.
+type inspected struct {
+	text string
+	// file is set only where a comment in it may name a schema.
+	file    string
+	catalog *schema.Catalog
+}
+
+// member is one document of a target's output, with its verdict.
+type member struct {
+	render.Rendered
+	index   int
+	key     inspected
+	found   engine.Inspection
+	reduced across.Source
+}
+
+// judgeDocuments judges each alone, which many targets share, and then as one among the others.
+func (v *verdict) judgeDocuments() error {
+	if v.output.Failure != nil {
+		return nil
+	}
+	members, err := v.inspectAll()
+	if err != nil {
+		return err
+	}
+
+	index := v.indexOf(members)
+	for _, m := range members {
+		if index.HasComplaint(&m.reduced) {
+			m.found, err = v.state.engines[v.number].With(index.Pass()).Inspect(m.key.file, m.Text)
+		}
+		if err != nil {
+			return err
+		}
+		v.add(m)
+	}
+	return nil
+}
+
+func (v *verdict) inspectAll() (members []*member, err error) {
+	e := v.state.engines[v.number]
+	for index, document := range v.output.Documents {
+		if document.SchemaOnly {
+			continue
+		}
+		m := &member{Rendered: document, index: index, key: inspected{text: document.Text, catalog: e.Catalog}}
+		if e.Borrow != nil && document.From.Anchor == nil {
+			m.key.file = document.From.Path
+		}
+		m.found, err = v.state.inspections.Get(m.key, func() (engine.Inspection, error) { return e.Inspect(m.key.file, m.Text) })
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, m)
+	}
+	return members, nil
+}
+
+func (v *verdict) indexOf(members []*member) *across.Index {
+	// Values that are not known may add any port or key.
+	if v.output.Trusted != nil {
+		return across.NewIndex(across.Target, nil)
+	}
+	var sources []*across.Source
+	for _, m := range members {
+		m.reduced.Name = v.nameOf(m.From)
+		m.reduced.Add(m.found.Objects)
+		sources = append(sources, &m.reduced)
+	}
+	return across.NewIndex(across.Target, sources)
+}
+
+// add takes in a member's counts and problems.
+func (v *verdict) add(m *member) {
+	found := &m.found
+	v.counts.Add(finding.Result{Documents: found.Documents, Partly: found.Partly, Skipped: found.Skipped, Unknown: found.Unknown})
+	for _, kind := range slices.Sorted(maps.Keys(found.Unknown)) {
+		v.counts.Unchecked = append(v.counts.Unchecked, finding.WithoutSchema(v.nameOf(m.From), kind))
+	}
+
+	for i := range found.Findings {
+		fault := &found.Faults[i]
+		isUnsure := m.HasUnknowns && hangsOnUnknown(found.Document, fault)
+		isBesideThePoint := fault.Rule == builtin.ApplySize && !v.goesThroughKubectl()
+		if !isUnsure && !isBesideThePoint {
+			v.problems = append(v.problems, v.trace(m.index, found, i))
+		}
+	}
+}
+
+// goesThroughKubectl reports whether the target is a kustomization that neither Flux nor Argo CD deploys.
+func (v *verdict) goesThroughKubectl() bool {
+	_, isRecipe := v.Target.(*render.Recipe)
+	return isRecipe && len(v.output.Uses) == 0
+}

@@ -1,0 +1,62 @@
+package project
+
+import (
+	"path/filepath"
+
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
+)
+
+// relate holds the objects of plain files against the others of their folder.
+func (p *Project) relate() {
+	for _, folder := range p.plainFolders() {
+		sources := make([]*across.Source, len(folder))
+		for i, in := range folder {
+			sources[i] = &in.reduced
+		}
+		index := across.NewIndex(across.Folder, sources)
+
+		parallel.Each(folder, func(member **input) {
+			if in := *member; index.HasComplaint(&in.reduced) {
+				in.err = p.judgeAgain(in, index.Pass())
+			}
+		})
+	}
+}
+
+// plainFolders groups the inputs that are deployed as they are. A pipe stands alone.
+func (p *Project) plainFolders() map[string][]*input {
+	folders := map[string][]*input{}
+	for i := range p.inputs {
+		in := &p.inputs[i]
+		if !in.isPlain() {
+			continue
+		}
+		folder, _ := filepath.Split(in.Abs)
+		if in.Pipe || in.Path == Stdin {
+			folder = in.Abs
+		}
+		folders[folder] = append(folders[folder], in)
+	}
+	return folders
+}
+
+func (in *input) isPlain() bool {
+	return in.err == nil && !in.isCovered && !in.isExcluded && in.about.Form == rule.Object && in.result.Documents > 0
+}
+
+// judgeAgain replaces an input's findings. It makes the same repairs in memory, so that the places are right.
+func (p *Project) judgeAgain(in *input, passes ...rule.Pass) error {
+	content, err := p.open(in)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+
+	e := in.setup.engine.With(passes...)
+	e.Fix = in.isRepaired
+	result, err := e.Run(in.about, content.Reader(), nil)
+	in.result.Findings, in.result.Unlisted = result.Findings, result.Unlisted
+	return err
+}

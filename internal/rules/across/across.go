@@ -1,0 +1,50 @@
+// Package across judges the names that lead from one object to another. An object is first reduced to
+// a few hashes, so that an index of thousands is small, and only a source with a complaint is read again.
+package across
+
+import (
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+var duplicate = &rule.Rule{
+	Name:    "duplicate-object",
+	Summary: "One object is there twice",
+	Problem: "Two objects of one target have the same kind, namespace and name. In a folder of plain files this is said only of exactly two that differ, " +
+		"since equal copies do no harm there, and more are mostly alternatives. Hooks are exempt.",
+	Server: "Keeps the one that is applied last, and refuses a second create.",
+	Aside:  true,
+	Example: rule.Example{
+		File:   "web.yaml",
+		Before: rule.ConfigMap("mode: fast"),
+		After:  rule.Manifest("v1", "Secret", "stringData: {mode: fast}"),
+		Beside: []rule.File{{Name: "settings.yaml", Text: rule.ConfigMap("mode: safe")}},
+	},
+}
+
+// Rules lists what only an index can report.
+func Rules() []*rule.Rule { return []*rule.Rule{duplicate} }
+
+// Pass judges the objects of the index's sources.
+func (x *Index) Pass() rule.Pass {
+	return rule.Pass{Stage: rule.Consumer, Rules: []*rule.Rule{rule.DeadName, duplicate}, Run: x.judge}
+}
+
+func (x *Index) judge(s *rule.Subject) {
+	o := Reduce(s.Document, s.Node, s.APIVersion, s.Kind)
+	if first := x.earlierCopy(&o); first != nil {
+		name := s.Node.At("metadata", "name")
+		s.Warnf(duplicate, name, "the %s %s is there twice; the first is in %s", rule.Reveal(s.Node.Get("kind"), s.Kind), rule.Show(name), first.source.Name)
+	}
+	visitNeeds(s.Node, s.APIVersion, s.Kind, func(at, owner *syntax.Node, n need) {
+		switch {
+		case !x.lacks(o.namespace, n):
+		case owner == nil:
+			s.Warnf(rule.DeadName, at, "%s %s is the name of no port of the Pods that this Service selects", rule.Label(at), rule.Show(at))
+		case s.Kind == "Ingress":
+			s.Warnf(rule.DeadName, at, "the Service %s has no port %s", rule.Show(owner), rule.Show(at))
+		default:
+			s.Warnf(rule.DeadName, at, "the %s %s has no key %s", n.kind, rule.Show(owner), rule.Show(at))
+		}
+	})
+}

@@ -1,0 +1,161 @@
+package across
+
+import "slices"
+
+const (
+	// maxObjects keeps the memory for a stream from growing with its length.
+	maxObjects = 20_000
+	// maxCandidates keeps the work in step with the count of objects. So many give no one answer anyway.
+	maxCandidates = 100
+)
+
+// Source is the objects of one file, or of one rendered document.
+type Source struct {
+	Name    string
+	objects []Object
+	// isPartial is set past maxObjects.
+	isPartial bool
+}
+
+// Add takes in some more.
+func (s *Source) Add(objects []Object) {
+	switch {
+	case s.isPartial || len(s.objects)+len(objects) > maxObjects:
+		s.objects, s.isPartial = nil, true
+	case s.objects == nil:
+		s.objects = slices.Clip(objects)
+	default:
+		s.objects = append(s.objects, objects...)
+	}
+}
+
+// Scope is what the sources of an index are.
+type Scope uint8
+
+const (
+	// Folder is plain files, which may be alternatives to each other.
+	Folder Scope = iota
+	// Target is what is deployed together.
+	Target
+)
+
+// Index finds the objects of a scope by their names and labels. It is safe for concurrent use.
+type Index struct {
+	scope     Scope
+	byAddress map[hash][]entry
+	byLabel   map[hash][]entry
+}
+
+type entry struct {
+	*Object
+	source *Source
+}
+
+// NewIndex is empty, and so silent, if a source is known only in part.
+func NewIndex(scope Scope, sources []*Source) *Index {
+	x := &Index{scope: scope, byAddress: make(map[hash][]entry, len(sources)), byLabel: map[hash][]entry{}}
+	if slices.ContainsFunc(sources, func(s *Source) bool { return s.isPartial }) {
+		return x
+	}
+	for _, source := range sources {
+		for i := range source.objects {
+			e := entry{&source.objects[i], source}
+			note(x.byAddress, e.address, e)
+			for _, label := range e.labels {
+				note(x.byLabel, label, e)
+			}
+		}
+	}
+	return x
+}
+
+func note(entries map[hash][]entry, key hash, e entry) {
+	if known := entries[key]; key != 0 && len(known) <= maxCandidates {
+		entries[key] = append(known, e)
+	}
+}
+
+// HasComplaint reports whether the pass would find anything in a source.
+func (x *Index) HasComplaint(source *Source) bool {
+	for i := range source.objects {
+		o := &source.objects[i]
+		isLacking := func(n need) bool { return x.lacks(o.namespace, n) }
+		if x.earlierCopy(o) != nil || slices.ContainsFunc(o.needs, isLacking) {
+			return true
+		}
+	}
+	return false
+}
+
+// lacks reports whether there are objects that a need could mean, and none of them meets it.
+func (x *Index) lacks(namespace hash, n need) (isLacking bool) {
+	for _, other := range x.candidates(n) {
+		mayShareNamespace := namespace == other.namespace || namespace == 0 || other.namespace == 0
+		if !mayShareNamespace || !hasAll(other.labels, n.selector...) {
+			continue
+		}
+		if other.IsOpen || hasAll(other.offers, n.offer) {
+			return false
+		}
+		isLacking = true
+	}
+	return isLacking
+}
+
+// candidates goes by the rarest label of a selector.
+func (x *Index) candidates(n need) []entry {
+	found := x.byAddress[n.address]
+	for i, label := range n.selector {
+		if bearers := x.byLabel[label]; i == 0 || len(bearers) < len(found) {
+			found = bearers
+		}
+	}
+	if len(found) > maxCandidates {
+		return nil
+	}
+	return found
+}
+
+func hasAll(sorted []hash, wanted ...hash) bool {
+	for _, h := range wanted {
+		if _, isThere := slices.BinarySearch(sorted, h); !isThere {
+			return false
+		}
+	}
+	return true
+}
+
+// earlierCopy gives the first object that this one repeats, or nil. Of equal texts, each counts as the repetition.
+func (x *Index) earlierCopy(o *Object) *entry {
+	namesakes := x.candidates(need{address: o.address})
+	if len(namesakes) < 2 || o.isHook {
+		return nil
+	}
+	var first *entry
+	copies, others := 0, 0
+	for i, namesake := range namesakes {
+		if namesake.namespace != o.namespace || namesake.isHook {
+			continue
+		}
+		if first == nil {
+			first = &namesakes[i]
+		}
+		copies++
+		if namesake.text != first.text {
+			others++
+		}
+	}
+
+	if copies < 2 {
+		return nil
+	}
+	isRepetition := o.text != first.text || others == 0
+	if x.scope == Folder {
+		// One object in two versions is a choice for clusters of different age.
+		isRepetition = copies == 2 && o.text != first.text && o.apiVersion == first.apiVersion
+	}
+	if !isRepetition {
+		return nil
+	}
+	return first
+}

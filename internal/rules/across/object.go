@@ -1,0 +1,134 @@
+package across
+
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// hash stands for some texts. It is 0 for what is not known.
+type hash uint64
+
+var seed = maphash.MakeSeed()
+
+func hashOf(texts ...string) (h hash) {
+	const odd = 0x9e3779b97f4a7c15
+	for _, text := range texts {
+		h = h*odd + hash(maphash.String(seed, text))
+	}
+	return h
+}
+
+// Object is what an index keeps of one. Nothing in it points into the text.
+type Object struct {
+	// address is of the group, the kind and the name.
+	address, namespace, apiVersion, text hash
+	// labels are those of the Pods that it keeps running, and offers are its ports or keys. Both are sorted.
+	labels, offers []hash
+	needs          []need
+	// IsOpen is set where it may offer more than its text shows.
+	IsOpen bool
+	isHook bool
+}
+
+// Reduce makes an Object.
+func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string) Object {
+	metadata := root.Get("metadata")
+	o := Object{apiVersion: hashOf(apiVersion), text: hashOf(doc.Source(root)), isHook: rule.IsHook(root)}
+	if name := metadata.Get("name").Str(); name != "" {
+		group, _ := schema.SplitAPIVersion(apiVersion)
+		o.address = hashOf(group, kind, name)
+	}
+	if namespace := metadata.Get("namespace"); isKnown(namespace) {
+		o.namespace = hashOf(namespace.Text)
+	}
+
+	switch {
+	case apiVersion == "v1" && kind == "Service":
+		o.addServicePorts(root.Get("spec"))
+	case apiVersion == "v1" && (kind == "ConfigMap" || kind == "Secret"):
+		o.addKeys(root)
+	case kind != "Job" && kind != "CronJob" && !o.isHook:
+		// A Job that shares a Service's labels is not what the Service is for.
+		o.addPod(podOf(root, kind))
+	}
+	slices.Sort(o.labels)
+	slices.Sort(o.offers)
+
+	visitNeeds(root, apiVersion, kind, func(_, _ *syntax.Node, n need) { o.needs = append(o.needs, n) })
+	return o
+}
+
+// isKnown rules out what another tool fills in.
+func isKnown(n *syntax.Node) bool { return n.Str() != "" && !decode.IsFilledInLater(n.Text) }
+
+func (o *Object) offer(n *syntax.Node) {
+	if isKnown(n) {
+		o.offers = append(o.offers, hashOf(n.Text))
+	} else if n.Str() != "" {
+		o.IsOpen = true
+	}
+}
+
+func (o *Object) addServicePorts(spec *syntax.Node) {
+	for port := range spec.Get("ports").Children() {
+		o.offer(port.Get("name"))
+		o.offer(port.Get("port"))
+	}
+	o.IsOpen = o.IsOpen || spec.Get("type").Str() == "ExternalName"
+}
+
+func (o *Object) addKeys(root *syntax.Node) {
+	for _, field := range []string{"data", "stringData", "binaryData"} {
+		for entry := range root.Get(field).Children() {
+			o.offer(entry.Key)
+		}
+	}
+	isFilledByController := o.offers == nil ||
+		root.Get("type").Str() == "kubernetes.io/service-account-token" ||
+		asksFor(root, "generat", "replicat", "reflect", "inject", "sealedsecrets")
+	o.IsOpen = o.IsOpen || isFilledByController
+}
+
+func (o *Object) addPod(pod *syntax.Node) {
+	if pod == nil {
+		return
+	}
+	o.labels = pairsOf(pod.At("metadata", "labels"))
+	for container := range containersOf(pod) {
+		isOverBeforeStart := container.Parent.Name() == "initContainers" && container.Get("restartPolicy").Str() != "Always"
+		if isOverBeforeStart {
+			continue
+		}
+		for port := range container.Get("ports").Children() {
+			o.offer(port.Get("name"))
+		}
+	}
+	o.IsOpen = o.IsOpen || asksFor(pod, "inject", "dapr.io/enabled")
+}
+
+func pairsOf(labels *syntax.Node) (pairs []hash) {
+	pairs = slices.Grow(pairs, labels.Len())
+	for label := range labels.Children() {
+		pairs = append(pairs, hashOf(label.Name(), label.Str()))
+	}
+	return pairs
+}
+
+// asksFor reports whether a label or an annotation with one of some words in its key is switched on.
+func asksFor(object *syntax.Node, words ...string) bool {
+	for _, field := range []string{"labels", "annotations"} {
+		for entry := range object.At("metadata", field).Children() {
+			hasWord := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(entry.Name(), word) })
+			if hasWord && entry.Text != "false" && entry.Text != "disabled" {
+				return true
+			}
+		}
+	}
+	return false
+}
