@@ -69,7 +69,7 @@ func (j *job) register(cmd *cobra.Command, failOn string) {
 	flags.StringSliceVar(&j.featureGates, "feature-gates", nil, "the cluster's feature gates, as `NAME=BOOL` pairs, where they are not the default")
 	flags.StringArrayVar(&j.options.CRDs, "crds", nil, "file or folder `PATH` with CRDs; those among the inputs are used anyway")
 	flags.StringArrayVar(&j.options.SchemaLocations, "schema-location", nil, "folder or URL `TEMPLATE` of JSON Schemas, as for kubeconform")
-	flags.BoolVar(&j.useCluster, "cluster", false, "take the version and the CRDs from the kubeconfig's cluster")
+	flags.BoolVar(&j.useCluster, "cluster", false, "take the version, the CRDs and the objects that are updated from the kubeconfig's cluster")
 	flags.BoolVar(&j.options.RequireSchemas, "require-schemas", false, "make an error of a kind without a schema")
 	flags.StringVar(&j.consumer, "for", "", "also what a `CONSUMER` needs: terraform, or terraform@PROVIDER_VERSION")
 	addChoice(cmd, &j.format, "output", "o", "format of the report", report.Formats...)
@@ -90,6 +90,7 @@ func (j *job) registerRendering(cmd *cobra.Command) {
 	flags.StringSliceVarP(&j.options.Values, "values", "f", nil, "render the charts with the values in `FILE`, as Helm does")
 	flags.StringArrayVar(&j.options.Set, "set", nil, "render the charts with `KEY=VALUE`, as Helm does")
 	flags.BoolVar(&j.options.Online, "online", os.Getenv("KUBETRUE_ONLINE") == "1", "download remote charts, bases and missing schemas; also KUBETRUE_ONLINE=1")
+	flags.StringVar(&j.options.Since, "since", "", "also report what an update may not change, against the commit `GIT-REF`")
 	flags.BoolVar(&j.options.NoRender, "no-render", false, "judge each file alone")
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,6 +66,10 @@ func (j *job) completeOptions(cmd *cobra.Command) (err error) {
 	o.FeatureGates, err = gate.Parse(j.featureGates)
 	if err != nil {
 		return err
+	}
+	// In CI, a variable that is not set would otherwise switch the check off in silence.
+	if cmd.Flags().Changed("since") && o.Since == "" {
+		return errors.New("--since needs the name of a commit, and got an empty text")
 	}
 	if j.consumer != "" {
 		o.Terraform, err = terraform.Parse(j.consumer)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/discovery"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 const (
@@ -131,6 +132,13 @@ func ask[T any](c *Cluster, question func(discovery.Client, context.Context) (T,
 
 // Version asks for the server's version.
 func (c *Cluster) Version() (discovery.Version, error) { return ask(c, discovery.Client.Version) }
+
+// Object reads an object as JSON. It gives nil where there is none.
+func (c *Cluster) Object(kind *schema.Resource, namespace, name string) ([]byte, error) {
+	return ask(c, func(client discovery.Client, ctx context.Context) ([]byte, error) {
+		return client.Object(ctx, kind, namespace, name)
+	})
+}
 
 // CRDs lists the cluster's CRDs, and gives a function that reads the schema of a kind, or gives nil.
 func (c *Cluster) CRDs() (func(group, version, kind string) ([]byte, error), error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 // Unit is a target with its part in a run.
@@ -43,6 +44,8 @@ type Job struct {
 	Sources Sources
 	// Remote is nil unless the user allows downloads.
 	Remote render.Remote
+	// HistoryOf gives what a target's objects were before, or nil. It may be nil itself.
+	HistoryOf func(*Unit) (rule.History, error)
 	// These are as in engine.Engine.
 	Fix, Unsafe, ListFixed, ListEdits bool
 

@@ -2,11 +2,14 @@ package deployed
 
 import (
 	"maps"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/rules/builtin"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -29,7 +32,7 @@ type member struct {
 	reduced across.Source
 }
 
-// judgeDocuments judges each alone, which many targets share, and then as one among the others.
+// judgeDocuments judges each alone, which many targets share, and then beside the others and its earlier self.
 func (v *verdict) judgeDocuments() error {
 	if v.output.Failure != nil {
 		return nil
@@ -39,10 +42,19 @@ func (v *verdict) judgeDocuments() error {
 		return err
 	}
 
+	history, err := v.history()
+	if err != nil {
+		return err
+	}
+
 	index := v.indexOf(members)
+	e := v.state.engines[v.number].With(index.Pass())
 	for _, m := range members {
-		if index.HasComplaint(&m.reduced) {
-			m.found, err = v.state.engines[v.number].With(index.Pass()).Inspect(m.key.file, m.Text)
+		if history != nil {
+			e.History = withoutChance(history, m.From)
+		}
+		if history != nil || index.HasComplaint(&m.reduced) {
+			m.found, err = e.Inspect(m.key.file, m.Text)
 		}
 		if err != nil {
 			return err
@@ -84,6 +96,29 @@ func (v *verdict) indexOf(members []*member) *across.Index {
 	}
 	return across.NewIndex(across.Target, sources)
 }
+
+// history gives nil where the output is not quite what will be deployed.
+func (v *verdict) history() (rule.History, error) {
+	if v.state.HistoryOf == nil || v.Optional || v.output.Trusted != nil {
+		return nil, nil
+	}
+	return v.state.HistoryOf(v.Unit)
+}
+
+// withoutChance leaves out the kinds that are fixed as a whole, if their template gives another text in each release.
+func withoutChance(history rule.History, template *render.File) rule.History {
+	return func(s *rule.Subject) *rule.Earlier {
+		isFixedAsAWhole := slices.Contains([]string{"Job", "Pod", "Secret", "ConfigMap"}, s.Kind)
+		if isFixedAsAWhole && chance().MatchString(template.Text) {
+			return nil
+		}
+		return history(s)
+	}
+}
+
+var chance = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\{\{[^}]*\b(Release\.Revision|rand[A-Z]\w+|uuidv4|now|lookup|gen[A-Z]\w+)\b`)
+})
 
 // add takes in a member's counts and problems.
 func (v *verdict) add(m *member) {

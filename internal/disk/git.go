@@ -30,9 +30,8 @@ func RepositoryOf(dir string) string {
 // Only git knows all that decides that: the index, info/exclude, and every level of its settings.
 func gitIgnored(dir string) (map[string]bool, error) {
 	out, err := askGit(dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	if failure, ok := errors.AsType[*exec.ExitError](err); ok && len(failure.Stderr) > 0 {
-		cause, _, _ := strings.Cut(string(failure.Stderr), "\n")
-		return nil, errors.New(cause)
+	if err != nil {
+		return nil, causeOf(err)
 	}
 	ignored := map[string]bool{}
 	for path := range strings.SplitSeq(string(out), "\x00") {
@@ -40,7 +39,16 @@ func gitIgnored(dir string) (map[string]bool, error) {
 			ignored[filepath.Join(dir, path)] = true
 		}
 	}
-	return ignored, err
+	return ignored, nil
+}
+
+// causeOf gives git's own words, if it has any.
+func causeOf(err error) error {
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok && len(failure.Stderr) > 0 {
+		cause, _, _ := strings.Cut(string(failure.Stderr), "\n")
+		return errors.New(cause)
+	}
+	return err
 }
 
 // IsIgnored reports whether git would ignore a file or folder at a path, which need not exist.
@@ -56,11 +64,15 @@ func IsIgnored(path string) bool {
 func askGit(dir string, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
 	defer cancel()
+	return gitCommand(ctx, dir, args...).Output()
+}
+
+func gitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	// A repository's own settings could have git run a program, or fetch.
 	git := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	git.Dir = dir
 	git.Env = append(GitEnvironment(), "GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1")
-	return git.Output()
+	return git
 }
 
 // GitEnvironment is ours, for a git that works in a repository of our choice.

@@ -24,6 +24,8 @@ type Engine struct {
 	Catalog *schema.Catalog
 	// Borrow is asked for a kind that the catalog lacks. It may be nil, and may give nil.
 	Borrow func(file, apiVersion, kind string) *schema.Resource
+	// History, if set, makes updates of the objects that it knows.
+	History rule.History
 	// Passes are in the order of their stages. See Passes.
 	Passes []rule.Pass
 	// Fix applies the safe fixes, and with Unsafe the others too.

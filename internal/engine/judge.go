@@ -97,7 +97,7 @@ func (w *worker) runPasses(doc *syntax.Document, room int) error {
 func (w *worker) start(doc *syntax.Document, o Object) *rule.Subject {
 	w.subject = rule.Subject{
 		Document: doc, Node: o.Node, APIVersion: o.APIVersion, Kind: o.Kind, Release: w.Release, Gates: w.Gates,
-		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost, Deployed: w.in.Deployed,
+		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost, Deployed: w.in.Deployed, History: w.History,
 	}
 	return &w.subject
 }

@@ -30,6 +30,8 @@ type Tree struct {
 	// Wants reports whether a target has to do with what the user asked for.
 	Wants  func(*render.Recipe) bool
 	Output func(render.Target) (*render.Output, error)
+	// NoteReplaced is as in render.Pointer. It may be called from several goroutines.
+	NoteReplaced func(dir string)
 }
 
 // target is a recipe with the way that has led to it.

@@ -99,7 +99,7 @@ func (p *planner) isUnderKustomization(path string) bool {
 // follow plans what a pointer deploys. The parent is the target whose output it is in, or nil.
 func (p *planner) follow(object render.Known, parent *target) []*render.Recipe {
 	pointer := render.Pointer{
-		Known: object, Files: p.Files, Label: p.labelOf(object, parent),
+		Known: object, Files: p.Files, Label: p.labelOf(object, parent), NoteReplaced: p.NoteReplaced,
 		Find: func(kind, namespace, name string) (render.Known, bool) {
 			return p.find(render.Head{Kind: kind, Namespace: namespace, Name: name}, object, parent)
 		},

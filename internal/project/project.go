@@ -23,6 +23,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
+	"github.com/kubetrue/kubetrue/internal/rules/update"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -60,6 +61,8 @@ type Options struct {
 	CRDs, SchemaLocations []string
 	RequireSchemas        bool
 	FeatureGates          gate.Set
+	// Since names the commit that the objects are updates of. Without it, they are updates of those in the Cluster.
+	Since string
 	// Cluster and Terraform may be nil.
 	Cluster   *cluster.Cluster
 	Terraform *terraform.Target
@@ -101,6 +104,11 @@ type Project struct {
 	online    *online
 	targets   deployed.Job
 	ofTargets finding.Result
+	// past is nil unless the objects are judged as updates. Replaced has the folders of plain files that are exempt from that.
+	past     past
+	replaced sync.Map
+	// rename is set on the project of an earlier commit, so that its targets have today's names.
+	rename func(abs string) string
 	// spared has the files that a repair would have needed, and that lie outside the job.
 	spared map[string]bool
 
@@ -138,7 +146,9 @@ type Version struct {
 }
 
 // Passes lists every pass in the order in which they run. The target may be nil.
-func Passes(target *terraform.Target) []rule.Pass { return engine.Passes(cel.NewPass(), target.Pass()) }
+func Passes(target *terraform.Target) []rule.Pass {
+	return engine.Passes(update.Pass(), cel.NewPass(), target.Pass())
+}
 
 // Rules lists every rule.
 func Rules() []*rule.Rule {
@@ -156,17 +166,11 @@ func RuleNames() (names []string) {
 
 // Open finds the inputs at some paths, and reads their settings. It changes nothing.
 func Open(fs *disk.FS, options Options, paths []string) (*Project, error) {
-	p := &Project{Options: options, fs: fs, setups: map[string]*setup{}, spared: map[string]bool{}}
-	p.result.Changed = map[string]int{}
-	p.targets = deployed.Job{
-		Files: render.NewFiles(fs), Sources: p,
-		Fix: p.Mode != Check, Unsafe: p.Unsafe, ListFixed: p.ListFixed, ListEdits: p.ListEdits,
-	}
-	var err error
-	p.workDir, err = os.Getwd()
+	workDir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
+	p := newProject(fs, options, workDir)
 	if p.Online {
 		err = p.goOnline()
 	}
@@ -174,6 +178,16 @@ func Open(fs *disk.FS, options Options, paths []string) (*Project, error) {
 		return nil, err
 	}
 	return p, p.discover(paths)
+}
+
+func newProject(fs *disk.FS, options Options, workDir string) *Project {
+	p := &Project{Options: options, fs: fs, workDir: workDir, setups: map[string]*setup{}, spared: map[string]bool{}}
+	p.result.Changed = map[string]int{}
+	p.targets = deployed.Job{
+		Files: render.NewFiles(fs), Sources: p,
+		Fix: p.Mode != Check, Unsafe: p.Unsafe, ListFixed: p.ListFixed, ListEdits: p.ListEdits,
+	}
+	return p
 }
 
 // Reads reports whether a file is among the inputs, or gives them settings or CRDs.

@@ -3,12 +3,13 @@ package project
 import (
 	"path/filepath"
 
+	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 )
 
-// relate holds the objects of plain files against the others of their folder.
+// relate holds the objects of plain files against the others of their folder, and against their earlier selves.
 func (p *Project) relate() {
 	for _, folder := range p.plainFolders() {
 		sources := make([]*across.Source, len(folder))
@@ -18,9 +19,14 @@ func (p *Project) relate() {
 		index := across.NewIndex(across.Folder, sources)
 
 		parallel.Each(folder, func(member **input) {
-			if in := *member; index.HasComplaint(&in.reduced) {
-				in.err = p.judgeAgain(in, index.Pass())
+			in := *member
+			history := p.historyOfFile(in)
+			if history == nil && !index.HasComplaint(&in.reduced) {
+				return
 			}
+			e := in.setup.engine.With(index.Pass())
+			e.History = history
+			in.err = p.judgeAgain(in, e)
 		})
 	}
 }
@@ -47,14 +53,13 @@ func (in *input) isPlain() bool {
 }
 
 // judgeAgain replaces an input's findings. It makes the same repairs in memory, so that the places are right.
-func (p *Project) judgeAgain(in *input, passes ...rule.Pass) error {
+func (p *Project) judgeAgain(in *input, e engine.Engine) error {
 	content, err := p.open(in)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
 
-	e := in.setup.engine.With(passes...)
 	e.Fix = in.isRepaired
 	result, err := e.Run(in.about, content.Reader(), nil)
 	in.result.Findings, in.result.Unlisted = result.Findings, result.Unlisted

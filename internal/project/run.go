@@ -21,6 +21,13 @@ import (
 // Run surveys all inputs and renders all targets, since one may define the kinds of another, and then judges them. It uses every core.
 func (p *Project) Run() (Result, error) {
 	defer p.targets.Close()
+	if err := p.openPast(); err != nil {
+		return Result{}, err
+	}
+	if p.past != nil {
+		defer p.past.close()
+	}
+
 	parallel.Each(p.inputs, func(in *input) { in.err = p.survey(in) })
 	p.learnCRDs()
 	if err := p.renderTargets(); err != nil {
@@ -38,6 +45,9 @@ func (p *Project) Run() (Result, error) {
 	})
 	p.relate()
 	p.gather()
+	if p.past != nil {
+		p.past.tell(&p.result)
+	}
 	if p.online != nil {
 		p.goOffline()
 	}

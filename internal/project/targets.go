@@ -152,6 +152,9 @@ func (p *Project) goOnFrom(repaired *render.File) {
 
 // Name gives a file as a user would write it.
 func (p *Project) Name(abs string) string {
+	if p.rename != nil {
+		return p.rename(abs)
+	}
 	if in := p.byPath[abs]; in != nil {
 		return in.about.Name
 	}

@@ -19,6 +19,8 @@ type Pointer struct {
 	// Find gives another object that this one names, and All each of a kind that is written in a file.
 	Find func(kind, namespace, name string) (Known, bool)
 	All  func(kind string) []Known
+	// NoteReplaced takes a folder of plain files whose objects are made anew, and not changed.
+	NoteReplaced func(dir string)
 }
 
 // Recipe starts one that consults the pointer first.

@@ -16,6 +16,10 @@ type Recipe struct {
 	Charts  []string
 	// Consults has the objects that say what to deploy, and how.
 	Consults []Known
+	// Namespace is that of the objects that name none, if it is known.
+	Namespace string
+	// Replaces is set where the tool makes an object anew if it cannot be changed.
+	Replaces bool
 	// Run gets those as they are now, in the same order.
 	Run func(s *Session, objects []Value) (*Output, error)
 }

@@ -21,6 +21,9 @@ func Explain(r *rule.Rule) string {
 			block(&out, "With this `"+file.Name+"`", file.Text)
 		}
 	}
+	if e.Earlier != "" {
+		block(&out, "With this at the commit that `--since` names", e.Earlier)
+	}
 	if e.File != "" {
 		before += ", in `" + e.File + "`"
 	}

@@ -22,6 +22,8 @@ type Example struct {
 	Before, After string
 	// CRD, KubeVersion and Flags are what the example needs besides, if anything.
 	CRD, KubeVersion, Flags string
+	// Earlier, if set, is the document at the commit that --since names.
+	Earlier string
 	// File, if set, is the name of that document in a folder, which has the Beside files too.
 	File   string
 	Beside []File

@@ -43,9 +43,21 @@ type Subject struct {
 	Deployed bool
 	// Follows is set where the input has another object before this one.
 	Follows bool
+	// History is nil unless the object is to be judged as an update.
+	History History
 
 	log   *Log
 	stage Stage
+}
+
+// History finds what an object was before. It gives nil for one that is new.
+type History func(*Subject) *Earlier
+
+// Earlier is an object before an update.
+type Earlier struct {
+	Node *syntax.Node
+	// IsStored is set where it comes from a cluster, and so has what the server and the controllers have added.
+	IsStored bool
 }
 
 // Report adds a fault at n. The result is valid until the next report.

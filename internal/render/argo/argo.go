@@ -48,6 +48,7 @@ func plan(p render.Pointer, source render.Value, number int) *render.Recipe {
 		return nil // a patch, or a source that only lends its files
 	}
 	recipe := p.Recipe(source.FieldOrSelf("chart").FieldOrSelf("path"))
+	recipe.Namespace, recipe.Replaces = p.At("spec", "destination", "namespace").Str(), replaces(p.Value)
 	// At another revision, the files may be others than those at hand.
 	if revision := source.Get("targetRevision").Str(); source.Get("path") != nil {
 		p.IsLoose = p.IsLoose || !slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
@@ -67,7 +68,6 @@ func plan(p render.Pointer, source render.Value, number int) *render.Recipe {
 		}
 		return recipe.Leave("it needs a plugin, and those are never run")
 	case source.Get("directory").IsSet():
-		return nil
 	case helm.IsChart(p.Files, dir) && !source.Get("kustomize").IsSet():
 		return c.planLocal(source, dir)
 	case kustomize.FileIn(p.Files, dir) != "":
@@ -77,7 +77,19 @@ func plan(p render.Pointer, source render.Value, number int) *render.Recipe {
 		}
 		return recipe
 	}
+	if recipe.Replaces {
+		p.NoteReplaced(dir)
+	}
 	return nil
+}
+
+func replaces(application render.Value) bool {
+	for option := range application.At("spec", "syncPolicy", "syncOptions").Children() {
+		if option.Text == "Replace=true" || option.Text == "Force=true" {
+			return true
+		}
+	}
+	return false
 }
 
 func jobOf(source render.Value, dir, root string) kustomize.Job {

@@ -20,6 +20,7 @@ func Kustomization(p render.Pointer) *render.Recipe {
 		return nil
 	}
 	recipe := p.Recipe(spec.FieldOrSelf("path"))
+	recipe.Replaces = spec.Get("force").True()
 	dir, failure := locate(p, spec.Field("sourceRef"), spec.Get("path").Str(), recipe.At)
 	if failure != nil {
 		return recipe.GiveUp(failure)

@@ -29,6 +29,8 @@ func Release(p render.Pointer) *render.Recipe {
 		return nil
 	}
 	r := &release{Pointer: p, recipe: p.Recipe(p.Doc.Value(name))}
+	r.recipe.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), p.Head.Namespace)
+	r.recipe.Replaces = spec.At("upgrade", "force").True()
 	if p.IsLoose || p.HasUnknowns {
 		r.doubt = "some of its values are set elsewhere"
 	}

@@ -19,7 +19,11 @@ var deprecated = &rule.Rule{
 // isDeprecated reports a field that is set, with some advice.
 func (f field) isDeprecated(advice string) {
 	if f.isSet() {
-		f.report(deprecated, f.name()+" is deprecated; "+advice).Severity = rule.Warning
+		name := f.name()
+		if f.node.IsKey() {
+			name = rule.Show(f.node)
+		}
+		f.report(deprecated, name+" is deprecated; "+advice).Severity = rule.Warning
 	}
 }
 

@@ -17,6 +17,8 @@ import (
 	limits "k8s.io/apiserver/pkg/apis/cel"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/update"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -65,22 +67,37 @@ func compile(source string) *program {
 	if json.Unmarshal([]byte(source), &written) != nil || v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &internal, nil) != nil {
 		return nil
 	}
-	schema, err := structural.NewStructural(&internal)
-	if err != nil || len(structural.ValidateStructural(nil, schema)) > 0 {
+	structure, err := structural.NewStructural(&internal)
+	if err != nil || len(structural.ValidateStructural(nil, structure)) > 0 {
 		return nil
 	}
-	return &program{schema, servercel.NewValidator(schema, true, limits.PerCallLimit)}
+	return &program{structure, servercel.NewValidator(structure, true, limits.PerCallLimit)}
 }
 
-func (p *program) judge(s *rule.Subject) {
-	var object map[string]any
-	if text, err := s.Node.AppendJSON(nil); err != nil || json.Unmarshal(text, &object) != nil {
-		return
+// complete makes of an object what the server's rules see.
+func (p *program) complete(object map[string]any, resource *schema.Resource) map[string]any {
+	if object == nil {
+		return nil
 	}
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, p.schema)
 	defaulting.Default(object, p.schema)
-	if s.Resource.IgnoresStatus {
+	if resource.IgnoresStatus {
 		delete(object, "status")
+	}
+	return object
+}
+
+func decodeObject(n *syntax.Node) (object map[string]any) {
+	if text, err := n.AppendJSON(nil); err != nil || json.Unmarshal(text, &object) != nil {
+		return nil
+	}
+	return object
+}
+
+func (p *program) judge(s *rule.Subject) {
+	object := p.complete(decodeObject(s.Node), s.Resource)
+	if object == nil {
+		return
 	}
 	if metadata, ok := object["metadata"].(map[string]any); ok && s.Node.At("metadata", "name").Str() == "" {
 		const longestPrefix = 58
@@ -93,9 +110,20 @@ func (p *program) judge(s *rule.Subject) {
 		cancel() // which ends each loop after its first hundred steps, and lets the other rules run
 	}
 	problems, _ := p.validator.Validate(ctx, nil, p.schema, object, nil, limits.RuntimeCELCostBudget)
+	onCreate := map[string]bool{}
+	for _, problem := range problems {
+		onCreate[problem.Field+problem.Detail] = true
+	}
+	if before, after := p.updateOf(s); before != nil {
+		problems, _ = p.validator.Validate(ctx, nil, p.schema, after, before, limits.RuntimeCELCostBudget)
+	}
+
 	places := places{}
 	for _, problem := range problems {
-		n := places.find(s.Node, problem.Field)
+		n, broken := places.find(s.Node, problem.Field), broken
+		if !onCreate[problem.Field+problem.Detail] {
+			broken = update.Immutable
+		}
 		switch {
 		case strings.HasPrefix(problem.Detail, "rule compile"):
 			// That is the CRD's fault, and no cluster has that CRD.

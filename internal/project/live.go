@@ -1,0 +1,77 @@
+package project
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+	"sync/atomic"
+
+	"github.com/kubetrue/kubetrue/internal/cluster"
+	"github.com/kubetrue/kubetrue/internal/discovery"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// live is the objects that a cluster has now. It only reads, and only the kinds that have rules for updates.
+type live struct {
+	cluster *cluster.Cluster
+	objects parallel.Memo[liveName, *rule.Earlier]
+	refused remarks
+	// failure is the first that is no refusal. After it, nothing more is asked.
+	failure atomic.Pointer[error]
+}
+
+type liveName struct{ apiVersion, kind, namespace, name string }
+
+func (l *live) ofFile(*input) rule.History { return l.history("") }
+
+func (l *live) ofTarget(target render.Target, namespace string) (rule.History, error) {
+	// A chart's defaults and its test values are not what anybody has said is deployed.
+	if chart, isChart := target.(*helm.Target); isChart && !chart.Named {
+		return nil, nil
+	}
+	return l.history(namespace), nil
+}
+
+func (l *live) history(namespace string) rule.History {
+	return func(s *rule.Subject) *rule.Earlier {
+		head := render.HeadOf(s.Node)
+		id := liveName{
+			apiVersion: s.Resource.APIVersion(), kind: s.Resource.Kind,
+			namespace: strings.Clone(cmp.Or(head.Namespace, namespace, l.cluster.Namespace)), name: strings.Clone(head.Name),
+		}
+		return l.objects.Value(id, func() *rule.Earlier { return l.read(s.Resource, id) })
+	}
+}
+
+func (l *live) read(kind *schema.Resource, id liveName) *rule.Earlier {
+	if l.failure.Load() != nil {
+		return nil
+	}
+	body, err := l.cluster.Object(kind, id.namespace, id.name)
+	if discovery.HasStatus(err, http.StatusForbidden) {
+		l.refused.add("the cluster does not let this user get " + kind.Plural + ", so some are not checked as updates")
+	} else if err != nil {
+		l.failure.CompareAndSwap(nil, &err)
+	}
+
+	root := new(syntax.Parser).JSON(string(body)).Root
+	isOnItsWayOut := root.At("metadata", "deletionTimestamp").IsSet()
+	if root == nil || isOnItsWayOut {
+		return nil
+	}
+	return &rule.Earlier{Node: root, IsStored: true}
+}
+
+func (l *live) tell(r *Result) {
+	r.Notes = append(r.Notes, l.refused.sorted()...)
+	if err := l.failure.Load(); err != nil {
+		r.Failures = append(r.Failures, *err)
+	}
+}
+
+func (l *live) close() {}

@@ -1,0 +1,47 @@
+package cel
+
+import (
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/rules/update"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// updateOf gives the object before and after an apply, or nil where no rule would look at both.
+func (p *program) updateOf(s *rule.Subject) (before, after map[string]any) {
+	if s.History == nil || !strings.Contains(s.Resource.CEL, "oldSelf") {
+		return nil, nil
+	}
+	change := update.ChangeOf(s)
+	if change == nil {
+		return nil, nil
+	}
+
+	after = decodeObject(s.Node)
+	keepUnwritten(after, decodeObject(change.Before), change.Applied)
+	return p.complete(decodeObject(change.Before), s.Resource), p.complete(after, s.Resource)
+}
+
+// keepUnwritten adds what an apply leaves alone: the fields that the author has never written.
+// A value that is filled in later counts as unchanged.
+func keepUnwritten(after, before map[string]any, applied *syntax.Node) {
+	written := applied.Finder()
+	for key, earlier := range before {
+		value, isSet := after[key]
+		inner, isMap := value.(map[string]any)
+		earlierInner, wasMap := earlier.(map[string]any)
+		switch {
+		case !isSet && written.Get(key) == nil, isUnknown(value), isUnknown(earlier):
+			after[key] = earlier
+		case isMap && wasMap:
+			keepUnwritten(inner, earlierInner, written.Get(key))
+		}
+	}
+}
+
+func isUnknown(value any) bool {
+	text, isText := value.(string)
+	return isText && decode.IsFilledInLater(text)
+}

@@ -1,0 +1,97 @@
+// Package update holds the rules that the API server enforces when an object that exists is changed.
+// It compares as `kubectl apply` and the server do together: after defaults, and by value.
+package update
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Immutable is also the rule for a CRD's rules with oldSelf.
+var Immutable = &rule.Rule{
+	Name:    "immutable",
+	Summary: "An update changes what cannot change",
+	Problem: "This needs the earlier object, from `--since` or `--cluster`. Take the change back, give the object a new name, or delete it before you deploy. " +
+		"Hooks, and objects that Flux or Argo CD are told to replace, are exempt.",
+	Server: "Takes a create, and refuses the update with 422.",
+	Aside:  true,
+	Example: rule.Example{
+		Earlier: rule.Manifest("node.k8s.io/v1", "RuntimeClass", "handler: runc"),
+		Before:  rule.Manifest("node.k8s.io/v1", "RuntimeClass", "handler: gvisor"),
+		After:   strings.Replace(rule.Manifest("node.k8s.io/v1", "RuntimeClass", "handler: gvisor"), "web", "sandbox", 1),
+	},
+}
+
+// Pass judges the built-in kinds. It does nothing without a history.
+func Pass() rule.Pass {
+	return rule.Pass{Stage: rule.Logic, Rules: []*rule.Rule{Immutable}, Run: judge}
+}
+
+func judge(s *rule.Subject) {
+	if s.History == nil || s.Resource == nil || s.Resource.Type.Custom != nil {
+		return
+	}
+	rules := rulesOf(s.Kind)
+	if rules == nil {
+		return
+	}
+	if c := ChangeOf(s); c != nil {
+		rules(pair{Change: c, before: c.Before, applied: c.Applied, after: s.Node, anchor: s.Node, t: s.Resource.Type})
+	}
+}
+
+// Change is an object that is applied over an earlier one.
+type Change struct {
+	subject *rule.Subject
+	// Applied is the part of Before that its author wrote, as far as that is known. Only what is in it can be removed.
+	Before, Applied *syntax.Node
+	isStored        bool
+	// hasOwner is set where Helm or server-side apply keeps track of what was written.
+	hasOwner bool
+}
+
+// ChangeOf gives nil unless the subject will be an update.
+func ChangeOf(s *rule.Subject) *Change {
+	if s.History == nil || isNeverUpdated(s.Node) {
+		return nil
+	}
+	earlier := s.History(s)
+	if earlier == nil {
+		return nil
+	}
+
+	c := &Change{subject: s, Before: earlier.Node, Applied: earlier.Node, isStored: earlier.IsStored}
+	if c.isStored {
+		metadata := earlier.Node.Get("metadata")
+		lastApplied := metadata.At("annotations", "kubectl.kubernetes.io/last-applied-configuration").Str()
+		c.Applied, c.hasOwner = new(syntax.Parser).JSON(lastApplied).Root, hasOwner(metadata)
+	}
+	return c
+}
+
+func hasOwner(metadata *syntax.Node) bool {
+	for entry := range metadata.Get("managedFields").Children() {
+		if entry.Get("operation").Str() == "Apply" {
+			return true
+		}
+	}
+	return metadata.At("annotations", "meta.helm.sh/release-name") != nil
+}
+
+// isNeverUpdated reports whether the tool that deploys an object is told to make it anew, or to leave it.
+func isNeverUpdated(object *syntax.Node) bool {
+	says := func(key string, words ...string) bool {
+		metadata := object.Get("metadata")
+		value := strings.ToLower(cmp.Or(metadata.At("annotations", key), metadata.At("labels", key)).Str())
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(value, word) })
+	}
+	return rule.IsHook(object) ||
+		says("argocd.argoproj.io/sync-options", "replace=true", "force=true") ||
+		says("kustomize.toolkit.fluxcd.io/force", "enabled") ||
+		says("kustomize.toolkit.fluxcd.io/ssa", "ifnotpresent", "ignore") ||
+		says("kustomize.toolkit.fluxcd.io/reconcile", "disabled")
+}
