@@ -34,6 +34,10 @@ func TestRuleExamples(t *testing.T) {
 				holdFolderExample(t, r)
 				return
 			}
+			if e.Earlier != "" {
+				holdUpdateExample(t, r)
+				return
+			}
 			args := append(strings.Fields(e.Flags), "--kube-version", version, "-")
 			if e.CRD != "" {
 				s.InstallCRD(t, []byte(e.CRD))
@@ -59,7 +63,23 @@ func TestRuleExamples(t *testing.T) {
 	}
 }
 
-// holdFolderExample is for an example that is a part of a chart or a kustomization.
+func holdUpdateExample(t *testing.T, r *rule.Rule) {
+	e, s, dir := r.Example, apiserver.Shared(t, newest), t.TempDir()
+	s.Store(t, []byte(e.Earlier))
+	tools.Write(t, dir, "web.yaml", e.Earlier)
+	commit(t, dir)
+
+	for text, count := range map[string]int{e.Before: 1, e.After: 0} {
+		tools.Write(t, dir, "web.yaml", text)
+		findings := tools.Check(t, "", "--kube-version", newest, "--since", "HEAD", dir)
+		_, refusal := s.Kubectl(t, []byte(text), "apply", "--dry-run=server", "-f", "-")
+		if len(findings) != count || (refusal != nil) != (count > 0) || count > 0 && findings[0].Rule != r.Name {
+			t.Errorf("the server says %v, and we say %+v to\n%s", refusal, findings, text)
+		}
+	}
+}
+
+// holdFolderExample is for an example that is a part of a chart, a kustomization or a folder of plain files.
 func holdFolderExample(t *testing.T, r *rule.Rule) {
 	e, dir := r.Example, t.TempDir()
 	for _, file := range e.Beside {
@@ -85,11 +105,18 @@ func holdFolderExample(t *testing.T, r *rule.Rule) {
 }
 
 func isDeployable(t *testing.T, dir string) bool {
-	render := exec.Command(filepath.Join(tools.Helm(t), "helm"), "template", dir)
+	var render *exec.Cmd
+	if disk.Exists(filepath.Join(dir, "Chart.yaml")) {
+		render = exec.Command(filepath.Join(tools.Helm(t), "helm"), "template", dir)
+	}
 	for _, folder := range []string{dir, filepath.Join(dir, "prod")} {
 		if disk.Exists(filepath.Join(folder, "kustomization.yaml")) {
 			render = exec.Command(filepath.Join(tools.Kustomize(t), "kustomize"), "build", "--load-restrictor=LoadRestrictionsNone", folder)
 		}
+	}
+	if render == nil {
+		_, err := apiserver.Shared(t, newest).Kubectl(t, nil, "apply", "--dry-run=server", "-f", dir)
+		return err == nil
 	}
 	outcome := tools.Exec(t, render)
 	isRefused := func(document string) bool { return !apiserver.Shared(t, newest).Create(t, []byte(document)).OK() }

@@ -43,9 +43,7 @@ func (c *Change) isUnknown(n *syntax.Node) bool {
 
 func (p pair) differenceInMap(exceptions []string) *pair {
 	for entry := range p.entries() {
-		// The server drops the type of a claim that is a part of another object.
-		isDropped := p.t.Name == "PersistentVolumeClaim" && (entry.name == "apiVersion" || entry.name == "kind")
-		if isDropped || slices.Contains(exceptions, entry.name) {
+		if entry.isDropped() || slices.Contains(exceptions, entry.name) {
 			continue
 		}
 		if found := entry.difference(below(entry.name, exceptions)...); found != nil {

@@ -1,9 +1,12 @@
 package update
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/gate"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -12,7 +15,7 @@ type side func(*pair) *syntax.Node
 
 // orDefault gives what the server puts in the place of a value that is unset, or else the value.
 func (p *pair) orDefault(n *syntax.Node, of side) *syntax.Node {
-	isZero := n == nil || !p.keepsZero && n.IsScalar() && valueOf(n, p.t) == ""
+	isZero := n == nil || !p.keepsZero && (n.IsScalar() || p.t.Kind == schema.List && n.IsEmpty()) && valueOf(n, p.t) == ""
 	// Nothing is filled into an object that is behind a pointer and is not there.
 	hasNoHolder := of(p.up) == nil && p.up.keepsZero
 	if !isZero || hasNoHolder {
@@ -37,15 +40,15 @@ func (p *pair) derivedDefault(field string, of side) *syntax.Node {
 	case "ImageVolumeSource.pullPolicy":
 		return pullPolicyOf(holder.Get("reference").Str())
 	case "PodSpec.serviceAccountName":
-		return holder.Get("serviceAccount")
+		return p.twin(holder, "serviceAccount")
 	case "PodSpec.serviceAccount":
-		return holder.Get("serviceAccountName")
+		return p.twin(holder, "serviceAccountName")
 	case "PersistentVolumeClaimSpec.dataSource":
-		return holder.Get("dataSourceRef")
+		return p.twin(holder, "dataSourceRef")
 	case "PersistentVolumeClaimSpec.dataSourceRef":
-		return holder.Get("dataSource")
+		return p.twin(holder, "dataSource")
 	case "NodeSpec.podCIDR":
-		return firstOf(holder.Get("podCIDRs"))
+		return cmp.Or(firstOf(holder.Get("podCIDRs")), p.before)
 	}
 	switch {
 	case isPod && field == "ContainerPort.hostPort" && of(p.up.up.up.up.up).Get("hostNetwork").True():
@@ -54,6 +57,38 @@ func (p *pair) derivedDefault(field string, of side) *syntax.Node {
 		return of(p.up.up).At("limits", p.name)
 	}
 	return nil
+}
+
+// twin is for two fields that the server fills from each other. The one that was never written keeps the value for both.
+func (p *pair) twin(holder *syntax.Node, key string) *syntax.Node {
+	if other := holder.Get(key); other.IsSet() || p.up.applied.Get(key) != nil {
+		return unlessNull(other)
+	}
+	return p.before
+}
+
+// isDropped reports whether the server throws a field away, so that it is the same whatever is written.
+func (p *pair) isDropped() bool {
+	isOff := func(g gate.Gate) bool { return !p.subject.Gates.IsOn(g, p.subject.Release) }
+	switch p.up.t.Name + "." + p.name {
+	case "PersistentVolumeClaim.apiVersion", "PersistentVolumeClaim.kind":
+		return true // where the claim is a part of another object
+	case "Container.restartPolicy":
+		return isOff(gate.SidecarContainers) || p.up.label() == "containers" && isOff(gate.ContainerRestartRules)
+	case "Container.restartPolicyRules":
+		return isOff(gate.ContainerRestartRules)
+	case "Lifecycle.stopSignal":
+		return isOff(gate.ContainerStopSignals)
+	case "EnvVarSource.fileKeyRef":
+		return isOff(gate.EnvFiles)
+	case "PodSpec.hostnameOverride":
+		return isOff(gate.HostnameOverride)
+	case "PodSpec.resources":
+		return isOff(gate.PodLevelResources)
+	case "ExactDeviceRequest.capacity", "ExactDeviceRequest.tolerations", "DeviceSubRequest.capacity", "DeviceSubRequest.tolerations", "DeviceConstraint.distinctAttribute":
+		return true // their gates are not known here
+	}
+	return false
 }
 
 func pullPolicyOf(image string) *syntax.Node {
@@ -141,7 +176,6 @@ var defaults = map[string]string{
 	"ExactDeviceRequest.count":          "1",
 	"DeviceSubRequest.allocationMode":   "ExactCount",
 	"DeviceSubRequest.count":            "1",
-	"DeviceToleration.operator":         "Equal",
 
 	"PriorityClass.preemptionPolicy": "PreemptLowerPriority",
 	"RoleRef.apiGroup":               "rbac.authorization.k8s.io",

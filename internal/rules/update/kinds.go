@@ -102,11 +102,10 @@ func quota(root pair) {
 func node(root pair) {
 	spec := root.get("spec")
 	spec.get("providerID").fixedOnceSet()
-	// The server keeps each of these where only the other is left.
-	for _, ranges := range []pair{spec.get("podCIDR"), spec.get("podCIDRs")} {
-		if ranges.after != nil {
-			ranges.fixedOnceSet()
-		}
+	spec.get("externalID").fixed()
+	spec.get("podCIDR").fixedOnceSet()
+	if ranges := spec.get("podCIDRs"); ranges.after != nil {
+		ranges.fixedOnceSet()
 	}
 }
 

@@ -2,6 +2,7 @@ package update
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
@@ -14,7 +15,11 @@ func service(root pair) {
 	}
 	address := clusterIP(spec)
 
-	hasNoFamily := address.before.Str() == "None" && spec.after.Get("selector").Len() == 0
+	wasHeadless := address.before.Str() == "None"
+	if wasHeadless && address.after.Str() != "None" && slices.Contains([]string{"NodePort", "LoadBalancer"}, kind.after.Str()) {
+		kind.refuse("it stays headless, and so of the type ClusterIP")
+	}
+	hasNoFamily := wasHeadless && spec.after.Get("selector").Len() == 0
 	if !hasNoFamily {
 		spec.get("ipFamilies").first().keptIfUnset()
 	}
