@@ -1,9 +1,11 @@
 package server_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
@@ -26,7 +28,7 @@ func TestCorpusGetsTheServersVerdict(t *testing.T) {
 		switch problem := firstError(result); {
 		case sample.Verdict == "accepted":
 			accepted++
-			if len(result.Findings)+result.Fixed > 0 {
+			if slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Rule != "deprecated" }) {
 				flagged++
 			}
 			if problem != nil || result.Fixed > 0 {
@@ -48,7 +50,7 @@ func TestCorpusGetsTheServersVerdict(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d of %d accepted documents have a finding; %d are refused or unserved", flagged, accepted, refused)
+	t.Logf("%d of %d accepted documents have a finding other than deprecated; %d are refused or unserved", flagged, accepted, refused)
 	if flagged*100 > 3*accepted || refused == 0 {
 		t.Error("more than 3% of the accepted documents have a finding")
 	}

@@ -64,6 +64,9 @@ func resourceList(list field) {
 		if isExtendedResource(name) {
 			wholeQuantity(amount)
 		}
+		if name == "memory" || name == "ephemeral-storage" {
+			wholeBytes(amount)
+		}
 		if size, isPages := strings.CutPrefix(name, hugePages); isPages {
 			wholePages(amount, size)
 		}
@@ -73,6 +76,14 @@ func resourceList(list field) {
 func wholeQuantity(f field) {
 	q, _ := f.quantity()
 	f.invalidIf(q.MilliValue()%1000 != 0, "must be a whole number")
+}
+
+func wholeBytes(amount field) {
+	if !strings.ContainsAny(amount.text(), ".m") {
+		return
+	}
+	q, _ := amount.quantity()
+	amount.warnIf(q.MilliValue()%1000 != 0, rule.InvalidValue, "is no whole number of bytes; write it in a smaller unit")
 }
 
 func wholePages(amount field, size string) {

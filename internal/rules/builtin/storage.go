@@ -21,6 +21,7 @@ func accessModes(spec field) {
 func storageAmount(amount field) {
 	q, ok := amount.required().quantity()
 	amount.invalidIf(ok && q.Sign() <= 0, "must be above zero")
+	wholeBytes(amount)
 }
 
 func claimSpec(spec field) {

@@ -64,7 +64,8 @@ func below(key string, paths []string) (rests []string) {
 
 func (p pair) differenceInList(exceptions []string) *pair {
 	items := p.items()
-	if key := mergeKeyOf(p.name); p.isStored && key != "" {
+	key := mergeKeyOf(p.name)
+	if key != "" && (p.isStored || repeats(p.after, key)) {
 		items = p.itemsBy(key)
 	}
 	for item := range items {
@@ -73,6 +74,15 @@ func (p pair) differenceInList(exceptions []string) *pair {
 		}
 	}
 	return nil
+}
+
+// repeats reports whether two items have the same key, of which an apply keeps one.
+func repeats(list *syntax.Node, key string) bool {
+	seen := map[string]bool{}
+	for item := range list.Children() {
+		seen[item.Get(key).Str()] = true
+	}
+	return len(seen) < list.Len()
 }
 
 // mergeKeyOf is for the lists of a Pod to which admission adds its own items.

@@ -15,10 +15,9 @@ type side func(*pair) *syntax.Node
 
 // orDefault gives what the server puts in the place of a value that is unset, or else the value.
 func (p *pair) orDefault(n *syntax.Node, of side) *syntax.Node {
-	isZero := n == nil || !p.keepsZero && (n.IsScalar() || p.t.Kind == schema.List && n.IsEmpty()) && valueOf(n, p.t) == ""
 	// Nothing is filled into an object that is behind a pointer and is not there.
 	hasNoHolder := of(p.up) == nil && p.up.keepsZero
-	if !isZero || hasNoHolder {
+	if !p.isUnset(n) || hasNoHolder {
 		return n
 	}
 	field := p.up.t.Name + "." + p.name
@@ -31,6 +30,17 @@ func (p *pair) orDefault(n *syntax.Node, of side) *syntax.Node {
 	return n
 }
 
+// isUnset also takes a zero, where the server cannot tell that from an absent value.
+func (p *pair) isUnset(n *syntax.Node) bool {
+	if n == nil || p.keepsZero {
+		return n == nil
+	}
+	if n.IsScalar() {
+		return valueOf(n, p.t) == ""
+	}
+	return n.IsEmpty() && p.t.Kind != schema.Object
+}
+
 // derivedDefault is for the defaults that follow from another field.
 func (p *pair) derivedDefault(field string, of side) *syntax.Node {
 	holder, isPod := of(p.up), p.subject.Kind == "Pod"
@@ -41,8 +51,6 @@ func (p *pair) derivedDefault(field string, of side) *syntax.Node {
 		return pullPolicyOf(holder.Get("reference").Str())
 	case "PodSpec.serviceAccountName":
 		return p.twin(holder, "serviceAccount")
-	case "PodSpec.serviceAccount":
-		return p.twin(holder, "serviceAccountName")
 	case "PersistentVolumeClaimSpec.dataSource":
 		return p.twin(holder, "dataSourceRef")
 	case "PersistentVolumeClaimSpec.dataSourceRef":

@@ -23,15 +23,18 @@ func (p pair) eachFixed(keys ...string) {
 
 // fixedOnceSet lets a field be filled in later.
 func (p pair) fixedOnceSet() {
-	isUnset := p.before == nil || p.before.IsEmpty() || !p.keepsZero && p.before.Text == "" && p.before.IsScalar()
-	if !isUnset {
+	if !p.isUnset(p.before) {
 		p.fixed()
 	}
 }
 
 // refuse reports a change, with the rule that it breaks.
 func (p pair) refuse(because string) *rule.Fault {
-	f := p.subject.Errorf(Immutable, p.anchor, "%s, but once the %s exists, %s", p.describe(), p.subject.Kind, because)
+	at := p.anchor
+	if isNewKey := p.before == nil && p.missing == nil && at.Key != nil; isNewKey {
+		at = at.Key
+	}
+	f := p.subject.Errorf(Immutable, at, "%s, but once the %s exists, %s", p.describe(), p.subject.Kind, because)
 	f.Missing = p.missing
 	return f
 }

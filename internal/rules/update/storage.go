@@ -58,7 +58,7 @@ func volumeAffinity(affinity pair) {
 			return
 		}
 	}
-	if s := affinity.subject; !s.Gates.IsOn(gate.MutablePVNodeAffinity, s.Release) {
+	if affinity.isOff(gate.MutablePVNodeAffinity) {
 		affinity.fixedOnceSet()
 	}
 }

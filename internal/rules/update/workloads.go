@@ -18,7 +18,11 @@ func statefulSet(root pair) {
 func job(root pair) {
 	spec := root.get("spec")
 	rules := func() {
-		spec.eachFixed("selector", "completionMode", "podFailurePolicy", "successPolicy", "backoffLimitPerIndex", "managedBy")
+		// An empty selector stands for the one that the server generates.
+		if selector := spec.get("selector"); !selector.after.IsEmpty() {
+			selector.fixed()
+		}
+		spec.eachFixed("completionMode", "podFailurePolicy", "successPolicy", "backoffLimitPerIndex", "managedBy")
 		completions(spec)
 		jobTemplate(spec)
 	}
@@ -59,7 +63,7 @@ func jobTemplate(spec pair) {
 
 	// Where its Pods will go may still change.
 	exceptions := []string{"metadata.labels", "metadata.annotations", "spec.nodeSelector", "spec.tolerations", "spec.schedulingGates", "spec.affinity"}
-	if s := spec.subject; s.Gates.IsOn(gate.MutableJobResources, s.Release) {
+	if !spec.isOff(gate.MutableJobResources) {
 		exceptions = append(exceptions, "spec.containers.resources", "spec.initContainers.resources")
 	}
 	template.fixed(exceptions...)

@@ -58,3 +58,13 @@ spec:
   resources:
     requests:
       storage: 1.5Gi
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  containers:
+  - name: web
+    image: nginx
+    resources:
+      limits: {memory: 1.1Gi} # want: warning invalid-value
