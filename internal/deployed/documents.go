@@ -48,12 +48,10 @@ func (v *verdict) judgeDocuments() error {
 	}
 
 	index := v.indexOf(members)
-	e := v.state.engines[v.number].With(index.Pass())
 	for _, m := range members {
-		if history != nil {
-			e.History = withoutChance(history, m.From)
-		}
 		if history != nil || index.HasComplaint(&m.reduced) {
+			e := v.state.engines[v.number].With(index.Pass(&m.reduced))
+			e.History = withoutChance(history, m.From)
 			m.found, err = e.Inspect(m.key.file, m.Text)
 		}
 		if err != nil {
@@ -107,6 +105,9 @@ func (v *verdict) history() (rule.History, error) {
 
 // withoutChance leaves out the kinds that are fixed as a whole, if their template gives another text in each release.
 func withoutChance(history rule.History, template *render.File) rule.History {
+	if history == nil {
+		return nil
+	}
 	return func(s *rule.Subject) *rule.Earlier {
 		isFixedAsAWhole := slices.Contains([]string{"Job", "Pod", "Secret", "ConfigMap"}, s.Kind)
 		if isFixedAsAWhole && chance().MatchString(template.Text) {

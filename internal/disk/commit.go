@@ -1,16 +1,10 @@
 package disk
 
 import (
-	"bufio"
 	"bytes"
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -34,7 +28,7 @@ func Export(root, ref string) (*Commit, error) {
 		return nil, err
 	}
 	c := &Commit{Root: root, Copy: filepath.Join(temporary, filepath.Base(root))}
-	if err := c.fill(id); err != nil {
+	if err := c.create(id); err != nil {
 		c.Remove()
 		return nil, fmt.Errorf("cannot read the files of %s: %w; a partial clone must fetch them first", ref, err)
 	}
@@ -79,19 +73,7 @@ func resolve(root, ref string) (id string, err error) {
 	return "", fmt.Errorf("git knows no commit %q; check its name, or get it with `git fetch`", ref)
 }
 
-// treeEntry is a line of `git ls-tree --long`.
-type treeEntry struct {
-	mode, id, path string
-	size           int64
-}
-
-const linkMode, submoduleMode = "120000", "160000"
-
-func (c *Commit) fill(id string) error {
-	entries, err := c.list(id)
-	if err != nil {
-		return err
-	}
+func (c *Commit) create(id string) error {
 	if err := os.Mkdir(c.Copy, 0o700); err != nil {
 		return err
 	}
@@ -102,11 +84,10 @@ func (c *Commit) fill(id string) error {
 	}
 	defer folder.Close() //nolint:errcheck // it holds no data
 
-	blobs := slices.DeleteFunc(slices.Clone(entries), func(e treeEntry) bool { return e.mode == submoduleMode })
-	if err := c.writeBlobs(folder, blobs); err != nil {
+	if err := (checkout{c.Root, folder}).write(id); err != nil {
 		return err
 	}
-	c.borrow(folder, entries)
+	c.borrowIgnored(folder)
 
 	// Flux's and Argo CD's paths count from the root, and their URLs are held against the remotes.
 	gitDir, err := askGit(c.Root, "rev-parse", "--absolute-git-dir")
@@ -116,80 +97,32 @@ func (c *Commit) fill(id string) error {
 	return folder.WriteFile(".git", append([]byte("gitdir: "), gitDir...), 0o600)
 }
 
-func (c *Commit) list(id string) (entries []treeEntry, err error) {
-	out, err := askGit(c.Root, "ls-tree", "-r", "-z", "--long", id)
-	if err != nil {
-		return nil, causeOf(err)
-	}
-	isGitDir := func(step string) bool { return strings.EqualFold(step, ".git") }
-	for line := range strings.SplitSeq(string(out), "\x00") {
-		head, path, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(head)
-		if len(fields) != 4 || slices.ContainsFunc(strings.Split(path, "/"), isGitDir) {
+// borrowIgnored takes today's copy of what no commit holds, and a render may read: a chart's dependencies, or a file with a password.
+// Where that fails, the render will say what it lacks.
+func (c *Commit) borrowIgnored(folder *os.Root) {
+	ignored, _ := gitIgnored(c.Root)
+	for today := range ignored {
+		then := c.Then(today)
+		if Exists(then) || !c.isInTarget(then) {
 			continue
 		}
-		size, _ := strconv.ParseInt(fields[3], 10, 64) // a submodule has none
-		if size <= maxExported {
-			entries = append(entries, treeEntry{mode: fields[0], id: fields[2], path: filepath.FromSlash(path), size: size})
+		name, _ := filepath.Rel(c.Copy, then)
+		_ = folder.MkdirAll(filepath.Dir(name), 0o700)
+		if data, err := Read(today, maxExported); err == nil {
+			_ = folder.WriteFile(name, data, 0o600)
+		} else if filepath.Base(name) == "charts" {
+			_ = folder.Symlink(today, name)
 		}
 	}
-	return entries, nil
 }
 
-func (c *Commit) writeBlobs(folder *os.Root, blobs []treeEntry) error {
-	var ids strings.Builder
-	for _, blob := range blobs {
-		ids.WriteString(blob.id + "\n")
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	git := gitCommand(ctx, c.Root, "cat-file", "--batch", "--buffer")
-	git.Stdin = strings.NewReader(ids.String())
-	pipe, err := git.StdoutPipe()
-	if err == nil {
-		err = git.Start()
-	}
-	defer git.Wait() //nolint:errcheck // what it failed to give is missed below
-	defer cancel()
-
-	contents := bufio.NewReader(pipe)
-	for i := 0; err == nil && i < len(blobs); i++ {
-		err = writeBlob(folder, blobs[i], contents)
-	}
-	return err
-}
-
-func writeBlob(folder *os.Root, blob treeEntry, contents *bufio.Reader) error {
-	head, err := contents.ReadString('\n')
-	if err != nil || !strings.Contains(head, " blob ") {
-		return errors.New("git lacks " + blob.path)
-	}
-	data := make([]byte, blob.size+1) // a line break follows
-	if _, err := io.ReadFull(contents, data); err != nil {
-		return err
-	}
-	data = data[:blob.size]
-
-	if err := folder.MkdirAll(filepath.Dir(blob.path), 0o700); err != nil {
-		return err
-	}
-	if blob.mode == linkMode {
-		return folder.Symlink(string(data), blob.path)
-	}
-	return folder.WriteFile(blob.path, data, 0o600)
-}
-
-// borrow links to today's copy of what no commit holds: submodules, and the dependencies that Helm has downloaded.
-func (c *Commit) borrow(folder *os.Root, entries []treeEntry) {
-	for _, e := range entries {
-		path := e.path
-		if filepath.Base(path) == "Chart.yaml" {
-			path = filepath.Join(filepath.Dir(path), "charts")
-		} else if e.mode != submoduleMode {
-			continue
-		}
-		// Where this fails, the commit has its own, or a render will say what it lacks.
-		if today := filepath.Join(c.Root, path); Exists(today) && folder.MkdirAll(filepath.Dir(path), 0o700) == nil {
-			_ = folder.Symlink(today, path)
+func (c *Commit) isInTarget(path string) bool {
+	for dir := filepath.Dir(path); Contains(c.Copy, dir); dir = filepath.Dir(dir) {
+		for _, name := range []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"} {
+			if Exists(filepath.Join(dir, name)) {
+				return true
+			}
 		}
 	}
+	return false
 }

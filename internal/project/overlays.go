@@ -18,7 +18,7 @@ func (p *Project) planOverlays() (units []deployed.Unit, err error) {
 	tree := plan.Tree{Files: p.targets.Files, Name: p.Name, Wants: p.wants, Output: p.targets.Output}
 	tree.Kustomizations = slices.DeleteFunc(slices.Collect(maps.Keys(p.around.kustomizations)), p.Excludes)
 	tree.NoteReplaced = func(dir string) { p.replaced.Store(dir, true) }
-	isNeeded := tree.Kustomizations != nil || p.past != nil || p.rename != nil
+	isNeeded := tree.Kustomizations != nil || p.pasts != nil || p.rename != nil
 	for i := range p.inputs {
 		in := &p.inputs[i]
 		if in.Pipe || in.Path == Stdin || in.isExcluded {

@@ -22,27 +22,50 @@ type past interface {
 	close()
 }
 
-func (p *Project) openPast() (err error) {
-	switch {
-	case p.Since != "":
-		p.past, err = p.openCommit()
+// openPast puts the cluster first, since it knows what a commit only intends.
+func (p *Project) openPast() error {
+	if p.Cluster != nil && !p.Rendered {
+		p.pasts = append(p.pasts, &live{cluster: p.Cluster})
+	}
+	if p.Since != "" {
+		earlier, err := p.openCommit()
 		if err != nil {
 			return fmt.Errorf("--since: %w", err)
 		}
-	case p.Cluster != nil && !p.Rendered:
-		p.past = &live{cluster: p.Cluster}
-	default:
-		return nil
+		p.pasts = append(p.pasts, earlier)
 	}
 	p.targets.HistoryOf = p.historyOfTarget
 	return nil
 }
 
-func (p *Project) historyOfTarget(unit *deployed.Unit) (rule.History, error) {
+func (p *Project) historyOfTarget(unit *deployed.Unit) (history rule.History, err error) {
 	if recipe, isRecipe := unit.Target.(*render.Recipe); isRecipe && recipe.Replaces {
 		return nil, nil
 	}
-	return p.past.ofTarget(unit.Target, namespaceOf(unit.Target))
+	for _, past := range p.pasts {
+		next, err := past.ofTarget(unit.Target, namespaceOf(unit.Target))
+		if err != nil {
+			return nil, err
+		}
+		history = either(history, next)
+	}
+	return history, nil
+}
+
+// either asks the second history about what the first does not know. Both may be nil.
+func either(first, second rule.History) rule.History {
+	switch {
+	case first == nil:
+		return second
+	case second == nil:
+		return first
+	}
+	return func(s *rule.Subject) *rule.Earlier {
+		if earlier := first(s); earlier != nil {
+			return earlier
+		}
+		return second(s)
+	}
 }
 
 func namespaceOf(target render.Target) string {
@@ -55,8 +78,8 @@ func namespaceOf(target render.Target) string {
 	return ""
 }
 
-func (p *Project) historyOfFile(in *input) rule.History {
-	if p.past == nil {
+func (p *Project) historyOfFile(in *input) (history rule.History) {
+	if p.pasts == nil {
 		return nil
 	}
 	for dir := filepath.Dir(in.Abs); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -64,7 +87,10 @@ func (p *Project) historyOfFile(in *input) rule.History {
 			return nil
 		}
 	}
-	return p.past.ofFile(in)
+	for _, past := range p.pasts {
+		history = either(history, past.ofFile(in))
+	}
+	return history
 }
 
 // remarks collects notes from several goroutines, each once.

@@ -61,7 +61,7 @@ type Options struct {
 	CRDs, SchemaLocations []string
 	RequireSchemas        bool
 	FeatureGates          gate.Set
-	// Since names the commit that the objects are updates of. Without it, they are updates of those in the Cluster.
+	// Since names the commit that the objects are updates of, unless the Cluster has them.
 	Since string
 	// Cluster and Terraform may be nil.
 	Cluster   *cluster.Cluster
@@ -104,8 +104,8 @@ type Project struct {
 	online    *online
 	targets   deployed.Job
 	ofTargets finding.Result
-	// past is nil unless the objects are judged as updates. Replaced has the folders of plain files that are exempt from that.
-	past     past
+	// pasts is empty unless the objects are judged as updates. Replaced has the folders of plain files that are exempt from that.
+	pasts    []past
 	replaced sync.Map
 	// rename is set on the project of an earlier commit, so that its targets have today's names.
 	rename func(abs string) string

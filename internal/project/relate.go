@@ -2,6 +2,7 @@ package project
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/parallel"
@@ -24,14 +25,14 @@ func (p *Project) relate() {
 			if history == nil && !index.HasComplaint(&in.reduced) {
 				return
 			}
-			e := in.setup.engine.With(index.Pass())
+			e := in.setup.engine.With(index.Pass(&in.reduced))
 			e.History = history
 			in.err = p.judgeAgain(in, e)
 		})
 	}
 }
 
-// plainFolders groups the inputs that are deployed as they are. A pipe stands alone.
+// plainFolders groups the inputs that are deployed as they are. A pipe stands alone, and so does a file that is there to be copied.
 func (p *Project) plainFolders() map[string][]*input {
 	folders := map[string][]*input{}
 	for i := range p.inputs {
@@ -39,8 +40,9 @@ func (p *Project) plainFolders() map[string][]*input {
 		if !in.isPlain() {
 			continue
 		}
-		folder, _ := filepath.Split(in.Abs)
-		if in.Pipe || in.Path == Stdin {
+		folder, name := filepath.Split(in.Abs)
+		isSample := strings.Contains(name, ".example.") || strings.Contains(name, ".sample.")
+		if in.Pipe || in.Path == Stdin || isSample {
 			folder = in.Abs
 		}
 		folders[folder] = append(folders[folder], in)

@@ -24,8 +24,8 @@ func (p *Project) Run() (Result, error) {
 	if err := p.openPast(); err != nil {
 		return Result{}, err
 	}
-	if p.past != nil {
-		defer p.past.close()
+	for _, past := range p.pasts {
+		defer past.close()
 	}
 
 	parallel.Each(p.inputs, func(in *input) { in.err = p.survey(in) })
@@ -45,8 +45,8 @@ func (p *Project) Run() (Result, error) {
 	})
 	p.relate()
 	p.gather()
-	if p.past != nil {
-		p.past.tell(&p.result)
+	for _, past := range p.pasts {
+		past.tell(&p.result)
 	}
 	if p.online != nil {
 		p.goOffline()

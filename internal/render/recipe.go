@@ -16,8 +16,8 @@ type Recipe struct {
 	Charts  []string
 	// Consults has the objects that say what to deploy, and how.
 	Consults []Known
-	// Namespace is that of the objects that name none, if it is known.
-	Namespace string
+	// Namespace is that of the objects that name none, and Cluster tells theirs from others. Both may be "".
+	Namespace, Cluster string
 	// Replaces is set where the tool makes an object anew if it cannot be changed.
 	Replaces bool
 	// Run gets those as they are now, in the same order.

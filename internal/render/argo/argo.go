@@ -2,6 +2,7 @@
 package argo
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -48,7 +49,10 @@ func plan(p render.Pointer, source render.Value, number int) *render.Recipe {
 		return nil // a patch, or a source that only lends its files
 	}
 	recipe := p.Recipe(source.FieldOrSelf("chart").FieldOrSelf("path"))
-	recipe.Namespace, recipe.Replaces = p.At("spec", "destination", "namespace").Str(), replaces(p.Value)
+	destination := p.At("spec", "destination")
+	recipe.Namespace = destination.Get("namespace").Str()
+	recipe.Cluster = cmp.Or(destination.Get("server"), destination.Get("name")).Str()
+	recipe.Replaces = replaces(p.Value)
 	// At another revision, the files may be others than those at hand.
 	if revision := source.Get("targetRevision").Str(); source.Get("path") != nil {
 		p.IsLoose = p.IsLoose || !slices.Contains([]string{"", "HEAD", "main", "master"}, revision)

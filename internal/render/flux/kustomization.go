@@ -20,7 +20,7 @@ func Kustomization(p render.Pointer) *render.Recipe {
 		return nil
 	}
 	recipe := p.Recipe(spec.FieldOrSelf("path"))
-	recipe.Replaces = spec.Get("force").True()
+	recipe.Replaces, recipe.Cluster = spec.Get("force").True(), clusterOf(spec)
 	dir, failure := locate(p, spec.Field("sourceRef"), spec.Get("path").Str(), recipe.At)
 	if failure != nil {
 		return recipe.GiveUp(failure)
@@ -42,6 +42,11 @@ func Kustomization(p render.Pointer) *render.Recipe {
 	}
 	recipe.Run = b.run
 	return recipe
+}
+
+// clusterOf gives "" for the one that Flux runs in.
+func clusterOf(spec render.Value) string {
+	return cmp.Or(spec.At("kubeConfig", "secretRef", "name"), spec.At("kubeConfig", "configMapRef", "name")).Str()
 }
 
 // builder is what stays the same of a Kustomization's build.

@@ -30,7 +30,7 @@ func Release(p render.Pointer) *render.Recipe {
 	}
 	r := &release{Pointer: p, recipe: p.Recipe(p.Doc.Value(name))}
 	r.recipe.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), p.Head.Namespace)
-	r.recipe.Replaces = spec.At("upgrade", "force").True()
+	r.recipe.Replaces, r.recipe.Cluster = spec.At("upgrade", "force").True(), clusterOf(spec)
 	if p.IsLoose || p.HasUnknowns {
 		r.doubt = "some of its values are set elsewhere"
 	}

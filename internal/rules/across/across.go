@@ -25,14 +25,15 @@ var duplicate = &rule.Rule{
 // Rules lists what only an index can report.
 func Rules() []*rule.Rule { return []*rule.Rule{duplicate} }
 
-// Pass judges the objects of the index's sources.
-func (x *Index) Pass() rule.Pass {
-	return rule.Pass{Stage: rule.Consumer, Rules: []*rule.Rule{rule.DeadName, duplicate}, Run: x.judge}
+// Pass judges the objects of one of the index's sources.
+func (x *Index) Pass(source *Source) rule.Pass {
+	run := func(s *rule.Subject) { x.judge(s, source) }
+	return rule.Pass{Stage: rule.Consumer, Rules: []*rule.Rule{rule.DeadName, duplicate}, Run: run}
 }
 
-func (x *Index) judge(s *rule.Subject) {
+func (x *Index) judge(s *rule.Subject, source *Source) {
 	o := Reduce(s.Document, s.Node, s.APIVersion, s.Kind)
-	if first := x.earlierCopy(&o); first != nil {
+	if first := x.earlierCopy(&o, source); first != nil {
 		name := s.Node.At("metadata", "name")
 		s.Warnf(duplicate, name, "the %s %s is there twice; the first is in %s", rule.Reveal(s.Node.Get("kind"), s.Kind), rule.Show(name), first.source.Name)
 	}

@@ -44,6 +44,8 @@ type Index struct {
 	scope     Scope
 	byAddress map[hash][]entry
 	byLabel   map[hash][]entry
+	// filled has the addresses of the Secrets that a controller writes into.
+	filled map[hash]bool
 }
 
 type entry struct {
@@ -53,7 +55,7 @@ type entry struct {
 
 // NewIndex is empty, and so silent, if a source is known only in part.
 func NewIndex(scope Scope, sources []*Source) *Index {
-	x := &Index{scope: scope, byAddress: make(map[hash][]entry, len(sources)), byLabel: map[hash][]entry{}}
+	x := &Index{scope: scope, byAddress: make(map[hash][]entry, len(sources)), byLabel: map[hash][]entry{}, filled: map[hash]bool{}}
 	if slices.ContainsFunc(sources, func(s *Source) bool { return s.isPartial }) {
 		return x
 	}
@@ -61,6 +63,9 @@ func NewIndex(scope Scope, sources []*Source) *Index {
 		for i := range source.objects {
 			e := entry{&source.objects[i], source}
 			note(x.byAddress, e.address, e)
+			if e.fills != 0 {
+				x.filled[e.fills] = true
+			}
 			for _, label := range e.labels {
 				note(x.byLabel, label, e)
 			}
@@ -80,7 +85,7 @@ func (x *Index) HasComplaint(source *Source) bool {
 	for i := range source.objects {
 		o := &source.objects[i]
 		isLacking := func(n need) bool { return x.lacks(o.namespace, n) }
-		if x.earlierCopy(o) != nil || slices.ContainsFunc(o.needs, isLacking) {
+		if x.earlierCopy(o, source) != nil || slices.ContainsFunc(o.needs, isLacking) {
 			return true
 		}
 	}
@@ -94,7 +99,7 @@ func (x *Index) lacks(namespace hash, n need) (isLacking bool) {
 		if !mayShareNamespace || !hasAll(other.labels, n.selector...) {
 			continue
 		}
-		if other.IsOpen || hasAll(other.offers, n.offer) {
+		if other.IsOpen || x.filled[other.address] || hasAll(other.offers, n.offer) {
 			return false
 		}
 		isLacking = true
@@ -125,14 +130,14 @@ func hasAll(sorted []hash, wanted ...hash) bool {
 	return true
 }
 
-// earlierCopy gives the first object that this one repeats, or nil. Of equal texts, each counts as the repetition.
-func (x *Index) earlierCopy(o *Object) *entry {
+// earlierCopy gives the first object that one of a source repeats, or nil.
+func (x *Index) earlierCopy(o *Object, source *Source) *entry {
 	namesakes := x.candidates(need{address: o.address})
 	if len(namesakes) < 2 || o.isHook {
 		return nil
 	}
 	var first *entry
-	copies, others := 0, 0
+	copies := 0
 	for i, namesake := range namesakes {
 		if namesake.namespace != o.namespace || namesake.isHook {
 			continue
@@ -141,15 +146,12 @@ func (x *Index) earlierCopy(o *Object) *entry {
 			first = &namesakes[i]
 		}
 		copies++
-		if namesake.text != first.text {
-			others++
-		}
 	}
 
 	if copies < 2 {
 		return nil
 	}
-	isRepetition := o.text != first.text || others == 0
+	isRepetition := o.text != first.text || source != first.source
 	if x.scope == Folder {
 		// One object in two versions is a choice for clusters of different age.
 		isRepetition = copies == 2 && o.text != first.text && o.apiVersion == first.apiVersion

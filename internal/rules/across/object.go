@@ -1,6 +1,7 @@
 package across
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -28,6 +29,8 @@ func hashOf(texts ...string) (h hash) {
 type Object struct {
 	// address is of the group, the kind and the name.
 	address, namespace, apiVersion, text hash
+	// fills is the address of a Secret that a controller writes for it.
+	fills hash
 	// labels are those of the Pods that it keeps running, and offers are its ports or keys. Both are sorted.
 	labels, offers []hash
 	needs          []need
@@ -53,6 +56,9 @@ func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string) Ob
 		o.addServicePorts(root.Get("spec"))
 	case apiVersion == "v1" && (kind == "ConfigMap" || kind == "Secret"):
 		o.addKeys(root)
+	case kind == "ExternalSecret", kind == "SealedSecret", kind == "Certificate":
+		name := cmp.Or(root.At("spec", "target", "name"), root.At("spec", "secretName"), metadata.Get("name"))
+		o.fills = hashOf("", "Secret", name.Str())
 	case kind != "Job" && kind != "CronJob" && !o.isHook:
 		// A Job that shares a Service's labels is not what the Service is for.
 		o.addPod(podOf(root, kind))

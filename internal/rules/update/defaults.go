@@ -5,7 +5,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -73,30 +72,6 @@ func (p *pair) twin(holder *syntax.Node, key string) *syntax.Node {
 		return unlessNull(other)
 	}
 	return p.before
-}
-
-// isDropped reports whether the server throws a field away, so that it is the same whatever is written.
-func (p *pair) isDropped() bool {
-	isOff := func(g gate.Gate) bool { return !p.subject.Gates.IsOn(g, p.subject.Release) }
-	switch p.up.t.Name + "." + p.name {
-	case "PersistentVolumeClaim.apiVersion", "PersistentVolumeClaim.kind":
-		return true // where the claim is a part of another object
-	case "Container.restartPolicy":
-		return isOff(gate.SidecarContainers) || p.up.label() == "containers" && isOff(gate.ContainerRestartRules)
-	case "Container.restartPolicyRules":
-		return isOff(gate.ContainerRestartRules)
-	case "Lifecycle.stopSignal":
-		return isOff(gate.ContainerStopSignals)
-	case "EnvVarSource.fileKeyRef":
-		return isOff(gate.EnvFiles)
-	case "PodSpec.hostnameOverride":
-		return isOff(gate.HostnameOverride)
-	case "PodSpec.resources":
-		return isOff(gate.PodLevelResources)
-	case "ExactDeviceRequest.capacity", "ExactDeviceRequest.tolerations", "DeviceSubRequest.capacity", "DeviceSubRequest.tolerations", "DeviceConstraint.distinctAttribute":
-		return true // their gates are not known here
-	}
-	return false
 }
 
 func pullPolicyOf(image string) *syntax.Node {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // fixed reports the first change in a field, outside the exceptions that difference takes.
@@ -66,5 +67,9 @@ func (p pair) label() string {
 	if p.name == "" && p.up != nil {
 		return p.up.label()
 	}
-	return rule.Reveal(p.anchor.Key, p.name)
+	name := rule.Reveal(p.anchor.Key, p.name)
+	if p.up != nil && p.up.t.Kind == schema.Map {
+		return p.up.label() + "." + name
+	}
+	return name
 }

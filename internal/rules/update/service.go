@@ -2,7 +2,6 @@ package update
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
@@ -16,7 +15,8 @@ func service(root pair) {
 	address := clusterIP(spec)
 
 	wasHeadless := address.before.Str() == "None"
-	if wasHeadless && address.after.Str() != "None" && slices.Contains([]string{"NodePort", "LoadBalancer"}, kind.after.Str()) {
+	needsAddress := kind.after.Str() == "NodePort" || kind.after.Str() == "LoadBalancer"
+	if wasHeadless && needsAddress && spec.after.Get("clusterIP").Str() == "" {
 		kind.refuse("it stays headless, and so of the type ClusterIP")
 	}
 	hasNoFamily := wasHeadless && spec.after.Get("selector").Len() == 0

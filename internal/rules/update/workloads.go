@@ -41,7 +41,7 @@ func completions(spec pair) {
 	if count.before == nil && parallelism.before == nil && count.after != nil {
 		count.before = one
 	}
-	if count.isRemoved() && parallelism.isRemoved() {
+	if count.after == nil && parallelism.isRemoved() {
 		count.after = one
 	}
 

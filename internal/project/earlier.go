@@ -1,0 +1,152 @@
+package project
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/deployed"
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+func (c *commit) ofTarget(target render.Target, namespace string) (rule.History, error) {
+	objects := c.objectsOf(target)
+	if objects == nil {
+		return nil, nil
+	}
+	e, err := c.today.EngineAt(target.Home())
+	return func(s *rule.Subject) *rule.Earlier { return ifDeployable(e, objects.find(s, namespace), s) }, err
+}
+
+// objectsOf gives what a target of today deployed then, or nil.
+func (c *commit) objectsOf(target render.Target) *shelf {
+	then := c.then()
+	earlier := c.targets[target.Name()]
+	switch {
+	case then == nil:
+		return nil
+	case earlier == nil:
+		return c.plainBefore(target)
+	case clusterOf(earlier) != clusterOf(target), c.isChangedTest(target):
+		return nil
+	}
+
+	output, err := then.targets.Output(earlier)
+	if err == nil && output.Failure != nil {
+		err = errors.New(output.Failure.Message)
+	}
+	if err != nil {
+		c.giveUp(target.Name()+" is not checked as an update", err.Error())
+		return nil
+	}
+	if output.Trusted != nil {
+		return nil
+	}
+
+	objects := new(shelf)
+	for _, document := range output.Documents {
+		objects.add(document.Text, namespaceOf(earlier))
+	}
+	return objects
+}
+
+// plainBefore is for a new kustomization among files that were deployed as they are.
+func (c *commit) plainBefore(target render.Target) *shelf {
+	recipe, isRecipe := target.(*render.Recipe)
+	if !isRecipe || recipe.Consults != nil {
+		return nil
+	}
+	objects := new(shelf)
+	for path := range recipe.Deploys {
+		then := c.Then(path)
+		wasRendered := slices.ContainsFunc(c.opened.targets.Units, func(unit deployed.Unit) bool { return unit.MayRead(then) })
+		if filepath.Dir(path) == filepath.Dir(recipe.Home()) && !wasRendered {
+			objects.add(textOf(then), "")
+		}
+	}
+	return objects
+}
+
+func clusterOf(target render.Target) string {
+	if recipe, isRecipe := target.(*render.Recipe); isRecipe {
+		return recipe.Cluster
+	}
+	return ""
+}
+
+// isChangedTest reports whether a chart's values in ci/ differ. Nobody upgrades from one set of those to another.
+func (c *commit) isChangedTest(target render.Target) bool {
+	chart, isChart := target.(*helm.Target)
+	return isChart && !chart.Named && slices.ContainsFunc(chart.ValueFiles, func(path string) bool {
+		return filepath.Base(filepath.Dir(path)) == "ci" && textOf(path) != textOf(c.Then(path))
+	})
+}
+
+func (c *commit) ofFile(in *input) rule.History {
+	before := textOf(c.Then(in.Abs))
+	if !in.isStream && before == textOf(in.Abs) && in.result.Fixed == 0 {
+		return nil
+	}
+	objects := new(shelf)
+	objects.add(before, "")
+	return func(s *rule.Subject) *rule.Earlier {
+		earlier := objects.find(s, "")
+		if earlier == nil {
+			dir := filepath.Dir(in.Abs)
+			earlier = c.moved.Value(dir, func() *shelf { return c.findMoved(dir) }).find(s, "")
+		}
+		return ifDeployable(in.setup.engine, earlier, s)
+	}
+}
+
+// findMoved stays within a folder, since another one is mostly meant for another cluster.
+func (c *commit) findMoved(dir string) *shelf {
+	moved := new(shelf)
+	entries, _ := os.ReadDir(c.Then(dir)) // it may be new
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if !disk.MayHoldManifests(path) {
+			continue
+		}
+		before, now := textOf(c.Then(path)), textOf(path)
+		if before == now {
+			continue
+		}
+		var had, has shelf
+		had.add(before, "")
+		has.add(now, "")
+		moved.addMissing(&had, &has)
+	}
+	return moved
+}
+
+// textOf gives "" for a file that is not there, or is no text.
+func textOf(path string) string {
+	data, _ := disk.Read(path, disk.MaxSchemas)
+	text, _, _ := syntax.Decode(data)
+	return text
+}
+
+// ifDeployable gives nil for an earlier object that the server would have refused, and that so cannot be there.
+func ifDeployable(e *engine.Engine, earlier *syntax.Node, s *rule.Subject) *rule.Earlier {
+	if earlier == nil || syntax.Equal(earlier, s.Node) {
+		return nil
+	}
+	text, err := earlier.AppendJSON(nil)
+	if err != nil {
+		return nil
+	}
+	found, err := e.Inspect("", string(text))
+	isRefusal := func(f finding.Finding) bool { return f.Severity == rule.Error && f.Rule != "placeholder" }
+	if err != nil || slices.ContainsFunc(found.Findings, isRefusal) {
+		return nil
+	}
+	return &rule.Earlier{Node: earlier}
+}
