@@ -68,6 +68,7 @@ func New(options Options) (*Checker, error) {
 	}
 	if options.KubeVersion != "" {
 		var err error
+		c.engine.IsReleaseNamed = true
 		if c.engine.Release, err = schema.ParseRelease(options.KubeVersion); err != nil {
 			return nil, err
 		}

@@ -20,6 +20,8 @@ type Intent struct {
 	action action
 	// text is the new value as JSON, or the new key.
 	text string
+	// shape is set where the new value is made of the old one's text.
+	shape shape
 	// to is where an insert or a move puts its entry.
 	to *destination
 }
@@ -55,9 +57,9 @@ func Move(entry, parent *syntax.Node, keys ...string) Intent {
 	return Intent{node: entry, action: move, to: &destination{parent, keys}}
 }
 
-// Value gives the node and its new value as JSON, if the intent is a Set.
+// Value gives the node and its new value as JSON, if the intent came from Set.
 func (in Intent) Value() (n *syntax.Node, json string, isSet bool) {
-	return in.node, in.text, in.action == set
+	return in.node, in.text, in.action == set && in.shape == 0
 }
 
 // Node is what the intent changes.

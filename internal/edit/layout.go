@@ -167,6 +167,8 @@ func (l layout) value(n *syntax.Node) string {
 	switch {
 	case n.Kind == syntax.String:
 		return l.space + l.text(n.Text)
+	case n.Kind == syntax.List && l.block && n.First.Len() > 0 && n.First.Kind == syntax.Map:
+		return l.items(n)
 	case n.Kind != syntax.Map || n.First == nil:
 		return l.space + jsonText(n)
 	}
@@ -175,6 +177,16 @@ func (l layout) value(n *syntax.Node) string {
 		entries = append(entries, l.key(entry.Name())+l.inner().value(entry))
 	}
 	return l.nested(strings.Join(entries, l.inner().separator()))
+}
+
+// items writes a new list of maps, with a dash before each.
+func (l layout) items(list *syntax.Node) (text string) {
+	within := l
+	within.step = "  "
+	for item := range list.Children() {
+		text += l.separator() + "- " + strings.TrimLeft(within.value(item), whiteSpace)
+	}
+	return text
 }
 
 func jsonText(n *syntax.Node) string {

@@ -136,6 +136,9 @@ func (p *Plan) isEnclosed(n *syntax.Node) bool {
 
 // losesText reports whether an intent would take a comment or an anchor with it, or bring back an overridden value.
 func (p *Plan) losesText(in Intent) bool {
+	if in.shape != 0 {
+		return p.sharing.isShared(in.node) || p.reshapings(in) == nil
+	}
 	switch in.action {
 	case set:
 		return hasInnerComment(p.doc, in.node) || in.node.First != nil && in.node.Style != syntax.Alias && p.sharing.anchorsWithin(in.node)

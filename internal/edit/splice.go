@@ -39,6 +39,8 @@ func (p *Plan) edits(intents []Intent) []Edit {
 		case in.leaves():
 			in.node = p.sharing.original(in.node)
 			leaving = append(leaving, in)
+		case in.shape != 0:
+			edits = append(edits, p.reshapings(in)...)
 		case in.action == rename:
 			edits = append(edits, p.renaming(in.node.Key, in.text))
 		case !isAlias || !chosen[anchor].sameChange(in):

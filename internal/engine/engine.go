@@ -20,6 +20,8 @@ import (
 type Engine struct {
 	Release schema.Release
 	Gates   gate.Set
+	// IsReleaseNamed is as in rule.Subject.
+	IsReleaseNamed bool
 	// Catalog has the schemas of custom resources. It may be nil.
 	Catalog *schema.Catalog
 	// Borrow is asked for a kind that the catalog lacks. It may be nil, and may give nil.

@@ -98,6 +98,7 @@ func (w *worker) start(doc *syntax.Document, o Object) *rule.Subject {
 	w.subject = rule.Subject{
 		Document: doc, Node: o.Node, APIVersion: o.APIVersion, Kind: o.Kind, Release: w.Release, Gates: w.Gates,
 		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost, Deployed: w.in.Deployed, History: w.History,
+		IsReleaseNamed: w.IsReleaseNamed,
 	}
 	return &w.subject
 }

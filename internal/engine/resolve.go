@@ -51,6 +51,7 @@ func hideEchoes(faults []rule.Fault) {
 	first := map[spot]*rule.Fault{}
 	// misspelt has the maps with a key that stands for one of their fields.
 	misspelt := map[*syntax.Node]bool{}
+	homes := homesOf(faults)
 	blocked, refused := false, false
 	for i := range faults {
 		f := &faults[i]
@@ -65,6 +66,8 @@ func hideEchoes(faults []rule.Fault) {
 			hide(f)
 		case f.Stage == rule.Validate && f.Rule == rule.Required && misspelt[f.Node]:
 			hide(f)
+		case followsFromMisplacing(f, homes):
+			hide(f)
 		case f.Rule.Aside:
 		case earlier == nil || isHidden(earlier):
 			first[spotOf(f)] = f
@@ -72,6 +75,28 @@ func hideEchoes(faults []rule.Fault) {
 			weigh(earlier, f)
 		}
 	}
+}
+
+// homesOf gives the maps that lack a key which stands elsewhere, or nil.
+func homesOf(faults []rule.Fault) (homes map[*syntax.Node]bool) {
+	for i := range faults {
+		if f := &faults[i]; f.Home != nil && f.Severity == rule.Error {
+			if homes == nil {
+				homes = map[*syntax.Node]bool{}
+			}
+			homes[f.Home] = true
+		}
+	}
+	return homes
+}
+
+// followsFromMisplacing also takes the faults that are about two fields, of which the misplaced one may be either.
+func followsFromMisplacing(f *rule.Fault, homes map[*syntax.Node]bool) bool {
+	if homes == nil || f.Home != nil || f.Stage != rule.Validate {
+		return false
+	}
+	isAboutTwo := f.Rule.Name == "reference" || f.Rule == rule.DeadName
+	return isAboutTwo || homes[f.Node] || f.Rule.Name == "conflict" && homes[f.Node.Parent]
 }
 
 // blocksLogic is after the server's hasBlockingErr: CEL rules assume what the schema promises.

@@ -96,12 +96,15 @@ func (s *surveyor) chunk(c chunk) error {
 
 func (s *surveyor) watchesIn(text string) (watches []Watch) {
 	for _, watch := range s.watches {
-		if strings.Contains(text, watch.Word) {
+		if strings.Contains(text, rareTail(watch.Word)) {
 			watches = append(watches, watch)
 		}
 	}
 	return watches
 }
+
+// rareTail is for a quick first search, which stops at each byte that the word starts with.
+func rareTail(word string) string { return word[max(strings.IndexAny(word, "jxD"), 0):] }
 
 func (s *surveyor) show(watches []Watch, text string, json bool) error {
 	var doc *syntax.Document

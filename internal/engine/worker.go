@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -193,6 +194,7 @@ func (w *worker) reduce(doc *syntax.Document) {
 	if v.patches > 0 {
 		return
 	}
+	w.reduced = slices.Grow(w.reduced, len(w.chunk.pieces)-min(first, len(w.chunk.pieces)))
 	for _, o := range v.objects {
 		w.reduced = append(w.reduced, across.Reduce(doc, o.Node, o.APIVersion, o.Kind))
 	}

@@ -41,6 +41,8 @@ type input struct {
 	// reduced has its objects for the index of its folder, and isRepaired says that those are as after the repairs.
 	reduced    across.Source
 	isRepaired bool
+	// neighbours is that index, if it has a complaint.
+	neighbours *across.Index
 
 	result  finding.Result
 	change  *Change

@@ -1,7 +1,9 @@
 package project
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
@@ -12,23 +14,36 @@ import (
 
 // relate holds the objects of plain files against the others of their folder, and against their earlier selves.
 func (p *Project) relate() {
-	for _, folder := range p.plainFolders() {
-		sources := make([]*across.Source, len(folder))
-		for i, in := range folder {
-			sources[i] = &in.reduced
+	folders := slices.Collect(maps.Values(p.plainFolders()))
+	parallel.Each(folders, func(folder *[]*input) { indexFolder(*folder) })
+	parallel.Each(p.inputs, func(in *input) {
+		if !in.isPlain() {
+			return
 		}
-		index := across.NewIndex(across.Folder, sources)
+		history := p.historyOfFile(in)
+		if history == nil && in.neighbours == nil {
+			return
+		}
+		e := *in.setup.engine
+		if in.neighbours != nil {
+			e = e.With(in.neighbours.Pass(&in.reduced))
+		}
+		e.History = history
+		in.err = p.judgeAgain(in, e)
+	})
+}
 
-		parallel.Each(folder, func(member **input) {
-			in := *member
-			history := p.historyOfFile(in)
-			if history == nil && !index.HasComplaint(&in.reduced) {
-				return
-			}
-			e := in.setup.engine.With(index.Pass(&in.reduced))
-			e.History = history
-			in.err = p.judgeAgain(in, e)
-		})
+// indexFolder gives a folder's index to the inputs that it has a complaint about.
+func indexFolder(folder []*input) {
+	sources := make([]*across.Source, len(folder))
+	for i, in := range folder {
+		sources[i] = &in.reduced
+	}
+	index := across.NewIndex(across.Folder, sources)
+	for _, in := range folder {
+		if index.HasComplaint(&in.reduced) {
+			in.neighbours = index
+		}
 	}
 }
 

@@ -73,6 +73,7 @@ func (s *setup) forTargets() *engine.Engine {
 	if s.targetEngine == nil {
 		s.targetEngine = &engine.Engine{Release: s.engine.Release, Gates: s.engine.Gates, Catalog: s.engine.Catalog, Passes: Passes(nil)}
 		s.targetEngine.Borrow, s.targetEngine.RequireSchema = s.engine.Borrow, s.engine.RequireSchema
+		s.targetEngine.IsReleaseNamed = s.engine.IsReleaseNamed
 	}
 	return s.targetEngine
 }
@@ -113,15 +114,16 @@ func (p *Project) prepare(s *setup) (err error) {
 	maps.Copy(gates, s.FeatureGates)
 	maps.Copy(gates, p.FeatureGates)
 	s.engine = &engine.Engine{
-		Gates:         gates,
-		Release:       version.Release,
-		Passes:        Passes(p.Terraform),
-		Borrow:        p.borrower(version.Release),
-		Fix:           p.Mode != Check,
-		Unsafe:        p.Unsafe,
-		ListFixed:     p.ListFixed,
-		ListEdits:     p.ListEdits,
-		RequireSchema: p.RequireSchemas || s.RequireSchemas,
+		Gates:          gates,
+		Release:        version.Release,
+		IsReleaseNamed: p.version.Release != 0 || s.Release != 0,
+		Passes:         Passes(p.Terraform),
+		Borrow:         p.borrower(version.Release),
+		Fix:            p.Mode != Check,
+		Unsafe:         p.Unsafe,
+		ListFixed:      p.ListFixed,
+		ListEdits:      p.ListEdits,
+		RequireSchema:  p.RequireSchemas || s.RequireSchemas,
 	}
 	if p.Disabled != nil || s.HasIgnores() {
 		s.engine.Ignore = func(file, kind, path, rule string) bool {

@@ -40,6 +40,8 @@ type Fault struct {
 	Node *syntax.Node
 	// Missing holds the keys from Node down to a field that is absent.
 	Missing []string
+	// Home is set on a key that stands in the wrong place. It is the nearest map to where it belongs, whose faults follow from this one.
+	Home    *syntax.Node
 	Message string
 	Related *Related
 	Fix     *Fix

@@ -35,6 +35,8 @@ type Subject struct {
 	Release  schema.Release
 	Gates    gate.Set
 	Form     Form
+	// IsReleaseNamed is set where the user or a cluster has said which release it is.
+	IsReleaseNamed bool
 	// Wire is set for a request body, whose serializer has already chosen the spelling of numbers.
 	Wire bool
 	// SpellingLost is set where the sender has retyped the author's YAML, as kubectl and Helm do.
@@ -71,6 +73,9 @@ func (s *Subject) Report(severity Severity, r *Rule, n *syntax.Node, format stri
 	l.Faults = append(l.Faults, Fault{Rule: r, Severity: severity, Stage: s.stage, Node: n, Message: fmt.Sprintf(format, args...)})
 	return &l.Faults[len(l.Faults)-1]
 }
+
+// MayReshape reports whether a repair may change the object's structure. A patch or a request is somebody's exact instruction.
+func (s *Subject) MayReshape() bool { return s.Form == Object && !s.Wire }
 
 // LeaveUnread says that no rule has looked into a value, so that an anchor in it may change with a fix elsewhere.
 func (s *Subject) LeaveUnread(n *syntax.Node) { s.log.Unread = append(s.log.Unread, n) }

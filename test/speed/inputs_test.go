@@ -30,7 +30,7 @@ func manifests(b *testing.B, count int) (texts []string) {
 	}
 	templates := []string{
 		deployment, sidecar, deployment, sidecar,
-		object("v1", "Service", "spec:", "  selector:", "    app: web", "  ports:", "  - name: http", "    port: 80", "    targetPort: http", "  - name: metrics", "    port: 9090"),
+		object("v1", "Service", "spec:", "  selector:", "    app: web", "  ports:", "  - name: http", "    port: 80", "    targetPort: 5000", "  - name: metrics", "    port: 9090"),
 		object("v1", "ConfigMap", "data:", "  mode: fast", "  server.ini: |"+strings.Repeat("\n    option = some value that is set", 12)),
 		object("rbac.authorization.k8s.io/v1", "Role", "rules:"+strings.Repeat("\n- apiGroups:\n  - \"\"\n  resources:\n  - pods\n  - services\n  verbs:\n  - get\n  - list", 4)),
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
@@ -22,7 +23,7 @@ func container(c field, scope *podScope, isInit bool) {
 		case "terminationMessagePolicy":
 			c.get(key).enum("File", "FallbackToLogsOnError")
 		case "restartPolicy":
-			restartPolicy(entry, isInit)
+			restartPolicy(entry, scope.spec, isInit)
 		case "restartPolicyRules":
 			restartRules(c.get(key).behind(gate.ContainerRestartRules), c)
 		case "ports":
@@ -68,13 +69,37 @@ func isSidecar(c field) bool {
 	return c.isOn(gate.SidecarContainers) && strings.EqualFold(c.ptr("restartPolicy").text(), "Always")
 }
 
-func restartPolicy(policy field, isInit bool) {
+func restartPolicy(policy, spec field, isInit bool) {
+	kind := policy.subject.Kind
+	isNeededByPod := (kind == "Job" || kind == "CronJob") && spec.get("restartPolicy").isUnset()
 	switch {
+	case !isInit && (isNeededByPod || !policy.isOn(gate.ContainerRestartRules)):
+		misplacedRestartPolicy(policy, spec, isNeededByPod)
 	case policy.isOn(gate.ContainerRestartRules):
 		policy.enum("Always", "OnFailure", "Never")
 	case policy.isOn(gate.SidecarContainers):
 		// 1.34 takes any, though the gate is off.
-		policy.before(34).forbiddenIf(!isInit, "outside an init container").enum("Always")
+		policy.before(34).enum("Always")
+	}
+}
+
+func misplacedRestartPolicy(policy, spec field, isNeededByPod bool) {
+	f := policy.report(conflict, policy.shown()+" stands in a container; it belongs under the Pod's spec")
+	isRefused := policy.isOn(gate.SidecarContainers) && policy.subject.Release < 34
+	if !isRefused && !isNeededByPod {
+		f.Rule, f.Severity = noEffect, rule.Warning
+	}
+	if spec.node.Get("restartPolicy") != nil {
+		f.Remove(rule.Unsafe)
+		return
+	}
+
+	// It would hold for the other containers too, and a workload that keeps its Pods running takes only Always.
+	mayEnd := isNeededByPod || policy.subject.Kind == "Pod"
+	f.Home = spec.node
+	if mayEnd || policy.text() == "Always" {
+		isAlone := spec.get("containers").count() == 1
+		f.Repair(rule.SafeIf(isAlone && f.Severity == rule.Error), "move it under the Pod's spec", edit.Move(policy.node, spec.node, "restartPolicy"))
 	}
 }
 

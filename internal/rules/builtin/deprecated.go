@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/migrate"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -37,11 +38,13 @@ func laterRemoval(root field) {
 		if later.Resource(s.APIVersion, s.Kind) != nil {
 			continue
 		}
-		complaint := "is removed in Kubernetes " + later.String()
+		version := root.get("apiVersion")
+		f := version.report(deprecated, version.shown()+" is removed in Kubernetes "+later.String())
+		f.Severity = rule.Warning
 		if why, _ := later.Unserved(s.APIVersion, s.Kind); why.Kind == s.Kind {
-			complaint += "; use " + why.APIVersion
+			f.Message += "; use " + why.APIVersion
+			migrate.Offer(s, f, why.APIVersion, rule.Unsafe)
 		}
-		root.get("apiVersion").warnIf(true, deprecated, complaint)
 		return
 	}
 }

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/migrate"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -36,6 +37,9 @@ func (f field) report(r *rule.Rule, message string) *rule.Fault {
 	n, missing := f.place()
 	fault := f.subject.Errorf(r, n, "%s", message)
 	fault.Missing = missing
+	if missing != nil {
+		migrate.OldDefault(f.subject, fault)
+	}
 	return fault
 }
 

@@ -54,7 +54,7 @@ func asCreated(s *rule.Subject) *apiextensions.CustomResourceDefinition {
 	}
 	var written v1.CustomResourceDefinition
 	var crd apiextensions.CustomResourceDefinition
-	if json.Unmarshal(appendWithout(nil, s.Node, unread), &written) != nil {
+	if json.Unmarshal(appendWithout(nil, s.Node, unread, plainProperties(s.Node)), &written) != nil {
 		return nil
 	}
 	written.Status = v1.CustomResourceDefinitionStatus{}
@@ -67,8 +67,8 @@ func asCreated(s *rule.Subject) *apiextensions.CustomResourceDefinition {
 	return &crd
 }
 
-// appendWithout writes JSON without some keywords of a schema. It leaves data alone, and the branches, which must not have them.
-func appendWithout(out []byte, n *syntax.Node, keywords []string) []byte {
+// appendWithout writes JSON without some keywords and properties of a schema. It leaves data alone, and the branches, which must not have them.
+func appendWithout(out []byte, n *syntax.Node, keywords []string, properties map[*syntax.Node]bool) []byte {
 	isProperty := n.Parent.Name() == "properties" && n.Parent.Kind == syntax.Map
 	isVerbatim := !isProperty && slices.Contains([]string{"default", "enum", "example", "allOf", "anyOf", "oneOf", "not"}, n.Name())
 	if n.Kind < syntax.Map || isVerbatim || n.Name() == "metadata" {
@@ -81,7 +81,7 @@ func appendWithout(out []byte, n *syntax.Node, keywords []string) []byte {
 	}
 	out = append(out, brackets[0])
 	for child := range n.Children() {
-		if slices.Contains(keywords, child.Name()) && child.Kind != syntax.Map {
+		if properties[child] || slices.Contains(keywords, child.Name()) && child.Kind != syntax.Map {
 			continue
 		}
 		if out[len(out)-1] != brackets[0] {
@@ -90,7 +90,7 @@ func appendWithout(out []byte, n *syntax.Node, keywords []string) []byte {
 		if n.Kind == syntax.Map {
 			out = append(syntax.AppendQuoted(out, child.Name()), ':')
 		}
-		out = appendWithout(out, child, keywords)
+		out = appendWithout(out, child, keywords, properties)
 	}
 	return append(out, brackets[1])
 }

@@ -44,9 +44,11 @@ func (w *walker) wrongShape(n *syntax.Node, t *schema.Type) {
 		wanted, empty = "a list", "[]"
 	}
 	if !n.IsEmpty() {
-		if f := w.wrongType(n, wanted); n.Kind == syntax.Map && n.Style == syntax.Block {
+		f := w.wrongType(n, wanted)
+		if n.Kind == syntax.Map && n.Style == syntax.Block {
 			f.Message += `; its items start with "- "`
 		}
+		w.reshape(f, n, t)
 		return
 	}
 	f := w.undecodable(emptyShape, n, "%s is %s, and the server wants %s", rule.Label(n), rule.Show(n), wanted)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/migrate"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -24,7 +25,8 @@ var (
 	unknownField = &rule.Rule{
 		Name:    "unknown-field",
 		Summary: "The schema has no such field",
-		Problem: "It is misspelt, or indented to the wrong level. Renaming it to a similar field is unsafe.",
+		Problem: "It is misspelt, indented to the wrong level, or from an older API version. Renaming it to a similar field is unsafe. " +
+			"Moving it one level is safe if one place fits, nothing is there already, and no selector or policy gets wider.",
 		Server:  "Refuses the object under kubectl. For other clients it drops the field, with a warning.",
 		Example: rule.Example{Before: rule.Container("imagePullPolcy: Always"), After: rule.Container("imagePullPolicy: Always")},
 	}
@@ -133,6 +135,9 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	switch home := homeOf(name, t); {
 	case strings.HasPrefix(name, "\u00a0"):
 		f.Message += "; its line is indented with non-breaking spaces"
+	case migrate.OldField(w.Subject, f, t):
+	case w.misplaced(f, entry, t):
+		w.doubtMove(f, meant)
 	case meant != nil:
 		f.Message += "; did you mean " + meant.Name + "?"
 		if entry.Parent.Get(meant.Name) == nil {
@@ -146,9 +151,17 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	return nil
 }
 
+// doubtMove makes a guess of a move where the key may as well be misspelt, or newer than a borrowed schema.
+func (w *walker) doubtMove(f *rule.Fault, similar *schema.Field) {
+	mayBeMisspelt := similar != nil && hasShapeOf(f.Node.Parent, similar.Type) && f.Node.Parent.Parent.Get(similar.Name) == nil
+	if f.Fix != nil && (mayBeMisspelt || w.Resource.Lender != "") {
+		f.Fix.Safety = rule.Unsafe
+	}
+}
+
 // IsMisspelling reports whether a fault is at a key that stands for a field, which is then not missing.
 func IsMisspelling(f *rule.Fault) bool {
-	return f.Rule == fieldName || f.Rule == yamlKey || f.Rule == unknownField && f.Fix != nil
+	return f.Rule == fieldName || f.Rule == yamlKey || f.Rule == unknownField && f.Fix != nil && f.Home == nil
 }
 
 // isOnlySpelling reports whether no other key of the map stands for the same field.

@@ -34,7 +34,8 @@ var (
 	WrongType = &rule.Rule{
 		Name:    "wrong-type",
 		Summary: "A value has a type that its field cannot take",
-		Problem: "Such as a map where a list belongs, often for want of a dash. There is no fix.",
+		Problem: "Such as a map where a list belongs, often for want of a dash. A single item becomes a list, a list in a list is flattened, " +
+			"and a bare name is put under `name`. A text with spaces or commas may be several items, and gets no fix.",
 		Server:  "Refuses the object with 400, or with 422 for a custom resource.",
 		Example: rule.Example{Before: rule.Container("args: --verbose"), After: rule.Container("args: [--verbose]")},
 	}
@@ -50,6 +51,8 @@ func (w *walker) text(n *syntax.Node, t *schema.Type) {
 	case n.IsScalar():
 		f := w.undecodable(stringWanted, n, "%s is read as %s, and the server wants a string", named(n), kindName(n))
 		w.quote(f, t, rule.SafeIf(!mayMeanNone(n, t)))
+	case n.Kind == syntax.List && n.Key == nil && w.MayReshape():
+		w.flatten(w.wrongType(n, "a string"), n, t)
 	default:
 		w.wrongType(n, "a string")
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/migrate"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -16,8 +17,8 @@ func budgetExample(version string) string {
 var apiVersion = &rule.Rule{
 	Name:    "api-version",
 	Summary: "The server does not serve this kind in this API version",
-	Problem: "The version was removed, is yet to come, or is misspelt. The message names its successor, whose fields may differ, so " +
-		"there is no fix. An alpha or beta version that needs a server flag gets a warning.",
+	Problem: "The version was removed, is yet to come, or is misspelt. The fix migrates the object to the successor, and is safe only if the meaning " +
+		"stays and you have named the Kubernetes version. An alpha or beta version that needs a server flag gets a warning.",
 	Server:  "Answers 404. kubectl says `no matches for kind`.",
 	Example: rule.Example{Before: budgetExample("policy/v1beta1"), After: budgetExample("policy/v1")},
 }
@@ -44,6 +45,9 @@ func Unserved(s *rule.Subject, why schema.Unserved) {
 	}
 	if why.APIVersion != "" {
 		f.Message += "; use " + why.APIVersion
+	}
+	if why.APIVersion != "" && why.Added == 0 {
+		migrate.Offer(s, f, why.APIVersion, rule.SafeIf(s.IsReleaseNamed && why.Removed != 0))
 	}
 }
 

@@ -94,6 +94,8 @@ func (w *walker) collection(n *syntax.Node, t *schema.Type) {
 			}
 			if child.Kind == syntax.Null {
 				w.null(child, t.Elem)
+			} else if child.First != nil && w.strayInMap(child, t) {
+				continue
 			} else if !w.isDirective(child) {
 				w.value(child, t.Elem)
 			}

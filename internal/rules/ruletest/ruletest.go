@@ -68,7 +68,7 @@ func holdFile(t *testing.T, file string, passes []rule.Pass) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := engine.Engine{Release: release, Gates: gates, Passes: passes, Catalog: &schema.Catalog{}}
+	e := engine.Engine{Release: release, IsReleaseNamed: true, Gates: gates, Passes: passes, Catalog: &schema.Catalog{}}
 	e.Catalog.Add(engine.CRDs(text)...)
 	result, _ := run(t, e, text)
 	compare(t, file, text, result.Findings)

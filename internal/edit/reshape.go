@@ -1,0 +1,150 @@
+package edit
+
+import (
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// shape is a way to set a value that keeps its text, with its comments and its spelling.
+type shape uint8
+
+const (
+	inList shape = iota + 1
+	inMap
+	flattened
+	lifted
+)
+
+// Enlist makes a list whose only item is the value.
+func Enlist(n *syntax.Node) Intent {
+	return Intent{node: n, action: set, shape: inList, text: "[" + jsonText(n) + "]"}
+}
+
+// Wrap makes a map whose only entry is the scalar, under a key that needs no quotes.
+func Wrap(n *syntax.Node, key string) Intent {
+	return Intent{node: n, action: set, shape: inMap, text: "{" + syntax.Quote(key) + ":" + jsonText(n) + "}"}
+}
+
+// Flatten puts the items of the lists in a list into the place of those. None may be empty.
+func Flatten(list *syntax.Node) Intent {
+	var items []string
+	for item := range list.Children() {
+		text := jsonText(item)
+		if item.Kind == syntax.List {
+			text = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]")
+		}
+		items = append(items, text)
+	}
+	return Intent{node: list, action: set, shape: flattened, text: "[" + strings.Join(items, ",") + "]"}
+}
+
+// Lift puts the only child of a map or a list into its place.
+func Lift(n *syntax.Node) Intent {
+	return Intent{node: n, action: set, shape: lifted, text: jsonText(n.First)}
+}
+
+// reshapings gives nil where a comment, an anchor or a tag is in the way.
+func (p *Plan) reshapings(in Intent) []Edit {
+	n := in.node
+	if !isBare(n) {
+		return nil
+	}
+	switch in.shape {
+	case inList:
+		return []Edit{p.enlisting(n)}
+	case inMap:
+		return []Edit{p.wrapping(n, new(syntax.Parser).JSON(in.text).Root.First.Name())}
+	case lifted:
+		return p.lifting(n)
+	}
+	return p.flattening(n)
+}
+
+func isBare(n *syntax.Node) bool {
+	return n != nil && n.Lead == n.Start && n.Style != syntax.Alias && n.Style != syntax.Pair && !n.HasMerge() && !n.IsCopy()
+}
+
+func isBlockCollection(n *syntax.Node) bool { return n.First != nil && n.Style == syntax.Block }
+
+func (p *Plan) enlisting(n *syntax.Node) Edit {
+	e := Edit{int(n.Start), int(n.End), "[" + p.inFlow(n) + "]"}
+	if isBlockCollection(n) {
+		indent := indentAt(p.doc.Text, e.Start)
+		e.Text = "- " + layout{indent: indent + "  "}.reindent(p.doc.Source(n), indent)
+	}
+	return e
+}
+
+func (p *Plan) wrapping(n *syntax.Node, key string) Edit {
+	e := Edit{Start: int(n.Start), End: int(n.End)}
+	isBlockItem := n.Key == nil && n.Parent != nil && n.Parent.Style == syntax.Block
+	switch {
+	case p.doc.JSON:
+		e.Text = "{" + syntax.Quote(key) + ": " + p.inFlow(n) + "}"
+	case isBlockItem:
+		e.Text = key + ": " + p.inFlow(n)
+	default:
+		e.Text = "{" + key + ": " + p.inFlow(n) + "}"
+	}
+	return e
+}
+
+// inFlow writes a value so that it reads the same between brackets.
+func (p *Plan) inFlow(n *syntax.Node) string {
+	source := p.doc.Source(n)
+	if n.Kind == syntax.String && (n.Style == syntax.Block || n.Style == syntax.Plain && strings.ContainsAny(source, ",[]{}?\n")) {
+		return jsonText(n)
+	}
+	return source
+}
+
+func (p *Plan) lifting(n *syntax.Node) []Edit {
+	child, text := n.First, p.doc.Text
+	if !isBare(child) || strings.Contains(text[n.Start:child.Start]+text[child.End:n.End], "#") {
+		return nil
+	}
+	if !isBlockCollection(child) {
+		return []Edit{p.replacement(n, p.doc.Source(child))}
+	}
+	indent, more := indentAt(text, int(n.Start)), ""
+	// A dash may stand as far left as the key above it, and an entry may not.
+	if n.Key != nil && indent == indentAt(text, int(n.Key.Lead)) {
+		more = "  "
+	}
+	source := layout{indent: indent + more}.reindent(p.doc.Source(child), indentAt(text, int(child.Start)))
+	return []Edit{{int(n.Start), int(n.End), more + source}}
+}
+
+func (p *Plan) flattening(list *syntax.Node) (edits []Edit) {
+	text := p.doc.Text
+	for inner := range list.Children() {
+		if inner.Kind != syntax.List {
+			continue
+		}
+		start, end := int(inner.Start), int(inner.End)
+		dash := trimSpaceBefore(text, start) - len("-")
+		switch {
+		case !isBare(inner) || inner.First == nil:
+			return nil
+		case list.Style != syntax.Block:
+			edits = append(edits, Edit{start, end, strings.Trim(text[start+1:end-1], whiteSpace+",")})
+		case text[dash] != '-' || inner.Style != syntax.Block && hasInnerComment(p.doc, inner):
+			return nil
+		case inner.Style == syntax.Block:
+			edits = append(edits, Edit{dash, end, layout{indent: indentAt(text, dash)}.reindent(text[start:end], indentAt(text, start))})
+		default:
+			edits = append(edits, Edit{start, end, p.asItems(inner, indentAt(text, dash))})
+		}
+	}
+	return edits
+}
+
+// asItems writes those of a list in brackets with a dash before each but the first.
+func (p *Plan) asItems(list *syntax.Node, indent string) string {
+	var items []string
+	for item := range list.Children() {
+		items = append(items, p.doc.Text[item.Lead:item.End])
+	}
+	return strings.Join(items, p.layoutOf(p.doc.Root).lineBreak+indent+"- ")
+}
