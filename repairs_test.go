@@ -54,7 +54,7 @@ func TestEachValueGetsItsFindingAndFix(t *testing.T) {
 		rule.Container("resources: {limits: {memory: §}}"): {
 			"1gi": "quantity error safe 1Gi", "'512mi'": "quantity error safe '512Mi'", "1 GiB": "quantity error safe 1Gi", "1GB": "quantity error unsafe 1G",
 			"1K": "quantity error unsafe 1k", "lots": "quantity error", `"1e-999999999"`: "quantity error", "Gi": "quantity-unit warning", "512": "quantity-unit warning",
-			"1073741824": "", "107374182400m": "", "1e9": "", "1.5Gi": "", `{amount: "2", format: Gi}`: `serialized-object error safe "2Gi"`,
+			"1073741824": "", "107374182400m": "invalid-value warning", "1e9": "", "1.5Gi": "", `{amount: "2", format: Gi}`: `serialized-object error safe "2Gi"`,
 		},
 		rule.Manifest("v1", "ConfigMap", "  creationTimestamp: §"): {
 			"1709632800": `timestamp error safe "2024-03-05T10:00:00Z"`, "1709632800417": `timestamp error safe "2024-03-05T10:00:00.417Z"`,

@@ -14,6 +14,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 )
 
 // Unit is a target with its part in a run.
@@ -23,6 +24,8 @@ type Unit struct {
 	Witness bool
 	// Optional is set where other targets stand for this one, should it need what nobody gave.
 	Optional bool
+	// Provider is set on a Terraform file.
+	Provider *terraform.Target
 }
 
 // Sources is what the project knows of the files, by their absolute paths.

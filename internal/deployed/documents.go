@@ -12,6 +12,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/rules/builtin"
+	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -21,6 +22,8 @@ type inspected struct {
 	// file is set only where a comment in it may name a schema.
 	file    string
 	catalog *schema.Catalog
+	// provider is set where the document goes through Terraform's.
+	provider *terraform.Target
 }
 
 // member is one document of a target's output, with its verdict.
@@ -50,7 +53,7 @@ func (v *verdict) judgeDocuments() error {
 	index := v.indexOf(members)
 	for _, m := range members {
 		if history != nil || index.HasComplaint(&m.reduced) {
-			e := v.state.engines[v.number].With(index.Pass(&m.reduced))
+			e := v.engineFor(m).With(index.Pass(&m.reduced))
 			e.History = withoutChance(history, m.From)
 			m.found, err = e.Inspect(m.key.file, m.Text)
 		}
@@ -72,13 +75,24 @@ func (v *verdict) inspectAll() (members []*member, err error) {
 		if e.Borrow != nil && document.From.Anchor == nil {
 			m.key.file = document.From.Path
 		}
-		m.found, err = v.state.inspections.Get(m.key, func() (engine.Inspection, error) { return e.Inspect(m.key.file, m.Text) })
+		if document.Via != render.ViaKubectl {
+			m.key.provider = v.Provider
+		}
+		m.found, err = v.state.inspections.Get(m.key, func() (engine.Inspection, error) { return v.engineFor(m).Inspect(m.key.file, m.Text) })
 		if err != nil {
 			return nil, err
 		}
 		members = append(members, m)
 	}
 	return members, nil
+}
+
+func (v *verdict) engineFor(m *member) engine.Engine {
+	e := v.state.engines[v.number]
+	if m.key.provider != nil {
+		return e.With(m.key.provider.Pass())
+	}
+	return e
 }
 
 func (v *verdict) indexOf(members []*member) *across.Index {
@@ -133,14 +147,23 @@ func (v *verdict) add(m *member) {
 		fault := &found.Faults[i]
 		isUnsure := m.HasUnknowns && hangsOnUnknown(found.Document, fault)
 		isBesideThePoint := fault.Rule == builtin.ApplySize && !v.goesThroughKubectl()
-		if !isUnsure && !isBesideThePoint {
-			v.problems = append(v.problems, v.trace(m.index, found, i))
+		if isUnsure || isBesideThePoint {
+			continue
+		}
+		severity := found.Findings[i].Severity
+		if provider := m.key.provider; provider != nil {
+			severity = provider.Weigh(fault, found.Findings[i].Path, m.Via == render.ViaProvider, m.Computed)
+		}
+		if severity != "" {
+			p := v.trace(m.index, found, i)
+			p.Severity = severity
+			v.problems = append(v.problems, p)
 		}
 	}
 }
 
-// goesThroughKubectl reports whether the target is a kustomization that neither Flux nor Argo CD deploys.
+// goesThroughKubectl reports whether the target is a kustomization that no other tool deploys.
 func (v *verdict) goesThroughKubectl() bool {
 	_, isRecipe := v.Target.(*render.Recipe)
-	return isRecipe && len(v.output.Uses) == 0
+	return isRecipe && len(v.output.Uses) == 0 && v.Provider == nil
 }

@@ -17,8 +17,8 @@ import (
 
 var renderRule = &rule.Rule{
 	Name:    "render",
-	Summary: "A chart cannot be rendered, or a kustomization cannot be built",
-	Problem: "The message is Helm's or kustomize's, at the line that causes it. A chart that only lacks a value or a dependency is no error, " +
+	Summary: "A chart cannot be rendered, a kustomization cannot be built, or a Terraform file cannot be read",
+	Problem: "The message is the tool's own, at the line that causes it. A chart that only lacks a value or a dependency is no error, " +
 		"unless you named the values: it is listed as `not-rendered`.",
 	Server: "Never sees the objects.",
 	Example: rule.Example{

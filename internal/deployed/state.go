@@ -83,8 +83,14 @@ func (s *state) covered() map[string]bool {
 func (s *state) after(edits []render.Edit) *state {
 	next := &state{Job: s.Job, files: s.files.With(edits), verdicts: slices.Clone(s.verdicts), previous: s}
 	next.edited = slices.Collect(maps.Keys(pathsOf(edits)))
+	tidied := map[string]bool{}
 	for _, v := range s.readersOfAll(edits) {
 		next.verdicts[v.number] = next.newVerdict(v.number)
+		if recipe, isRecipe := v.Target.(*render.Recipe); isRecipe && recipe.Tidy != nil && !tidied[v.Home()] {
+			before, _ := s.files.Read(v.Home()) // it was read when it was planned
+			next.files.Tidy(before, recipe.Tidy)
+			tidied[v.Home()] = true
+		}
 	}
 	return next
 }

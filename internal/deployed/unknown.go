@@ -18,6 +18,8 @@ func hangsOnUnknown(doc *syntax.Document, f *rule.Fault) bool {
 	case f.Stage <= rule.Decode, f.Rule == rule.Enum:
 		// These look at one value alone.
 		return false
+	case f.Stage == rule.Consumer:
+		return f.Node.Kind == syntax.List && holdsUnknown(f.Node)
 	case f.Stage == rule.Logic:
 		return holdsUnknown(f.Node) || holdsUnknown(f.Node.Parent)
 	case f.Missing == nil && holdsUnknown(f.Node):

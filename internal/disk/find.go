@@ -213,7 +213,7 @@ func (f *Finder) folder(dir File, resolved string, ignores ignores) {
 	f.listAhead(shown, entries)
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
-		if name == ".git" || kind.IsRegular() && !isManifestName(name) {
+		if name == ".git" || name == ".terraform" || kind.IsRegular() && !isManifestName(name) {
 			continue
 		}
 		child := File{Path: join(shown, name), Abs: join(dir.Abs, name), Config: dir.Config}
@@ -338,7 +338,7 @@ func isManifestName(path string) bool {
 		return true
 	}
 	// macOS keeps a file's attributes in one that starts with "._".
-	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".kyaml"}, extension) && name != ConfigName && !strings.HasPrefix(name, "._")
+	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".kyaml", ".tf", ".tofu"}, extension) && name != ConfigName && !strings.HasPrefix(name, "._")
 }
 
 // Contains reports whether an absolute path is a folder or lies below it, once links are followed.

@@ -101,18 +101,27 @@ func (p *Plan) inFlow(n *syntax.Node) string {
 
 func (p *Plan) lifting(n *syntax.Node) []Edit {
 	child, text := n.First, p.doc.Text
-	if !isBare(child) || strings.Contains(text[n.Start:child.Start]+text[child.End:n.End], "#") {
+	if !isBare(child) {
 		return nil
 	}
 	if !isBlockCollection(child) {
+		if strings.Contains(text[n.Start:child.Start]+text[child.End:n.End], "#") {
+			return nil
+		}
 		return []Edit{p.replacement(n, p.doc.Source(child))}
+	}
+
+	// The comments before the child come to stand above it.
+	start := int(child.Start)
+	if comment := strings.IndexByte(text[n.Start:start], '#'); comment >= 0 {
+		start = int(n.Start) + comment
 	}
 	indent, more := indentAt(text, int(n.Start)), ""
 	// A dash may stand as far left as the key above it, and an entry may not.
 	if n.Key != nil && indent == indentAt(text, int(n.Key.Lead)) {
 		more = "  "
 	}
-	source := layout{indent: indent + more}.reindent(p.doc.Source(child), indentAt(text, int(child.Start)))
+	source := layout{indent: indent + more}.reindent(text[start:child.End], indentAt(text, int(child.Start)))
 	return []Edit{{int(n.Start), int(n.End), more + source}}
 }
 

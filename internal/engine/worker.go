@@ -49,7 +49,7 @@ var workers = sync.Pool{New: func() any { return new(worker) }}
 
 func newWorker(e Engine, in Input) *worker {
 	w := workers.Get().(*worker)
-	w.Engine, w.in, w.room = e, in, manyFaults
+	w.Engine, w.in, w.room, w.follows = e, in, manyFaults, false
 	w.outcome, w.located, w.copied = outcome{end: source.Start}, 0, 0
 	for i := range w.parsers {
 		w.parsers[i].FinalBreak = !in.Wire

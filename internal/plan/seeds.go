@@ -7,7 +7,6 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/flux"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 )
 
@@ -84,7 +83,7 @@ func (p *planner) build(path string) []*render.Recipe {
 	recipe.Run = func(s *render.Session, _ []render.Value) (*render.Output, error) {
 		output, err := job.Render(s)
 		if err == nil && p.usesFlux {
-			flux.LeaveOpen(output)
+			output.LeaveOpen()
 		}
 		return output, err
 	}

@@ -21,7 +21,7 @@ func (p *Project) planOverlays() (units []deployed.Unit, err error) {
 	isNeeded := tree.Kustomizations != nil || p.pasts != nil || p.rename != nil
 	for i := range p.inputs {
 		in := &p.inputs[i]
-		if in.Pipe || in.Path == Stdin || in.isExcluded {
+		if in.Pipe || in.Path == Stdin || in.isExcluded || in.isTerraform() {
 			continue
 		}
 		tree.Manifests = append(tree.Manifests, in.Abs)

@@ -60,6 +60,10 @@ func (p *Project) Run() (Result, error) {
 
 // survey decides an input's role, and learns what it says about the others.
 func (p *Project) survey(in *input) error {
+	if in.isTerraform() {
+		in.about.Role = p.terraformRole()
+		return nil
+	}
 	content, err := p.open(in)
 	if err != nil {
 		return err
@@ -72,6 +76,12 @@ func (p *Project) survey(in *input) error {
 			return nil
 		}})
 	}
+	if p.Terraform != nil {
+		watches = append(watches, engine.Watch{Visit: func(_ *syntax.Document, o engine.Object) error {
+			p.Terraform.Company.Add(o.Node, false)
+			return nil
+		}})
+	}
 	if p.Terraform != nil && p.Terraform.Workloads != nil {
 		watches = append(watches, engine.Watch{Word: "containers", Visit: func(_ *syntax.Document, o engine.Object) error {
 			p.Terraform.Workloads.Add(o.Node)
@@ -81,7 +91,7 @@ func (p *Project) survey(in *input) error {
 	if err := in.about.Survey(content.Reader(), watches...); err != nil {
 		return err
 	}
-	if content.IsSmall() && p.Mode != Split && !in.about.InChart {
+	if content.IsSmall() && p.Mode != Split && p.Terraform == nil && !in.about.InChart {
 		in.isClean = in.isCleanAlone(content)
 	}
 	return nil

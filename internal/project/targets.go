@@ -72,6 +72,7 @@ func (p *Project) planTargets() error {
 	if err != nil {
 		return err
 	}
+	overlays = append(overlays, p.planModules()...)
 	charts, err := p.planCharts(overlays)
 	p.targets.Units = append(charts, overlays...)
 	return err

@@ -201,6 +201,13 @@ func (f *Files) With(edits []Edit) *Files {
 	return after
 }
 
+// Tidy rewrites a file that With has just edited.
+func (f *Files) Tidy(before *File, tidy func(before, after string) string) {
+	if after := f.edited[before.Path]; after != nil && after != before {
+		f.edited[before.Path] = NewFile(before.Path, before.Encoding.Encode([]byte(tidy(before.Text, after.Text))))
+	}
+}
+
 // Derive makes a thing of the files once for each key, such as a chart that several targets share.
 func Derive[T any](f *Files, key string, make func() (T, error)) (T, error) {
 	return once(&f.derived, key, make)

@@ -20,6 +20,8 @@ type Recipe struct {
 	Namespace, Cluster string
 	// Replaces is set where the tool makes an object anew if it cannot be changed.
 	Replaces bool
+	// Tidy, if set, gives the text of the home file after some edits, in the form of its language.
+	Tidy func(before, after string) string
 	// Run gets those as they are now, in the same order.
 	Run func(s *Session, objects []Value) (*Output, error)
 }

@@ -80,6 +80,24 @@ func Fail(cause Cause, at Spot, message string) *Output {
 	return &Output{Failure: &Failure{Cause: cause, Message: message, Origin: Origin{At: at}}}
 }
 
+// LeaveOpen takes each "${…}" in the documents for a value that cannot be known.
+func (o *Output) LeaveOpen() {
+	for i := range o.Documents {
+		o.Documents[i].HasUnknowns = strings.Contains(o.Documents[i].Text, "${")
+	}
+}
+
+// Route is a document's way to the server.
+type Route uint8
+
+const (
+	// ViaKubectl stands for every client that sends what is written.
+	ViaKubectl Route = iota
+	// ViaProvider is a kubernetes_manifest in HCL's own syntax, and ViaYAMLDecode one in YAML.
+	ViaProvider
+	ViaYAMLDecode
+)
+
 // Rendered is one document of an output.
 type Rendered struct {
 	Text string
@@ -89,6 +107,9 @@ type Rendered struct {
 	SchemaOnly bool
 	// HasUnknowns is set where each "${…}" in the text stands for a value that cannot be known.
 	HasUnknowns bool
+	Via         Route
+	// Computed has the paths in which Terraform lets the server change anything.
+	Computed []string
 	// Reads, if set, narrows the target's MayRead to the sources of this document.
 	Reads func(path string) bool
 }

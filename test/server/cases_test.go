@@ -40,7 +40,7 @@ func holdCase(t *testing.T, input string) {
 
 	findings := tools.Check(t, "", args...)
 	refused, hasError := !s.Create(t, []byte(text)).OK(), slices.ContainsFunc(findings, func(f tools.Finding) bool { return f.Severity == "error" })
-	if refused != (c.Before == "rejected") || refused != hasError {
+	if refused != (c.Before == "rejected" || c.Before == "unserved") || refused != hasError {
 		t.Errorf("the case says %s, refused is %v, and the findings are %+v", c.Before, refused, findings)
 	}
 	for _, path := range c.Paths {
@@ -52,9 +52,13 @@ func holdCase(t *testing.T, input string) {
 		t.Errorf("a clean case has findings: %+v", findings)
 	}
 
-	outcome := tools.Run(t, "", append([]string{"fix"}, args...)...)
+	fix := append([]string{"fix"}, args...)
+	if c.Expect == "repairable" {
+		fix = append(fix, "--unsafe")
+	}
+	outcome := tools.Run(t, "", fix...)
 	fixed := tools.Read(t, file)
-	if c.Expect != "fixed" {
+	if c.Expect != "fixed" && c.Expect != "repairable" {
 		wantSame(t, fixed, text)
 		return
 	}

@@ -101,7 +101,7 @@ func (b builder) run(s *render.Session, objects []render.Value) (*render.Output,
 		v.substitute(output)
 	}
 	if b.hasUnknowns || b.isLoose && !postBuild.IsSet() {
-		LeaveOpen(output)
+		output.LeaveOpen()
 	}
 	return output, nil
 }

@@ -153,7 +153,7 @@ func (r *release) run(s *render.Session, objects []render.Value) (*render.Output
 	output.Covers = append(output.Covers, r.valueFiles...)
 	if doubt != "" {
 		helm.Doubt(output, r.recipe.Charts, doubt)
-		LeaveOpen(output)
+		output.LeaveOpen()
 	}
 	return output, nil
 }

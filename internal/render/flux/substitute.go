@@ -52,13 +52,6 @@ func (v *variables) expand(text string) (expanded string, names []string, hasUnk
 	return expanded, names, hasUnknowns, err
 }
 
-// LeaveOpen is for an output whose variables some Kustomization may set, though it is not known which.
-func LeaveOpen(output *render.Output) {
-	for i := range output.Documents {
-		output.Documents[i].HasUnknowns = strings.Contains(output.Documents[i].Text, "${")
-	}
-}
-
 // substitution is a build with its variables put in.
 type substitution struct {
 	render.Tracer

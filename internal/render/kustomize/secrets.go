@@ -42,6 +42,10 @@ func definesKindsOnly(file *render.File) bool {
 func addWritten(found *render.Secrets, file *render.File) {
 	isNear := secret.MayBeNear(file.Text)
 	for _, doc := range file.Documents() {
+		// A schema only describes secrets, and is most of the text of many builds.
+		if doc.Root.Get("kind").Str() == "CustomResourceDefinition" && !secret.IsWrittenIn(doc.Text) {
+			continue
+		}
 		for n := range doc.Root.All() {
 			if secret.IsNamedSo(n) {
 				found.Spots = append(found.Spots, doc.Value(n).Whole()...)

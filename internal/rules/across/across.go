@@ -35,7 +35,11 @@ func (x *Index) judge(s *rule.Subject, source *Source) {
 	o := Reduce(s.Document, s.Node, s.APIVersion, s.Kind)
 	if first := x.earlierCopy(&o, source); first != nil {
 		name := s.Node.At("metadata", "name")
-		s.Warnf(duplicate, name, "the %s %s is there twice; the first is in %s", rule.Reveal(s.Node.Get("kind"), s.Kind), rule.Show(name), first.source.Name)
+		where := "in " + first.source.Name
+		if first.source == source {
+			where = "further up"
+		}
+		s.Warnf(duplicate, name, "the %s %s is there twice; the first is %s", rule.Reveal(s.Node.Get("kind"), s.Kind), rule.Show(name), where)
 	}
 	visitNeeds(s.Node, s.APIVersion, s.Kind, func(at, owner *syntax.Node, n need) {
 		switch {

@@ -3,27 +3,27 @@ package cel
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // judgeDefinition has the server's own code judge a CRD. Package builtin has the common faults, in better words.
 func judgeDefinition(s *rule.Subject) {
-	crd := asCreated(s)
-	if crd == nil {
-		return
-	}
+	text := definitionText(s)
 	places := places{}
-	for _, problem := range validation.ValidateCustomResourceDefinition(context.Background(), crd) {
+	for _, problem := range verdicts.Value(sha256.Sum256(text), func() field.ErrorList { return validate(text) }) {
 		if isLaterRule(s, problem.Detail) {
 			continue
 		}
@@ -44,27 +44,40 @@ func isLaterRule(s *rule.Subject, detail string) bool {
 	return s.Release < 30 && strings.Contains(detail, "cost")
 }
 
-// asCreated gives the CRD as validation sees it, or nil if it does not decode.
-func asCreated(s *rule.Subject) *apiextensions.CustomResourceDefinition {
+// verdicts is by the hash of a CRD, since a repository often has one in several charts or overlays.
+var verdicts parallel.Memo[[sha256.Size]byte, field.ErrorList]
+
+// definitionText gives, as JSON, all of a CRD that the verdict depends on. Package builtin has judged the rest of the metadata.
+func definitionText(s *rule.Subject) []byte {
 	// Descriptions are most of the text, and no rule reads one.
 	unread := []string{"description"}
 	const rulesOn = 25
 	if s.Release < rulesOn {
 		unread = append(unread, "x-kubernetes-validations")
 	}
+	metadata, annotations := s.Node.Get("metadata"), ""
+	if approval := metadata.At("annotations", v1.KubeAPIApprovedAnnotation); approval.IsSet() {
+		annotations = syntax.Quote(approval.Name()) + ":" + syntax.Quote(approval.Str())
+	}
+	text := fmt.Appendf(nil, `{"metadata":{"name":%s,"annotations":{%s}}`, syntax.Quote(metadata.Get("name").Str()), annotations)
+	if spec := s.Node.Get("spec"); spec != nil {
+		text = appendWithout(append(text, `,"spec":`...), spec, unread, plainProperties(s.Node))
+	}
+	return append(text, '}')
+}
+
+// validate finds nothing in a CRD that does not decode.
+func validate(text []byte) field.ErrorList {
 	var written v1.CustomResourceDefinition
 	var crd apiextensions.CustomResourceDefinition
-	if json.Unmarshal(appendWithout(nil, s.Node, unread, plainProperties(s.Node)), &written) != nil {
+	if json.Unmarshal(text, &written) != nil {
 		return nil
 	}
-	written.Status = v1.CustomResourceDefinitionStatus{}
-	// Package builtin has judged the metadata, of which the server sets some.
-	written.ObjectMeta = metav1.ObjectMeta{Name: written.Name, Annotations: written.Annotations}
 	v1.SetObjectDefaults_CustomResourceDefinition(&written)
 	if v1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&written, &crd, nil) != nil {
 		return nil
 	}
-	return &crd
+	return validation.ValidateCustomResourceDefinition(context.Background(), &crd)
 }
 
 // appendWithout writes JSON without some keywords and properties of a schema. It leaves data alone, and the branches, which must not have them.

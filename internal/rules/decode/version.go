@@ -46,9 +46,24 @@ func Unserved(s *rule.Subject, why schema.Unserved) {
 	if why.APIVersion != "" {
 		f.Message += "; use " + why.APIVersion
 	}
+	if why.APIVersion == "" && why.Added == 0 {
+		f.Message += withoutSuccessor(s.Kind, why)
+	}
 	if why.APIVersion != "" && why.Added == 0 {
 		migrate.Offer(s, f, why.APIVersion, rule.SafeIf(s.IsReleaseNamed && why.Removed != 0))
 	}
+}
+
+func withoutSuccessor(kind string, why schema.Unserved) string {
+	switch {
+	case kind == "PodSecurityPolicy":
+		return "; it has no successor, so label namespaces for Pod Security Admission"
+	case kind == "InitializerConfiguration":
+		return "; it has no successor, so use a mutating webhook"
+	case why.Removed != 0:
+		return "; it has no successor"
+	}
+	return ""
 }
 
 // UnservedByCRD reports a custom kind whose CRD serves other versions.

@@ -37,9 +37,10 @@ var (
 	layout = &rule.Rule{
 		Name:    "terraform-layout",
 		Aside:   true,
-		Summary: "A file is not one object with its namespace",
+		Summary: "A file is not one object with its name and namespace, or an object needs another of the same apply",
 		Problem: "`yamldecode` takes one document, and `kubernetes_manifest` one object that names its namespace. " +
-			"`fix --out DIR` writes one object to a file. The provider's `manifest_decode_multi` reads several.",
+			"`fix --out DIR` writes one object to a file. The provider's `manifest_decode_multi` reads several. " +
+			"Terraform does not know that a namespace must come before its objects, and plans a custom resource only once its CRD is in the cluster.",
 		Server:  "Never sees the object.",
 		Example: example(rule.ConfigMap("a: b")+"---\n"+rule.Service("ports: [{port: 80}]"), rule.ConfigMap("a: b")),
 	}

@@ -17,6 +17,10 @@ type Target struct {
 	Splits bool
 	// Workloads is nil unless the provider is one that crashes on a mixed list.
 	Workloads *Workloads
+	// HasVersion is set where the user has named one.
+	HasVersion bool
+	// Company has the objects that are applied together.
+	Company Company
 }
 
 // Parse reads "terraform" or "terraform@2.7.1".
@@ -30,10 +34,11 @@ func Parse(name string) (*Target, error) {
 		}
 		parts = append(parts, part)
 	}
+	t := &Target{HasVersion: pinned}
 	if pinned && (parts[0] < 2 || len(parts) > 1 && parts[0] == 2 && parts[1] < 8) {
-		return &Target{Workloads: &Workloads{}}, nil
+		t.Workloads = &Workloads{}
 	}
-	return &Target{}, nil
+	return t, nil
 }
 
 type pass struct{ *rule.Subject }
@@ -53,6 +58,7 @@ func (t *Target) judge(s *rule.Subject) {
 		s.Errorf(layout, s.Node, "yamldecode needs a file with this object alone; split the file with `fix --out DIR`, or read it with manifest_decode_multi")
 	}
 	p.object()
+	p.order(&t.Company)
 	if t.Workloads != nil && s.Resource != nil {
 		p.mixedLists(s.Node, s.Resource.Type, t.Workloads)
 	}
@@ -82,9 +88,29 @@ func (p *pass) object() {
 	if labels := spec.At("template", "metadata", "labels"); p.Kind == "Job" && labels.Len() > 0 && !spec.Get("manualSelector").True() {
 		p.Warnf(rewritten, labels, `the server adds to a Job's Pod labels; put "spec.template.metadata.labels" into the resource's computed_fields`)
 	}
+	if tolerations := spec.Get("tolerations"); p.Kind == "Pod" && tolerations.Len() > 0 && !toleratesLostNodes(tolerations) {
+		p.Warnf(rewritten, tolerations, `the server adds two tolerations to a Pod's own; put "spec.tolerations" into the resource's computed_fields`)
+	}
+	if prefix := metadata.Get("generateName"); prefix.Str() != "" && metadata.Get("name").Str() == "" {
+		p.Errorf(layout, prefix, "kubernetes_manifest needs a name, since it applies the object by that; write one, with a random_id if it must differ")
+	}
+	if group := p.Node.At("roleRef", "apiGroup"); strings.HasSuffix(p.Kind, "RoleBinding") && group.IsScalar() && group.Text == "" {
+		p.Errorf(rewritten, group, "the server fills in an empty apiGroup, and Terraform expects it back empty").ReplaceString(rule.Safe, "rbac.authorization.k8s.io")
+	}
 	if plain := p.Node.Get("stringData"); p.Kind == "Secret" && plain.Type() == syntax.Map && plain.First != nil {
 		skipped[plain] = true
 		p.stringData(plain)
 	}
 	p.values(skipped)
+}
+
+// toleratesLostNodes reports whether a Pod has the two tolerations that the server would add.
+func toleratesLostNodes(tolerations *syntax.Node) bool {
+	keys := map[string]bool{}
+	for toleration := range tolerations.Children() {
+		if effect := toleration.Get("effect").Str(); effect == "" || effect == "NoExecute" {
+			keys[toleration.Get("key").Str()] = true
+		}
+	}
+	return keys[""] || keys["node.kubernetes.io/not-ready"] && keys["node.kubernetes.io/unreachable"]
 }

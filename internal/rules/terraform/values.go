@@ -61,6 +61,9 @@ func (p *pass) value(n *syntax.Node, field schema.Field, parent *schema.Type) (r
 		return true
 	case t.Kind == schema.Quantity && t.Custom == nil:
 		p.quantity(n, parent.Name == "ResourceList")
+	case t.Kind == schema.Bytes && t.Custom == nil && strings.ContainsAny(n.Str(), "\r\n"):
+		joined := strings.NewReplacer("\r", "", "\n", "").Replace(n.Text)
+		p.Report(rule.Error, rewritten, n, "the server stores %s without its line breaks, and Terraform expects them back", rule.Label(n)).ReplaceString(rule.Safe, joined)
 	case t.Kind == schema.Time && t.Custom == nil && !isStoredTime(n.Str()):
 		moment, _ := time.Parse(time.RFC3339, n.Text)
 		p.Report(rule.Error, rewritten, n, "the server stores %s in UTC and whole seconds", rule.Label(n)).ReplaceString(rule.Safe, moment.UTC().Format(time.RFC3339))

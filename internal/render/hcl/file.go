@@ -1,0 +1,201 @@
+// Package hcl makes targets of the manifests and the Helm releases in Terraform's files.
+// It reads only what is written out there. Any other expression stands as "${…}", for a value that is not known.
+package hcl
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+
+	hashicorp "github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// IsFile goes by the name.
+func IsFile(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".tf" || extension == ".tofu"
+}
+
+// The parser recurses without a bound of its own.
+const (
+	maxSize  = 16 << 20
+	maxDepth = 1000
+	// maxOperators counts those that can be chained without brackets.
+	maxOperators = 100_000
+)
+
+// file is a parsed one. It has a body or a failure.
+type file struct {
+	*render.File
+	body    *hclsyntax.Body
+	failure *render.Failure
+	locals  map[string]hclsyntax.Expression
+}
+
+func read(files *render.Files, path string) (*file, error) {
+	return render.Derive(files, "hcl "+path, func() (*file, error) {
+		source, err := files.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		return parse(source), nil
+	})
+}
+
+func parse(source *render.File) *file {
+	f := &file{File: source, locals: map[string]hclsyntax.Expression{}}
+	if err := withinLimits(source.Text); err != nil {
+		f.failure = render.Fail(render.TooLarge, render.Spot{File: source}, err.Error()).Failure
+		return f
+	}
+	parsed, problems := hclsyntax.ParseConfig([]byte(source.Text), "", hashicorp.InitialPos)
+	if problems.HasErrors() {
+		// Its detail may quote the text.
+		first := problems[0]
+		f.failure = render.Fail(render.Broken, f.spot(*first.Subject), "Terraform cannot read this: "+first.Summary).Failure
+		return f
+	}
+
+	f.body = parsed.Body.(*hclsyntax.Body)
+	for _, block := range f.body.Blocks {
+		for name, attribute := range block.Body.Attributes {
+			if block.Type == "locals" {
+				f.locals[name] = attribute.Expr
+			}
+		}
+	}
+	return f
+}
+
+func withinLimits(text string) error {
+	if len(text) > maxSize {
+		return errors.New("the file is larger than the limit of 16 MiB")
+	}
+	tokens, _ := hclsyntax.LexConfig([]byte(text), "", hashicorp.InitialPos) // the parser tells the faults
+	depth, operators := 0, 0
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
+			depth++
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+			depth = max(depth-1, 0)
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion, hclsyntax.TokenTemplateControl:
+			operators++
+		}
+		if depth > maxDepth || operators > maxOperators {
+			return errors.New("the file nests deeper than the limit of 1,000 levels, or has more than 100,000 operators")
+		}
+	}
+	return nil
+}
+
+func (f *file) spot(r hashicorp.Range) render.Spot {
+	return render.Spot{File: f.File, Start: min(r.Start.Byte, len(f.Text)), End: min(r.End.Byte, len(f.Text))}
+}
+
+func (f *file) textOf(e hclsyntax.Expression) string { return f.spot(e.Range()).Text() }
+
+// resources gives the blocks of one type of resource.
+func (f *file) resources(kind string) (blocks []*hclsyntax.Block) {
+	if f.body == nil {
+		return nil
+	}
+	for _, block := range f.body.Blocks {
+		if block.Type == "resource" && len(block.Labels) == 2 && block.Labels[0] == kind {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// argument gives a block's, or nil.
+func (f *file) argument(block *hclsyntax.Block, name string) hclsyntax.Expression {
+	attribute := block.Body.Attributes[name]
+	if attribute == nil {
+		return nil
+	}
+	return f.resolve(attribute.Expr)
+}
+
+// resolve follows the name of a local of the same file, one step.
+func (f *file) resolve(e hclsyntax.Expression) hclsyntax.Expression {
+	e = bare(e)
+	if reference, isReference := e.(*hclsyntax.ScopeTraversalExpr); isReference {
+		name, isLocal := strings.CutPrefix(f.textOf(reference), "local.")
+		if value := f.locals[name]; isLocal && value != nil {
+			return bare(value)
+		}
+	}
+	return e
+}
+
+func bare(e hclsyntax.Expression) hclsyntax.Expression {
+	if parentheses, isWrapped := e.(*hclsyntax.ParenthesesExpr); isWrapped {
+		return bare(parentheses.Expression)
+	}
+	return e
+}
+
+// callOf gives the only argument of a call to a function, or nil.
+func (f *file) callOf(e hclsyntax.Expression, name string) hclsyntax.Expression {
+	call, isCall := e.(*hclsyntax.FunctionCallExpr)
+	if !isCall || call.Name != name || len(call.Args) != 1 {
+		return nil
+	}
+	return f.resolve(call.Args[0])
+}
+
+// stringOf gives the text of a string that is written out, with the module's folder filled in, or "".
+func (f *file) stringOf(e hclsyntax.Expression) string {
+	template, isTemplate := e.(*hclsyntax.TemplateExpr)
+	if !isTemplate {
+		return ""
+	}
+	var text strings.Builder
+	for _, part := range template.Parts {
+		literal, isLiteral := part.(*hclsyntax.LiteralValueExpr)
+		switch {
+		case isLiteral && literal.Val.Type() == cty.String:
+			text.WriteString(literal.Val.AsString())
+		case f.textOf(part) == "path.module":
+			text.WriteString(".")
+		default:
+			return ""
+		}
+	}
+	return text.String()
+}
+
+// pathOf gives the absolute path that a string names, or "". It must stay within the repository.
+func (f *file) pathOf(files *render.Files, e hclsyntax.Expression) string {
+	name, dir := f.stringOf(e), filepath.Dir(f.Path)
+	if name == "" || filepath.IsAbs(name) {
+		return ""
+	}
+	path := filepath.Join(dir, name)
+	if root := files.RepositoryOf(dir); root != "" && !disk.Contains(disk.RealPath(root), disk.RealPath(path)) {
+		return ""
+	}
+	return path
+}
+
+// LockedProvider gives the version of the Kubernetes provider in the nearest lock file, or "".
+func LockedProvider(files *render.Files, dir string) string {
+	for root := files.RepositoryOf(dir); ; dir = filepath.Dir(dir) {
+		if lock, err := read(files, filepath.Join(dir, ".terraform.lock.hcl")); err == nil && lock.body != nil {
+			for _, block := range lock.body.Blocks {
+				if len(block.Labels) == 1 && strings.HasSuffix(block.Labels[0], "/hashicorp/kubernetes") {
+					return lock.stringOf(lock.argument(block, "version"))
+				}
+			}
+		}
+		if dir == root || dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}

@@ -1,0 +1,168 @@
+package hcl
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Module is what some files of one folder deploy.
+type Module struct {
+	Recipes []*render.Recipe
+	// Loaded has the absolute paths of the files that a kubernetes_manifest decodes.
+	Loaded []string
+	// Objects has those of the kubernetes_manifest resources that are written in place.
+	Objects []Object
+}
+
+// Object is the manifest of one resource.
+type Object struct {
+	*syntax.Node
+	// Waits is set where the resource has depends_on.
+	Waits bool
+}
+
+// Add plans the targets of one more file. Its name is that in a report.
+func (m *Module) Add(files *render.Files, path, name string) error {
+	f, err := read(files, path)
+	if err != nil {
+		return err
+	}
+	manifests := f.manifests()
+	if manifests != nil || f.failure != nil {
+		recipe := &render.Recipe{Label: name, At: f.Line(1), Tidy: Tidy, Run: func(s *render.Session, _ []render.Value) (*render.Output, error) {
+			return renderManifests(s, path)
+		}}
+		recipe.Deploy(path)
+		m.Recipes = append(m.Recipes, recipe)
+	}
+	for _, written := range manifests {
+		if written.via != render.ViaKubectl {
+			m.Objects = append(m.Objects, Object{written.value().Node, written.block.Body.Attributes["depends_on"] != nil})
+		}
+	}
+
+	for _, block := range f.resources("kubernetes_manifest") {
+		loaded := f.callOf(f.callOf(f.argument(block, "manifest"), "yamldecode"), "file")
+		if path := f.pathOf(files, loaded); path != "" {
+			m.Loaded = append(m.Loaded, path)
+		}
+	}
+	for i, block := range f.resources("helm_release") {
+		m.Recipes = append(m.Recipes, f.release(files, i, "helm_release."+block.Labels[1]+" in "+name))
+	}
+	return nil
+}
+
+// manifest is one object of a resource.
+type manifest struct {
+	part
+	block *hclsyntax.Block
+	via   render.Route
+}
+
+func (f *file) manifests() (all []manifest) {
+	add := func(block *hclsyntax.Block, via render.Route, parts ...part) {
+		for _, p := range parts {
+			if hasKnownType(p) {
+				all = append(all, manifest{p, block, via})
+			}
+		}
+	}
+	for _, block := range f.resources("kubernetes_manifest") {
+		e := f.argument(block, "manifest")
+		add(block, render.ViaProvider, f.object(e)...)
+		decoded, _ := f.heredoc(f.callOf(e, "yamldecode"))
+		add(block, render.ViaYAMLDecode, decoded...)
+	}
+	for _, block := range f.resources("kubectl_manifest") {
+		parts, _ := f.yaml(f.argument(block, "yaml_body"))
+		add(block, render.ViaKubectl, parts...)
+	}
+	return all
+}
+
+// object gives one that is written out, or nothing.
+func (f *file) object(e hclsyntax.Expression) []part {
+	if _, isObject := e.(*hclsyntax.ObjectConsExpr); isObject {
+		return []part{f.literal(e)}
+	}
+	return nil
+}
+
+// yaml gives the documents of a heredoc, or of an object that is encoded.
+func (f *file) yaml(e hclsyntax.Expression) (parts []part, isKnown bool) {
+	encoded := cmp.Or(f.callOf(e, "yamlencode"), f.callOf(e, "jsonencode"))
+	if parts := f.object(encoded); parts != nil {
+		return parts, strings.HasPrefix(parts[0].text, "{")
+	}
+	return f.heredoc(e)
+}
+
+// hasKnownType lets a text pass that is no YAML, so that it gets its finding.
+func hasKnownType(p part) bool {
+	root := p.value().Node
+	return !strings.Contains(root.Str()+root.Get("apiVersion").Str()+root.Get("kind").Str(), "${")
+}
+
+// rendering is the manifests of one file.
+type rendering struct {
+	*file
+	manifests []manifest
+}
+
+func renderManifests(s *render.Session, path string) (*render.Output, error) {
+	f, err := read(s.Files, path)
+	if err != nil {
+		return nil, err
+	}
+	r := rendering{f, f.manifests()}
+	output := &render.Output{Covers: []string{path}, Failure: f.failure, Tracer: r}
+	for _, m := range r.manifests {
+		output.Documents = append(output.Documents, render.Rendered{
+			Text: m.text, From: f.File, HasUnknowns: strings.Contains(m.text, "${"), Via: m.via, Computed: f.computedFields(m.block),
+		})
+	}
+	return output, nil
+}
+
+func (f *file) computedFields(block *hclsyntax.Block) (paths []string) {
+	switch fields := f.argument(block, "computed_fields").(type) {
+	case nil:
+	case *hclsyntax.TupleConsExpr:
+		for _, field := range fields.Exprs {
+			paths = append(paths, f.stringOf(field))
+		}
+	default:
+		paths = []string{""} // it may be any
+	}
+	return paths
+}
+
+// Trace is as render.Tracer's.
+func (r rendering) Trace(f render.Fault) render.Origin { return r.manifests[f.Index].trace(f) }
+
+var secretWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)secret|passw|token|_key|stringData`) })
+
+// Secrets also minds the other resources of the file, which may hold any credential.
+func (r rendering) Secrets() (found render.Secrets) {
+	if !secretWord().MatchString(r.Text) {
+		return found
+	}
+	found.Doubtful = []string{r.Path}
+	if r.failure != nil {
+		found.Spots = []render.Spot{r.All()}
+	}
+	for _, m := range r.manifests {
+		if secret.Suspect(m.value().Doc.Document, "", false) != secret.Cleared {
+			found.Spots = append(found.Spots, m.whole)
+		}
+	}
+	return found
+}

@@ -1,0 +1,56 @@
+package terraform
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Weigh gives the severity of a fault in a kubernetes_manifest that is written in a Terraform file, or "" where it is none there.
+// Its path is that of a finding, and computed has those of the resource's computed_fields.
+func (t *Target) Weigh(f *rule.Fault, path string, isInHCL bool, computed []string) rule.Severity {
+	isComputed := slices.ContainsFunc(computed, func(field string) bool { return strings.HasPrefix(path, field) })
+	switch {
+	case isComputed && (f.Rule == rewritten || f.Rule == unmanaged && f.Severity == rule.Warning):
+		return ""
+	case !t.converts(f):
+		return f.Severity
+	case losesSpelling(f.Node, isInHCL):
+		return rule.Warning
+	}
+	return ""
+}
+
+// converts reports whether the provider gives a value the type that its field wants.
+func (t *Target) converts(f *rule.Fault) bool {
+	n := f.Node
+	switch f.Rule.Name {
+	case "string-wanted":
+		return true
+	case "number-wanted":
+		return syntax.IsDigits(strings.TrimPrefix(n.Text, "-"))
+	case "boolean-wanted":
+		return n.Kind == syntax.String && (n.Text == "true" || n.Text == "false")
+	case "int-or-string":
+		return t.Workloads == nil && n.Kind == syntax.String && syntax.IsDigits(n.Text)
+	}
+	return false
+}
+
+// losesSpelling matches such as 1.10 and yes, of which Terraform makes another text.
+func losesSpelling(n *syntax.Node, isInHCL bool) bool {
+	switch n.Kind {
+	case syntax.Float:
+		number, _ := n.Float()
+		return strconv.FormatFloat(number, 'f', -1, 64) != n.Text
+	case syntax.Int:
+		number, _ := n.Int()
+		return !isInHCL && strconv.FormatInt(number, 10) != n.Text
+	case syntax.Bool:
+		return strconv.FormatBool(n.True()) != n.Text
+	}
+	return false
+}
