@@ -40,7 +40,7 @@ func (e Engine) Inspect(file, text string) (Inspection, error) {
 		return found, nil
 	}
 	// Most documents are clean, so only now is one given nodes that last.
-	doc = doc.Own()
+	doc, w.follows = doc.Own(), false
 	if err := w.judge(doc); err != nil {
 		return Inspection{}, err
 	}

@@ -96,7 +96,8 @@ func followsFromMisplacing(f *rule.Fault, homes map[*syntax.Node]bool) bool {
 		return false
 	}
 	isAboutTwo := f.Rule.Name == "reference" || f.Rule == rule.DeadName
-	return isAboutTwo || homes[f.Node] || f.Rule.Name == "conflict" && homes[f.Node.Parent]
+	isAboutSibling := f.Rule.Name == "conflict" || f.Rule.Name == "no-effect"
+	return isAboutTwo || homes[f.Node] || isAboutSibling && homes[f.Node.Parent]
 }
 
 // blocksLogic is after the server's hasBlockingErr: CEL rules assume what the schema promises.

@@ -36,12 +36,13 @@ func (w *walker) misplaced(f *rule.Fault, entry *syntax.Node, t *schema.Type) bo
 	if all == nil {
 		all = freeHomes(entry, t)
 	}
+	if len(all) == 0 {
+		return false
+	}
 	free := likeliest(slices.DeleteFunc(slices.Clone(all), home.isTaken))
 	if len(free) == 0 {
-		if all != nil {
-			f.Message += "; " + all[0].name + " has such a field, and that is set too"
-		}
-		return all != nil
+		f.Message += "; " + all[0].name + " has such a field, and that is set too"
+		return true
 	}
 
 	chosen, isFound := oneHome(free, entry)
@@ -69,7 +70,7 @@ func oneHome(homes []home, entry *syntax.Node) (chosen home, isFound bool) {
 	}
 	for _, h := range homes {
 		endsAbove := h.field != nil && h.field.Next == entry && (h.node == h.field || h.node.Next == nil)
-		if endsAbove && entry.Parent.Style == syntax.Block {
+		if endsAbove && entry.Parent.Style == syntax.Block && !h.isGuess {
 			return h, true
 		}
 	}
@@ -143,7 +144,7 @@ func homesBelow(entry *syntax.Node, t *schema.Type) (homes []home) {
 }
 
 // freeHomes is for a key that may be a label or the like, which has slipped out of its map.
-func freeHomes(entry *syntax.Node, t *schema.Type) []home {
+func freeHomes(entry *syntax.Node, t *schema.Type) (homes []home) {
 	if meant, _ := nearestField(entry.Name(), t); meant != nil || !entry.IsScalar() {
 		return nil
 	}
@@ -152,21 +153,31 @@ func freeHomes(entry *syntax.Node, t *schema.Type) []home {
 		return []home{{node: entry.Parent, keys: []string{"matchLabels", key}, name: "matchLabels"}}
 	}
 
-	// The map is the last field above the key, since its other entries may have slipped out too.
-	var above *syntax.Node
-	for sibling := entry.Parent.First; sibling != entry; sibling = sibling.Next {
-		if t.Field(sibling.Name()) != nil {
-			above = sibling
+	for sibling := range entry.Parent.Children() {
+		field := t.Field(sibling.Name())
+		isFreeMap := field != nil && field.Type.Kind == schema.Map && hasShapeOf(entry, field.Type.Elem)
+		if isFreeMap && (sibling.Kind == syntax.Map || sibling.Kind == syntax.Null) {
+			isGuess := sibling.First != nil && sibling.Name() != "matchLabels"
+			homes = append(homes, home{node: sibling, keys: []string{key}, field: sibling, name: sibling.Name(), isGuess: isGuess})
 		}
 	}
-	if above == nil || above.IsSet() && above.Kind != syntax.Map {
-		return nil
+
+	// One that has nothing in it has lost its entries.
+	isFilled := func(h home) bool { return h.node.IsSet() }
+	if emptied := slices.DeleteFunc(slices.Clone(homes), isFilled); len(emptied) > 0 {
+		homes = emptied
 	}
-	if field := t.Field(above.Name()); field.Type.Kind != schema.Map || !hasShapeOf(entry, field.Type.Elem) {
-		return nil
+	// A key far below the map is more likely a field that does not exist.
+	return slices.DeleteFunc(homes, func(h home) bool { return len(homes) == 1 && !slippedFrom(h.node, entry, t) })
+}
+
+// slippedFrom reports whether no field stands between a map and a key below it.
+func slippedFrom(above, entry *syntax.Node, t *schema.Type) bool {
+	next := above.Next
+	for next != nil && next != entry && t.Field(next.Name()) == nil {
+		next = next.Next
 	}
-	isGuess := above.IsSet() && above.Name() != "matchLabels"
-	return []home{{node: above, keys: []string{key}, field: above, name: above.Name(), isGuess: isGuess}}
+	return next == entry
 }
 
 // hasShapeOf goes by the shape alone. A scalar of the wrong type is repaired once it stands in its place.
