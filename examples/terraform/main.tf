@@ -6,6 +6,6 @@ resource "kubernetes_manifest" "all" {
   # The first two are the default. The server also adds to the Pod labels of a Job.
   computed_fields = concat(
     ["metadata.labels", "metadata.annotations"],
-    startswith(each.value, "job.batch_") ? ["spec.template.metadata.labels"] : [],
+    startswith(each.value, "job.batch_") ? ["spec.template.metadata.labels", "spec.tolerations"] : [],
   )
 }

@@ -67,6 +67,10 @@ func (v *verdict) judgeOnce() error {
 	if trusts := v.output.Trusted; trusts != nil {
 		v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return !trusts(p.At) })
 	}
+	for _, why := range v.output.Unread {
+		left := finding.Unchecked{File: v.state.Sources.Name(v.Home()), Reason: finding.NotRendered, Message: why}
+		v.counts.Unchecked = append(v.counts.Unchecked, left)
+	}
 	if v.output.Failure != nil {
 		v.fail(v.output.Failure)
 	}

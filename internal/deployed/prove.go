@@ -121,8 +121,11 @@ func (s *state) join(p *problem, byEdit map[render.Edit]*proposal) {
 func (s *state) mayEdit(edits []render.Edit) bool {
 	isOthers := func(e render.Edit) bool { return e.File.Anchor != nil || s.Sources.Excludes(e.File.Path) }
 	// What a variable stands for today is not what its author has written.
-	dropsVariable := func(e render.Edit) bool { return strings.Count(e.Text, "${") < strings.Count(e.Spot.Text(), "${") }
-	return len(edits) > 0 && !slices.ContainsFunc(edits, isOthers) && !slices.ContainsFunc(edits, dropsVariable)
+	variables := 0
+	for _, e := range edits {
+		variables += strings.Count(e.Text, "${") - strings.Count(e.Spot.Text(), "${")
+	}
+	return len(edits) > 0 && !slices.ContainsFunc(edits, isOthers) && variables >= 0
 }
 
 // batches keeps apart what different targets have proposed, so that one's failure costs the others nothing.

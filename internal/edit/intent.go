@@ -2,7 +2,11 @@
 // reads as the old tree plus those intents. It knows no rule.
 package edit
 
-import "github.com/kubetrue/kubetrue/internal/syntax"
+import (
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
 
 type action uint8
 
@@ -22,6 +26,8 @@ type Intent struct {
 	text string
 	// shape is set where the new value is made of the old one's text.
 	shape shape
+	// copied is set where the value of an insert is that of another node.
+	copied *syntax.Node
 	// to is where an insert or a move puts its entry.
 	to *destination
 }
@@ -52,6 +58,23 @@ func Insert(parent *syntax.Node, json string, keys ...string) Intent {
 	return Intent{node: parent, action: insert, text: json, to: &destination{parent, keys}}
 }
 
+// CopyLabels is Insert with the entries of a map, each as the string that it is spelled as.
+func CopyLabels(labels, parent *syntax.Node, keys ...string) Intent {
+	var entries []string
+	for label := range labels.Children() {
+		entries = append(entries, syntax.Quote(label.Name())+":"+syntax.Quote(label.Str()))
+	}
+	in := Insert(parent, "{"+strings.Join(entries, ",")+"}", keys...)
+	in.copied = labels
+	return in
+}
+
+// Copied gives the node that the intent repeats, or nil.
+func (in Intent) Copied() *syntax.Node { return in.copied }
+
+// Reshapes reports whether the intent changes the structure around values that stay.
+func (in Intent) Reshapes() bool { return in.to != nil || in.shape != 0 }
+
 // Move takes a map's entry to where Insert would put a new one. In block style its comments go with it.
 func Move(entry, parent *syntax.Node, keys ...string) Intent {
 	return Intent{node: entry, action: move, to: &destination{parent, keys}}
@@ -70,6 +93,10 @@ func (in Intent) Onto(twin func(*syntax.Node) *syntax.Node) (Intent, bool) {
 	in.node = twin(in.node)
 	if in.to != nil {
 		in.to = &destination{twin(in.to.parent), in.to.keys}
+	}
+	if in.copied != nil {
+		labels := twin(in.copied)
+		return CopyLabels(labels, in.node, in.to.keys...), labels != nil && in.node != nil
 	}
 	needsKey := in.action == rename || in.action == move
 	fits := in.node != nil && (in.to == nil || in.to.parent != nil) && (!needsKey || in.node.Key != nil)

@@ -148,7 +148,7 @@ func (p *Plan) losesText(in Intent) bool {
 		losesComments := !takesBlock(in.to.parent) && in.node.Parent.Style == syntax.Block && strings.Contains(p.wholeText(in.node), "#")
 		return losesComments || p.sharing.winners[in.node] || in.to.parent.Style == syntax.Pair || in.node.Parent.Style == syntax.Pair
 	case remove:
-		return hasInnerComment(p.doc, in.node) || p.sharing.anchorsWithin(in.node) || p.sharing.winners[in.node]
+		return hasCommentAfterKey(p.doc, in.node) || hasInnerComment(p.doc, in.node) || p.sharing.anchorsWithin(in.node) || p.sharing.winners[in.node]
 	}
 	return false
 }
@@ -168,4 +168,4 @@ func (p *Plan) Apply() string {
 }
 
 // Edits gives the edits of one fix, as if it were the only one.
-func (p *Plan) Edits(fix int) []Edit { return p.edits(p.fixes[fix]) }
+func (p *Plan) Edits(fix int) []Edit { return joined(p.edits(p.fixes[fix])) }

@@ -23,6 +23,10 @@ func entryStart(n *syntax.Node) int32 {
 	return n.Lead
 }
 
+func hasCommentAfterKey(doc *syntax.Document, n *syntax.Node) bool {
+	return n.Key != nil && n.Key.End < n.Start && strings.Contains(doc.Text[n.Key.End:n.Start], "#")
+}
+
 // hasInnerComment reports whether a comment lies between the parts of a value.
 func hasInnerComment(doc *syntax.Document, n *syntax.Node) bool {
 	if n.Style == syntax.Block && n.Kind == syntax.String {
@@ -54,8 +58,10 @@ func (p *Plan) removals(leaving []Intent, added additions) (edits []Edit) {
 	for len(leaving) > 0 {
 		first, parent := leaving[0].node, leaving[0].node.Parent
 		count, start, end := p.neighbours(leaving)
+		// A comment that stays must not seem to be about a new entry.
+		leavesComment := slices.ContainsFunc(leaving[:count], p.leavesComment) && !allGone(parent, gone)
 		switch {
-		case added[parent] != nil:
+		case added[parent] != nil && !leavesComment:
 			edits = append(edits, Edit{start, end, p.layoutOf(parent).entries(added[parent])})
 			delete(added, parent)
 		case parent.Style == syntax.Flow:
@@ -68,6 +74,14 @@ func (p *Plan) removals(leaving []Intent, added additions) (edits []Edit) {
 		leaving = leaving[count:]
 	}
 	return edits
+}
+
+func (p *Plan) leavesComment(in Intent) bool {
+	if in.action != remove || in.node.Key == nil {
+		return false
+	}
+	start, end := p.wholeSpan(in.node)
+	return start < int(entryStart(in.node)) || end > int(in.node.End)
 }
 
 // neighbours counts the entries at the start of a list that follow each other in the text, and gives their span.

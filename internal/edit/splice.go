@@ -64,6 +64,19 @@ func sorted(edits []Edit) []Edit {
 	return edits
 }
 
+// joined makes one of the sorted edits that start at one place, so that their order cannot get lost.
+func joined(edits []Edit) (all []Edit) {
+	for _, e := range edits {
+		last := len(all) - 1
+		if last >= 0 && all[last].Start == e.Start && all[last].End == e.Start {
+			all[last].End, all[last].Text = e.End, all[last].Text+e.Text
+		} else {
+			all = append(all, e)
+		}
+	}
+	return all
+}
+
 // Splice makes edits in a text, in whatever order they come.
 func Splice(text string, edits []Edit) string { return splice(text, sorted(edits)) }
 

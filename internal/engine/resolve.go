@@ -85,6 +85,8 @@ func homesOf(faults []rule.Fault) (homes map[*syntax.Node]bool) {
 				homes = map[*syntax.Node]bool{}
 			}
 			homes[f.Home] = true
+			// A null counts as a field that its map lacks.
+			homes[f.Home.Parent] = homes[f.Home.Parent] || !f.Home.IsSet()
 		}
 	}
 	return homes

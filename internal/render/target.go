@@ -60,6 +60,8 @@ type Output struct {
 	Covers []string
 	// Failure is set where there are no documents for a reason.
 	Failure *Failure
+	// Unread says, for each part of the home file that gives no document, why that is.
+	Unread []string
 	// Objections counts what the real tool would refuse in the sources, though there are documents.
 	Objections int
 	// Stages has the tracer of each tool that had a part in it.

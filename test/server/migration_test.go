@@ -38,6 +38,14 @@ func TestMigrationsAreThoseOfOldServers(t *testing.T) {
 	}
 }
 
+func TestOtherMigrationsAreAccepted(t *testing.T) {
+	for _, after := range tools.Documents(tools.Read(t, tools.Root(t), "internal/rules/migrate/testdata/others.unsafe")) {
+		if !strings.Contains(after, "policy/v1beta1") {
+			stored(t, apiserver.Shared(t, newest), after)
+		}
+	}
+}
+
 // readAs stores an object, reads it in the version of another text, and deletes it.
 func readAs(t *testing.T, s *apiserver.Server, text, model string) map[string]any {
 	var head struct {

@@ -1,10 +1,12 @@
 package hcl
 
 import (
+	"slices"
 	"strings"
 
 	hashicorp "github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -46,7 +48,7 @@ func split(body string) (documents [][2]int) {
 	return documents
 }
 
-// masked writes each interpolation as "${___}" of the same length, so that its text cannot be taken for YAML.
+// masked writes each interpolation but a plain reference as "${___}" of the same length, so that its text cannot be taken for YAML.
 func masked(body string) (text string, isKnown bool) {
 	tokens, _ := hclsyntax.LexTemplate([]byte(body), "", hashicorp.InitialPos) // the file has been parsed
 	out := []byte(body)
@@ -66,7 +68,9 @@ func masked(body string) (text string, isKnown bool) {
 			if depth == 0 && mayGiveLines(body, start, end) {
 				return "", false
 			}
-			copy(out[start+len("${"):], strings.Repeat("_", end-start-len("${}")))
+			if inner := body[start+len("${") : end-len("}")]; !isReference(inner) {
+				copy(out[start+len("${"):], strings.Repeat("_", len(inner)))
+			}
 		}
 	}
 	return string(out), true
@@ -97,8 +101,11 @@ func (x excerpt) within(start, end int) render.Spot {
 func (x excerpt) trace(f render.Fault) render.Origin {
 	origin := render.Origin{At: x.within(f.Start, f.End)}
 	repair := render.Repair{At: origin.At, Description: f.Description, Intents: f.Intents}
+	reshapes := slices.ContainsFunc(f.Intents, edit.Intent.Reshapes)
 	for _, e := range f.Edits {
-		if strings.Contains(e.Text+f.Document.Text[e.Start:e.End], "${") || strings.Contains(e.Text, "%{") {
+		// A plain reference may move with its line.
+		touched := e.Text + f.Document.Text[e.Start:e.End]
+		if strings.Contains(touched, "${") && !reshapes || strings.Contains(touched, "${_") || strings.Contains(e.Text, "%{") {
 			return origin
 		}
 		repair.Edits = append(repair.Edits, render.Edit{Spot: x.within(e.Start, e.End), Text: e.Text})

@@ -38,7 +38,15 @@ func (f *file) literal(e hclsyntax.Expression) part {
 
 // unknown stays the same while the text around the expression changes.
 func (l literal) unknown(e hclsyntax.Expression) string {
-	return fmt.Sprintf("${v%08x}", crc32.ChecksumIEEE([]byte(strings.Join(strings.Fields(l.textOf(e)), ""))))
+	if text := l.textOf(e); isReference(text) {
+		return "${" + text + "}"
+	}
+	return fmt.Sprintf("${expression_%08x}", crc32.ChecksumIEEE([]byte(strings.Join(strings.Fields(l.textOf(e)), ""))))
+}
+
+// isReference matches such as var.name, which says nothing secret and reads the same in YAML.
+func isReference(text string) bool {
+	return hclsyntax.ValidIdentifier(strings.ReplaceAll(text, ".", "_"))
 }
 
 func (l literal) appendJSON(out []byte, e hclsyntax.Expression) []byte {

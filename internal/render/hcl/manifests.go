@@ -3,6 +3,7 @@ package hcl
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -35,7 +36,7 @@ func (m *Module) Add(files *render.Files, path, name string) error {
 		return err
 	}
 	manifests := f.manifests()
-	if manifests != nil || f.failure != nil {
+	if manifests != nil || f.failure != nil || f.unread(files, manifests) != nil {
 		recipe := &render.Recipe{Label: name, At: f.Line(1), Tidy: Tidy, Run: func(s *render.Session, _ []render.Value) (*render.Output, error) {
 			return renderManifests(s, path)
 		}}
@@ -49,8 +50,7 @@ func (m *Module) Add(files *render.Files, path, name string) error {
 	}
 
 	for _, block := range f.resources("kubernetes_manifest") {
-		loaded := f.callOf(f.callOf(f.argument(block, "manifest"), "yamldecode"), "file")
-		if path := f.pathOf(files, loaded); path != "" {
+		if path := f.loadedBy(files, block); path != "" {
 			m.Loaded = append(m.Loaded, path)
 		}
 	}
@@ -58,6 +58,26 @@ func (m *Module) Add(files *render.Files, path, name string) error {
 		m.Recipes = append(m.Recipes, f.release(files, i, "helm_release."+block.Labels[1]+" in "+name))
 	}
 	return nil
+}
+
+// loadedBy gives the path of the file that a resource decodes, or "".
+func (f *file) loadedBy(files *render.Files, block *hclsyntax.Block) string {
+	return f.pathOf(files, f.callOf(f.callOf(f.argument(block, "manifest"), "yamldecode"), "file"))
+}
+
+// unread says of each resource whose manifest is neither among some nor in a file that it is left out.
+func (f *file) unread(files *render.Files, manifests []manifest) (reasons []string) {
+	isRead := map[*hclsyntax.Block]bool{}
+	for _, m := range manifests {
+		isRead[m.block] = true
+	}
+	for _, block := range slices.Concat(f.resources("kubernetes_manifest"), f.resources("kubectl_manifest")) {
+		isInFile := f.loadedBy(files, block) != "" || f.pathOf(files, f.callOf(f.argument(block, "yaml_body"), "file")) != ""
+		if !isRead[block] && !isInFile {
+			reasons = append(reasons, strings.Join(block.Labels, ".")+": the lines or the type of its manifest come from expressions")
+		}
+	}
+	return reasons
 }
 
 // manifest is one object of a resource.
@@ -123,7 +143,7 @@ func renderManifests(s *render.Session, path string) (*render.Output, error) {
 		return nil, err
 	}
 	r := rendering{f, f.manifests()}
-	output := &render.Output{Covers: []string{path}, Failure: f.failure, Tracer: r}
+	output := &render.Output{Covers: []string{path}, Failure: f.failure, Tracer: r, Unread: f.unread(s.Files, r.manifests)}
 	for _, m := range r.manifests {
 		output.Documents = append(output.Documents, render.Rendered{
 			Text: m.text, From: f.File, HasUnknowns: strings.Contains(m.text, "${"), Via: m.via, Computed: f.computedFields(m.block),

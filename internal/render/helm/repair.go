@@ -113,47 +113,6 @@ func (t tracing) onLine(at render.Spot) render.Repair {
 	return t.repair(at, render.Edit{Spot: at, Text: t.Edits[0].Text})
 }
 
-// literal gives the source of a range of the document, if one literal text of a template has all of it.
-func (t tracing) literal(start, end int) (render.Spot, bool) {
-	written := t.Document.Text[start:end]
-	start, end = t.base+start, t.base+end
-	for _, s := range t.follow(t.output, start, end, true).spans {
-		site := t.Spot(s.piece.Site)
-		spot := render.Spot{File: site.File, Start: s.source + start - s.start, End: s.source + end - s.start}
-		if !s.piece.IsAction && spot.Start >= site.Start && spot.End <= site.End && spot.Text() == written {
-			return spot, true
-		}
-	}
-	return render.Spot{}, false
-}
-
-func (t tracing) inLiteral() render.Repair {
-	var edits []render.Edit
-	for _, e := range t.Edits {
-		spot, found := t.literal(e.Start, e.End)
-		if !found {
-			e = narrowed(t.Document.Text, e)
-			spot, found = t.literal(e.Start, e.End)
-		}
-		if !found {
-			return render.Repair{}
-		}
-		edits = append(edits, render.Edit{Spot: spot, Text: e.Text})
-	}
-	return t.repair(t.inTemplate(t.base+t.Start, t.base+t.End).At, edits...)
-}
-
-// narrowed leaves out of an edit what it would put back as it is.
-func narrowed(text string, e edit.Edit) edit.Edit {
-	for e.Start < e.End && e.Text != "" && text[e.Start] == e.Text[0] {
-		e.Start, e.Text = e.Start+1, e.Text[1:]
-	}
-	for e.Start < e.End && e.Text != "" && text[e.End-1] == e.Text[len(e.Text)-1] {
-		e.End, e.Text = e.End-1, e.Text[:len(e.Text)-1]
-	}
-	return e
-}
-
 // inAction corrects a string that the action itself has, such as the one after default.
 func (t tracing) inAction() render.Repair {
 	action, wanted := t.trailOf(t.Node, true).onlyAction(), t.wanted()

@@ -27,14 +27,21 @@ type home struct {
 func (h home) isThere() bool { return len(h.keys) == 1 }
 func (h home) isTaken() bool { return h.isThere() && h.node.Get(h.keys[0]) != nil }
 
+// hasLost reports whether the home has nothing in it, and the key follows it.
+func (h home) hasLost(entry *syntax.Node, t *schema.Type) bool {
+	return h.field != nil && !h.field.IsSet() && slippedFrom(h.field, entry, t)
+}
+
 // misplaced gives a fault at a key the move to where the schema has it, one level up or down. It reports whether there is such a place.
 func (w *walker) misplaced(f *rule.Fault, entry *syntax.Node, t *schema.Type) bool {
 	if !w.MayReshape() || w.Resource == nil || !entry.IsSet() {
 		return false
 	}
 	all := append(w.homesAbove(entry), homesBelow(entry, t)...)
-	if all == nil {
-		all = freeHomes(entry, t)
+	inFreeMaps := freeHomes(entry, t)
+	mayBeEntry := len(all) > 0 && slices.ContainsFunc(inFreeMaps, func(h home) bool { return h.field != nil && slippedFrom(h.field, entry, t) })
+	if len(all) == 0 {
+		all = inFreeMaps
 	}
 	if len(all) == 0 {
 		return false
@@ -48,8 +55,10 @@ func (w *walker) misplaced(f *rule.Fault, entry *syntax.Node, t *schema.Type) bo
 	chosen, isFound := oneHome(free, entry)
 	f.Message += "; it belongs under " + namesOf(free)
 	f.Home = chosen.node
-	if isFound {
-		isCertain := len(free) == 1 && !chosen.isGuess && !slices.ContainsFunc(all, home.isTaken) && !w.mayWiden(entry, chosen)
+	leavesEmptyItem := entry.Parent.Key == nil && entry.Parent.Len() == 1
+	if isFound && !leavesEmptyItem {
+		hasRival := len(free) > 1 || mayBeEntry || slices.ContainsFunc(all, home.isTaken) && !chosen.hasLost(entry, t)
+		isCertain := !hasRival && !chosen.isGuess && !w.mayWiden(entry, chosen)
 		f.Repair(rule.SafeIf(isCertain), "move it under "+chosen.name, edit.Move(entry, chosen.node, chosen.keys...))
 	}
 	return true
@@ -101,6 +110,27 @@ func (w *walker) homesAbove(entry *syntax.Node) []home {
 		name = "the " + w.Kind + " itself"
 	}
 	return []home{{node: outer, keys: []string{entry.Name()}, name: name}}
+}
+
+// mayBeField reports whether a number or a boolean in a free map is just what a field wants, one or two levels further out.
+func (w *walker) mayBeField(entry *syntax.Node) bool {
+	if entry.Key == nil || w.Resource == nil || w.Form != rule.Object || w.typeOf(entry.Parent).Kind != schema.Map {
+		return false
+	}
+	for outer, levels := entry.Parent, 0; outer != w.Node && levels < 2; levels++ {
+		outer = outer.Parent
+		field := w.typeOf(outer).Field(entry.Name())
+		if field == nil || field.Name == "generation" || outer.Get(field.Name) != nil {
+			continue
+		}
+		switch field.Type.Kind {
+		case schema.Bool:
+			return entry.Kind == syntax.Bool
+		case schema.Int32, schema.Int64, schema.IntOrString:
+			return entry.Kind == syntax.Int
+		}
+	}
+	return false
 }
 
 // typeOf gives an empty type for a node that the schema does not describe.

@@ -35,8 +35,10 @@ func (w *walker) flatten(f *rule.Fault, inner *syntax.Node, item *schema.Type) {
 			return
 		}
 	}
+	// Such as [ -f ready ], which is meant as a text.
+	mayBeText := inner.Style == syntax.Flow && inner.Len() == 1 && inner.First.IsScalar()
 	if inner.First != nil {
-		f.Repair(rule.SafeIf(!w.decidesWho(inner)), "flatten the list", edit.Flatten(inner.Parent))
+		f.Repair(rule.SafeIf(!mayBeText && !w.decidesWho(inner)), "flatten the list", edit.Flatten(inner.Parent))
 	}
 }
 

@@ -50,7 +50,11 @@ func (w *walker) text(n *syntax.Node, t *schema.Type) {
 		}
 	case n.IsScalar():
 		f := w.undecodable(stringWanted, n, "%s is read as %s, and the server wants a string", named(n), kindName(n))
-		w.quote(f, t, rule.SafeIf(!mayMeanNone(n, t)))
+		mayBeField := !w.Wire && w.mayBeField(n)
+		if mayBeField {
+			f.Message += "; or it is the field of that name, indented too far"
+		}
+		w.quote(f, t, rule.SafeIf(!mayBeField && !mayMeanNone(n, t)))
 	case n.Kind == syntax.List && n.Key == nil && w.MayReshape():
 		w.flatten(w.wrongType(n, "a string"), n, t)
 	default:

@@ -1,8 +1,6 @@
 package migrate
 
 import (
-	"strings"
-
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -13,36 +11,25 @@ func OldDefault(s *rule.Subject, f *rule.Fault) {
 	if !s.MayReshape() {
 		return
 	}
-	holder, key, json := f.Node, f.Missing[0], ""
+	const description = "write what older versions took for it"
+	holder, key := f.Node, f.Missing[0]
+	labels := holder.At("template", "metadata", "labels")
 	switch {
 	case key == "pathType" && s.Kind == "Ingress":
-		json = `"ImplementationSpecific"`
-	case key == "selector" && s.APIVersion == "apps/v1":
-		json = selectorOf(holder)
-	}
-	if json != "" {
-		f.Repair(rule.Unsafe, "write what older versions took for it", edit.Insert(holder, json, key))
+		f.Repair(rule.Unsafe, description, edit.Insert(holder, `"ImplementationSpecific"`, key))
+	case key == "selector" && s.APIVersion == "apps/v1" && labels.Len() > 0:
+		f.Repair(rule.Unsafe, description, edit.CopyLabels(labels, holder, key, "matchLabels"))
 	}
 }
 
-// selectorOf gives the one that matches a workload's template, or "".
-func selectorOf(spec *syntax.Node) string {
-	if labels := labelsOf(spec); labels != "" {
-		return `{"matchLabels":` + labels + "}"
+// copyLabels writes out the default of a field that was filled from the template's labels.
+func (m *migration) copyLabels(labels, holder *syntax.Node, keys ...string) {
+	switch own := holder.Get(keys[0]); {
+	case own == nil && holder != nil:
+		m.add(edit.CopyLabels(labels, holder, keys...))
+	case !own.IsSet() && len(keys) > 1:
+		m.add(edit.CopyLabels(labels, own, keys[1:]...))
 	}
-	return ""
-}
-
-// labelsOf gives those of a workload's template as they are spelled, or "".
-func labelsOf(spec *syntax.Node) string {
-	var entries []string
-	for label := range spec.At("template", "metadata", "labels").Children() {
-		entries = append(entries, syntax.Quote(label.Name())+":"+syntax.Quote(label.Str()))
-	}
-	if entries == nil {
-		return ""
-	}
-	return "{" + strings.Join(entries, ",") + "}"
 }
 
 func (m *migration) workload(kind string) {
@@ -56,11 +43,11 @@ func (m *migration) workload(kind string) {
 		return
 	}
 
-	if labels := labelsOf(spec); labels != "" {
-		m.writeOut(m.root, labels, "metadata", "labels")
-		m.writeOut(spec, selectorOf(spec), "selector")
+	if labels := spec.At("template", "metadata", "labels"); labels.Len() > 0 {
+		m.copyLabels(labels, m.root.Get("metadata"), "labels")
+		m.copyLabels(labels, spec, "selector", "matchLabels")
 	} else if !spec.Get("selector").IsSet() {
-		m.obstacle = "it has no selector, and its template has no labels to make one of"
+		m.obstacle = "it has no selector, and its template writes out no labels to make one of"
 	}
 
 	switch kind {

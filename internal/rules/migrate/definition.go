@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -17,6 +18,14 @@ func (m *migration) definition() {
 	m.writeOut(spec, `"Namespaced"`, "scope")
 	if conversion := spec.Get("conversion"); conversion.Get("strategy").Str() == "Webhook" {
 		m.writeOut(conversion, `["v1beta1"]`, "conversionReviewVersions")
+	}
+
+	const approval = "api-approved.kubernetes.io"
+	group := "." + spec.Get("group").Str()
+	isProtected := strings.HasSuffix(group, ".k8s.io") || strings.HasSuffix(group, ".kubernetes.io")
+	if isProtected && m.root.At("metadata", "annotations", approval) == nil {
+		m.writeOut(m.root, `"unapproved"`, "metadata", "annotations", approval)
+		m.doubt = "a CRD in a group of the Kubernetes project must now say whether it is approved"
 	}
 
 	flag := spec.Get("preserveUnknownFields")
@@ -62,15 +71,35 @@ func (m *migration) structural(n *syntax.Node, keepsAll bool) {
 	}
 
 	for property := range n.Get("properties").Children() {
-		// The server looks after an object's own metadata.
-		isOwnMetadata := property.Name() == "metadata" && n.Name() == "openAPIV3Schema"
-		m.structural(property, keepsAll && !isOwnMetadata)
+		if property.Name() == "metadata" && n.Name() == "openAPIV3Schema" {
+			m.metadataSchema(property)
+		} else {
+			m.structural(property, keepsAll)
+		}
 	}
 	for _, part := range []*syntax.Node{values, n.Get("items")} {
 		if part.Type() == syntax.Map {
 			m.structural(part, keepsAll)
 		}
 	}
+}
+
+// metadataSchema leaves all but the name to the server.
+func (m *migration) metadataSchema(n *syntax.Node) {
+	for keyword := range n.Children() {
+		if keyword.Name() != "type" && keyword.Name() != "properties" {
+			m.remove(keyword)
+		}
+	}
+	for property := range n.Get("properties").Children() {
+		if property.Name() == "name" || property.Name() == "generateName" {
+			m.writeOut(property, `"string"`, "type")
+		} else {
+			m.remove(property)
+			m.doubt = "a schema may no longer restrict more of the metadata than the name"
+		}
+	}
+	m.writeOut(n, `"object"`, "type")
 }
 
 func (m *migration) guessType(n *syntax.Node) (kind string) {
@@ -132,6 +161,7 @@ func (r *renewal) giveToEach(versions, entry *syntax.Node, key string) {
 			r.obstacle = "a version has its own " + key + " too"
 		case version == versions.First:
 			r.add(edit.Move(entry, version, key))
+			r.home = version
 		default:
 			r.add(edit.Insert(version, jsonOf(entry), key))
 		}

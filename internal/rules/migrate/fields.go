@@ -18,7 +18,7 @@ func OldField(s *rule.Subject, f *rule.Fault, t *schema.Type) bool {
 		return false
 	}
 	f.Message += "; it is a field of an older API version"
-	f.Home = entry.Parent
+	f.Home = cmp.Or(m.home, entry.Parent)
 	if m.obstacle != "" {
 		f.Message += ", and " + m.obstacle
 	} else {
@@ -122,7 +122,11 @@ func (r *renewal) insert(json string, keys ...string) {
 
 func (r *renewal) backend() {
 	r.move("serviceName", "service", "name")
-	if port := r.node.Get("servicePort"); port.IsNumber() || syntax.IsDigits(port.Str()) {
+	port := r.node.Get("servicePort")
+	if isPlaceholder(port) {
+		r.obstacle = "it is not known whether servicePort is a number or a name"
+	}
+	if port.IsNumber() || syntax.IsDigits(port.Str()) {
 		r.move("servicePort", "service", "port", "number")
 	} else {
 		r.move("servicePort", "service", "port", "name")

@@ -3,6 +3,7 @@
 package migrate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
@@ -17,6 +18,8 @@ type migration struct {
 	// from and to are API versions.
 	from, to string
 	intents  []edit.Intent
+	// home is set where old fields move to another map than their own.
+	home *syntax.Node
 	// doubt says why the result is a guess, and obstacle why there is none.
 	doubt, obstacle string
 }
@@ -31,6 +34,9 @@ func Offer(s *rule.Subject, f *rule.Fault, to string, safety rule.Safety) {
 	// A version that never was has no defaults to keep.
 	if schema.IsBuiltin(s.APIVersion, s.Kind) {
 		m.migrate(s.Kind, successor.Type)
+		if m.mayDiffer(s.Kind) && hidesStructure(s.Node, successor.Type) {
+			m.obstacle = notWrittenOut
+		}
 	}
 
 	switch {
@@ -62,6 +68,34 @@ func (m *migration) migrate(kind string, t *schema.Type) {
 		return
 	}
 	m.renewAll(m.root, t)
+}
+
+const notWrittenOut = "a part of it is not written out"
+
+// mayDiffer reports whether more than the apiVersion can change.
+func (m *migration) mayDiffer(kind string) bool {
+	same := []string{"CronJob", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "StorageClass", "PriorityClass", "NetworkPolicy", "IngressClass", "APIService"}
+	return !slices.Contains(same, kind) && m.from != "autoscaling/v2beta2"
+}
+
+func isPlaceholder(n *syntax.Node) bool { return strings.Contains(n.Str(), "${") }
+
+// hidesStructure reports whether a placeholder stands for a map or a list. No migration looks into metadata or a Pod.
+func hidesStructure(n *syntax.Node, t *schema.Type) bool {
+	if t.Kind < schema.Object || t.Name == "ObjectMeta" || t.Name == "PodSpec" {
+		return false
+	}
+	for child := range n.Children() {
+		inner := t.Elem
+		if field := t.Field(child.Name()); field != nil {
+			inner = field.Type
+		}
+		isOld := inner == nil && t.Kind == schema.Object
+		if isOld && child.Name() == "backend" && isPlaceholder(child) || inner != nil && hidesStructure(child, inner) {
+			return true
+		}
+	}
+	return isPlaceholder(n)
 }
 
 // renewAll walks the object beside the successor's schema.

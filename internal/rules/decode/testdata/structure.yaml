@@ -92,3 +92,30 @@ spec:
   podSelector:
     ingress: # want: error unknown-field
     - ports: [{port: 80}]
+---
+# Each of these has a second reading.
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: web}
+data:
+namespace: shop # want: error unknown-field
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  nodeSelector:
+    hostNetwork: true # want: error string-wanted
+  containers:
+  - name: web
+    image: nginx
+    command:
+    - sh
+    - -c
+    - [ -f ready ] # want: error wrong-type
+    env:
+    - name: TOKEN
+      valueFrom:
+        configMapKeyRef:
+        name: login # want: error unknown-field
+        key: token # want: error unknown-field
