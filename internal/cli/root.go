@@ -67,7 +67,7 @@ func newRoot(version string) *cobra.Command {
 	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "kubectl-true" {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl true"}
 	}
-	root.AddCommand(newCheckCommand(), newFixCommand(), newExplainCommand(), newRunCommand(), newProxyCommand(), newPostRenderCommand())
+	root.AddCommand(newCheckCommand(), newFixCommand(), newExplainCommand(), newRunCommand(), newProxyCommand(), newPostRenderCommand(), newLSPCommand())
 	return root
 }
 

@@ -3,6 +3,7 @@
 package deployed
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -50,7 +51,9 @@ type Job struct {
 	// HistoryOf gives what a target's objects were before, or nil. It may be nil itself.
 	HistoryOf func(*Unit) (rule.History, error)
 	// These are as in engine.Engine.
-	Fix, Unsafe, ListFixed, ListEdits bool
+	Fix, Unsafe, ListFixed, ListEdits, ListSecretEdits bool
+	// SharedPool, if set, renders in the place of a pool of the job's own, and outlives it.
+	SharedPool *sandbox.Pool
 
 	context context.Context //nolint:containedctx // it is that of the sessions
 	pool    *sandbox.Pool
@@ -88,7 +91,7 @@ type Change struct {
 
 // Start makes Output work, for those who need it to find the Units.
 func (j *Job) Start(ctx context.Context) {
-	j.context, j.pool = ctx, sandbox.NewPool()
+	j.context, j.pool = ctx, cmp.Or(j.SharedPool, sandbox.NewPool())
 	j.first = &state{Job: j, files: j.Files}
 }
 
@@ -178,7 +181,7 @@ func (j *Job) Renders() int { return j.pool.Calls() }
 
 // Close ends the processes that render. No Mask may be called after it.
 func (j *Job) Close() {
-	if j.pool != nil {
+	if j.pool != nil && j.pool != j.SharedPool {
 		j.pool.Close()
 	}
 }

@@ -98,7 +98,9 @@ func (d describer) conceal(f *finding.Finding, i *issue) {
 		f.Rendered = ""
 	}
 	if f.Fix != nil && (feedsSecret || i.isConcealed || g.isShownIn(f.Fix.Description)) {
-		f.Fix.Edits = nil
+		if !d.ListSecretEdits {
+			f.Fix.Edits = nil
+		}
 		if slices.ContainsFunc(i.edits(), func(e render.Edit) bool { return e.Start < e.End }) {
 			f.Fix.Description = "rewrite it"
 		}

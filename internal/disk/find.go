@@ -213,7 +213,7 @@ func (f *Finder) folder(dir File, resolved string, ignores ignores) {
 	f.listAhead(shown, entries)
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
-		if name == ".git" || name == ".terraform" || kind.IsRegular() && !isManifestName(name) {
+		if name == ".git" || name == ".terraform" || kind.IsRegular() && !IsManifestName(name) {
 			continue
 		}
 		child := File{Path: join(shown, name), Abs: join(dir.Abs, name), Config: dir.Config}
@@ -237,7 +237,7 @@ func MayHoldManifests(path string) bool {
 	found, looked := false, 0
 	_ = filepath.WalkDir(path, func(name string, _ fs.DirEntry, _ error) error { // what cannot be read holds none
 		looked++
-		found = isManifestName(name)
+		found = IsManifestName(name)
 		if found || looked == patience {
 			return fs.SkipAll
 		}
@@ -253,7 +253,7 @@ func (f *Finder) pass(file File, why string) {
 
 func (f *Finder) noteIgnored(file File, isDir bool, g ignores) {
 	f.ignored++
-	if isManifestName(file.Path) || isDir && MayHoldManifests(file.Path) {
+	if IsManifestName(file.Path) || isDir && MayHoldManifests(file.Path) {
 		f.Passed = append(f.Passed, Passed{file.Path, "git ignores it"})
 	}
 	if g.silence == nil {
@@ -304,7 +304,7 @@ func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ign
 	switch {
 	case kind.IsDir():
 		f.folder(file, resolved, ignores)
-	case !isManifestName(file.Path):
+	case !IsManifestName(file.Path):
 	case kind.IsRegular():
 		f.file(file, resolved)
 	default:
@@ -315,7 +315,7 @@ func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ign
 func (f *Finder) link(file File, ignores ignores) {
 	info, err := os.Stat(file.Path)
 	if err != nil {
-		if isManifestName(file.Path) {
+		if IsManifestName(file.Path) {
 			f.pass(file, "the link leads nowhere")
 		}
 		return
@@ -331,7 +331,8 @@ func (f *Finder) link(file File, ignores ignores) {
 	f.entry(file, resolved, info.Mode(), ignores)
 }
 
-func isManifestName(path string) bool {
+// IsManifestName reports whether a file in a folder is read.
+func IsManifestName(path string) bool {
 	_, name := filepath.Split(path)
 	extension := strings.ToLower(filepath.Ext(name))
 	if name == "Kustomization" {

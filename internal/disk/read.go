@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // Limits on the files that are read whole.
@@ -72,4 +74,11 @@ func isEndless(info fs.FileInfo) bool {
 func IsLink(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.Mode()&os.ModeSymlink != 0
+}
+
+// Text gives a file as UTF-8. It gives "" for one that is not there, or is no text.
+func Text(path string) string {
+	data, _ := Read(path, MaxSchemas)
+	text, _, _ := syntax.Decode(data)
+	return text
 }

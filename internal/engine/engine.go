@@ -34,6 +34,8 @@ type Engine struct {
 	Fix, Unsafe bool
 	// ListFixed fills Result.Repairs, and ListEdits fills Fix.Edits.
 	ListFixed, ListEdits bool
+	// ListSecretEdits fills those in a Secret too. It is for an editor, which has the text anyway.
+	ListSecretEdits bool
 	// RequireSchema makes an error of a kind without a schema.
 	RequireSchema bool
 	// Ignore switches a finding off, and with it its fix. With no rule, it is asked about all of an object. It may be nil.

@@ -54,7 +54,8 @@ func (w *worker) describeAll(findings []finding.Finding, doc *syntax.Document, f
 		if f.Fix != nil && (plan == nil || plan.Status[i] != edit.Impossible) {
 			found.Fix = &finding.Fix{Safety: f.Fix.Safety, Description: strings.Clone(f.Fix.Description)}
 		}
-		if found.Fix != nil && plan != nil && w.ListEdits && !w.verdict.secret {
+		listsEdits := w.ListSecretEdits || w.ListEdits && !w.verdict.secret
+		if found.Fix != nil && plan != nil && listsEdits {
 			found.Fix.Edits = placeEdits(text, plan.Edits(i))
 		}
 		findings = append(findings, found)

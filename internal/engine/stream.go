@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -70,7 +72,7 @@ func (s *stream) runInParallel(c chunk) (readError error) {
 		next := make(chan outcome, 1)
 		select {
 		case queue <- next:
-			go func(e Engine, in Input, c chunk) { next <- e.process(in, c) }(s.engine, s.in, c)
+			go s.engine.processInto(next, s.in, c)
 			c, readError = s.reader.next()
 		case <-ctx.Done():
 			readError = ctx.Err()
@@ -78,6 +80,16 @@ func (s *stream) runInParallel(c chunk) (readError error) {
 	}
 	close(queue)
 	return cmp.Or(group.Wait(), readError)
+}
+
+// processInto makes an error of a panic, which no caller could catch in this goroutine.
+func (e Engine) processInto(result chan<- outcome, in Input, c chunk) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result <- outcome{err: fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())}
+		}
+	}()
+	result <- e.process(in, c)
 }
 
 func (s *stream) collect(done outcome) error {

@@ -66,8 +66,7 @@ func (c *commit) plan() *Project {
 
 	err := p.discover(c.arguments())
 	if err == nil {
-		parallel.Each(p.inputs, func(in *input) { in.err = p.survey(in) })
-		p.learnCRDs()
+		p.surveyAll()
 		err = p.planTargets()
 	}
 	if err != nil {

@@ -89,7 +89,7 @@ func (p *Project) makeInputs() error {
 	files := p.finder.Files
 	slices.SortFunc(files, func(a, b disk.File) int { return strings.Compare(a.Path, b.Path) })
 	p.inputs = make([]input, len(files))
-	p.around = newSurroundings(p.fs, &p.finder)
+	p.around = newSurroundings(p.fs, &p.finder, p.visit.readDir)
 	for i, file := range files {
 		in := &p.inputs[i]
 		*in = input{File: &files[i], setup: p.setupOf(file), isStream: file.Pipe || p.fs.IsUnsaved(file.Abs)}

@@ -68,7 +68,7 @@ func (c *commit) plainBefore(target render.Target) *shelf {
 		then := c.Then(path)
 		wasRendered := slices.ContainsFunc(c.opened.targets.Units, func(unit deployed.Unit) bool { return unit.MayRead(then) })
 		if filepath.Dir(path) == filepath.Dir(recipe.Home()) && !wasRendered {
-			objects.add(textOf(then), "")
+			objects.add(disk.Text(then), "")
 		}
 	}
 	return objects
@@ -85,13 +85,13 @@ func clusterOf(target render.Target) string {
 func (c *commit) isChangedTest(target render.Target) bool {
 	chart, isChart := target.(*helm.Target)
 	return isChart && !chart.Named && slices.ContainsFunc(chart.ValueFiles, func(path string) bool {
-		return filepath.Base(filepath.Dir(path)) == "ci" && textOf(path) != textOf(c.Then(path))
+		return filepath.Base(filepath.Dir(path)) == "ci" && disk.Text(path) != disk.Text(c.Then(path))
 	})
 }
 
 func (c *commit) ofFile(in *input) rule.History {
-	before := textOf(c.Then(in.Abs))
-	if !in.isStream && before == textOf(in.Abs) && in.result.Fixed == 0 {
+	before := disk.Text(c.Then(in.Abs))
+	if !in.isStream && before == disk.Text(in.Abs) && in.result.Fixed == 0 {
 		return nil
 	}
 	objects := new(shelf)
@@ -115,7 +115,7 @@ func (c *commit) findMoved(dir string) *shelf {
 		if !disk.MayHoldManifests(path) {
 			continue
 		}
-		before, now := textOf(c.Then(path)), textOf(path)
+		before, now := disk.Text(c.Then(path)), disk.Text(path)
 		if before == now {
 			continue
 		}
@@ -125,13 +125,6 @@ func (c *commit) findMoved(dir string) *shelf {
 		moved.addMissing(&had, &has)
 	}
 	return moved
-}
-
-// textOf gives "" for a file that is not there, or is no text.
-func textOf(path string) string {
-	data, _ := disk.Read(path, disk.MaxSchemas)
-	text, _, _ := syntax.Decode(data)
-	return text
 }
 
 // ifDeployable gives nil for an earlier object that the server would have refused, and that so cannot be there.

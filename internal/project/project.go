@@ -56,6 +56,8 @@ type Options struct {
 	// Online allows downloads. Catalog is then the URL or the folder of a CRD catalog, or "" for the public one.
 	Online  bool
 	Catalog string
+	// NoDownloads also leaves out the schema locations of a settings file that are on the web.
+	NoDownloads bool
 	// KubeVersion is such as "1.34", and Config names the one settings file for all.
 	KubeVersion, Config   string
 	CRDs, SchemaLocations []string
@@ -100,6 +102,8 @@ type Project struct {
 	// remoteCharts has the OCI addresses that were named.
 	remoteCharts []string
 	around       *surroundings
+	// visit is set on a run for an editor.
+	visit *visit
 	// online is nil unless the run may download.
 	online    *online
 	targets   deployed.Job
@@ -171,13 +175,17 @@ func Open(fs *disk.FS, options Options, paths []string) (*Project, error) {
 		return nil, err
 	}
 	p := newProject(fs, options, workDir)
+	return p, p.start(paths)
+}
+
+func (p *Project) start(paths []string) (err error) {
 	if p.Online {
 		err = p.goOnline()
 	}
 	if err := errors.Join(err, p.chooseVersion()); err != nil {
-		return nil, err
+		return err
 	}
-	return p, p.discover(paths)
+	return p.discover(paths)
 }
 
 func newProject(fs *disk.FS, options Options, workDir string) *Project {

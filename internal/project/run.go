@@ -28,8 +28,7 @@ func (p *Project) Run() (Result, error) {
 		defer past.close()
 	}
 
-	parallel.Each(p.inputs, func(in *input) { in.err = p.survey(in) })
-	p.learnCRDs()
+	p.surveyAll()
 	if err := p.renderTargets(); err != nil {
 		return Result{}, err
 	}
@@ -56,6 +55,11 @@ func (p *Project) Run() (Result, error) {
 		err = p.writeObjects()
 	}
 	return p.result, err
+}
+
+func (p *Project) surveyAll() {
+	parallel.Each(p.inputs, func(in *input) { in.err = p.survey(in) })
+	p.learnCRDs()
 }
 
 // survey decides an input's role, and learns what it says about the others.

@@ -52,7 +52,11 @@ func (p *Project) schemaSources(c *config.Config) (sources []schemaSource, err e
 	if err != nil {
 		return nil, err
 	}
-	configured, err := jsonschema.New(c.SchemaLocations, version)
+	locations := c.SchemaLocations
+	if p.NoDownloads {
+		locations = slices.DeleteFunc(slices.Clone(locations), func(location string) bool { return strings.Contains(location, "://") })
+	}
+	configured, err := jsonschema.New(locations, version)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +66,9 @@ func (p *Project) schemaSources(c *config.Config) (sources []schemaSource, err e
 		p.Notify(place + " is not used, since nothing says which API group it is for; put it into a folder named after that group")
 	}
 	configured.OnDoubt = named.OnDoubt
+	if p.visit != nil {
+		sources = append(sources, p.visit.findCRD)
+	}
 	if p.fromCluster != nil {
 		sources = append(sources, p.fromCluster)
 	}

@@ -114,16 +114,17 @@ func (p *Project) prepare(s *setup) (err error) {
 	maps.Copy(gates, s.FeatureGates)
 	maps.Copy(gates, p.FeatureGates)
 	s.engine = &engine.Engine{
-		Gates:          gates,
-		Release:        version.Release,
-		IsReleaseNamed: p.version.Release != 0 || s.Release != 0,
-		Passes:         Passes(p.Terraform),
-		Borrow:         p.borrower(version.Release),
-		Fix:            p.Mode != Check,
-		Unsafe:         p.Unsafe,
-		ListFixed:      p.ListFixed,
-		ListEdits:      p.ListEdits,
-		RequireSchema:  p.RequireSchemas || s.RequireSchemas,
+		Gates:           gates,
+		Release:         version.Release,
+		IsReleaseNamed:  p.version.Release != 0 || s.Release != 0,
+		Passes:          Passes(p.Terraform),
+		Borrow:          p.borrower(version.Release),
+		Fix:             p.Mode != Check,
+		Unsafe:          p.Unsafe,
+		ListFixed:       p.ListFixed,
+		ListEdits:       p.ListEdits,
+		ListSecretEdits: p.visit != nil,
+		RequireSchema:   p.RequireSchemas || s.RequireSchemas,
 	}
 	if p.Disabled != nil || s.HasIgnores() {
 		s.engine.Ignore = func(file, kind, path, rule string) bool {

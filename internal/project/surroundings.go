@@ -19,8 +19,9 @@ type patchTarget struct{ group, version, kind string }
 
 // surroundings knows what the files around an input say about it, be they inputs or not.
 type surroundings struct {
-	fs     *disk.FS
-	finder *disk.Finder
+	fs      *disk.FS
+	finder  *disk.Finder
+	readDir func(path string) []os.DirEntry
 	// inChart has the folders that were looked at, and is true among the templates of a Helm chart.
 	inChart        map[string]bool
 	read, searched map[string]bool
@@ -34,9 +35,9 @@ type surroundings struct {
 	manifests      []string
 }
 
-func newSurroundings(fs *disk.FS, finder *disk.Finder) *surroundings {
+func newSurroundings(fs *disk.FS, finder *disk.Finder, readDir func(string) []os.DirEntry) *surroundings {
 	s := &surroundings{
-		fs: fs, finder: finder, inChart: map[string]bool{}, read: map[string]bool{}, searched: map[string]bool{},
+		fs: fs, finder: finder, readDir: readDir, inChart: map[string]bool{}, read: map[string]bool{}, searched: map[string]bool{},
 		patches: map[string]patchTarget{}, patchNames: map[string]bool{}, kustomizations: map[string]bool{},
 	}
 	for _, file := range finder.Files {
@@ -125,8 +126,7 @@ func (s *surroundings) search(root string, maxFolders int) {
 		if s.finder.Walked(queue[i]) {
 			continue
 		}
-		entries, _ := os.ReadDir(queue[i]) // these are no inputs, so a closed folder is no failure
-		for _, entry := range entries {
+		for _, entry := range s.readDir(queue[i]) {
 			switch name := entry.Name(); {
 			case entry.IsDir() && !strings.HasPrefix(name, ".") && name != "node_modules":
 				queue = append(queue, filepath.Join(queue[i], name))

@@ -67,7 +67,11 @@ func (p *Project) planTargets() error {
 	for i := range p.inputs {
 		p.byPath[p.inputs[i].Abs] = &p.inputs[i]
 	}
-	p.targets.Start(context.Background())
+	ctx := context.Background()
+	if p.visit != nil {
+		ctx = p.visit.context
+	}
+	p.targets.Start(ctx)
 	overlays, err := p.planOverlays()
 	if err != nil {
 		return err
@@ -188,6 +192,9 @@ func (p *Project) Ignores(abs, kind, path, rule string) bool {
 
 // MayWrite keeps a repair within the job: a filter writes only to stdout, and no run writes outside what was named.
 func (p *Project) MayWrite(abs string) bool {
+	if p.visit != nil {
+		return true // the editor decides
+	}
 	if p.fs.IsUnsaved(abs) {
 		return p.byPath[abs] != nil
 	}

@@ -72,7 +72,8 @@ func isServed(version *syntax.Node) bool {
 	return flag.True() || flag.Str() == "true"
 }
 
-func (d Definition) json() string {
+// JSON gives "" where the text has no such form.
+func (d Definition) JSON() string {
 	doc := new(syntax.Parser).JSON(d.Text)
 	if doc.Err == nil || d.Text == "" {
 		return d.Text
@@ -141,7 +142,7 @@ func (c *Catalog) loader(r Release, apiVersion, kind string) func() (Custom, err
 		group, version := SplitAPIVersion(apiVersion)
 		crd := c.crds[kindID{group, kind}]
 		c.lookups[key] = sync.OnceValues(func() (Custom, error) {
-			source := crd.json()
+			source := crd.JSON()
 			if source == "" && c.Parent != nil {
 				return c.Parent.Find(r, apiVersion, kind)
 			}

@@ -132,18 +132,19 @@ func kindOf(n *syntax.Node) Kind {
 func (c *compiler) constraints(n *syntax.Node) *Constraints {
 	listType := n.Get("x-kubernetes-list-type").Str()
 	k := &Constraints{
-		Nullable:   n.Get("nullable").True() || slices.Contains(typeNames(n), "null"),
-		Format:     n.Get("format").Str(),
-		Value:      bounds(n, "minimum", "maximum"),
-		Length:     bounds(n, "minLength", "maxLength"),
-		Items:      bounds(n, "minItems", "maxItems"),
-		Properties: bounds(n, "minProperties", "maxProperties"),
-		Required:   stringsOf(n.Get("required")),
-		Unique:     listType == "set" || listType == "map" || n.Get("uniqueItems").True(),
-		MapKeys:    stringsOf(n.Get("x-kubernetes-list-map-keys")),
-		AllOf:      c.each(n.Get("allOf")),
-		AnyOf:      c.each(n.Get("anyOf")),
-		OneOf:      c.each(n.Get("oneOf")),
+		Nullable:    n.Get("nullable").True() || slices.Contains(typeNames(n), "null"),
+		Format:      n.Get("format").Str(),
+		Description: n.Get("description").Str(),
+		Value:       bounds(n, "minimum", "maximum"),
+		Length:      bounds(n, "minLength", "maxLength"),
+		Items:       bounds(n, "minItems", "maxItems"),
+		Properties:  bounds(n, "minProperties", "maxProperties"),
+		Required:    stringsOf(n.Get("required")),
+		Unique:      listType == "set" || listType == "map" || n.Get("uniqueItems").True(),
+		MapKeys:     stringsOf(n.Get("x-kubernetes-list-map-keys")),
+		AllOf:       c.each(n.Get("allOf")),
+		AnyOf:       c.each(n.Get("anyOf")),
+		OneOf:       c.each(n.Get("oneOf")),
 	}
 	k.MultipleOf, _ = n.Get("multipleOf").Float()
 	k.Value.Min, k.Value.OpenMin = exclusive(n.Get("exclusiveMinimum"), k.Value.Min)

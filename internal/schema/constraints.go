@@ -14,7 +14,8 @@ import (
 
 // Constraints is what a CRD says about a value besides its type.
 type Constraints struct {
-	Nullable bool
+	Description string
+	Nullable    bool
 	// Embedded is set on a whole object: the root, or one with x-kubernetes-embedded-resource.
 	Embedded bool
 	Default  *syntax.Node

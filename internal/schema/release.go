@@ -136,6 +136,14 @@ func (r Release) FieldRemoved(t *Type, field string) Release {
 	return 0
 }
 
+// Since is the release that brought a field of a built-in type, or 0 if the oldest known one has it.
+func (t *Type) Since(field string) Release {
+	if releases := t.releasesOf(field); !releases.has(index().oldest) {
+		return releases.firstAfter(index().oldest)
+	}
+	return 0
+}
+
 func (t *Type) releasesOf(field string) releaseSet {
 	var releases releaseSet
 	for line := range tableLines(t.block) {

@@ -152,7 +152,7 @@ func TestReportsKeepToGitHubsRules(t *testing.T) {
 		t.Error(first)
 	}
 	sarif := in("sarif")
-	for _, want := range []string{`"uri": "deploy/%23%23%5Berror%5Da.yaml"`, "tolerations is {{}}", "Only 25000 of 26001"} {
+	for _, want := range []string{`"uri": "deploy/%23%23%5Berror%5Da.yaml"`, "tolerations is {{}}", "Only 25000 of 26002"} {
 		if !strings.Contains(sarif, want) || strings.Count(sarif, `"ruleId"`) != 25_000 {
 			t.Errorf("%s is not in the report, or that is too long", want)
 		}
