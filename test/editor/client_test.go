@@ -86,6 +86,8 @@ type client struct {
 // start runs kubetrue in a new folder with some files.
 func start(t testing.TB, files map[string]string, encodings ...string) *client {
 	dir := t.TempDir()
+	// Without a repository, the search for overlays would reach the other temporary folders.
+	tools.Must(t, exec.Command("git", "init", "--quiet", dir))
 	for name, text := range files {
 		tools.Write(t, dir, name, text)
 	}

@@ -50,7 +50,7 @@ func secretDifference(encoded, plain pair) *pair {
 	inPlain := plain.after.Finder()
 	for entry := range plain.entries() {
 		entry.before = stored[entry.name]
-		if entry.missing == nil && entry.difference() != nil {
+		if inPlain.Get(entry.name).IsSet() && entry.difference() != nil {
 			return &entry
 		}
 	}
