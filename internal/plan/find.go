@@ -40,7 +40,7 @@ func shelve(recipe *render.Recipe, output *render.Output) *shelf {
 
 func mayBeWanted(text string) bool {
 	hasKind := slices.ContainsFunc(namedKinds, func(kind string) bool { return strings.Contains(text, kind) })
-	return (hasKind || hasMark(text)) && !strings.Contains(text, "openAPIV3Schema")
+	return (hasKind || HasMark(text)) && !strings.Contains(text, "openAPIV3Schema")
 }
 
 func (s *shelf) pointers() []render.Known {

@@ -20,7 +20,8 @@ var Marks = []string{"toolkit.fluxcd.io/v", "argoproj.io/v"}
 // maxSearched is the size from which a file is not searched for pointers and what they name.
 const maxSearched = 4 << 20
 
-func hasMark(text string) bool {
+// HasMark reports whether a text may hold a pointer.
+func HasMark(text string) bool {
 	return slices.ContainsFunc(Marks, func(mark string) bool { return strings.Contains(text, mark) })
 }
 
@@ -30,7 +31,7 @@ func isPointer(head render.Head) bool {
 
 func (p *planner) findPointers() {
 	p.pointers = map[string][]render.Known{}
-	for _, file := range p.filesWith(p.Suspects, hasMark) {
+	for _, file := range p.filesWith(p.Suspects, HasMark) {
 		if isTemplate(p.Files, file) {
 			p.pointers[file.Path] = nil
 			continue

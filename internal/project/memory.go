@@ -2,15 +2,21 @@ package project
 
 import (
 	"context"
+	"hash/maphash"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -21,6 +27,29 @@ type memory struct {
 	// crds is by the folder that was searched.
 	crds parallel.Memo[string, []schema.Definition]
 	json parallel.Memo[[2]string, []byte]
+	// alone has the situations in which no target read a file. In a large repository, finding that out takes longer than its check.
+	alone sync.Map
+}
+
+// situation is all in the editor that decides which targets read a file.
+type situation struct {
+	path string
+	// texts is a sum of hashes. That of the file itself counts only if it may be the start of a target.
+	texts uint64
+}
+
+var seed = maphash.MakeSeed()
+
+func situationOf(texts Texts, path string) situation {
+	s := situation{path: path}
+	for other, text := range texts {
+		name := filepath.Base(other)
+		mayPoint := name == helm.ChartFile || slices.Contains(kustomize.FileNames, name) || plan.HasMark(text)
+		if other != path || mayPoint {
+			s.texts += maphash.Comparable(seed, [2]string{other, text})
+		}
+	}
+	return s
 }
 
 // remembered lets it age, since not every editor tells of changes on the disk.
@@ -40,6 +69,10 @@ type visit struct {
 	*memory
 	fs    *disk.FS
 	roots []string
+
+	situation situation
+	// isAlone is set where an earlier run has shown that there is nothing to search for.
+	isAlone bool
 }
 
 // readDir works on a nil visit too. What it lists are no inputs, so a closed folder is no failure.
@@ -48,8 +81,11 @@ func (v *visit) readDir(path string) []os.DirEntry {
 		entries, _ := os.ReadDir(path)
 		return entries
 	}
-	if v == nil {
+	switch {
+	case v == nil:
 		return read()
+	case v.isAlone:
+		return nil
 	}
 	return v.listings.Value(path, read)
 }

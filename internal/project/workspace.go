@@ -9,12 +9,14 @@ import (
 	"sync/atomic"
 
 	"github.com/kubetrue/kubetrue/internal/assist"
+	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -43,19 +45,23 @@ func (w *Workspace) Close() { w.pool.Close() }
 // Forget says that files have changed.
 func (w *Workspace) Forget() { w.memory.Store(nil) }
 
+// open makes a project of a file, and of some more inputs after it.
 func (w *Workspace) open(ctx context.Context, mode Mode, texts Texts, paths ...string) (*Project, error) {
 	fs := new(disk.FS)
 	for path, text := range texts {
 		fs.Lay(path, disk.InMemory([]byte(text)))
 	}
+	v := &visit{context: ctx, memory: w.remembered(), fs: fs, roots: append(slices.Clip(w.roots), filepath.Dir(paths[0]))}
+	v.situation = situationOf(texts, paths[0])
+	_, v.isAlone = v.alone.Load(v.situation)
 	options := w.options
-	options.Mode = mode
+	options.Mode, options.NoRender = mode, v.isAlone
 
 	p := newProject(fs, options, filepath.Dir(paths[0]))
 	if workDir, err := os.Getwd(); err == nil {
 		p.workDir = workDir
 	}
-	p.visit = &visit{context: ctx, memory: w.remembered(), fs: fs, roots: append(slices.Clip(w.roots), filepath.Dir(paths[0]))}
+	p.visit = v
 	p.targets.SharedPool, p.targets.ListSecretEdits = w.pool, true
 	return p, p.start(paths)
 }
@@ -67,8 +73,20 @@ func (w *Workspace) Check(ctx context.Context, texts Texts, path string) ([]find
 		return nil, err
 	}
 	result, err := p.Run()
+	if err == nil && p.isPlainAlone() {
+		p.visit.alone.Store(p.visit.situation, true)
+	}
 	isOthers := func(f finding.Finding) bool { return filepath.FromSlash(f.File) != path && f.Targets == nil }
 	return slices.DeleteFunc(result.Findings, isOthers), errors.Join(append(result.Failures, err)...)
+}
+
+// isPlainAlone reports whether the search for targets and patches has found nothing that has to do with the inputs.
+func (p *Project) isPlainAlone() bool {
+	isAsked := func(unit deployed.Unit) bool { return !unit.Witness }
+	hasRole := func(in input) bool {
+		return in.about.Form != rule.Object || in.about.InChart || in.isStray || in.isTerraform()
+	}
+	return !slices.ContainsFunc(p.targets.Units, isAsked) && !slices.ContainsFunc(p.inputs, hasRole)
 }
 
 // neighboursOf gives the plain files that a file's objects are held against. It gives none where there are too many to read at each keystroke.
