@@ -24,12 +24,22 @@ type Suggestion struct {
 
 // Suggestions lists fields or values.
 func (c *Cursor) Suggestions() []Suggestion {
+	suggestions := c.fieldsOrValues()
+	for i := range suggestions {
+		if s := &suggestions[i]; c.isBeforeComment && !strings.HasSuffix(s.Text, " ") {
+			s.Text += " "
+		}
+	}
+	return suggestions
+}
+
+func (c *Cursor) fieldsOrValues() []Suggestion {
 	n := c.node
 	if n.IsKey() {
 		return c.fields(n.Parent.Parent)
 	}
 	if values := c.typeNames(); values != nil {
-		return suggest(values)
+		return c.enum(values)
 	}
 
 	p := c.placeOf(n)
@@ -56,7 +66,7 @@ var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 // spelled gives quotes to a text that YAML would read as something else.
 func (c *Cursor) spelled(text string) string {
-	if c.isQuoted || plainWord().MatchString(text) && syntax.Resolve(text) == syntax.String {
+	if c.isQuoted || !c.isJSON && plainWord().MatchString(text) && syntax.Resolve(text) == syntax.String {
 		return text
 	}
 	return syntax.Quote(text)

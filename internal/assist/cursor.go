@@ -35,6 +35,8 @@ type Cursor struct {
 	node *syntax.Node
 	// hasColon is set where a colon follows the word already, and isQuoted where quotes are around it.
 	hasColon, isQuoted bool
+	// isJSON is set in such a text, and isBeforeComment where a "#" follows the word.
+	isJSON, isBeforeComment bool
 	// apiVersion and kind are for an object that does not say its own.
 	apiVersion, kind string
 }
@@ -55,7 +57,12 @@ func At(text string, offset int, schemas *Schemas) *Cursor {
 	for c.End < len(text) && isWordByte(text[c.End]) {
 		c.End++
 	}
-	c.word = text[c.Start:c.End]
+	c.word = strings.TrimPrefix(text[c.Start:c.End], byteOrderMark)
+	c.Start = c.End - len(c.word)
+	if c.word == "-" {
+		return nil // an item, whose word is yet to come
+	}
+	c.isJSON, c.isBeforeComment = isJSON(text), strings.HasPrefix(text[c.End:], "#")
 	c.isQuoted = strings.HasPrefix(text[c.End:], `"`)
 	c.hasColon = strings.HasPrefix(strings.TrimPrefix(text[c.End:], `"`), ":")
 
@@ -68,7 +75,29 @@ func At(text string, offset int, schemas *Schemas) *Cursor {
 			return c
 		}
 	}
+	for _, attempt := range []string{marker + after, marker + ":\n" + below} {
+		if c.findDespiteFault(before + attempt) {
+			return c
+		}
+	}
 	return nil
+}
+
+// findDespiteFault leaves out another line that is unfinished. The parser stops at that one, or at the next.
+func (c *Cursor) findDespiteFault(text string) bool {
+	for origin, doc := range syntax.Documents(text) {
+		if doc.Err == nil || !strings.Contains(doc.Text, marker) {
+			continue
+		}
+		lines := strings.SplitAfter(text, "\n")
+		stop := strings.Count(text[:min(origin+doc.Err.Offset, len(text))], "\n")
+		for _, line := range []int{stop, max(stop-1, 0)} {
+			if c.find(strings.Join(slices.Delete(slices.Clone(lines), line, line+1), "")) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 var action = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?ms)(^[ \t]*)?\{\{.*?\}\}`) })

@@ -62,9 +62,17 @@ func (f *FS) List(dir string) ([]fs.FileInfo, error) {
 		}
 	}
 	for path := range f.unsaved {
-		if filepath.Dir(path) == dir && !Exists(path) {
-			listed = append(listed, name{name: filepath.Base(path)})
+		rest, isBelow := strings.CutPrefix(path, join(dir, ""))
+		first, _, isDeeper := strings.Cut(rest, string(filepath.Separator))
+		isListed := slices.ContainsFunc(listed, func(info fs.FileInfo) bool { return info.Name() == first })
+		if !isBelow || isListed {
+			continue
 		}
+		entry := name{name: first}
+		if isDeeper {
+			entry.mode = fs.ModeDir
+		}
+		listed, err = append(listed, entry), nil
 	}
 	slices.SortFunc(listed, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
 	return listed, err

@@ -2,12 +2,14 @@ package lsp
 
 import (
 	"context"
-	"encoding/json"
+	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/kubetrue/kubetrue/internal/assist"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/source"
@@ -35,11 +37,16 @@ func (s *server) codeActions(ctx context.Context, now snapshot, params protocol.
 	if !isWanted(fixAll, params.Context.Only) || !slices.ContainsFunc(findings, hasSafeFix) {
 		return actions, ctx.Err()
 	}
-	edit, err := s.fixAll(ctx, now, path)
-	if err != nil || len(edit.Changes) == 0 {
+	edits, err := s.fixAll(ctx, now, path, slices.ContainsFunc(findings, spansFiles))
+	if err != nil || edits == nil {
 		return actions, ctx.Err()
 	}
-	return append(actions, protocol.CodeAction{Title: "Make all of kubetrue's safe fixes", Kind: new(fixAll), Edit: edit}), nil
+	return append(actions, protocol.CodeAction{Title: "Make all of kubetrue's safe fixes", Kind: new(fixAll), Edit: s.editOf(now, edits, s.placer(now))}), nil
+}
+
+// spansFiles reports whether a safe fix holds only if several files change.
+func spansFiles(f finding.Finding) bool {
+	return hasSafeFix(f) && slices.ContainsFunc(f.Fix.Edits, func(e finding.Edit) bool { return e.File != f.File })
 }
 
 func isWanted(kind protocol.CodeActionKind, only []protocol.CodeActionKind) bool {
@@ -63,7 +70,7 @@ func (s *server) quickFixes(now snapshot, path string, findings []finding.Findin
 		action := func(title string, edits ...finding.Edit) protocol.CodeAction {
 			return protocol.CodeAction{
 				Title: rule.Printable(title), Kind: new(protocol.CodeActionKindQuickFix),
-				Diagnostics: []protocol.Diagnostic{diagnosticOf(f, place)}, Edit: editOf(edits, place),
+				Diagnostics: []protocol.Diagnostic{diagnosticOf(f, place)}, Edit: s.editOf(now, edits, place),
 			}
 		}
 
@@ -76,51 +83,63 @@ func (s *server) quickFixes(now snapshot, path string, findings []finding.Findin
 		default:
 			guesses = append(guesses, action("Guess for "+f.Rule+": "+f.Fix.Description, f.Fix.Edits...))
 		}
-		if text := now.open[path].text; takesComments(path, text) {
-			comments = append(comments, action("Ignore "+f.Rule+" on this line", ignoring(f, text)))
+		if comment, fits := assist.Ignoring(path, now.open[path].text, f.Start.Offset, f.Rule); fits {
+			comments = append(comments, action("Ignore "+f.Rule+" on this line", editIn(path, comment.Start, comment.End, comment.Text)))
 		}
 	}
-	return slices.Concat(safe, guesses, comments)
+	// An anchor has a finding for each use, and a line may have several of one rule.
+	isSame := func(a, b protocol.CodeAction) bool { return a.Title == b.Title && reflect.DeepEqual(a.Edit, b.Edit) }
+	return slices.CompactFunc(slices.Concat(safe, guesses, comments), isSame)
 }
 
-func takesComments(path, text string) bool {
-	return !strings.Contains(strings.ToLower(filepath.Ext(path)), "json") && !json.Valid([]byte(text))
+func editIn(path string, start, end int, text string) finding.Edit {
+	return finding.Edit{Place: placeIn(path, start, end), Text: text}
 }
 
-// ignoring puts the comment on a line of its own above the finding's.
-func ignoring(f finding.Finding, text string) finding.Edit {
-	line := lineAt(text, f.Start.Offset)
-	content := text[line[0]:line[1]]
-	indent := content[:len(content)-len(strings.TrimLeft(content, " \t"))]
-	lineBreak := "\n"
-	if strings.Contains(text, "\r\n") {
-		lineBreak = "\r\n"
-	}
-	at := source.Position{Offset: line[0]}
-	return finding.Edit{Place: source.Place{File: f.File, Start: at, End: at}, Text: indent + "# kubetrue: ignore " + f.Rule + lineBreak}
+func placeIn(path string, start, end int) source.Place {
+	return source.Place{File: path, Start: source.Position{Offset: start}, End: source.Position{Offset: end}}
 }
 
-func editOf(edits []finding.Edit, place placer) *protocol.WorkspaceEdit {
+// editOf names the version of each text, if the editor can then refuse an edit that has come too late.
+func (s *server) editOf(now snapshot, edits []finding.Edit, place placer) *protocol.WorkspaceEdit {
 	changes := map[uri.URI][]protocol.TextEdit{}
 	for _, e := range edits {
 		at := place(e.Place)
 		changes[at.URI] = append(changes[at.URI], protocol.TextEdit{Range: at.Range, NewText: e.Text})
 	}
-	return &protocol.WorkspaceEdit{Changes: changes}
+	if !s.knowsVersions {
+		return &protocol.WorkspaceEdit{Changes: changes}
+	}
+
+	versioned := new(protocol.WorkspaceEdit)
+	for _, file := range slices.Sorted(maps.Keys(changes)) {
+		change := new(protocol.TextDocumentEdit)
+		change.TextDocument.URI = file
+		if d, isOpen := now.open[pathOf(file)]; isOpen {
+			change.TextDocument.Version = new(d.version)
+		}
+		for _, e := range changes[file] {
+			change.Edits = append(change.Edits, &e)
+		}
+		versioned.DocumentChanges = append(versioned.DocumentChanges, change)
+	}
+	return versioned
 }
 
 // fixAll replaces only the lines that change, so that the editor keeps its marks and its cursor.
-func (s *server) fixAll(ctx context.Context, now snapshot, path string) (*protocol.WorkspaceEdit, error) {
-	fixed, err := s.workspace.Fix(ctx, now.texts(), path)
-	var edits []finding.Edit
+// Saving one file should not change another, so it leaves those alone unless it must not.
+func (s *server) fixAll(ctx context.Context, now snapshot, saved string, needsOthers bool) (edits []finding.Edit, err error) {
+	fixed, err := s.workspace.Fix(ctx, now.texts(), saved)
 	for path, after := range fixed {
+		if path != saved && !needsOthers {
+			continue
+		}
 		before := s.linesAt(now, path)
 		// The edits start after a byte order mark that the editor does not count.
 		origin := before.starts[0]
 		for _, e := range udiff.Lines(before.text[origin:], after[origin:]) {
-			at := source.Place{File: path, Start: source.Position{Offset: origin + e.Start}, End: source.Position{Offset: origin + e.End}}
-			edits = append(edits, finding.Edit{Place: at, Text: e.New})
+			edits = append(edits, editIn(path, origin+e.Start, origin+e.End, e.New))
 		}
 	}
-	return editOf(edits, s.placer(now)), err
+	return edits, err
 }

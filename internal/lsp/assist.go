@@ -2,13 +2,13 @@ package lsp
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/assist"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/source"
 	"go.lsp.dev/protocol"
 )
 
@@ -82,18 +82,22 @@ func (s *server) hover(ctx context.Context, now snapshot, params protocol.TextDo
 }
 
 func (s *server) feedsAt(ctx context.Context, now snapshot, at spot) []helm.Feed {
-	start, end, isKey := assist.EntryAt(at.text, at.offset)
+	entry, isKey := assist.EntryAt(at.text, at.offset)
 	if !isKey {
 		return nil
 	}
-	feeds, _ := s.workspace.Feeds(ctx, now.texts(), at.path, start, end) // the checker tells what fails
+	feeds, _ := s.workspace.Feeds(ctx, now.texts(), helm.Entry{File: at.path, Start: entry.Start, End: entry.End, Keys: entry.Keys}) // the checker tells what fails
 	return feeds
 }
 
 func describeFeeds(feeds []helm.Feed) string {
 	var fields []string
 	for _, feed := range feeds {
-		fields = append(fields, "\n- "+rule.Printable(feed.Kind+" "+feed.Path))
+		field := feed.Kind + " " + feed.Path
+		if feed.Kind == "" {
+			field = "a condition or a branch that is off, in " + filepath.Base(feed.Action.File.Path)
+		}
+		fields = append(fields, "\n- "+rule.Printable(field))
 	}
 	if fields == nil {
 		return ""
@@ -111,7 +115,7 @@ func (s *server) definition(ctx context.Context, now snapshot, params protocol.T
 	place := s.placer(now)
 	for _, feed := range s.feedsAt(ctx, now, at) {
 		action := feed.Action
-		location := place(source.Place{File: action.File.Path, Start: source.Position{Offset: action.Start}, End: source.Position{Offset: action.End}})
+		location := place(placeIn(action.File.Path, action.Start, action.End))
 		// A template in an archive has no file to open.
 		if action.File.Anchor == nil && !slices.Contains(locations, location) {
 			locations = append(locations, location)

@@ -51,12 +51,24 @@ func (s *server) linesAt(now snapshot, path string) lines {
 	return l
 }
 
-// pathOf gives "" for what is no file, such as a version from git.
+// pathOf follows the links to a file's folder, so that it has one path however it was opened. It gives "" for what is no file, such as a version from git.
 func pathOf(u uri.URI) string {
 	if !u.IsFile() {
 		return ""
 	}
-	return filepath.Clean(u.FsPath())
+	return withRealFolder(filepath.Clean(u.FsPath()))
+}
+
+// withRealFolder works for one that is not yet on the disk too.
+func withRealFolder(path string) string {
+	dir := filepath.Dir(path)
+	if dir == path {
+		return path
+	}
+	if !disk.Exists(dir) {
+		dir = withRealFolder(dir)
+	}
+	return filepath.Join(disk.RealPath(dir), filepath.Base(path))
 }
 
 // documents is changed only by the goroutine that reads the messages.

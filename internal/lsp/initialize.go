@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/project"
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -22,6 +23,9 @@ type greeting struct {
 			Watching struct {
 				IsDynamic bool `json:"dynamicRegistration"`
 			} `json:"didChangeWatchedFiles"`
+			Edits struct {
+				HaveVersions bool `json:"documentChanges"`
+			} `json:"workspaceEdit"`
 		} `json:"workspace"`
 	} `json:"capabilities"`
 }
@@ -29,10 +33,15 @@ type greeting struct {
 func (s *server) initialize(ctx context.Context, _ snapshot, g greeting) (protocol.InitializeResult, error) {
 	var roots []string
 	for _, folder := range g.WorkspaceFolders {
-		roots = append(roots, folder.URI.FsPath())
+		roots = append(roots, pathOf(folder.URI))
 	}
-	if g.RootURI != nil && g.RootURI.IsFile() {
-		roots = append(roots, g.RootURI.FsPath())
+	if g.RootURI != nil {
+		roots = append(roots, pathOf(*g.RootURI))
+	}
+	roots = slices.DeleteFunc(roots, func(root string) bool { return root == "" })
+	s.knowsVersions = g.Capabilities.Workspace.Edits.HaveVersions
+	for i, root := range roots {
+		roots[i] = disk.RealPath(root)
 	}
 	s.workspace = project.NewWorkspace(s.options, roots)
 	s.canWatch = g.Capabilities.Workspace.Watching.IsDynamic

@@ -23,9 +23,10 @@ type server struct {
 	writing sync.Mutex
 
 	// These are set by initialize, before any other work starts.
-	workspace *project.Workspace
-	encoding  encoding
-	canWatch  bool
+	workspace     *project.Workspace
+	encoding      encoding
+	canWatch      bool
+	knowsVersions bool
 
 	documents documents
 	checker   checker

@@ -121,9 +121,9 @@ func (w *Workspace) Fix(ctx context.Context, texts Texts, path string) (Texts, e
 	return fixed, err
 }
 
-// Feeds lists the fields that the values in a range of a file go into.
-func (w *Workspace) Feeds(ctx context.Context, texts Texts, path string, start, end int) ([]helm.Feed, error) {
-	p, err := w.open(ctx, Check, texts, path)
+// Feeds lists the fields that an entry of a values file goes into.
+func (w *Workspace) Feeds(ctx context.Context, texts Texts, entry helm.Entry) ([]helm.Feed, error) {
+	p, err := w.open(ctx, Check, texts, entry.File)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func (w *Workspace) Feeds(ctx context.Context, texts Texts, path string, start, 
 	if err := p.renderTargets(); err != nil || p.targets.Units == nil {
 		return nil, err
 	}
-	return p.targets.Feeds(path, start, end), nil
+	return p.targets.Feeds(entry), nil
 }
 
 // Schemas gives those that hold for a file. It gives nil for one that is excluded.

@@ -26,6 +26,9 @@ func TestCompletion(t *testing.T) {
 		{"a.yaml", rule.Container("ports: [{containerPort: 80, ‸}]"), "protocol: ", "containerPort: "},
 		{"a.yaml", rule.ConfigMap("a: b") + "---\n" + rule.Service("type: ‸"), "NodePort", ""},
 		{"a.json", `{"apiVersion": "v1", "kind": "Service", "spec": {"ty‸"}}`, "type", ""},
+		{"a.json", `{"apiVersion": "v1", "kind": "Service", "spec": {‸}}`, `"type": `, ""},
+		{"a.yaml", rule.Container("imagePullPolicy: ‸# why"), "Always ", ""},
+		{"a.yaml", rule.Manifest("v1", "Service", "  lab", "spec:", "  ty‸"), "type: ", ""},
 		{"a.yaml", "‸", "apiVersion: ", ""},
 		{"a.yaml", "apiVersion: apps/v1\nkind: ‸\n", "Deployment", "Pod"},
 		{"a.yaml", "kind: Ingress\napiVersion: ‸\n", "networking.k8s.io/v1", "extensions/v1beta1"},
@@ -54,6 +57,7 @@ func TestCompletion(t *testing.T) {
 func TestHover(t *testing.T) {
 	files := maps.Clone(chart)
 	files["crd.yaml"] = rule.WidgetCRD("required: [size]", "properties: {size: {type: integer, description: The count of disks.}}")
+	files["chart/templates/debug.yaml"] = "{{ if .Values.debug }}" + rule.ConfigMap("a: b") + "{{ end }}"
 	c := start(t, files)
 	for _, each := range []struct{ name, text, want string }{
 		{"a.yaml", rule.PodWith("hostUs‸ers: false"), "hostUsers: boolean, optional, since Kubernetes 1.25\n\nUse the host's user namespace"},
@@ -61,6 +65,7 @@ func TestHover(t *testing.T) {
 		{"a.yaml", rule.Container("livenessProbe: {exe‸c: {}}"), "exec: ExecAction, optional\n\nExec specifies"},
 		{"a.yaml", rule.Service("type: Node‸Port"), "type: string, optional\nOne of ClusterIP"},
 		{"a.yaml", rule.Widget("si‸ze: 1"), "size: integer, required\n\nThe count of disks."},
+		{"chart/values.yaml", "memory: 1Gi\nworkers: \"4\"\nde‸bug: false\n", "This goes into:\n- a condition or a branch that is off, in debug.yaml"},
 		{"chart/values.yaml", "mem‸ory: 1Gi\nworkers: \"4\"\n", "This goes into:\n- Pod spec.containers[0].resources.limits.memory"},
 	} {
 		var hover struct{ Contents struct{ Value string } }

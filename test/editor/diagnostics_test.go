@@ -56,7 +56,6 @@ func TestActionsComeInTheOrderOfTheirCertainty(t *testing.T) {
 	want(t, strings.Join(titles, "\n"), `Fix quantity: "2Gi" true
 Guess for quantity: "1G" false
 Ignore quantity on this line false
-Ignore quantity on this line false
 Make all of kubetrue's safe fixes false`)
 
 	want(t, summary(c.edit("pod.yaml", actions[2].Edit.Changes[c.uriOf("pod.yaml")][0])), "")
@@ -203,7 +202,7 @@ func TestFixAllGivesTheBytesOfFix(t *testing.T) {
 	}
 }
 
-func TestFixAllReachesTheTemplate(t *testing.T) {
+func TestFixAllChangesOnlyTheFileThatIsSaved(t *testing.T) {
 	files := maps.Clone(chart)
 	files["chart/values.yaml"] = "memory: 1GiB\nworkers: 4\n"
 	files["chart/templates/pod.yaml"] = strings.Replace(chart["chart/templates/pod.yaml"], " | toJson", "", 1)
@@ -212,8 +211,28 @@ func TestFixAllReachesTheTemplate(t *testing.T) {
 	changes := c.actions("chart/values.yaml", 1, "source.fixAll")[0].Edit.Changes
 
 	tools.Run(t, "", "fix", "--kube-version", "1.34", filepath.Join(c.dir, "chart"))
-	want(t, len(changes), 2)
-	for name, text := range files {
-		want(t, c.applied(text, changes[c.uriOf(name)]), tools.Read(t, c.dir, name))
+	want(t, len(changes), 1)
+	want(t, c.applied(files["chart/values.yaml"], changes[c.uriOf("chart/values.yaml")]), tools.Read(t, c.dir, "chart/values.yaml"))
+}
+
+func TestAnIgnoreCommentChangesNoValue(t *testing.T) {
+	c := start(t, chart)
+	ignore := func(name, text string, line int) (left string) {
+		c.write(name, text)
+		for _, a := range c.actions(name, line) {
+			if strings.HasPrefix(a.Title, "Ignore") {
+				return summary(c.edit(name, a.Edit.Changes[c.uriOf(name)][0]))
+			}
+		}
+		return "not offered"
 	}
+	want(t, ignore("a.yaml", rule.Manifest("v1", "ConfigMap", `data: {a: "x`, `  y", b: 1}`), 6), "not offered")
+	want(t, ignore("b.yaml", "\ufeff"+rule.Manifest("v9", "ConfigMap"), 1), "")
+	// This one is in a folder that is not on the disk.
+	want(t, ignore("chart/templates/new/map.yaml", rule.ConfigMap("a:", `  {{- printf " %v" 1 }}`), 7), "")
+}
+
+func TestAnUnclosedActionHasAMessage(t *testing.T) {
+	found := start(t, chart).write("chart/templates/pod.yaml", rule.ConfigMap("a: {{ .Val"))
+	want(t, strings.Contains(found[0].Message, "unclosed action"), true)
 }

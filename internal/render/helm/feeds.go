@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,13 +12,38 @@ import (
 // Feed is a field that a value goes into, with the action that prints it there.
 type Feed struct {
 	Action render.Spot
-	// Kind and Path are as in a finding.
+	// Kind and Path are as in a finding. They are "" where the value is only named.
 	Kind, Path string
 }
 
-// Feeds lists those of the values in a range of a file, and of the values around it that are printed as a whole.
-func (r *Rendering) Feeds(path string, start, end int) (feeds []Feed) {
-	isInRange := func(spot render.Spot) bool { return spot.File.Path == path && spot.Start < end && start < spot.End }
+// Entry is one of a values file.
+type Entry struct {
+	File       string
+	Start, End int
+	// Keys lead to it.
+	Keys []string
+}
+
+// Feeds lists those of an entry, of the values in it, and of those around it that are printed as a whole.
+// Where there are none, it lists the places that name it.
+func (r *Rendering) Feeds(entry Entry) []Feed {
+	if feeds := r.printsOf(entry); feeds != nil {
+		return feeds
+	}
+	var mentions []Feed
+	name := regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(".Values."+strings.Join(entry.Keys, "."), "")) + `\b`)
+	for template := range r.Chart().Templates() {
+		for _, match := range name.FindAllStringIndex(template.Text, -1) {
+			mentions = append(mentions, Feed{Action: render.Spot{File: template, Start: match[0], End: match[1]}})
+		}
+	}
+	return mentions
+}
+
+func (r *Rendering) printsOf(entry Entry) (feeds []Feed) {
+	isInRange := func(spot render.Spot) bool {
+		return spot.File.Path == entry.File && spot.Start < entry.End && entry.Start < spot.End
+	}
 	for index, p := range r.parts {
 		doc := new(syntax.Parser).YAML(p.text)
 		for _, printed := range r.Prints(index) {

@@ -22,6 +22,13 @@ func failureOf(err error, templates map[string]FileID) *Failure {
 			break
 		}
 	}
+	// Its last place is where that starts, and no word follows.
+	if failure.Message == "" && strings.Contains(text, "unclosed action") {
+		failure.Message = `unclosed action: its "}}" is missing`
+	}
+	if failure.Message == "" {
+		_, failure.Message, _ = strings.Cut(text, "): ")
+	}
 	if strings.Contains(text, "nested reference name") || strings.Contains(text, "exceeded maximum template depth") {
 		failure.Message = "this includes itself without end"
 	}
