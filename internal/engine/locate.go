@@ -35,11 +35,12 @@ func (w *worker) locate(findings []finding.Finding, doc *syntax.Document, origin
 func (w *worker) describeAll(findings []finding.Finding, doc *syntax.Document, faults []rule.Fault, plan *edit.Plan) []finding.Finding {
 	findings = slices.Grow(findings, len(faults))
 	text := &source.Text{File: w.in.Name, Content: doc.Text}
+	template := helmSource(doc.Text)
 	var found finding.Finding
 	for i := range faults {
 		f := &faults[i]
 		if i == 0 || f.Object != faults[i-1].Object {
-			found = describe(doc, w.verdict.objectOf(f))
+			found = describe(w.verdict.objectOf(f), template)
 		}
 		start, end := doc.Extent(f.Node)
 		found.Place, found.Path = text.Place(start, end), w.verdict.pathOf(doc, f)
@@ -63,13 +64,13 @@ func (w *worker) describeAll(findings []finding.Finding, doc *syntax.Document, f
 	return findings
 }
 
-// describe gives what all findings of an object have in common.
-func describe(doc *syntax.Document, o Object) finding.Finding {
+// describe gives what all findings of an object have in common. The template is the one that its document names.
+func describe(o Object, template string) finding.Finding {
 	helm4Source := o.Node.At("metadata", "annotations", "postrenderer.helm.sh/postrender-filename").Str()
 	return finding.Finding{
 		Kind:     shown(decode.Lookup(o.Node, "kind"), o.Kind),
 		Name:     shown(o.Node.At("metadata", "name"), o.Name()),
-		Template: shown(nil, cmp.Or(helmSource(doc.Text), helm4Source)),
+		Template: shown(nil, cmp.Or(template, helm4Source)),
 	}
 }
 

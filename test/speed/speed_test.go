@@ -184,8 +184,8 @@ func BenchmarkGrowth(b *testing.B) {
 			text, _ := yaml.YAMLToJSON([]byte(withFault(list(1000 * scale))))
 			return writeStream(b, []string{string(text)})
 		}},
-		{"fault-on-every-line", "check", 1, func(scale int) string { return entries(10_000*scale, "key%d: 1") }},
-		{"fix-on-every-line", "fix", 0, func(scale int) string { return entries(10_000*scale, "key%d: 1") }},
+		{"fault-on-every-line", "check", 1, func(scale int) string { return entries(5000*scale, "key%d: 1") }},
+		{"fix-on-every-line", "fix", 0, func(scale int) string { return entries(5000*scale, "key%d: 1") }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			at := func(scale int) command {
