@@ -92,3 +92,15 @@ func TestACleanChartIsRenderedOnce(t *testing.T) {
 		t.Errorf("%v: %d renders for %v give %+v", err, result.Renders, result.Targets, result.Findings)
 	}
 }
+
+func TestAThousandFaultyValuesTakeFewRenders(t *testing.T) {
+	chart := tools.FaultyChart(t, 1000)
+	p, err := project.Open(new(disk.FS), project.Options{KubeVersion: version, Mode: project.Write}, []string{chart})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := p.Run()
+	if err != nil || result.Fixed != 1000 || len(result.Findings) > 0 || result.Renders > 10 {
+		t.Errorf("%v: %d renders fix %d, and leave %d", err, result.Renders, result.Fixed, len(result.Findings))
+	}
+}

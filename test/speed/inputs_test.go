@@ -1,13 +1,15 @@
 package speed_test
 
 import (
-	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/test/apiserver"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
@@ -40,6 +42,45 @@ func manifests(b *testing.B, count int) (texts []string) {
 	return texts
 }
 
+// varied gives copies of objects of many kinds, each under a name of its own.
+func varied(b *testing.B, count int) (texts []string) {
+	samples := builtInSamples(b)
+	b.Logf("%d different objects", len(samples))
+	for i := range count {
+		text := samples[i%len(samples)]
+		name := new(syntax.Parser).YAML(text).Root.At("metadata", "name")
+		texts = append(texts, fmt.Sprintf("%s%s-%d%s\n", text[:name.Start], name.Text, i, strings.TrimRight(text[name.End:], "\n")))
+	}
+	return texts
+}
+
+// builtInSamples gives the public manifests that the server takes, if KUBETRUE_SHARED has them, or else the mutants' seeds.
+func builtInSamples(b *testing.B) (samples []string) {
+	if os.Getenv("KUBETRUE_SHARED") != "" {
+		for _, sample := range tools.Corpus(b) {
+			if sample.Verdict == "accepted" {
+				samples = append(samples, sample.Text)
+			}
+		}
+	} else {
+		seeds, _ := filepath.Glob(filepath.Join(tools.Root(b), "internal/rules/mutants/testdata/seeds/*.yaml"))
+		for _, file := range seeds {
+			samples = append(samples, tools.Documents(tools.Read(b, file))...)
+		}
+	}
+	return slices.DeleteFunc(samples, func(text string) bool {
+		doc := new(syntax.Parser).YAML(text)
+		root := doc.Root
+		hasSchema := slices.Contains(kinds[root.Get("apiVersion").Str()], root.Get("kind").Str())
+		hasName := root.At("metadata", "name").Str() != ""
+		// kubectl lets a repeated key through, and neither checker does.
+		return !hasSchema || !hasName || len(doc.Overrides) > 0 || strings.HasPrefix(text, "{")
+	})
+}
+
+// planted has a fault that kubeconform finds too. Either report of it has the word "planted".
+var planted = strings.Replace(rule.ConfigMap("planted: 1"), "name: web", "name: planted", 1)
+
 // withFault unquotes a label, which kubeconform finds too.
 func withFault(text string) string {
 	return strings.ReplaceAll(text, `version: "1.10"`, "version: 1.10")
@@ -55,63 +96,4 @@ func writeFiles(b *testing.B, texts []string) (dir string) {
 
 func writeStream(b *testing.B, texts []string) string {
 	return tools.Write(b, b.TempDir(), "all.yaml", strings.Join(texts, "---\n"))
-}
-
-type object = map[string]any
-
-// standalone makes a strict schema without references, and without descriptions, which only slow kubeconform down.
-func standalone(schema, all object) object {
-	if one, ok := schema["allOf"].([]any); ok {
-		schema = one[0].(object)
-	}
-	if ref, ok := schema["$ref"].(string); ok {
-		schema = all[strings.TrimPrefix(ref, "#/components/schemas/")].(object)
-	}
-	out := object{}
-	for key, value := range schema {
-		switch key {
-		case "type":
-			out[key] = []any{value, "null"}
-		case "items", "additionalProperties":
-			out[key] = standalone(value.(object), all)
-		case "properties":
-			properties := object{}
-			for name, property := range value.(object) {
-				properties[name] = standalone(property.(object), all)
-			}
-			out[key], out["additionalProperties"] = properties, false
-		case "required", "oneOf", "format":
-			out[key] = value
-		}
-	}
-	return out
-}
-
-// writeSchemas gives a schema location for kubeconform, made from a real server's OpenAPI.
-func writeSchemas(b *testing.B, crd string) string {
-	s, dir := apiserver.Start(b, "1.34"), b.TempDir()
-	defer s.Stop()
-	s.InstallCRD(b, []byte(crd))
-	for path, kinds := range map[string][]string{
-		"api/v1":                            {"Service", "ConfigMap", "Secret", "ServiceAccount", "Pod"},
-		"apis/apps/v1":                      {"Deployment", "StatefulSet", "DaemonSet"},
-		"apis/batch/v1":                     {"Job"},
-		"apis/rbac.authorization.k8s.io/v1": {"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"},
-		"apis/example.com/v1":               {"Widget"},
-	} {
-		r := s.Get(b, "/openapi/v3/"+path)
-		for !r.OK() {
-			r = s.Get(b, "/openapi/v3/"+path)
-		}
-		all := r.Object()["components"].(object)["schemas"].(object)
-		for name, schema := range all {
-			for _, kind := range kinds {
-				if strings.HasSuffix(name, ".v1."+kind) {
-					text, _ := json.Marshal(standalone(schema.(object), all))
-					tools.Write(b, dir, strings.ToLower(kind)+".json", string(text))
-				}
-			}
-		}
-	}
-	return dir + "/{{.ResourceKind}}.json"
 }

@@ -3,23 +3,33 @@ package speed_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
-// charts gives a copy of the folder that KUBETRUE_CHARTS names, or else 40 of the test chart.
-func charts(b *testing.B) (dir string) {
-	dir = b.TempDir()
-	if folder := os.Getenv("KUBETRUE_CHARTS"); folder != "" {
-		copyTo(b, dir, folder)
-		return dir
+// repository makes a git repository with a copy of the folder that a variable names, or else with 40 of the tests' own.
+func repository(b *testing.B, variable string, own func(*testing.B, int) string) (dir string) {
+	if folder := os.Getenv(variable); folder != "" {
+		dir = tools.Copy(b, folder)
+	} else {
+		dir = own(b, 40)
 	}
+	tools.Must(b, exec.Command("git", "init", "--quiet", dir))
+	return dir
+}
+
+func testCharts(b *testing.B, count int) (dir string) {
+	dir = b.TempDir()
 	testdata := filepath.Join(tools.Root(b), "test/charts/testdata")
-	for i := range 40 {
+	for i := range count {
 		chart := filepath.Join(dir, fmt.Sprint("shop", i))
 		copyTo(b, chart, filepath.Join(testdata, "shop"))
 		copyTo(b, filepath.Join(chart, "charts/common"), filepath.Join(testdata, "common"))
@@ -45,25 +55,49 @@ exit $status`
 	return command{args: []string{"/bin/sh", "-c", script, "sh", renderer, list, kubeconform(b), writeSchemas(b, rule.WidgetCRD())}}
 }
 
-// compare needs a fault in both commands' inputs, with "planted" in its object's name.
-func compare(b *testing.B, ours, theirs command) {
-	ours.status, theirs.status = 1, 1
-	for _, c := range []command{ours, theirs} {
-		if outcome := tools.Exec(b, c.exec(b)); !strings.Contains(outcome.Stdout, "planted") {
-			b.Fatalf("%s misses the planted fault:\n%v", c.args[0], outcome)
+// compare times a check of a repository that has the planted fault: as a whole beside a peer, and one file at a time.
+func compare(b *testing.B, dir string, theirs command, changed []string) {
+	check := checkWith(tools.Kubetrue(b))
+	whole := command{args: append(check, dir), status: 1}
+	theirs.status = 1
+	wantFound(b, "planted", whole, theirs)
+
+	b.Run("whole", func(b *testing.B) {
+		t := inTurn(b, whole, theirs, 5)
+		b.ReportMetric(t.secondByFirst, "x-faster")
+		b.ReportMetric(t.first, "ms")
+		b.ReportMetric(t.second, "their-ms")
+		b.ReportMetric(whole.totalMegabytes(b), "MB")
+	})
+	b.Run("hook", func(b *testing.B) {
+		var shares, times []float64
+		for _, file := range changed {
+			hook := with(check, file)
+			hook.status = tools.Exec(b, hook.exec(b)).Status
+			t := inTurn(b, whole, hook, 1)
+			shares = append(shares, 100*t.secondByFirst)
+			times = append(times, t.second)
 		}
-	}
-	fast, slow := medians(b, ours, theirs, 5)
-	b.ReportMetric(slow/fast, "x-faster")
-	b.ReportMetric(fast, "ms")
-	b.ReportMetric(slow, "their-ms")
-	b.ReportMetric(ours.totalMegabytes(b), "MB")
+		b.ReportMetric(median(shares), "%-of-whole")
+		b.ReportMetric(slices.Max(shares), "%-at-worst")
+		b.ReportMetric(median(times), "ms")
+	})
 }
 
-var planted = strings.Replace(rule.ConfigMap("a: 1"), "name: web", "name: planted", 1)
+// someFiles gives about twenty YAML files, spread evenly over a repository.
+func someFiles(b *testing.B, dir string) (some []string) {
+	all, err := doublestar.FilepathGlob(dir+"/**/*.yaml", doublestar.WithNoHidden())
+	if err != nil {
+		b.Fatal(err)
+	}
+	for group := range slices.Chunk(all, len(all)/20+1) {
+		some = append(some, group[0])
+	}
+	return some
+}
 
 func BenchmarkCharts(b *testing.B) {
-	dir := charts(b)
+	dir := repository(b, "KUBETRUE_CHARTS", testCharts)
 	tools.Write(b, dir, "faulty/Chart.yaml", "{apiVersion: v2, name: faulty, version: 1.0.0}")
 	tools.Write(b, dir, "faulty/templates/map.yaml", planted)
 	files, _ := filepath.Glob(filepath.Join(dir, "*/Chart.yaml"))
@@ -79,18 +113,12 @@ func BenchmarkCharts(b *testing.B) {
 		}
 	}
 	b.Logf("%d charts, %d targets", len(files), len(targets))
-	ours := command{args: []string{tools.Kubetrue(b), "check", "--kube-version", "1.34", dir}}
-	compare(b, ours, pipeline(b, filepath.Join(tools.Helm(b), "helm"), targets))
+	compare(b, dir, pipeline(b, filepath.Join(tools.Helm(b), "helm"), targets), someFiles(b, dir))
 }
 
-// overlays gives a copy of the folder that KUBETRUE_OVERLAYS names, or else 40 of the test's.
-func overlays(b *testing.B) (dir string) {
+func testOverlays(b *testing.B, count int) (dir string) {
 	dir = b.TempDir()
-	if folder := os.Getenv("KUBETRUE_OVERLAYS"); folder != "" {
-		copyTo(b, dir, folder)
-		return dir
-	}
-	for i := range 40 {
+	for i := range count {
 		copyTo(b, filepath.Join(dir, fmt.Sprint("shop", i)), filepath.Join(tools.Root(b), "test/overlays/testdata"))
 	}
 	return dir
@@ -98,7 +126,7 @@ func overlays(b *testing.B) (dir string) {
 
 // BenchmarkOverlays gives the peer only what builds offline, and no charts. We check the whole tree.
 func BenchmarkOverlays(b *testing.B) {
-	dir := overlays(b)
+	dir := repository(b, "KUBETRUE_OVERLAYS", testOverlays)
 	tools.Write(b, dir, "faulty/kustomization.yaml", "resources: [map.yaml]")
 	tools.Write(b, dir, "faulty/map.yaml", planted)
 	var targets []string
@@ -108,6 +136,5 @@ func BenchmarkOverlays(b *testing.B) {
 		}
 	}
 	b.Logf("%d targets", len(targets))
-	ours := command{args: []string{tools.Kubetrue(b), "check", "--kube-version", "1.34", dir}}
-	compare(b, ours, pipeline(b, filepath.Join(tools.Kustomize(b), "kustomize"), targets))
+	compare(b, dir, pipeline(b, filepath.Join(tools.Kustomize(b), "kustomize"), targets), someFiles(b, dir))
 }

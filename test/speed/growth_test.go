@@ -1,0 +1,64 @@
+package speed_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/test/tools"
+)
+
+// BenchmarkGrowth gives how much longer ten times the input takes.
+func BenchmarkGrowth(b *testing.B) {
+	entries := func(count int, form string) string {
+		lines := make([]string, count)
+		for i := range lines {
+			lines[i] = fmt.Sprintf(form, i)
+		}
+		return writeStream(b, []string{rule.ConfigMap(lines...)})
+	}
+	list := func(count int) string {
+		var text strings.Builder
+		for _, item := range manifests(b, count) {
+			text.WriteString("- " + strings.ReplaceAll(strings.TrimSpace(item), "\n", "\n  ") + "\n")
+		}
+		return "apiVersion: v1\nkind: List\nitems:\n" + text.String()
+	}
+	for _, c := range []struct {
+		name, verb string
+		status     int
+		input      func(scale int) string
+	}{
+		{"files", "check", 0, func(scale int) string { return writeFiles(b, manifests(b, 3000*scale)) }},
+		{"stream", "check", 0, func(scale int) string { return writeStream(b, manifests(b, documents*scale)) }},
+		{"list", "check", 0, func(scale int) string { return writeStream(b, []string{list(3000 * scale)}) }},
+		{"keys", "check", 0, func(scale int) string { return entries(10_000*scale, "key%d: a") }},
+		{"one-line-json", "check", 1, func(scale int) string {
+			text, _ := yaml.YAMLToJSON([]byte(withFault(list(1000 * scale))))
+			return writeStream(b, []string{string(text)})
+		}},
+		{"fault-on-every-line", "check", 1, func(scale int) string { return entries(5000*scale, "key%d: 1") }},
+		{"fix-on-every-line", "fix", 0, func(scale int) string { return entries(5000*scale, "key%d: 1") }},
+		{"charts", "check", 0, func(scale int) string { return testCharts(b, 20*scale) }},
+		{"overlays", "check", 0, func(scale int) string { return testOverlays(b, 20*scale) }},
+		{"faulty-values", "check", 1, func(scale int) string { return tools.FaultyChart(b, 1000*scale) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			at := func(scale int) command {
+				if c.verb == "fix" {
+					return command{[]string{tools.Kubetrue(b), "fix", "-"}, c.input(scale), c.status}
+				}
+				return command{[]string{tools.Kubetrue(b), "check", c.input(scale)}, "", c.status}
+			}
+			small, large := at(1), at(10)
+			t := inTurn(b, small, large, 5)
+			b.ReportMetric(t.secondByFirst, "x-longer")
+			b.ReportMetric(t.second, "ms")
+			b.ReportMetric(small.megabytes(b), "small-MB")
+			b.ReportMetric(large.megabytes(b), "large-MB")
+		})
+	}
+}
