@@ -29,7 +29,11 @@ func Read(path string, limit int64) ([]byte, error) {
 	case info.Size() > limit:
 		return nil, tooLarge(path, limit)
 	}
-	return ReadNamed(path, limit)
+	data, err := readStart(path, make([]byte, info.Size()+1))
+	if hasGrown := int64(len(data)) > info.Size(); hasGrown {
+		return ReadNamed(path, limit)
+	}
+	return data, err
 }
 
 // ReadNamed is Read for a path on the command line, which may be a pipe such as <(helm show crds .).

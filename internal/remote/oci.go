@@ -16,7 +16,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"helm.sh/helm/v4/pkg/helmpath"
-	"oras.land/oras-go/v2"
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry"
 	"oras.land/oras-go/v2/registry/remote"
@@ -81,12 +80,8 @@ func pullFrom(ctx context.Context, repository *remote.Repository, version string
 	if err != nil {
 		return nil, err
 	}
-	_, text, err := oras.FetchBytes(ctx, repository, tag, oras.DefaultFetchBytesOptions)
+	manifest, err := fetchManifest(ctx, repository, tag)
 	if err != nil {
-		return nil, err
-	}
-	var manifest ocispec.Manifest
-	if err := json.Unmarshal(text, &manifest); err != nil {
 		return nil, err
 	}
 	i := slices.IndexFunc(manifest.Layers, func(layer ocispec.Descriptor) bool { return slices.Contains(chartLayers, layer.MediaType) })
@@ -97,6 +92,25 @@ func pullFrom(ctx context.Context, repository *remote.Repository, version string
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxFile>>20)
 	}
 	return content.FetchAll(ctx, repository, manifest.Layers[i])
+}
+
+// fetchManifest does without the root package of oras, whose start every run would pay for.
+func fetchManifest(ctx context.Context, repository *remote.Repository, tag string) (manifest ocispec.Manifest, err error) {
+	const maxManifest = 4 << 20
+	descriptor, body, err := repository.FetchReference(ctx, tag)
+	if err != nil {
+		return manifest, err
+	}
+	defer body.Close() //nolint:errcheck // it was only read
+	if descriptor.Size > maxManifest {
+		return manifest, errors.New("it is no Helm chart")
+	}
+	text, err := content.ReadAll(body, descriptor)
+	if err != nil {
+		return manifest, err
+	}
+	err = json.Unmarshal(text, &manifest)
+	return manifest, err
 }
 
 // tagFor resolves a range. A tag cannot hold a "+", so Helm writes "_".

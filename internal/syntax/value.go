@@ -105,6 +105,8 @@ func AppendQuoted(out []byte, text string) []byte {
 	out = append(out, '"')
 	for _, r := range text {
 		switch {
+		case r >= ' ' && r < 0x7f && r != '"' && r != '\\':
+			out = append(out, byte(r))
 		case r == '"' || r == '\\':
 			out = append(out, '\\', byte(r))
 		case r == '\n':

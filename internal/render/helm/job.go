@@ -62,7 +62,7 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 		return unloadable(s.Files, j.Path, err)
 	}
 	r := &Rendering{Job: j, session: s, bundle: b, request: execute.Request{
-		Chart: b.wire, ChartID: b.id, Set: j.Set, Release: cmp.Or(j.Release, "release-name"), Namespace: cmp.Or(j.Namespace, "default"),
+		ChartID: b.id, Set: j.Set, Release: cmp.Or(j.Release, "release-name"), Namespace: cmp.Or(j.Namespace, "default"),
 		KubeVersion: s.KubeVersion, APIVersions: append(slices.Clip(s.APIVersions), j.APIVersions...), Verbatim: map[int]bool{},
 	}}
 	for _, layer := range j.Layers {
@@ -93,11 +93,21 @@ func (r *Rendering) call() (execute.Response, error) {
 	if refusal := r.bundle.refusal.Load(); refusal != nil {
 		return execute.Response{}, refusal
 	}
-	response, err := sandbox.Call[execute.Response](r.session.Context, r.session.Pool, execute.JobName, r.bundle.id, r.request)
-	if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused && !r.request.Record && r.Layers == nil && r.request.Set == nil {
+	response, err := sandbox.Call[execute.Response](r.session.Context, r.session.Pool, execute.JobName, r.bundle.id, r.requestFor)
+	refusal, refused := errors.AsType[*sandbox.Refusal](err)
+	isOfDefaults := !r.request.Record && r.Layers == nil && r.request.Set == nil
+	if refused && isOfDefaults {
 		r.bundle.refusal.Store(refusal)
 	}
 	return response, err
+}
+
+func (r *Rendering) requestFor(hasChart bool) execute.Request {
+	request := r.request
+	if !hasChart {
+		request.Chart = r.bundle.wire
+	}
+	return request
 }
 
 // record renders again, for the pieces. Where that fails or gives another text, there are none, and a fault stays at its template.

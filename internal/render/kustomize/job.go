@@ -139,7 +139,8 @@ func (b *Build) call(without map[*syntax.Node]bool) (execute.Response, error) {
 			b.rewrite(l, without, request.Files)
 		}
 	}
-	return sandbox.Call[execute.Response](b.session.Context, b.session.Pool, execute.JobName, execute.JobName, request)
+	whole := func(bool) execute.Request { return request }
+	return sandbox.Call[execute.Response](b.session.Context, b.session.Pool, execute.JobName, execute.JobName, whole)
 }
 
 // rewrite gives kustomize a kustomization with our settings, and with plain files in the place of charts and URLs.

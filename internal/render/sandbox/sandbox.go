@@ -49,8 +49,9 @@ type worker struct {
 	topic string
 }
 
-// Call has a worker do a job. Calls with the same topic go to the same worker if that is free.
-func Call[Response, Request any](ctx context.Context, p *Pool, job, topic string, request Request) (response Response, err error) {
+// Call has a worker do a job. Calls with the same topic go to the same worker if that is free,
+// and their request may then leave out what the worker has.
+func Call[Response, Request any](ctx context.Context, p *Pool, job, topic string, request func(knowsTopic bool) Request) (response Response, err error) {
 	select {
 	case p.turns <- struct{}{}:
 		defer func() { <-p.turns }()
@@ -65,7 +66,7 @@ func Call[Response, Request any](ctx context.Context, p *Pool, job, topic string
 	limited, cancel := context.WithTimeout(ctx, MaxTime)
 	defer cancel()
 	spare := context.AfterFunc(limited, w.kill)
-	err = errors.Join(w.encoder.Encode(job), w.encoder.Encode(request), w.in.Flush())
+	err = errors.Join(w.encoder.Encode(job), w.encoder.Encode(request(w.topic == topic)), w.in.Flush())
 	if err == nil {
 		err = w.decoder.Decode(&response)
 	}

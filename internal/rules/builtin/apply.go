@@ -38,7 +38,7 @@ func objectSize(root field) {
 	if n.End-n.Start < maxAnnotations/2 && len(root.subject.Document.Aliases) == 0 {
 		return
 	}
-	json, _ := n.AppendJSON(nil) // what JSON lacks is reported elsewhere
+	json, _ := n.AppendJSON(make([]byte, 0, n.End-n.Start)) // what JSON lacks is reported elsewhere
 	root.invalidIf(len(json) > maxRequest, "is larger than the 3 MiB that the server takes in one request")
 	options := root.at("metadata", "annotations", "argocd.argoproj.io/sync-options").text()
 	isAppliedOtherwise := strings.Contains(options, "ServerSideApply=true") || strings.Contains(options, "Replace=true")

@@ -32,28 +32,53 @@ type step struct {
 	source string
 }
 
-// instrument rewrites each template so that it prints the same as before, and tells the recorder of every step.
-func (r *Renderer) instrument(c *chart.Chart, record *recorder) {
+// script is a chart's templates in the form that tells a recorder of every step.
+type script struct {
+	// steps is by the number that a rewritten template gives.
+	steps     []*step
+	literals  map[Site]string
+	rewritten map[*common.File]*common.File
+}
+
+func newScript() *script {
+	return &script{literals: map[Site]string{}, rewritten: map[*common.File]*common.File{}}
+}
+
+func (s *script) add(step *step) (number int) {
+	s.steps = append(s.steps, step)
+	s.literals[step.Site] = step.literal
+	return len(s.steps) - 1
+}
+
+// instrument replaces each template with one that prints the same, and tells the recorder of every step.
+func (r *Renderer) instrument(c *chart.Chart) {
 	c.Templates = slices.Clone(c.Templates)
 	for i, template := range c.Templates {
-		id := r.ids[template]
-		w := rewriter{record: record, file: id, margin: r.margins[id], source: string(template.Data)}
-		trees, err := gotemplate.Parse(template.Name, w.source)
-		if err != nil {
-			continue // Helm reports it
+		if r.script.rewritten[template] == nil {
+			r.script.rewritten[template] = r.rewrite(template)
 		}
-		for name, tree := range trees {
-			w.tree(name, tree, name != template.Name)
-		}
-		c.Templates[i] = &common.File{Name: template.Name, Data: w.out.Bytes()}
+		c.Templates[i] = r.script.rewritten[template]
 	}
 	for _, sub := range c.Dependencies() {
-		r.instrument(sub, record)
+		r.instrument(sub)
 	}
 }
 
+func (r *Renderer) rewrite(template *common.File) *common.File {
+	id := r.ids[template]
+	w := rewriter{script: r.script, file: id, margin: r.margins[id], source: string(template.Data)}
+	trees, err := gotemplate.Parse(template.Name, w.source)
+	if err != nil {
+		return template // Helm reports it
+	}
+	for name, tree := range trees {
+		w.tree(name, tree, name != template.Name)
+	}
+	return &common.File{Name: template.Name, Data: w.out.Bytes()}
+}
+
 type rewriter struct {
-	record *recorder
+	script *script
 	file   FileID
 	margin int32
 	source string
@@ -83,7 +108,7 @@ func (w *rewriter) list(list *parse.ListNode, scope *step) {
 		switch n := node.(type) {
 		case *parse.TextNode:
 			start := w.margin + int32(n.Pos)
-			w.write("{{_text %d}}", w.record.add(&step{Site: Site{w.file, start, start + int32(len(n.Text))}, literal: string(n.Text)}))
+			w.write("{{_text %d}}", w.script.add(&step{Site: Site{w.file, start, start + int32(len(n.Text))}, literal: string(n.Text)}))
 		case *parse.ActionNode:
 			w.begin(n, n.Pipe, scope)
 			if len(n.Pipe.Decl) > 0 {
@@ -120,7 +145,7 @@ func (w *rewriter) begin(node parse.Node, pipe *parse.PipeNode, scope *step) (s 
 		s.declares = append(s.declares, pipe.Decl[i].Ident[0])
 	}
 	s.fills = gotemplate.Filled(pipe)
-	number = w.record.add(s)
+	number = w.script.add(s)
 	w.write("{{_begin %d %s}}", number, strings.Join(s.bases, " "))
 	return s, number
 }

@@ -8,8 +8,8 @@ const JobName = "helm"
 
 // Request asks for one render.
 type Request struct {
-	Chart Chart
-	// ChartID changes whenever Chart does.
+	// Chart may be left out where the request before had the same ChartID, which changes whenever the chart does.
+	Chart   Chart
 	ChartID string
 	// Values are texts of YAML, and Set is as Helm's flag. Later ones win.
 	Values, Set []string

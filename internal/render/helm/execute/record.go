@@ -17,9 +17,8 @@ import (
 // recorder follows a render of instrumented templates. It knows which value an action reads
 // by the identity of the map that holds it, and else by how that came into a variable or the dot.
 type recorder struct {
-	steps    []*step
-	literals map[Site]string
-	values   map[string]any
+	*script
+	values map[string]any
 	// paths has where each map of the values lies.
 	paths map[unsafe.Pointer][]string
 	// frames are the templates that are being executed, the innermost last.
@@ -49,8 +48,8 @@ type action struct {
 	items  int
 }
 
-func newRecorder(values map[string]any) *recorder {
-	r := &recorder{values: values, paths: map[unsafe.Pointer][]string{}, literals: map[Site]string{}, outputs: map[string][]Piece{}}
+func newRecorder(s *script, values map[string]any) *recorder {
+	r := &recorder{script: s, values: values, paths: map[unsafe.Pointer][]string{}, outputs: map[string][]Piece{}}
 	r.index(values, nil)
 	return r
 }
@@ -99,12 +98,6 @@ func (r *recorder) lookUp(path []string) (value any, found bool) {
 		value, found = child(value, path[i])
 	}
 	return value, found
-}
-
-func (r *recorder) add(s *step) int {
-	r.steps = append(r.steps, s)
-	r.literals[s.Site] = s.literal
-	return len(r.steps) - 1
 }
 
 func (r *recorder) top() *frame { return r.frames[len(r.frames)-1] }

@@ -28,12 +28,15 @@ const ErrTooMuch = "the output is larger than the limit of 64 MiB"
 // Renderer keeps the last chart that it has loaded. It is not safe for concurrent use.
 type Renderer struct {
 	chartID string
-	chart   *chart.Chart
+	// chart is nil where unloadable says why.
+	chart      *chart.Chart
+	unloadable *Failure
 	// ids has each template, and the first file of each chart's Raw, which stands for its Chart.yaml.
 	ids map[*common.File]FileID
 	// margins has the length of the byte order mark that Helm takes off a template.
 	margins map[FileID]int32
 	schemas schemas
+	script  *script
 }
 
 // Render does as `helm template` does, but goes on where the values do not fit their schema.
@@ -43,8 +46,11 @@ func (r *Renderer) Render(request Request) (response Response) {
 }
 
 func (r *Renderer) render(request Request, response *Response) *Failure {
-	if failure := r.load(request); failure != nil {
-		return failure
+	if r.chartID != request.ChartID {
+		r.load(request)
+	}
+	if r.unloadable != nil {
+		return r.unloadable
 	}
 	values, failure := mergeValues(request)
 	if failure != nil {
@@ -69,8 +75,8 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 	helm := engine.Engine{CustomTemplateFuncs: repeatableFunctions()}
 	record := &recorder{}
 	if request.Record {
-		record = newRecorder(merged)
-		r.instrument(c, record)
+		record = newRecorder(r.script, merged)
+		r.instrument(c)
 		maps.Copy(helm.CustomTemplateFuncs, record.functions())
 	}
 	texts, err := helm.RenderWithContext(context.Background(), c, top)
@@ -93,16 +99,11 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 	return nil
 }
 
-func (r *Renderer) load(request Request) (failure *Failure) {
-	if r.chartID == request.ChartID {
-		return nil
+func (r *Renderer) load(request Request) {
+	*r = Renderer{
+		chartID: request.ChartID, ids: map[*common.File]FileID{}, margins: map[FileID]int32{}, schemas: schemas{}, script: newScript(),
 	}
-	*r = Renderer{ids: map[*common.File]FileID{}, margins: map[FileID]int32{}, schemas: schemas{}}
-	r.chart, failure = r.loadChart(request.Chart)
-	if failure == nil {
-		r.chartID = request.ChartID
-	}
-	return failure
+	r.chart, r.unloadable = r.loadChart(request.Chart)
 }
 
 func (r *Renderer) loadChart(source Chart) (*chart.Chart, *Failure) {
