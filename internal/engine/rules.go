@@ -32,9 +32,15 @@ var (
 	missingSchema = &rule.Rule{
 		Name:    "missing-schema",
 		Summary: "There is no schema for a kind, and `--require-schemas` is set",
-		Problem: "Supply its CRD among the inputs, or with `--crds`, `--cluster` or `--schema-location`.",
-		Server:  "Answers 404, unless it has the CRD.",
-		Example: rule.Example{Flags: "--require-schemas", Before: rule.Widget("size: 1"), After: rule.ConfigMap(`size: "1"`)},
+		Problem: "kubetrue needs the kind's CRD. Keep that among the files that you check, or name it with `--crds`. " +
+			"`--cluster` takes it from your cluster, `--online` from a public catalog, and `--schema-location` from a JSON Schema.",
+		Server: "Answers 404, unless it has the CRD.",
+		Example: rule.Example{
+			Flags:  "--require-schemas",
+			Before: rule.Widget("size: 1"),
+			After:  rule.WidgetCRD("properties: {size: {type: integer}}") + "---\n" + rule.Widget("size: 1"),
+			Remedy: "with the CRD in this file or any other",
+		},
 	}
 )
 

@@ -101,7 +101,7 @@ func fetchManifest(ctx context.Context, repository *remote.Repository, tag strin
 	if err != nil {
 		return manifest, err
 	}
-	defer body.Close() //nolint:errcheck // it was only read
+	defer body.Close()
 	if descriptor.Size > maxManifest {
 		return manifest, errors.New("it is no Helm chart")
 	}

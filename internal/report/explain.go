@@ -33,7 +33,11 @@ func Explain(r *rule.Rule) string {
 		before += ", with `" + e.Flags + "`"
 	}
 	block(&out, before, e.Before)
-	block(&out, "After", e.After)
+	after := "After"
+	if e.Remedy != "" {
+		after += ", " + e.Remedy
+	}
+	block(&out, after, e.After)
 	return out.String()
 }
 

@@ -20,6 +20,8 @@ type Rule struct {
 // Where the rule has a fix, After is exactly what `fix --unsafe` writes.
 type Example struct {
 	Before, After string
+	// Remedy says what was done, where After does not show all of it.
+	Remedy string
 	// CRD, KubeVersion and Flags are what the example needs besides, if anything.
 	CRD, KubeVersion, Flags string
 	// Earlier, if set, is the document at the commit that --since names.

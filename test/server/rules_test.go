@@ -53,13 +53,22 @@ func TestRuleExamples(t *testing.T) {
 			if findings[0].Fix != nil {
 				wantSame(t, tools.Run(t, e.Before, append([]string{"fix", "--unsafe"}, args...)...).Stdout, e.After)
 			}
-			if _, err := s.Kubectl(t, []byte(e.After), "create", "--dry-run=server", "-f", "-"); err != nil {
-				t.Errorf("after: %v", err)
-			}
+			wantAccepted(t, s, e.After)
 			if e.Flags == "" && refuses(t, s, r) != (findings[0].Severity == "error") {
 				t.Errorf("the server disagrees with %+v", findings[0])
 			}
 		})
+	}
+}
+
+// wantAccepted installs the CRD that a text starts with, if it does, and has kubectl try the rest.
+func wantAccepted(t *testing.T, s *apiserver.Server, text string) {
+	if crd, rest, _ := strings.Cut(text, "---\n"); strings.Contains(crd, "kind: CustomResourceDefinition") {
+		s.InstallCRD(t, []byte(crd))
+		text = rest
+	}
+	if _, err := s.Kubectl(t, []byte(text), "create", "--dry-run=server", "-f", "-"); err != nil {
+		t.Errorf("after: %v", err)
 	}
 }
 

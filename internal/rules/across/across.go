@@ -3,6 +3,8 @@
 package across
 
 import (
+	"strings"
+
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -17,7 +19,7 @@ var duplicate = &rule.Rule{
 	Example: rule.Example{
 		File:   "web.yaml",
 		Before: rule.ConfigMap("mode: fast"),
-		After:  rule.Manifest("v1", "Secret", "stringData: {mode: fast}"),
+		After:  strings.Replace(rule.ConfigMap("mode: fast"), "web", "web-canary", 1),
 		Beside: []rule.File{{Name: "settings.yaml", Text: rule.ConfigMap("mode: safe")}},
 	},
 }

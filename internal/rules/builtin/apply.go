@@ -12,19 +12,20 @@ var ApplySize = &rule.Rule{
 	Summary: "An object is too large for `kubectl apply`",
 	Problem: "That keeps a copy of the object in an annotation, and annotations may have 256 KiB. Use `kubectl apply --server-side`. " +
 		"What a chart, Flux or Argo CD deploys gets no such finding.",
-	Server:  "Takes a create, and refuses a client-side apply.",
-	Aside:   true,
-	Example: rule.Example{Before: largeRevision(), After: revision("  mode: fast")},
-}
-
-func revision(data ...string) string {
-	return rule.Manifest("apps/v1", "ControllerRevision", "revision: 1", "data:", strings.Join(data, "\n"))
+	Server: "Takes a create, and refuses a client-side apply.",
+	Aside:  true,
+	Example: rule.Example{
+		Before: largeRevision(),
+		After:  "# kubetrue: ignore-document apply-size\n" + largeRevision(),
+		Remedy: "once you deploy it with `kubectl apply --server-side`",
+	},
 }
 
 // largeRevision gets its size from aliases, so that the example is short.
 func largeRevision() string {
 	tenTimes := func(item string) string { return "[" + strings.Repeat(item+", ", 9) + item + "]" }
-	return revision("  a: &a "+strings.Repeat("x", 1400), "  b: &b "+tenTimes("*a"), "  c: &c "+tenTimes("*b"), "  d: *c")
+	return rule.Manifest("apps/v1", "ControllerRevision", "revision: 1", "data:",
+		"  a: &a "+strings.Repeat("x", 1400), "  b: &b "+tenTimes("*a"), "  c: &c "+tenTimes("*b"), "  d: *c")
 }
 
 const (

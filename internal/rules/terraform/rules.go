@@ -11,6 +11,22 @@ func example(before, after string) rule.Example {
 	return rule.Example{Flags: "--for terraform", Before: inNamespace.Replace(before), After: inNamespace.Replace(after)}
 }
 
+func layoutExample() rule.Example {
+	e := example(rule.ConfigMap("a: b")+"---\n"+rule.Service("ports: [{port: 80}]"), rule.ConfigMap("a: b"))
+	e.Remedy = "with the Service in a file of its own"
+	return e
+}
+
+func mixedListExample() rule.Example {
+	ports := func(target string) string {
+		return rule.Service("ports:", "- {name: http, port: 80, targetPort: 8080}", "- {name: dns, port: 53, targetPort: "+target+"}")
+	}
+	e := example(ports("dns"), ports("8600"))
+	e.Flags += "@2.7.1"
+	e.Remedy = "with the number that the Pods give that port"
+	return e
+}
+
 var (
 	rewritten = &rule.Rule{
 		Name:    "terraform-rewritten",
@@ -42,21 +58,14 @@ var (
 			"`fix --out DIR` writes one object to a file. The provider's `manifest_decode_multi` reads several. " +
 			"Terraform does not know that a namespace must come before its objects, and plans a custom resource only once its CRD is in the cluster.",
 		Server:  "Never sees the object.",
-		Example: example(rule.ConfigMap("a: b")+"---\n"+rule.Service("ports: [{port: 80}]"), rule.ConfigMap("a: b")),
+		Example: layoutExample(),
 	}
 	mixedList = &rule.Rule{
 		Name:    "terraform-mixed-list",
 		Summary: "A list mixes numbers and names, which crashes a provider before 2.8.0",
 		Problem: "The provider panics with \"lists must only contain one type of element\". Upgrading it loses nothing. The unsafe fix " +
 			"writes a Service's target ports as numbers, where the workloads that it selects are among the inputs and agree.",
-		Server: "Takes the object.",
-		Example: func() rule.Example {
-			ports := func(target string) string {
-				return rule.Service("ports:", "- {name: http, port: 80, targetPort: 8080}", "- {name: dns, port: 53, targetPort: "+target+"}")
-			}
-			e := example(ports("dns"), ports("8600"))
-			e.Flags += "@2.7.1"
-			return e
-		}(),
+		Server:  "Takes the object.",
+		Example: mixedListExample(),
 	}
 )
