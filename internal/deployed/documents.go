@@ -147,6 +147,10 @@ func (v *verdict) add(m *member) {
 		fault := &found.Faults[i]
 		isUnsure := m.HasUnknowns && hangsOnUnknown(found.Document, fault)
 		isBesideThePoint := fault.Rule == builtin.ApplySize && !v.goesThroughKubectl()
+		if isUnsure && found.Document.Root == nil {
+			why := "a document is no YAML as long as its variables are not filled in"
+			v.counts.Unchecked = append(v.counts.Unchecked, finding.Unchecked{File: v.nameOf(m.From), Reason: finding.NotRendered, Message: why})
+		}
 		if isUnsure || isBesideThePoint {
 			continue
 		}

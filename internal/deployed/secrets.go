@@ -97,7 +97,8 @@ func (d describer) conceal(f *finding.Finding, i *issue) {
 	if feedsSecret || g.isShownIn(f.Rendered) {
 		f.Rendered = ""
 	}
-	if f.Fix != nil && (feedsSecret || i.isConcealed || g.isShownIn(f.Fix.Description)) {
+	isNearSecret := feedsSecret || i.isConcealed
+	if f.Fix != nil && (isNearSecret || g.isShownIn(f.Fix.Description)) {
 		if !d.ListSecretEdits {
 			f.Fix.Edits = nil
 		}

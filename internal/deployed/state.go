@@ -86,7 +86,8 @@ func (s *state) after(edits []render.Edit) *state {
 	tidied := map[string]bool{}
 	for _, v := range s.readersOfAll(edits) {
 		next.verdicts[v.number] = next.newVerdict(v.number)
-		if recipe, isRecipe := v.Target.(*render.Recipe); isRecipe && recipe.Tidy != nil && !tidied[v.Home()] {
+		recipe, isRecipe := v.Target.(*render.Recipe)
+		if isRecipe && recipe.Tidy != nil && !tidied[v.Home()] {
 			before, _ := s.files.Read(v.Home()) // it was read when it was planned
 			next.files.Tidy(before, recipe.Tidy)
 			tidied[v.Home()] = true

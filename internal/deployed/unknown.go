@@ -12,7 +12,8 @@ import (
 func hangsOnUnknown(doc *syntax.Document, f *rule.Fault) bool {
 	switch {
 	case doc.Root == nil:
-		return true
+		// No value can mend what goes wrong before the first variable.
+		return doc.Err == nil || doc.Err.Offset >= strings.Index(doc.Text, "${")
 	case isUnknown(f.Node), f.Related != nil && holdsUnknown(f.Related.Node):
 		return true
 	case f.Stage <= rule.Decode, f.Rule == rule.Enum:

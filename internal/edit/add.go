@@ -76,7 +76,8 @@ func (all additions) clashWith(in Intent) bool {
 func (p *Plan) appendings(added additions, removals []Edit) (edits []Edit) {
 	// The removal of a last line without a line break takes the break before it.
 	kept := len(p.doc.Text)
-	if last := len(removals) - 1; last >= 0 && removals[last].End == kept && !strings.HasSuffix(p.doc.Text, "\n") {
+	last := len(removals) - 1
+	if last >= 0 && removals[last].End == kept && !strings.HasSuffix(p.doc.Text, "\n") {
 		kept = removals[last].Start
 	}
 	// Where two maps end at one place, the inner one comes first.

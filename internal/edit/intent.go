@@ -98,9 +98,19 @@ func (in Intent) Onto(twin func(*syntax.Node) *syntax.Node) (Intent, bool) {
 		labels := twin(in.copied)
 		return CopyLabels(labels, in.node, in.to.keys...), labels != nil && in.node != nil
 	}
-	needsKey := in.action == rename || in.action == move
-	fits := in.node != nil && (in.to == nil || in.to.parent != nil) && (!needsKey || in.node.Key != nil)
-	return in, fits && (in.action != remove || in.node.Parent != nil)
+	return in, in.hasItsNodes()
+}
+
+func (in Intent) hasItsNodes() bool {
+	switch {
+	case in.node == nil, in.to != nil && in.to.parent == nil:
+		return false
+	case in.action == rename, in.action == move:
+		return in.node.Key != nil
+	case in.action == remove:
+		return in.node.Parent != nil
+	}
+	return true
 }
 
 // leaves reports whether the intent takes its node out of its parent.

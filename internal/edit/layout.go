@@ -50,7 +50,8 @@ func (p *Plan) layoutOf(parent *syntax.Node) layout {
 	if l.quotesKeys && first.Start == first.Key.End+1 {
 		l.space = ""
 	}
-	if step, deeper := strings.CutPrefix(l.indent, outerIndent(text, model)); deeper && step != "" && l.spread {
+	step, isDeeper := strings.CutPrefix(l.indent, outerIndent(text, model))
+	if isDeeper && step != "" && l.spread {
 		l.step = step
 	}
 	if model != parent {
@@ -164,10 +165,11 @@ func (l layout) nested(entries string) string {
 
 // value writes what follows the colon of a new value.
 func (l layout) value(n *syntax.Node) string {
+	isListOfMaps := n.Kind == syntax.List && n.First.Len() > 0 && n.First.Kind == syntax.Map
 	switch {
 	case n.Kind == syntax.String:
 		return l.space + l.text(n.Text)
-	case n.Kind == syntax.List && l.block && n.First.Len() > 0 && n.First.Kind == syntax.Map:
+	case isListOfMaps && l.block:
 		return l.items(n)
 	case n.Kind != syntax.Map || n.First == nil:
 		return l.space + jsonText(n)

@@ -33,7 +33,8 @@ func hasInnerComment(doc *syntax.Document, n *syntax.Node) bool {
 		header, _, _ := strings.Cut(doc.Source(n), "\n")
 		return strings.Contains(header, "#")
 	}
-	if doc.JSON || n.Kind < syntax.Map || n.Style == syntax.Alias || !strings.Contains(doc.Source(n), "#") {
+	hasParts := n.Kind >= syntax.Map && n.Style != syntax.Alias
+	if doc.JSON || !hasParts || !strings.Contains(doc.Source(n), "#") {
 		return false
 	}
 	done := n.Start
@@ -167,7 +168,8 @@ func removeSpan(text string, start, end int) Edit {
 		return Edit{len(strings.TrimRight(text[:before], "\r\n")), after, ""}
 	}
 	// The entry follows a dash or a bracket, so the next one moves up.
-	if next := skipAny(text, after, whiteSpace); next < len(text) && text[next] != '#' && text[before-1] != ',' {
+	next := skipAny(text, after, whiteSpace)
+	if next < len(text) && text[next] != '#' && text[before-1] != ',' {
 		return Edit{start, next, ""}
 	}
 	return Edit{before, end, ""}
@@ -179,8 +181,9 @@ func removeFromFlow(text string, start, end int) Edit {
 		return removeSpan(text, start, after+1)
 	}
 	// A comment that ends in a comma or a bracket is no part of the collection.
-	if strings.Contains(text[before:start], "\n") && !strings.ContainsAny(text[max(before-2, 0):before-1], `"]}`) &&
-		strings.Contains(text[strings.LastIndexByte(text[:before], '\n')+1:before], "#") {
+	isOnLineAbove := strings.Contains(text[before:start], "\n")
+	followsValue := strings.ContainsAny(text[max(before-2, 0):before-1], `"]}`)
+	if isOnLineAbove && !followsValue && strings.Contains(text[lineStart(text, before):before], "#") {
 		return removeSpan(text, start, end)
 	}
 	if text[before-1] == ',' {

@@ -62,7 +62,12 @@ func (p *Plan) reshapings(in Intent) []Edit {
 }
 
 func isBare(n *syntax.Node) bool {
-	return n != nil && n.Lead == n.Start && n.Style != syntax.Alias && n.Style != syntax.Pair && !n.HasMerge() && !n.IsCopy()
+	if n == nil {
+		return false
+	}
+	hasProperties := n.Lead != n.Start
+	isBorrowed := n.Style == syntax.Alias || n.HasMerge() || n.IsCopy()
+	return !hasProperties && !isBorrowed && n.Style != syntax.Pair
 }
 
 func isBlockCollection(n *syntax.Node) bool { return n.First != nil && n.Style == syntax.Block }
@@ -93,7 +98,8 @@ func (p *Plan) wrapping(n *syntax.Node, key string) Edit {
 // inFlow writes a value so that it reads the same between brackets.
 func (p *Plan) inFlow(n *syntax.Node) string {
 	source := p.doc.Source(n)
-	if n.Kind == syntax.String && (n.Style == syntax.Block || n.Style == syntax.Plain && strings.ContainsAny(source, ",[]{}?\n")) {
+	needsBlock := n.Style == syntax.Block || n.Style == syntax.Plain && strings.ContainsAny(source, ",[]{}?\n")
+	if n.Kind == syntax.String && needsBlock {
 		return jsonText(n)
 	}
 	return source

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -98,10 +100,13 @@ func (p *Plan) replacement(n *syntax.Node, json string) Edit {
 	case !n.IsTagged():
 		e.Start = int(n.Start)
 	}
-	if before := trimSpaceBefore(text, e.Start); n.Style == syntax.Block && n.First != nil && n.Key != nil && before == int(n.Key.End)+1 {
+	before := trimSpaceBefore(text, e.Start)
+	followsColon := n.Key != nil && before == int(n.Key.End)+1
+	if isBlockCollection(n) && followsColon {
 		e.Start = before
 	}
-	if e.Start > 0 && !p.doc.JSON && (e.Start == e.End || text[e.Start-1] == ':' && n.Style == syntax.Block) {
+	lacksSpace := e.Start == e.End || n.Style == syntax.Block && strings.HasSuffix(text[:e.Start], ":")
+	if lacksSpace && e.Start > 0 && !p.doc.JSON {
 		e.Text = " " + e.Text
 	}
 	if strings.HasPrefix(text[e.End:], "#") {
@@ -117,7 +122,8 @@ func (p *Plan) renaming(key *syntax.Node, name string) Edit {
 // inStyleOf keeps the quotes, or the lack of them, where one simple string replaces another.
 func inStyleOf(n *syntax.Node, json string) string {
 	text := strings.Trim(json, `"`)
-	if n.Kind != syntax.String || text == json || text == "" || text == n.Text || strings.ContainsFunc(text, needsQuotes) {
+	isSimpleString := text != json && text != "" && !strings.ContainsFunc(text, needsQuotes)
+	if n.Kind != syntax.String || !isSimpleString || text == n.Text {
 		return json
 	}
 	switch {
@@ -130,7 +136,8 @@ func inStyleOf(n *syntax.Node, json string) string {
 }
 
 func needsQuotes(r rune) bool {
-	return (r|0x20 < 'a' || r|0x20 > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("-_.$/+=", r)
+	isAlphanumeric := r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
+	return !isAlphanumeric && !strings.ContainsRune("-_.$/+=", r)
 }
 
 // splice leaves out an edit that overlaps the one before, for verification to find.

@@ -68,7 +68,7 @@ func (p *Project) findCharts(used []string) (charts []chart) {
 	for i := range p.inputs {
 		in := &p.inputs[i]
 		switch {
-		case in.Pipe || in.Path == Stdin || in.isExcluded || slices.Contains(p.Values, in.Abs):
+		case in.hasNoFile() || in.isExcluded || slices.Contains(p.Values, in.Abs):
 		case strings.HasSuffix(in.Abs, ".tgz"):
 			*add(in.Abs) = chart{path: in.Abs, isInput: true, isNamed: true}
 		default:
@@ -172,7 +172,8 @@ func (p *Project) configured(path string) (entries []config.Chart) {
 
 func (p *Project) hasInputOf(t render.Target) bool {
 	for i := range p.inputs {
-		if in := &p.inputs[i]; !in.isExcluded && in.Path != Stdin && t.MayRead(in.Abs) {
+		in := &p.inputs[i]
+		if !in.isExcluded && in.Path != Stdin && t.MayRead(in.Abs) {
 			return true
 		}
 	}

@@ -25,7 +25,7 @@ type commit struct {
 }
 
 func (p *Project) openCommit() (*commit, error) {
-	if slices.ContainsFunc(p.inputs, func(in input) bool { return in.Pipe || in.Path == Stdin }) {
+	if slices.ContainsFunc(p.inputs, func(in input) bool { return in.hasNoFile() }) {
 		return nil, errors.New("a pipe has no history; name the files, or give --stdin-filename")
 	}
 	roots := map[string]bool{}

@@ -133,3 +133,6 @@ func (p *Project) isExcluded(file disk.File) bool {
 func (p *Project) leave(path string, reason finding.Reason, why string) {
 	p.result.Unchecked = append(p.result.Unchecked, finding.Unchecked{File: filepath.ToSlash(path), Reason: reason, Message: why})
 }
+
+// hasNoFile is true of a pipe, and of stdin unless the user has said which file that stands for.
+func (in *input) hasNoFile() bool { return in.Pipe || in.Path == Stdin }

@@ -15,7 +15,8 @@ import (
 func (p *Project) planModules() (units []deployed.Unit) {
 	byFolder := map[string][]*input{}
 	for i := range p.inputs {
-		if in := &p.inputs[i]; in.isTerraform() && in.err == nil && !in.isExcluded {
+		in := &p.inputs[i]
+		if in.isTerraform() && in.err == nil && !in.isExcluded {
 			dir := filepath.Dir(in.Abs)
 			byFolder[dir] = append(byFolder[dir], in)
 		}
@@ -38,7 +39,8 @@ func (in *input) isTerraform() bool { return !in.Pipe && hcl.IsFile(in.Abs) }
 // providerOf also gives the provider's rules to the inputs that a module loads.
 func (p *Project) providerOf(dir string, module *hcl.Module) *terraform.Target {
 	provider := &terraform.Target{}
-	if p.Terraform != nil && p.Terraform.HasVersion {
+	isVersionNamed := p.Terraform != nil && p.Terraform.HasVersion
+	if isVersionNamed {
 		provider.Workloads = p.Terraform.Workloads
 	} else if locked, err := terraform.Parse("terraform@" + hcl.LockedProvider(p.targets.Files, dir)); err == nil {
 		provider = locked
@@ -51,7 +53,7 @@ func (p *Project) providerOf(dir string, module *hcl.Module) *terraform.Target {
 		}
 	}
 	for _, path := range module.Loaded {
-		if in := p.byPath[path]; in != nil && (p.Terraform == nil || !p.Terraform.HasVersion) {
+		if in := p.byPath[path]; in != nil && !isVersionNamed {
 			own := *in.setup.engine
 			own.Passes = Passes(provider)
 			in.setup, in.isClean = &setup{Config: in.setup.Config, engine: &own}, false

@@ -21,7 +21,7 @@ func (p *Project) planOverlays() (units []deployed.Unit, err error) {
 	isNeeded := tree.Kustomizations != nil || p.pasts != nil || p.rename != nil
 	for i := range p.inputs {
 		in := &p.inputs[i]
-		if in.Pipe || in.Path == Stdin || in.isExcluded || in.isTerraform() {
+		if in.hasNoFile() || in.isExcluded || in.isTerraform() {
 			continue
 		}
 		tree.Manifests = append(tree.Manifests, in.Abs)
@@ -82,11 +82,12 @@ func (p *Project) markUnbuilt() {
 	}
 	for i := range p.inputs {
 		in := &p.inputs[i]
-		if in.isCovered || in.Pipe || in.Path == Stdin || in.about.InChart {
+		if in.isCovered || in.hasNoFile() || in.about.InChart {
 			continue
 		}
 		in.isStray = !listed[in.Abs] && isAmong(in.Abs, folders)
-		if (listed[in.Abs] || in.isStray) && in.about.Form == rule.Object && !in.about.Unclaimed {
+		isUnbuilt := listed[in.Abs] || in.isStray
+		if isUnbuilt && in.about.Form == rule.Object && !in.about.Unclaimed {
 			in.about.Form, in.isClean = rule.StrategicPatch, false
 		}
 		if listed[in.Abs] {

@@ -57,7 +57,7 @@ func (p *Project) plainFolders() map[string][]*input {
 		}
 		folder, name := filepath.Split(in.Abs)
 		isSample := strings.Contains(name, ".example.") || strings.Contains(name, ".sample.")
-		if in.Pipe || in.Path == Stdin || isSample {
+		if in.hasNoFile() || isSample {
 			folder = in.Abs
 		}
 		folders[folder] = append(folders[folder], in)
@@ -66,7 +66,8 @@ func (p *Project) plainFolders() map[string][]*input {
 }
 
 func (in *input) isPlain() bool {
-	return in.err == nil && !in.isCovered && !in.isExcluded && in.about.Form == rule.Object && in.result.Documents > 0
+	isJudgedAlone := in.err == nil && !in.isCovered && !in.isExcluded
+	return isJudgedAlone && in.about.Form == rule.Object && in.result.Documents > 0
 }
 
 // judgeAgain replaces an input's findings. It makes the same repairs in memory, so that the places are right.

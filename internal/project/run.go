@@ -95,7 +95,8 @@ func (p *Project) survey(in *input) error {
 	if err := in.about.Survey(content.Reader(), watches...); err != nil {
 		return err
 	}
-	if content.IsSmall() && p.Mode != Split && p.Terraform == nil && !in.about.InChart {
+	needsSecondReading := p.Mode == Split || p.Terraform != nil || in.about.InChart
+	if content.IsSmall() && !needsSecondReading {
 		in.isClean = in.isCleanAlone(content)
 	}
 	return nil

@@ -57,7 +57,10 @@ func splitObjects(r io.Reader) (files []objectFile, err error) {
 
 // objectText is the author's, where that can stand alone. Else it is JSON, which every YAML reader reads alike.
 func objectText(doc *syntax.Document, o engine.Object) ([]byte, error) {
-	if o.Node == doc.Root && doc.Dropped == 0 && len(doc.Overrides) == 0 && (!doc.JSON || !strings.Contains(doc.Text, `\`)) {
+	isWholeDocument := o.Node == doc.Root && doc.Dropped == 0
+	// YAML readers differ on repeated keys, and do not know all of JSON's escapes.
+	isReadAlike := len(doc.Overrides) == 0 && (!doc.JSON || !strings.Contains(doc.Text, `\`))
+	if isWholeDocument && isReadAlike {
 		text := strings.TrimPrefix(doc.Text, "\ufeff")
 		if !strings.HasSuffix(text, "\n") {
 			text += "\n"
@@ -87,21 +90,29 @@ func objectText(doc *syntax.Document, o engine.Object) ([]byte, error) {
 func objectName(o engine.Object) string {
 	group, _ := schema.SplitAPIVersion(o.APIVersion)
 	name := cmp.Or(o.Name(), o.Node.At("metadata", "generateName").Str())
-	parts := []string{strings.TrimSuffix(strings.ToLower(o.Kind)+"."+group, "."), o.Node.At("metadata", "namespace").Str(), name}
+	kind := strings.TrimSuffix(strings.ToLower(o.Kind)+"."+group, ".")
+	parts := []string{kind, o.Node.At("metadata", "namespace").Str(), name}
 	identity := strings.Join(parts, "\x00")
 	for i, part := range parts {
-		parts[i] = strings.TrimLeft(strings.Map(func(r rune) rune {
-			if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' || r == '.' {
-				return r
-			}
-			return '-'
-		}, strings.ToLower(part[:min(len(part), 64)])), ".")
+		parts[i] = forFileName(part)
 	}
 	safe := strings.Join(parts, "_")
 	if strings.Join(parts, "\x00") != identity {
 		safe += fmt.Sprintf("_%.6x", sha256.Sum256([]byte(identity)))
 	}
 	return safe
+}
+
+func forFileName(text string) string {
+	const longest, allowed = 64, "abcdefghijklmnopqrstuvwxyz0123456789."
+	orDash := func(r rune) rune {
+		if strings.ContainsRune(allowed, r) {
+			return r
+		}
+		return '-'
+	}
+	text = strings.ToLower(text[:min(len(text), longest)])
+	return strings.TrimLeft(strings.Map(orDash, text), ".")
 }
 
 func (p *Project) writeObjects() error {

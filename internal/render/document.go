@@ -195,11 +195,19 @@ func (d *Document) Place(edits []edit.Edit) (placed []Edit) {
 	for i, e := range edits {
 		outer[i] = edit.Edit{Start: d.outward(e.Start), End: d.outward(e.End), Text: strings.ReplaceAll(e.Text, "\n", lineBreak+d.indent)}
 		// After the last line, there is no indentation to take the place of ours.
-		if e.End == len(d.outer.Text) && strings.HasSuffix(d.outer.Text, "\n") && (e.Start == 0 || d.outer.Text[e.Start-1] == '\n') && e.Start < e.End {
+		if takesLastLines(d.outer.Text, e) {
 			outer[i].Start -= len(d.indent)
 		}
 	}
 	return d.outer.Doc.Place(outer)
+}
+
+func takesLastLines(text string, e edit.Edit) bool {
+	if e.End != len(text) || e.Start == e.End {
+		return false
+	}
+	startsLine := e.Start == 0 || text[e.Start-1] == '\n'
+	return startsLine && strings.HasSuffix(text, "\n")
 }
 
 func (v Value) embedded() (documents []*Document) {
@@ -218,7 +226,8 @@ func (v Value) embedded() (documents []*Document) {
 func (v Value) blockLines() (lines [][2]int, indent string) {
 	source := v.Doc.Source(v.Node)
 	header, body, _ := strings.Cut(source, "\n")
-	if isQuoted := len(source) == len(v.Text)+len(`""`) && v.Style != syntax.Block && !strings.Contains(source, "\n"); isQuoted {
+	isQuoted := len(source) == len(v.Text)+len(`""`) && v.Style != syntax.Block && !strings.Contains(source, "\n")
+	if isQuoted {
 		return [][2]int{{0, int(v.Start) + 1}}, ""
 	}
 	if v.Style != syntax.Block || !strings.HasPrefix(header, "|") {

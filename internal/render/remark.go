@@ -21,7 +21,8 @@ type Remark struct {
 // Duplicates warns of each key below a value that replaces another, for the tools that let the last one win.
 func (v Value) Duplicates(r *rule.Rule) (remarks []Remark) {
 	for _, o := range v.Doc.Overrides {
-		if o.Loser.IsMerged() || o.Winner.IsMerged() || o.Winner.Start < v.Start || o.Winner.End > v.End {
+		isBelow := o.Winner.Start >= v.Start && o.Winner.End <= v.End
+		if o.Loser.IsMerged() || o.Winner.IsMerged() || !isBelow {
 			continue
 		}
 		remarks = append(remarks, Remark{

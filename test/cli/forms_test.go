@@ -1,26 +1,14 @@
 package cli_test
 
 import (
-	"encoding/binary"
 	"fmt"
 	"reflect"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
-
-func inUTF16(order binary.AppendByteOrder) func(string) string {
-	return func(text string) string {
-		var data []byte
-		for _, unit := range utf16.Encode([]rune("\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"))) {
-			data = order.AppendUint16(data, unit)
-		}
-		return string(data)
-	}
-}
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const json = `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "web"}, "data": {"a": "é😀", "port": §}}` + "\n"
@@ -34,16 +22,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		if last := len(want) - 1; last < 0 || want[last].Line != len(lines) || want[last].Column != len([]rune(lines[len(lines)-1]))+1 {
 			t.Fatalf("%.200q gives %+v", faulty, want)
 		}
-		for name, save := range map[string]func(string) string{
-			"BOM":             func(s string) string { return "\ufeff" + s },
-			"CRLF":            func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
-			"mixed line ends": func(s string) string { return strings.Replace(s, "\n", "\r\n", 2) },
-			"no last newline": func(s string) string { return strings.TrimSuffix(s, "\n") },
-			"trailing spaces": func(s string) string { return strings.ReplaceAll(s, "\n", "  \n") },
-			"tab after colon": func(s string) string { return strings.ReplaceAll(s, ": ", ":\t") },
-			"UTF-16LE":        inUTF16(binary.LittleEndian),
-			"UTF-16BE":        inUTF16(binary.BigEndian),
-		} {
+		for name, save := range tools.Forms {
 			tools.Write(t, "", file, save(faulty))
 			if got := tools.Check(t, "", file); !reflect.DeepEqual(got, want) {
 				t.Errorf("%s: got %+v, want %+v", name, got, want)
@@ -62,8 +41,8 @@ func TestWhatKubectlRefusesIsNamed(t *testing.T) {
 		"a tab":                 strings.ReplaceAll(clean, "  ", "\t"),
 		"non-breaking space":    strings.ReplaceAll(clean, "  ", "\u00a0\u00a0"),
 		"top-level array":       `[{"apiVersion": "v1", "kind": "ConfigMap"}]`,
-		"byte order mark":       inUTF16(binary.LittleEndian)(clean)[2:],
-		"cut off":               inUTF16(binary.LittleEndian)(clean) + "x",
+		"byte order mark":       tools.Forms["UTF-16LE"](clean)[2:],
+		"cut off":               tools.Forms["UTF-16LE"](clean) + "x",
 		"document separator":    clean + "--- !!map\n" + clean,
 		"directive":             "%YAML 1.1\n---\n" + clean,
 		`"---" seems to be`:     clean + clean,

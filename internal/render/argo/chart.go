@@ -111,7 +111,8 @@ func (c *chart) run(s *render.Session, objects []render.Value) (*render.Output, 
 		job.Layers = append(job.Layers, helm.TextLayer(values, values.Text))
 	}
 	for entry := range options.Field("parameters").Items() {
-		if value := entry.Get("value"); value == nil || strings.Contains(value.Text, "$ARGOCD_") || strings.Contains(value.Text, "${") {
+		value := entry.Get("value")
+		if value == nil || strings.Contains(value.Text, "$ARGOCD_") || strings.Contains(value.Text, "${") {
 			doubt = "a parameter comes from the environment"
 			continue
 		}

@@ -87,7 +87,8 @@ func copiesOf(generator render.Value, name string) (rules []render.Value) {
 
 // entry gives the text under a key of a ConfigMap or a Secret. It is not readable where it is encrypted, or is no base64.
 func entry(object render.Value, key string) (holder render.Value, text string, isReadable bool) {
-	if holder = object.Field("stringData", key); holder.Node != nil {
+	holder = object.Field("stringData", key)
+	if holder.Node != nil {
 		return holder, holder.Text, !secret.IsEncrypted(holder.Node)
 	}
 	holder = object.Field("data", key)

@@ -43,7 +43,8 @@ func (v *variables) expand(text string) (expanded string, names []string, hasUnk
 	expanded, err = envsubst.Eval(text, func(name string) (string, bool) {
 		names = append(names, name)
 		value, isSet := v.known[name]
-		if isSet && value.isReadable || !isSet && !v.isOpen {
+		isSurelyUnset := !isSet && !v.isOpen
+		if value.isReadable || isSurelyUnset {
 			return value.text, true
 		}
 		hasUnknowns = true

@@ -5,7 +5,9 @@ package hcl
 import (
 	"errors"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 
 	hashicorp "github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // IsFile goes by the name.
@@ -53,14 +56,15 @@ func parse(source *render.File) *file {
 		f.failure = render.Fail(render.TooLarge, render.Spot{File: source}, err.Error()).Failure
 		return f
 	}
-	parsed, problems := hclsyntax.ParseConfig([]byte(source.Text), "", hashicorp.InitialPos)
-	if problems.HasErrors() {
-		// Its detail may quote the text.
-		first := problems[0]
-		f.failure = render.Fail(render.Broken, f.spot(*first.Subject), "Terraform cannot read this: "+first.Summary).Failure
+	if source.Encoding != syntax.UTF8 {
+		f.failure = unreadable(source.Line(1), "it is saved as UTF-16; save it as UTF-8")
 		return f
 	}
-
+	parsed, problems := hclsyntax.ParseConfig([]byte(source.Text), "", hashicorp.InitialPos)
+	if problems.HasErrors() {
+		f.failure = f.explain(problems[0])
+		return f
+	}
 	f.body = parsed.Body.(*hclsyntax.Body)
 	for _, block := range f.body.Blocks {
 		for name, attribute := range block.Body.Attributes {
@@ -70,6 +74,21 @@ func parse(source *render.File) *file {
 		}
 	}
 	return f
+}
+
+func unreadable(at render.Spot, why string) *render.Failure {
+	return render.Fail(render.Broken, at, "Terraform cannot read this: "+why).Failure
+}
+
+var spaceAfterMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[=(\[,]\s*<<-?\w+([ \t]+)\r?\n`) })
+
+// explain leaves out the problem's detail, which may quote the text.
+func (f *file) explain(problem *hashicorp.Diagnostic) *render.Failure {
+	// The parser stumbles over this much later, and nobody can see it.
+	if found := spaceAfterMarker().FindStringSubmatchIndex(f.Text); found != nil {
+		return unreadable(render.Spot{File: f.File, Start: found[2], End: found[3]}, "a space follows the marker that starts a heredoc")
+	}
+	return unreadable(f.spot(*problem.Subject), problem.Summary)
 }
 
 func withinLimits(text string) error {

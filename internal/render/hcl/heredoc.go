@@ -24,11 +24,21 @@ func (f *file) heredoc(e hclsyntax.Expression) (parts []part, isKnown bool) {
 		return nil, false
 	}
 
+	// Terraform takes the margin off, so it may have the tabs that YAML refuses.
+	margin := commonIndent(body)
+	body = withMargin(body, margin, spacesFor(margin))
 	for _, document := range split(body) {
 		at := render.Spot{File: f.File, Start: start + document[0], End: start + document[1]}
-		parts = append(parts, part{text: body[document[0]:document[1]], whole: at, trace: excerpt{at}.trace})
+		parts = append(parts, part{text: body[document[0]:document[1]], whole: at, trace: excerpt{at, margin}.trace})
 	}
 	return parts, true
+}
+
+func spacesFor(margin string) string { return strings.Repeat(" ", len(margin)) }
+
+// withMargin changes the start of each line.
+func withMargin(text, old, margin string) string {
+	return strings.ReplaceAll("\n"+text, "\n"+old, "\n"+margin)[1:]
 }
 
 // split gives the start and the end of each document that is not blank.
@@ -82,20 +92,33 @@ func mayGiveLines(body string, start, end int) bool {
 }
 
 func commonIndent(body string) string {
-	indent := body
+	var indents []string
 	for line := range strings.Lines(body) {
-		if own := len(line) - len(strings.TrimLeft(line, " \t")); strings.TrimSpace(line) != "" && own < len(indent) {
-			indent = line[:own]
+		if content := strings.TrimSpace(line); content != "" {
+			indents = append(indents, line[:len(line)-len(strings.TrimLeft(line, " \t"))])
 		}
 	}
-	return indent
+	if indents == nil {
+		return ""
+	}
+	return slices.MinFunc(indents, func(a, b string) int { return len(a) - len(b) })
 }
 
-// excerpt is a document whose text is that of a spot.
-type excerpt struct{ render.Spot }
+// excerpt is a document whose text is that of a spot, but with spaces for its margin.
+type excerpt struct {
+	render.Spot
+	margin string
+}
 
 func (x excerpt) within(start, end int) render.Spot {
 	return render.Spot{File: x.File, Start: min(x.Start+start, x.End), End: min(x.Start+end, x.End)}
+}
+
+func (x excerpt) place(e edit.Edit) render.Edit {
+	at := x.within(e.Start, e.End)
+	before := x.File.Text[lineStart(x.File.Text, at.Start):at.Start]
+	lines := withMargin(before+e.Text, spacesFor(x.margin), x.margin)
+	return render.Edit{Spot: at, Text: lines[len(before):]}
 }
 
 func (x excerpt) trace(f render.Fault) render.Origin {
@@ -103,12 +126,13 @@ func (x excerpt) trace(f render.Fault) render.Origin {
 	repair := render.Repair{At: origin.At, Description: f.Description, Intents: f.Intents}
 	reshapes := slices.ContainsFunc(f.Intents, edit.Intent.Reshapes)
 	for _, e := range f.Edits {
-		// A plain reference may move with its line.
 		touched := e.Text + f.Document.Text[e.Start:e.End]
-		if strings.Contains(touched, "${") && !reshapes || strings.Contains(touched, "${_") || strings.Contains(e.Text, "%{") {
+		// A plain reference may move with its line.
+		changesExpression := strings.Contains(touched, "${_") || strings.Contains(touched, "${") && !reshapes
+		if changesExpression || strings.Contains(e.Text, "%{") {
 			return origin
 		}
-		repair.Edits = append(repair.Edits, render.Edit{Spot: x.within(e.Start, e.End), Text: e.Text})
+		repair.Edits = append(repair.Edits, x.place(e))
 	}
 	if repair.Edits != nil {
 		origin.Repairs = []render.Repair{repair}

@@ -66,7 +66,8 @@ func (l literal) appendJSON(out []byte, e hclsyntax.Expression) []byte {
 	case *hclsyntax.LiteralValueExpr:
 		return append(out, l.scalar(e)...)
 	case *hclsyntax.UnaryOpExpr:
-		if number, isLiteral := e.Val.(*hclsyntax.LiteralValueExpr); isLiteral && e.Op == hclsyntax.OpNegate && number.Val.Type() == cty.Number {
+		number, isLiteral := e.Val.(*hclsyntax.LiteralValueExpr)
+		if isLiteral && e.Op == hclsyntax.OpNegate && number.Val.Type() == cty.Number {
 			return append(out, "-"+l.scalar(number)...)
 		}
 	}

@@ -168,7 +168,8 @@ func (r *release) addParameter(name, value, kind hclsyntax.Expression) {
 		written = r.literal(value).value()
 	}
 	isPlain := kind == nil || r.stringOf(kind) == "auto" || r.stringOf(kind) == "string"
-	if r.stringOf(name) == "" || !written.IsScalar() || strings.Contains(written.Text, "${") || !isPlain {
+	isKnown := written.IsScalar() && !strings.Contains(written.Text, "${")
+	if r.stringOf(name) == "" || !isKnown || !isPlain {
 		r.doubt = unknownValues
 		return
 	}

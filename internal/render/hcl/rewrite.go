@@ -29,6 +29,8 @@ type rewriting struct {
 	carried map[*syntax.Node]bool
 	// inventsUnknown is set where a new text holds what only an expression can give.
 	inventsUnknown bool
+	// lineBreak is that of the literal's last line.
+	lineBreak string
 }
 
 // rewrite gives nil where a comment or an expression would be lost or changed.
@@ -37,6 +39,7 @@ func (l literal) rewrite(before, after *syntax.Node) []render.Edit {
 		return nil
 	}
 	r := &rewriting{literal: l, earlier: map[string]*syntax.Node{}, carried: map[*syntax.Node]bool{}}
+	r.lineBreak = lineBreakAfter(l.Text, l.find(before).ValueExpr.Range().End.Byte)
 	r.compare(before, after)
 	r.remember(before)
 
@@ -127,8 +130,9 @@ func onlyIn(object, other *syntax.Node) (entries []*syntax.Node) {
 	return entries
 }
 
-func (r *rewriting) lineBreak() string {
-	if strings.Contains(r.Text, "\r\n") {
+func lineBreakAfter(text string, offset int) string {
+	rest, _, _ := strings.Cut(text[offset:], "\n")
+	if strings.HasSuffix(rest, "\r") {
 		return "\r\n"
 	}
 	return "\n"
@@ -142,7 +146,7 @@ func (r *rewriting) add(object *syntax.Node, entries []*syntax.Node) {
 	brace := bare(r.find(object).ValueExpr).Range().End.Byte - len("}")
 	at, text := len(strings.TrimRight(r.Text[:brace], " \t")), r.lines(entries)
 	if r.Text[at-1] != '\n' {
-		text = r.lineBreak() + text
+		text = r.lineBreak + text
 	}
 	r.edits = append(r.edits, render.Edit{Spot: render.Spot{File: r.File, Start: at, End: at}, Text: text})
 }
@@ -151,12 +155,13 @@ func (r *rewriting) add(object *syntax.Node, entries []*syntax.Node) {
 func (r *rewriting) lines(entries []*syntax.Node) (text string) {
 	for _, entry := range entries {
 		line := keyText(entry.Name()) + " = " + r.value(entry, true)
-		if old := r.earlier[jsonOf(entry)]; old != nil && slices.Contains(r.leaving, old) && !r.carried[old] {
+		old := r.earlier[jsonOf(entry)]
+		if slices.Contains(r.leaving, old) && !r.carried[old] {
 			r.carried[old] = true
 			above, _, after := r.commentsOf(old)
 			line = above.Text() + line + after.Text()
 		}
-		text += line + r.lineBreak()
+		text += line + r.lineBreak
 	}
 	return text
 }
@@ -174,7 +179,7 @@ func (r *rewriting) value(n *syntax.Node, isSpread bool) string {
 		return jsonOf(n)
 	}
 	if n.Kind == syntax.Map && isSpread {
-		return "{" + r.lineBreak() + r.lines(slices.Collect(n.Children())) + "}"
+		return "{" + r.lineBreak + r.lines(slices.Collect(n.Children())) + "}"
 	}
 
 	var parts []string
@@ -260,29 +265,4 @@ func countComments(text string) (count int) {
 		}
 	}
 	return count
-}
-
-// Tidy formats an edited file as `terraform fmt` would, but for the lines that were out of form before.
-func Tidy(before, after string) string {
-	untidy := map[string]bool{}
-	written, formatted := linesAndFormatted(before)
-	for i, line := range written {
-		untidy[line] = untidy[line] || line != formatted[i]
-	}
-	written, formatted = linesAndFormatted(after)
-	for i, line := range written {
-		if untidy[line] {
-			formatted[i] = line
-		}
-	}
-	return strings.Join(formatted, "")
-}
-
-func linesAndFormatted(text string) (written, formatted []string) {
-	written = slices.Collect(strings.Lines(text))
-	formatted = slices.Collect(strings.Lines(string(hclwrite.Format([]byte(text)))))
-	if len(formatted) != len(written) {
-		return written, slices.Clone(written)
-	}
-	return written, formatted
 }

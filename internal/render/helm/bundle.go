@@ -72,7 +72,8 @@ func (b *bundle) covers(scopes []Scope) (paths []string) {
 		isOn := slices.ContainsFunc(scopes, func(scope Scope) bool { return scope.Chart == c })
 		for name, file := range c.Files {
 			isOwn := slices.Contains([]string{ChartFile, "values.yaml", "values.schema.json", "requirements.yaml"}, name)
-			if isOwn || isOn && strings.HasPrefix(name, "templates/") || file.Anchor != nil {
+			isRendered := isOn && strings.HasPrefix(name, "templates/")
+			if isOwn || isRendered || file.Anchor != nil {
 				paths = append(paths, file.Path)
 			}
 		}

@@ -261,10 +261,13 @@ func (c *Chart) anchorAt(spot render.Spot) {
 
 // addLocal does what `helm dependency build` would for the "file://" dependencies.
 func (l *loader) addLocal(c *Chart, dir string) error {
+	if isDownloaded := !filepath.IsAbs(dir); isDownloaded {
+		return nil
+	}
 	for declared := range c.Dependencies() {
 		path := localPath(dir, declared)
-		isDownloaded := !filepath.IsAbs(dir)
-		if path == "" || isDownloaded || c.hasSubchart(declared.Get("name").Str()) || !disk.Exists(filepath.Join(path, ChartFile)) {
+		isLocal := path != "" && disk.Exists(filepath.Join(path, ChartFile))
+		if !isLocal || c.hasSubchart(declared.Get("name").Str()) {
 			continue
 		}
 		sub, err := l.load(path)

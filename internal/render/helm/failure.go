@@ -39,8 +39,13 @@ func (r *Rendering) failure() *render.Failure {
 		}
 		return failAt(render.Unavailable, r.bundle.charts[missing.Chart].Dependency(missing.Name).Spot(), message)
 	}
+	if file := r.savedAsUTF16(); file != nil {
+		return failAt(render.Broken, file.Line(1), isUTF16)
+	}
 	for _, fault := range r.response.SchemaFaults {
-		if value := r.Values().Find(fault.Path); !r.Named && (fault.Absent || value != nil && value.isEmpty()) {
+		value := r.Values().Find(fault.Path)
+		isLacking := fault.Absent || value != nil && value.isEmpty()
+		if isLacking && !r.Named {
 			return failAt(render.NeedsValue, r.chartSpot(), "values.schema.json needs a value for "+strings.Join(fault.Path, "."))
 		}
 	}
@@ -51,7 +56,7 @@ func (r *Rendering) failure() *render.Failure {
 	case f.Message == execute.ErrTooMuch:
 		return failAt(render.TooLarge, r.chartSpot(), f.Message)
 	case f.Values > 0:
-		return unreadable(r.Layers[f.Values-1], "Helm cannot read these values, which must be a map")
+		return unreadableValues(r.Layers[f.Values-1])
 	case f.File == 0 && f.Deliberate:
 		return failAt(render.Unavailable, r.chartSpot(), f.Message)
 	case f.File == 0 && r.Parameters != nil && strings.HasPrefix(f.Message, "--set"):
@@ -59,15 +64,40 @@ func (r *Rendering) failure() *render.Failure {
 	case f.File == 0:
 		return failAt(render.Broken, r.chartSpot(), r.withoutSecrets(f.Message))
 	case f.Line == 0 && strings.HasSuffix(r.bundle.files[f.File].Path, "values.yaml"):
-		return unreadable(FileLayer(r.bundle.files[f.File]), "Helm cannot read these values, which must be a map")
+		return unreadableValues(FileLayer(r.bundle.files[f.File]))
 	case f.Line == 0:
 		return unreadable(FileLayer(r.bundle.files[f.File]), f.Message)
 	}
 	return r.templateFailure(f)
 }
 
+const isUTF16 = "this is saved as UTF-16, which Helm cannot read; save it as UTF-8"
+
+// savedAsUTF16 finds a template or a schema in which Helm sees only bytes.
+func (r *Rendering) savedAsUTF16() *render.File {
+	for _, scope := range r.Scopes() {
+		files := slices.Collect(scope.Templates())
+		if schema := scope.Files["values.schema.json"]; schema != nil {
+			files = append(files, schema)
+		}
+		for _, file := range files {
+			if file.Encoding != syntax.UTF8 && !strings.HasSuffix(file.Path, "NOTES.txt") {
+				return file
+			}
+		}
+	}
+	return nil
+}
+
 func failAt(cause render.Cause, at render.Spot, message string) *render.Failure {
 	return &render.Failure{Cause: cause, Message: message, Origin: render.Origin{At: at}}
+}
+
+func unreadableValues(layer Layer) *render.Failure {
+	if syntax.DetectEncoding([]byte(layer.Text)) != syntax.UTF8 {
+		return failAt(render.Broken, layer.At, isUTF16)
+	}
+	return unreadable(layer, "Helm cannot read these values, which must be a map")
 }
 
 // unreadable prefers our own words for a syntax error, which come with its place.
@@ -92,7 +122,8 @@ func (r *Rendering) templateFailure(f *execute.Failure) *render.Failure {
 	}
 	failure := failAt(render.Broken, file.Line(f.Line), syntax.Clip(message, 400))
 	path, isValue := valuePath(f.Expression)
-	if value := r.Values().Find(path); isValue && value != nil && value.Doc != nil {
+	value := r.Values().Find(path)
+	if isValue && value != nil && value.Doc != nil {
 		failure.Related = []render.Related{{Spot: value.Spot(), Message: "the value"}}
 	}
 	if strings.Contains(f.Message, "expected string; got ") {

@@ -17,7 +17,8 @@ func (t tracing) literal(start, end int) (render.Spot, bool) {
 	for _, s := range t.follow(t.output, start, end, true).spans {
 		site := t.Spot(s.piece.Site)
 		spot := render.Spot{File: site.File, Start: s.source + start - s.start, End: s.source + end - s.start}
-		if !s.piece.IsAction && spot.Start >= site.Start && spot.End <= site.End && spot.Text() == written {
+		isInText := !s.piece.IsAction && spot.Start >= site.Start && spot.End <= site.End
+		if isInText && spot.Text() == written {
 			return spot, true
 		}
 	}
@@ -30,8 +31,7 @@ func (t tracing) inLiteral() render.Repair {
 		return render.Repair{}
 	}
 	var edits []render.Edit
-	for _, whole := range t.Edits {
-		whole = beforeLastBreak(t.Document.Text, whole)
+	for _, whole := range beforeLastBreak(t.Document.Text, t.Edits) {
 		placed := t.place(whole)
 		if placed == nil && len(t.Intents) > 0 && t.wanted() == nil {
 			placed = t.place(t.aroundActions(whole)...)
@@ -47,12 +47,27 @@ func (t tracing) inLiteral() render.Repair {
 }
 
 // beforeLastBreak moves new lines from the very end, since Helm adds that line break where a template has trimmed it.
-func beforeLastBreak(text string, e edit.Edit) edit.Edit {
-	lines, endsLine := strings.CutSuffix(e.Text, "\n")
-	if e.Start < len(text) || !endsLine || !strings.HasSuffix(text, "\n") || strings.HasSuffix(text, "\r\n") {
-		return e
+func beforeLastBreak(text string, edits []edit.Edit) []edit.Edit {
+	if len(edits) == 0 {
+		return nil
 	}
-	return edit.Edit{Start: e.Start - 1, End: e.Start - 1, Text: "\n" + lines}
+	last := len(edits) - 1
+	lines, endsLine := strings.CutSuffix(edits[last].Text, "\n")
+	if edits[last].Start < len(text) || !endsLine {
+		return edits
+	}
+	end := len(strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"))
+	lines = strings.TrimSuffix(lines, "\r")
+	edits = slices.Clone(edits)
+	// Where the last lines go, the new ones take their place.
+	if last > 0 && edits[last-1].End == len(text) {
+		edits[last-1].End, edits[last-1].Text = end, edits[last-1].Text+lines
+		return edits[:last]
+	}
+	if text[end:] == "\n" {
+		edits[last] = edit.Edit{Start: end, End: end, Text: "\n" + lines}
+	}
+	return edits
 }
 
 // copiesPrinted reports whether an intent would write down what an action gives today.

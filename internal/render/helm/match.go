@@ -25,6 +25,9 @@ func (m match) isFound() bool { return m.value != nil && m.value.Doc != nil }
 
 func (m match) isRetyped() bool { return m.value.IsNumber() && m.value.Printed() != m.value.Text }
 
+// isWholeValue reports whether the node is just one value of a file, and not its key.
+func (m match) isWholeValue() bool { return m.isFound() && m.isWhole && !m.isKey }
+
 func (m match) spot() render.Spot {
 	switch {
 	case m.line.File != nil:
@@ -79,7 +82,11 @@ func (t tracing) matchStructure(entry *syntax.Node, action *span) match {
 		}
 		for _, value := range read.Tree() {
 			length := sharedKeys(value.Node, entry)
-			if length > 0 && resembles(value, entry) && (length > longest || length == longest && value.Given && !best.value.Given) {
+			if length == 0 || !resembles(value, entry) {
+				continue
+			}
+			winsTie := length == longest && value.Given && !best.value.Given
+			if length > longest || winsTie {
 				best, longest = match{value: value, isWhole: true, keepsType: true}, length
 			}
 		}
@@ -123,7 +130,8 @@ func resembles(value *Value, n *syntax.Node) bool {
 
 // sharedKeys counts the steps upwards in which two nodes agree. Items agree if they are equal.
 func sharedKeys(a, b *syntax.Node) (count int) {
-	for ; a != nil && b != nil && a.Parent != nil && b.Parent != nil; a, b = a.Parent, b.Parent {
+	hasParent := func(n *syntax.Node) bool { return n != nil && n.Parent != nil }
+	for ; hasParent(a) && hasParent(b); a, b = a.Parent, b.Parent {
 		if a.Name() != b.Name() || a.Key == nil && !syntax.Equal(a, b) {
 			break
 		}

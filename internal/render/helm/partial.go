@@ -16,7 +16,8 @@ func Doubt(output *render.Output, charts []string, why string) {
 		isChartsOwn := inChart && !isOwnValues(filepath.Base(at.File.Path))
 		return at.File.Anchor == nil && !isChartsOwn && !strings.Contains(at.Text(), "${")
 	}
-	if f := output.Failure; f != nil && f.Cause == render.Broken && !output.Trusted(f.At) {
+	f := output.Failure
+	if f != nil && f.Cause == render.Broken && !output.Trusted(f.At) {
 		f.Cause, f.Message = render.Unavailable, why+", and without that: "+f.Message
 	}
 }

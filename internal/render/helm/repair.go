@@ -41,7 +41,9 @@ func (t tracing) changesType() bool {
 // repairs lists the ways to make the fix at the source, the most natural first.
 func (t tracing) repairs(m match) []render.Repair {
 	var ways []render.Repair
-	if m.isFound() && (m.keepsType || m.line.File != nil || !t.changesType()) {
+	// A value that is only printed loses its type, so other quotes there would change nothing.
+	valueDecides := m.keepsType || m.line.File != nil || !t.changesType()
+	if m.isFound() && valueDecides {
 		ways = append(ways, t.inValue(m))
 	}
 	switch {
@@ -61,12 +63,13 @@ func (t tracing) repair(at render.Spot, edits ...render.Edit) render.Repair {
 
 func (t tracing) inValue(m match) render.Repair {
 	value, wanted := m.value, t.wanted()
+	isKeyAsValue := m.isKey && !t.Node.IsKey()
 	switch {
 	case m.line.File != nil:
 		return t.onLine(m.line)
-	case m.isWhole && !m.isKey && value.IsScalar() && value.Kind != syntax.String && (t.wantsString() || m.isRetyped() && t.Node.Kind == syntax.Float && !m.keepsType):
+	case m.isWholeValue() && t.needsQuotes(m):
 		return t.asSpelled(m)
-	case m.isWhole && m.isKey && !t.Node.IsKey() && wanted.IsScalar():
+	case m.isWhole && isKeyAsValue && wanted.IsScalar():
 		return t.repair(m.spot(), value.Doc.Edits(edit.Rename(value.Node, wanted.Text))...)
 	case m.isWhole:
 		return t.repair(m.spot(), t.translated(value)...)
@@ -83,16 +86,28 @@ func (t tracing) inValue(m match) render.Repair {
 	return t.repair(m.spot(), value.Doc.Edits(edit.SetString(value.Node, middle))...)
 }
 
+// needsQuotes is for a number or a boolean that should be a string, or that Helm prints as a float such as 1e+06.
+func (t tracing) needsQuotes(m match) bool {
+	if !m.value.IsScalar() || m.value.Kind == syntax.String {
+		return false
+	}
+	isPrintedAsFloat := m.isRetyped() && t.Node.Kind == syntax.Float && !m.keepsType
+	return t.wantsString() || isPrintedAsFloat
+}
+
 // asSpelled quotes a number or a boolean as its author wrote it, which Helm has since forgotten.
 func (t tracing) asSpelled(m match) render.Repair {
 	value := m.value
 	repair := t.Quoting(value)
 	repair.Intents = t.Intents
-	if t.wantsString() && (t.Node.Kind != syntax.String || m.isRetyped() && t.Node.Text == value.Printed()) {
-		repair.Intents = []edit.Intent{edit.SetString(t.Node, value.Text)}
-	} else if t.wantsString() {
+	if !t.wantsString() {
+		return repair
+	}
+	hasLostSpelling := m.isRetyped() && t.Node.Text == value.Printed()
+	if t.Node.Kind == syntax.String && !hasLostSpelling {
 		return t.repair(m.spot(), t.translated(value)...)
 	}
+	repair.Intents = []edit.Intent{edit.SetString(t.Node, value.Text)}
 	return repair
 }
 
@@ -142,7 +157,9 @@ func (t tracing) addQuotes() render.Repair {
 		return render.Repair{}
 	}
 	first, last := &found.spans[0], &found.spans[len(found.spans)-1]
-	if first.piece.IsAction && first.start != start || last.piece.IsAction && last.end != end {
+	startsWithinAction := first.piece.IsAction && first.start != start
+	endsWithinAction := last.piece.IsAction && last.end != end
+	if startsWithinAction || endsWithinAction {
 		return render.Repair{}
 	}
 	from, to := t.spotOf(first, start, end), t.spotOf(last, start, end)
@@ -161,7 +178,7 @@ func (t tracing) addQuotes() render.Repair {
 
 // keepingSpelling quotes the value too, where the template's quotes alone would hold what Helm has made of it.
 func (t tracing) keepingSpelling(m match, quoting render.Repair) render.Repair {
-	if quoting.Edits == nil || !m.isFound() || !m.isWhole || m.isKey || m.value.Printed() == m.value.Text {
+	if quoting.Edits == nil || !m.isWholeValue() || m.value.Printed() == m.value.Text {
 		return quoting
 	}
 	spelled := t.asSpelled(m)
@@ -176,7 +193,8 @@ func (t tracing) keepingSpelling(m match, quoting render.Repair) render.Repair {
 
 // quoteTwice is the way out where the template is somebody else's. It breaks once they add the quotes.
 func (t tracing) quoteTwice(m match) render.Repair {
-	if !m.isFound() || !m.isWhole || m.isKey || m.keepsType || t.inTemplate(t.base+t.Start, t.base+t.End).At.File.Anchor == nil {
+	template := t.inTemplate(t.base+t.Start, t.base+t.End).At.File
+	if !m.isWholeValue() || m.keepsType || template.Anchor == nil {
 		return render.Repair{}
 	}
 	quoted := syntax.Quote(m.value.Text)
@@ -194,7 +212,8 @@ func (t tracing) removeQuotes() render.Repair {
 	}
 	opening, hasOpening := t.literal(int(t.Node.Start), int(t.Node.Start)+1)
 	closing, hasClosing := t.literal(int(t.Node.End)-1, int(t.Node.End))
-	if hasOpening && hasClosing && opening.File == closing.File && opening.Start < closing.Start {
+	arePair := opening.File == closing.File && opening.Start < closing.Start
+	if hasOpening && hasClosing && arePair {
 		repair := t.repair(render.Spot{File: opening.File, Start: opening.Start, End: closing.End}, render.Edit{Spot: opening}, render.Edit{Spot: closing})
 		repair.Description = "take the quotes away"
 		return repair

@@ -87,8 +87,9 @@ func overlapping(spans []span, start, end int) []span {
 		}
 		return -1
 	})
+	reaches := func(s span) bool { return s.start < end || s.start == end && start == end }
 	last := first
-	for last < len(spans) && (spans[last].start < end || spans[last].start == end && start == end) {
+	for last < len(spans) && reaches(spans[last]) {
 		last++
 	}
 	return spans[first:last]

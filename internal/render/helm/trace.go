@@ -111,7 +111,7 @@ func (t tracing) syntaxError() render.Origin {
 			case !s.piece.IsAction || s.start == s.end:
 			case isAround && t.startsInStep(s) && t.expand(t.output, s) != nil:
 				spans = s.inner
-			case s.end > lineStart || strings.Contains(text[s.start:s.end], "\n") || !t.startsInStep(s) && s.piece.Printed[0] == ' ':
+			case s.end > lineStart, strings.Contains(text[s.start:s.end], "\n"), t.indentsMidLine(s):
 				origin := t.atAction(*s)
 				if strings.Contains(origin.At.Text(), " indent ") {
 					origin.Cause = "indent starts no new line; write {{- … | nindent N }}"
@@ -122,6 +122,8 @@ func (t tracing) syntaxError() render.Origin {
 	}
 	return t.inTemplate(at, t.base+t.End)
 }
+
+func (t tracing) indentsMidLine(s *span) bool { return !t.startsInStep(s) && s.piece.Printed[0] == ' ' }
 
 // startsInStep reports whether an action's first line has just the indentation that the action gave it, as its others have.
 func (t tracing) startsInStep(s *span) bool {

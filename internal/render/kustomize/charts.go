@@ -112,7 +112,10 @@ func (c *inflated) objects() (indexes []int) {
 	for i, document := range c.output.Documents {
 		object := c.output.Object(i)
 		isSkipped := field(c.entry, "skipHooks").True() && object.At("metadata", "annotations", "helm.sh/hook") != nil
-		if !document.SchemaOnly && !isSkipped && (object.IsSet() || object.Doc.Err != nil) {
+		if document.SchemaOnly || isSkipped {
+			continue
+		}
+		if object.IsSet() || object.Doc.Err != nil {
 			indexes = append(indexes, i)
 		}
 	}

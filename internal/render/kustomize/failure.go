@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -98,7 +99,14 @@ func (b *Build) layerAtFault(message string) render.Spot {
 
 // wrappers are what each level of a build puts before an error.
 var wrappers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^.*(accumulation err='.*?': |(recursed accumulation of|recursed merging from|couldn't make target for) path '.*?': |accumulating (resources|components): |accumulateDirectory: "?|trouble configuring builtin \w+ with config: .*?\x60: |merging from generator &\{.*?\}: )`)
+	return regexp.MustCompile(`^.*(` + strings.Join([]string{
+		`accumulation err='.*?': `,
+		`(recursed accumulation of|recursed merging from|couldn't make target for) path '.*?': `,
+		`accumulating (resources|components): `,
+		`accumulateDirectory: "?`,
+		`trouble configuring builtin \w+ with config: .*?\x60: `,
+		`merging from generator &\{.*?\}: `,
+	}, "|") + `)`)
 })
 
 // dumps are the Go values and the whole patches that some errors print.
@@ -110,8 +118,8 @@ func (b *Build) causeOf(message string) string {
 	cause := strings.Join(strings.Fields(strings.ReplaceAll(message, `\"`, `"`)), " ")
 	// Where a resource is a file, the attempt to take it for a folder says nothing.
 	if before, _, isFile := strings.Cut(cause, "': must build at directory"); isFile {
-		cause = before[strings.LastIndex(before, "accumulation err='")+1:]
-		cause = strings.TrimPrefix(cause, "ccumulation err='")
+		parts := strings.Split(before, "accumulation err='")
+		cause = parts[len(parts)-1]
 	}
 	cause = wrappers().ReplaceAllLiteralString(cause, "")
 	cause = dumps().ReplaceAllString(cause, "$1$2")
@@ -140,6 +148,13 @@ func (b *Build) refine(failure *render.Failure, s step) {
 		failure.Cause, failure.Message = render.Unavailable, filepath.Base(documents[0].File.Path)+" has to be decrypted first"
 		return
 	}
+	for _, file := range b.envFilesOf(generator{Value: s.Value, layer: s.layer}) {
+		if strings.Contains(failure.Message, "invalid utf8") && !utf8.ValidString(file.Raw) {
+			moveTo(file.Line(1))
+			failure.Message = "this is saved as UTF-16 or in an older encoding, which kustomize cannot read; save it as UTF-8"
+			return
+		}
+	}
 	for literal := range field(s.Value, "literals").Items() {
 		if !strings.Contains(literal.Str(), "=") {
 			failure.At, failure.Message = literal.Spot(), "a literal must be KEY=VALUE"
@@ -155,7 +170,7 @@ func (b *Build) refine(failure *render.Failure, s step) {
 		return
 	}
 	for _, doc := range documents {
-		if head := render.HeadOf(doc.Root); doc.Root.Type() == syntax.Map && strings.HasPrefix(failure.Message, "unable to parse") && (head.Kind == "" || head.Name == "") {
+		if strings.HasPrefix(failure.Message, "unable to parse") && lacksHead(doc.Root) {
 			failure.Message = "kind or metadata.name is missing, and a patch needs both even where it has a target"
 		}
 		if culprit := blamed(doc, failure.Message); culprit.Node != nil {
@@ -168,6 +183,13 @@ func (b *Build) refine(failure *render.Failure, s step) {
 			failure.At = s.Doc.Value(n).Spot()
 		}
 	}
+}
+
+// lacksHead reports whether a map lacks the kind or the name by which kustomize knows an object.
+func lacksHead(root *syntax.Node) bool {
+	head := render.HeadOf(root)
+	lacksName := head.Name == "" && !strings.HasSuffix(head.Kind, "List")
+	return root.Type() == syntax.Map && (head.Kind == "" || lacksName)
 }
 
 func (c *inflated) documents() (documents []*render.Document) {
@@ -212,7 +234,7 @@ func blamed(doc *render.Document, message string) render.Value {
 	switch {
 	case !root.IsSet():
 		return render.Value{}
-	case strings.Contains(message, "missing") && (head.Kind == "" || head.Name == "" && !strings.HasSuffix(head.Kind, "List")):
+	case strings.Contains(message, "missing") && (root.IsScalar() || lacksHead(root.Node)):
 		return cmp.Or(present(root.Field("metadata")), root)
 	case head.Name != "" && strings.Contains(message, head.Kind+".") && strings.Contains(message, "/"+head.Name+"."):
 		return root.Field("metadata", "name")

@@ -53,13 +53,21 @@ type Pair struct {
 	InEnvFile bool
 }
 
-func (b *Build) pairsOf(g generator) (pairs []Pair) {
+func (b *Build) envFilesOf(g generator) (files []*render.File) {
 	s := settingsOf(g.Value)
 	for _, entry := range append(s.items("envs"), s.scalar("env")) {
 		if file := b.reads[g.layer.paths[entry.Node]]; file != nil {
-			pairs = append(pairs, envPairs(file)...)
+			files = append(files, file)
 		}
 	}
+	return files
+}
+
+func (b *Build) pairsOf(g generator) (pairs []Pair) {
+	for _, file := range b.envFilesOf(g) {
+		pairs = append(pairs, envPairs(file)...)
+	}
+	s := settingsOf(g.Value)
 	for _, entry := range s.items("literals") {
 		key, _, _ := strings.Cut(entry.Str(), "=")
 		pairs = append(pairs, Pair{Key: key, KeyAt: entry.Spot(), Value: entry.Spot()})

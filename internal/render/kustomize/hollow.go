@@ -64,14 +64,24 @@ func plainJSON(doc *syntax.Document, schema *syntax.Node) (text string, isPlain 
 		return "", false
 	}
 	for n := range schema.All() {
-		isOddKey := n.Key != nil && n.Key.Kind != syntax.String
-		isOddValue := n.Style == syntax.Plain && n.IsScalar() && (n.Kind != syntax.String && !json.Valid([]byte(n.Text)) || syntax.IsTimestamp(n.Text))
-		if isOddKey || isOddValue || n.IsTagged() || n.HasMerge() {
+		if mayBeReadOtherwise(n) {
 			return "", false
 		}
 	}
 	data, err := schema.AppendJSON(nil)
 	return string(data), err == nil
+}
+
+func mayBeReadOtherwise(n *syntax.Node) bool {
+	hasOddKey := n.Key != nil && n.Key.Kind != syntax.String
+	if hasOddKey || n.IsTagged() || n.HasMerge() {
+		return true
+	}
+	if n.Style != syntax.Plain || !n.IsScalar() {
+		return false
+	}
+	isOddlySpelled := n.Kind != syntax.String && !json.Valid([]byte(n.Text))
+	return isOddlySpelled || syntax.IsTimestamp(n.Text)
 }
 
 // hollowOut gives the texts that kustomize gets in the place of some files. It notes their schemas.

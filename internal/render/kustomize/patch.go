@@ -151,7 +151,7 @@ func leadsAlong(steps []string, way []*syntax.Node, value *syntax.Node) bool {
 		n := way[i]
 		isAddedItem := n.Parent.Kind == syntax.List && i == len(steps)-1 && value != nil
 		switch {
-		case isAddedItem && (likeness(value, n) == 0 || identity(value, n) < 0) && !syntax.Equal(value, n):
+		case isAddedItem && isAnotherItem(value, n):
 			return false
 		case isAddedItem && likeness(value, n) == likeness(value, value):
 		case isAddedItem && step == "-" && n.Next == nil:
@@ -160,4 +160,9 @@ func leadsAlong(steps []string, way []*syntax.Node, value *syntax.Node) bool {
 		}
 	}
 	return true
+}
+
+func isAnotherItem(source, output *syntax.Node) bool {
+	isUnlike := likeness(source, output) == 0 || identity(source, output) < 0
+	return isUnlike && !syntax.Equal(source, output)
 }

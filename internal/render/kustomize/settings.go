@@ -60,8 +60,9 @@ func (t *trail) setNames(namespace, prefix, suffix render.Value) {
 	if isNamespace && agrees(namespace.Node, n) {
 		t.add(namespace, nil, theSetting)
 	}
+	isName := t.isHead() && n.Name() == "name"
 	for _, part := range []render.Value{prefix, suffix} {
-		if t.isHead() && n.Name() == "name" && part.Str() != "" && isOdd(part.Text) {
+		if isName && isOdd(part.Str()) {
 			t.addPlace(part.Spot(), theSetting)
 		}
 	}
@@ -101,7 +102,8 @@ func (t *trail) setImages(entries []render.Value) {
 		s := settingsOf(entry)
 		name := cmp.Or(s.scalar("newName").Str(), s.scalar("name").Str())
 		rest, isNamed := strings.CutPrefix(n.Str(), name)
-		if name != "" && isNamed && (rest == "" || rest[0] == ':' || rest[0] == '@') {
+		isWholeName := rest == "" || rest[0] == ':' || rest[0] == '@'
+		if name != "" && isNamed && isWholeName {
 			t.addPlace(cmp.Or(s.scalar("newTag"), s.scalar("newName"), entry).Spot(), theSetting)
 		}
 	}

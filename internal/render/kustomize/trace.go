@@ -80,10 +80,14 @@ func (t *trail) add(from render.Value, way []*syntax.Node, role string) {
 		return
 	}
 	t.says = append(t.says, say{Value: from.Doc.Value(twin), role: role})
-	if role == thePatch && t.Node.IsEmpty() && twin.Kind == syntax.List && !twin.IsEmpty() {
+	if role != thePatch {
+		return
+	}
+	hasItems := twin.Kind == syntax.List && !twin.IsEmpty()
+	if hasItems && t.Node.IsEmpty() {
 		t.removal = from.Doc.Value(twin)
 	}
-	if len(t.Missing) == 1 && role == thePatch && twin.Get(t.Missing[0]) != nil {
+	if len(t.Missing) == 1 && twin.Get(t.Missing[0]) != nil {
 		t.removal = from.Doc.Value(twin.Get(t.Missing[0]))
 	}
 }
@@ -108,9 +112,10 @@ func (t *trail) addOperation(operation render.Value, depth int) {
 
 func (t *trail) addReplacement(path, copied render.Value, depth int) {
 	twin := twinOf(copied.Node, t.way[depth:])
+	isKeyOfPath := t.Node.IsKey() && depth == len(t.way)
 	switch {
-	case t.Node.IsKey() && depth == len(t.way) && t.says != nil:
-	case twin == nil || t.Node.IsKey() && depth == len(t.way) || twin.IsScalar() && !agrees(twin, t.value()):
+	case isKeyOfPath && t.says != nil:
+	case isKeyOfPath, twin == nil, twin.IsScalar() && !agrees(twin, t.value()):
 		t.addPlace(path.Spot(), theReplacement)
 	default:
 		t.says = append(t.says, say{Value: copied.Doc.Value(twin), role: theReplacement, through: path})

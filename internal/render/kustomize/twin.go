@@ -50,7 +50,8 @@ func itemLike(list, item *syntax.Node) (best *syntax.Node) {
 	most, isAligned := 0, list.Len() == item.Parent.Len()
 	for candidate := range list.Children() {
 		score := 2 * (likeness(candidate, item) + identity(candidate, item))
-		if candidate.Index == item.Index && (score > 0 || score == 0 && isAligned) {
+		isPlausible := score > 0 || score == 0 && isAligned
+		if isPlausible && candidate.Index == item.Index {
 			score++
 		}
 		if score > most {

@@ -11,7 +11,8 @@ import (
 // Kustomizations lists those of the build that are the user's own.
 func (b *Build) Kustomizations() (files []*render.File) {
 	for _, l := range b.layers {
-		if l.file != nil && l.file.Anchor == nil && !l.file.IsTemplate() && !slices.Contains(files, l.file) {
+		isOwn := l.file != nil && l.file.Anchor == nil
+		if isOwn && !l.file.IsTemplate() && !slices.Contains(files, l.file) {
 			files = append(files, l.file)
 		}
 	}

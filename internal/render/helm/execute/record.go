@@ -62,7 +62,9 @@ func (r *recorder) index(value any, path []string) {
 	}
 	entries := asMap(value)
 	// Subcharts share parts of the globals, which then go by their shortest path.
-	if known, found := r.paths[identity(entries)]; entries != nil && (!found || len(path) < len(known)) {
+	known, found := r.paths[identity(entries)]
+	isShortest := !found || len(path) < len(known)
+	if entries != nil && isShortest {
 		r.paths[identity(entries)] = path
 	}
 	for key, entry := range entries {
@@ -210,7 +212,9 @@ func (r *recorder) resolve(value any, keys []string, origin *action) (reads []Re
 		if path, known := r.paths[identity(entries)]; known && entries != nil {
 			return []Read{{Path: slices.Concat(path, keys[i:])}}, true
 		}
-		if isContext := entries["Capabilities"] != nil && entries["Chart"] != nil; isContext && (i == len(keys) || keys[i] != "Values") {
+		isContext := entries["Capabilities"] != nil && entries["Chart"] != nil
+		leadsToValues := i < len(keys) && keys[i] == "Values"
+		if isContext && !leadsToValues {
 			return r.builtIn(entries, keys[i:]), true
 		}
 		if i < len(keys) {
@@ -292,7 +296,8 @@ func isZero(value any) bool { return value == false || value == 0.0 || value == 
 func (r *recorder) swallow(instead, field string, zero any) {
 	a := r.top().current
 	for _, read := range a.Reads {
-		if value, _ := r.lookUp(read.Path); isZero(zero) && isZero(value) && value == zero {
+		value, _ := r.lookUp(read.Path)
+		if isZero(zero) && isZero(value) && value == zero {
 			r.swallowed = append(r.swallowed, Swallowed{a.Site, read.Path, instead, field, strings.Contains(a.step.source, instead)})
 			return
 		}

@@ -104,7 +104,8 @@ func Filled(pipe *parse.PipeNode) (variables []string) {
 		if !writes || len(command.Args) < 2 {
 			continue
 		}
-		if ref, isPlain := RefOf(command.Args[1]); isPlain && ref.Base != "." && ref.Base != "$" {
+		ref, isPlain := RefOf(command.Args[1])
+		if isPlain && ref.Base != "." && ref.Base != "$" {
 			variables = append(variables, ref.Base)
 		}
 	}

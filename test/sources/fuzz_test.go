@@ -1,0 +1,122 @@
+package sources_test
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/project"
+)
+
+func FuzzTemplates(f *testing.F) {
+	fuzz(f, "chart", "templates/pod.yaml", "templates/größen.yaml", "templates/_helpers.tpl", "templates/service.yaml")
+}
+
+func FuzzValues(f *testing.F) { fuzz(f, "chart", "values.yaml", "values-prüfung.yaml") }
+
+func FuzzOverlays(f *testing.F) {
+	fuzz(f, "overlay", "prüfung/kustomization.yaml", "prüfung/limits.yaml", "prüfung/replicas.yaml", "base/größen.yaml")
+}
+
+func FuzzHCL(f *testing.F) { fuzz(f, "module", "größen.tf", "heredocs.tf") }
+
+// fuzz lays any text over one of a sample's files, as an editor does, which spares it the start of a process.
+func fuzz(f *testing.F, sampleName string, names ...string) {
+	s := load(f, sampleName)
+	dir := s.faulty.write(f)
+	workspace := project.NewWorkspace(project.Options{KubeVersion: version}, nil)
+	f.Cleanup(workspace.Close)
+	for i, name := range names {
+		f.Add(uint8(i), s.faulty[name])
+	}
+	f.Fuzz(func(t *testing.T, number uint8, text string) {
+		// The fuzzer takes ten seconds for a hang, and a render may have more.
+		ctx, cancel := context.WithTimeout(t.Context(), 8*time.Second)
+		defer cancel()
+		name := names[int(number)%len(names)]
+		texts := project.Texts{}
+		for each, text := range s.faulty.with(name, text) {
+			texts[filepath.Join(dir, each)] = text
+		}
+		workspace.Forget()
+		trial{t, ctx, workspace, filepath.Join(dir, name)}.keepsPromises(texts)
+	})
+}
+
+// trial is one input of the fuzzer, which is the file at path.
+type trial struct {
+	*testing.T
+	context   context.Context
+	workspace *project.Workspace
+	path      string
+}
+
+func (t trial) keepsPromises(texts project.Texts) {
+	before := t.check(texts)
+	fixed := t.fix(texts)
+	if len(fixed) == 0 {
+		return
+	}
+	repaired := project.Texts(files(texts).with(t.path, texts[t.path]))
+	for path, text := range fixed {
+		repaired[path] = text
+		if strings.Count(text, "#") != strings.Count(texts[path], "#") {
+			t.Errorf("a comment is lost in\n%s", text)
+		}
+	}
+	if again := t.fix(repaired); len(again) > 0 {
+		t.Errorf("a second fix turns\n%s\ninto\n%s", fixed, again)
+	}
+	if after := t.check(repaired); isBroken(after) && !isBroken(before) {
+		t.Errorf("the fix breaks %s: %+v", fixed, after)
+	}
+}
+
+func isBroken(findings []finding.Finding) bool {
+	return slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == "render" || f.Rule == "syntax" })
+}
+
+func (t trial) check(texts project.Texts) []finding.Finding {
+	findings, err := t.workspace.Check(t.context, texts, t.path)
+	t.wantNoError(err)
+	for _, f := range findings {
+		t.wantTrueTrace(texts[filepath.FromSlash(f.File)], f)
+	}
+	return findings
+}
+
+// planted stands once in each sample.
+const planted = "777MiB"
+
+// wantTrueTrace holds for a finding in a text: its place is there, and a fix for the planted value changes that value.
+func (t trial) wantTrueTrace(text string, f finding.Finding) {
+	if f.Start.Line < 1 || f.Start.Line > strings.Count(text, "\n")+strings.Count(text, "\r")+1 {
+		t.Fatalf("%+v lies outside its file", f)
+	}
+	isPlanted := f.Rule == "quantity" && strings.Contains(f.Message, `"`+planted+`"`)
+	if !isPlanted || f.Fix == nil {
+		return
+	}
+	if !strings.Contains(text[f.Start.Offset:f.End.Offset], planted) {
+		t.Errorf("%+v is not at its value", f)
+	}
+}
+
+func (t trial) fix(texts project.Texts) project.Texts {
+	fixed, err := t.workspace.Fix(t.context, texts, t.path)
+	t.wantNoError(err)
+	return fixed
+}
+
+func (t trial) wantNoError(err error) {
+	if t.context.Err() != nil {
+		t.Skip("the render is too slow to fuzz")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
