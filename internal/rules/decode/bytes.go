@@ -57,7 +57,9 @@ func (w *walker) bytes(n *syntax.Node, t *schema.Type) {
 // isByteList reports whether a value is a list of numbers that Go's JSON takes as bytes.
 func isByteList(n *syntax.Node) bool {
 	for item := range n.Children() {
-		if value, ok := item.Int(); !ok && item.IsSet() || value < 0 || value > 255 {
+		value, isWhole := item.Int()
+		isWrongType := !isWhole && item.IsSet()
+		if isWrongType || value < 0 || value > 255 {
 			return false
 		}
 	}
@@ -70,7 +72,8 @@ const minPlainText = 8
 func (w *walker) brokenBase64(n *syntax.Node) {
 	decoded, decodes := decodeLeniently(n.Text)
 	isPlain := isText(decoded) && len(decoded) >= minPlainText
-	if !decodes || !isPlain && !w.looksEncoded(n.Text, decoded) {
+	isEncoded := decodes && (isPlain || w.looksEncoded(n.Text, decoded))
+	if !isEncoded {
 		f := w.undecodable(base64Rule, n, "%s is not base64; plain text has to be encoded", rule.Label(n))
 		f.ReplaceString(rule.Unsafe, encode(n.Text))
 		return
@@ -92,7 +95,7 @@ func decodeLeniently(text string) (decoded string, ok bool) {
 	return string(data), err == nil && bare != ""
 }
 
-// looksEncoded chooses the likelier of two guesses. In a Secret, random letters are a token sooner than binary data.
+// looksEncoded chooses the likelier of two guesses. In a Secret, random letters are more likely a token than binary data.
 func (w *walker) looksEncoded(text, decoded string) bool {
 	switch {
 	case strings.HasSuffix(strings.TrimSpace(text), "="):
@@ -112,15 +115,27 @@ func (w *walker) suspectSecret(n *syntax.Node, decoded string) {
 	case isWord(n.Text) && !isText(decoded):
 		w.Warnf(secretEncoding, n, "%s looks like plain text that is base64 by chance, and decodes to no text", rule.Label(n)).
 			ReplaceString(rule.Unsafe, encode(n.Text))
-	case ended && line != "" && isText(line) && !strings.ContainsAny(line, " \n{") && !isFileName(n.Name()):
+	case ended && isOneToken(line) && !isFileName(n.Name()):
 		w.Warnf(secretEncoding, n, "%s was encoded with a newline at its end", rule.Label(n)).ReplaceString(rule.Unsafe, encode(line))
 	}
 }
 
+// isOneToken matches a password or the like, and no sentence or document.
+func isOneToken(text string) bool {
+	return text != "" && isText(text) && !strings.ContainsAny(text, " \n{")
+}
+
 // isFileName reports whether a key is probably mounted as a file, which may well end in a newline.
 func isFileName(key string) bool {
+	if key == "auth" || strings.Contains(key, "htpasswd") {
+		return true
+	}
 	dot := strings.LastIndexByte(key, '.')
-	return key == "auth" || strings.Contains(key, "htpasswd") || dot >= 0 && (dot == 0 || len(key)-dot <= len(".yaml") || key[dot:] == ".properties")
+	if dot < 0 {
+		return false
+	}
+	isDotFile, extension := dot == 0, key[dot:]
+	return isDotFile || len(extension) <= len(".yaml") || extension == ".properties"
 }
 
 func isText(text string) bool {
@@ -129,9 +144,15 @@ func isText(text string) bool {
 
 // isWord matches such as "admin", "Password" and "secret12".
 func isWord(text string) bool {
+	if text == "" || len(text) > 24 {
+		return false
+	}
 	letters := strings.TrimRight(text, "0123456789")
-	return text != "" && len(text) <= 24 && (letters == "" || unicode.IsLetter(rune(letters[0])) &&
-		!strings.ContainsFunc(letters[1:], func(r rune) bool { return r < 'a' || r > 'z' }))
+	if letters == "" {
+		return true
+	}
+	isNotLower := func(r rune) bool { return r < 'a' || r > 'z' }
+	return unicode.IsLetter(rune(letters[0])) && !strings.ContainsFunc(letters[1:], isNotLower)
 }
 
 // isMixedCase reports whether capitals are about as common as they are in random base64.

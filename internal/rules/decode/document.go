@@ -62,14 +62,18 @@ func document(s *rule.Subject) {
 		s.Warnf(encoding, syntax.Mark(doc.InvalidByte), "this byte is not UTF-8, and kubectl replaces it with U+FFFD; save the file as UTF-8")
 	}
 	joined := slices.IndexFunc(doc.Overrides, func(o syntax.Override) bool {
-		return o.Loser.Parent == doc.Root && o.Loser.Name() == "kind" && !o.Loser.IsMerged() && !o.Winner.IsMerged()
+		isKind := o.Loser.Parent == doc.Root && o.Loser.Name() == "kind"
+		return isKind && !o.Loser.IsMerged() && !o.Winner.IsMerged()
 	})
 	for i, o := range doc.Overrides {
 		switch {
 		case i == joined:
 			f := w.duplicate(o.Winner.Key, `a "---" seems to be missing: this object replaces the one before it`)
 			f.Relate(o.Loser.Key, "the kind of the object that is lost")
-		case o.Loser.IsMerged() || joined >= 0 && o.Loser.Parent == doc.Root:
+		case o.Loser.IsMerged():
+			// A merged entry is there to be overridden.
+		case joined >= 0 && o.Loser.Parent == doc.Root:
+			// The missing "---" is the cause.
 		case !o.Winner.IsMerged():
 			w.repeatedKey(o)
 		case !syntax.Equal(o.Loser, o.Winner):

@@ -90,7 +90,8 @@ func hasContent(n *syntax.Node) bool {
 }
 
 func (w *walker) null(n *syntax.Node, t *schema.Type) {
-	if w.Form != rule.Object || t.Kind == schema.Any || t.Custom != nil && (t.Custom.Nullable || t.Custom.Default != nil) {
+	takesNull := t.Custom != nil && (t.Custom.Nullable || t.Custom.Default != nil)
+	if w.Form != rule.Object || t.Kind == schema.Any || takesNull {
 		return
 	}
 	var f *rule.Fault
@@ -118,7 +119,8 @@ func zeroOf(t *schema.Type) string {
 }
 
 func (w *walker) empty(n *syntax.Node, t *schema.Type) {
-	if w.isPatch() || n.Key == nil || t.Custom != nil || w.Resource == nil {
+	isBuiltin := w.Resource != nil && t.Custom == nil
+	if w.isPatch() || n.Key == nil || !isBuiltin {
 		return
 	}
 	path := pathOf(n, w.Node)
@@ -139,10 +141,11 @@ func (w *walker) empty(n *syntax.Node, t *schema.Type) {
 
 // pathOf gives the last keys on the way to n, such as ".spec.volumes.ephemeral", without indexes.
 func pathOf(n, root *syntax.Node) (path string) {
-	for steps := 0; n != root && n != nil && steps < 16; n, steps = n.Parent, steps+1 {
+	for steps := 0; n != root && n != nil && steps < 16; steps++ {
 		if n.Key != nil {
 			path = "." + n.Name() + path
 		}
+		n = n.Parent
 	}
 	return path
 }
@@ -159,8 +162,7 @@ func (w *walker) refusesEmpty(n *syntax.Node, t *schema.Type, path string) bool 
 		return field == "finalizers" || field == "ownerReferences" || field == "managedFields"
 	}
 	if _, field, found := strings.Cut(path, ".ephemeralContainers."); found {
-		return field == "ports" || field == "resources.limits" || field == "resources.requests" ||
-			w.Release >= 33 && field == "resizePolicy" || w.Release >= 34 && field == "resources.claims"
+		return w.refusedInEphemeralContainer(field)
 	}
 	switch n.Name() {
 	case "overhead":
@@ -171,6 +173,18 @@ func (w *walker) refusesEmpty(n *syntax.Node, t *schema.Type, path string) bool 
 		return w.isPodResources(n.Parent)
 	case "policies":
 		return strings.HasPrefix(path, ".spec.behavior.")
+	}
+	return false
+}
+
+func (w *walker) refusedInEphemeralContainer(field string) bool {
+	switch field {
+	case "ports", "resources.limits", "resources.requests":
+		return true
+	case "resizePolicy":
+		return w.Release >= 33
+	case "resources.claims":
+		return w.Release >= 34
 	}
 	return false
 }
@@ -192,6 +206,8 @@ func refusedInCRD(n *syntax.Node) bool {
 		return rootWithStatus || rootMetadata || inIntOrString
 	case "required", "x-kubernetes-validations":
 		return rootMetadata || inIntOrString
+	case "properties":
+		return inIntOrString
 	}
-	return n.Name() == "properties" && inIntOrString
+	return false
 }

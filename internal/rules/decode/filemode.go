@@ -43,27 +43,42 @@ func (w *walker) fileMode(n *syntax.Node, t *schema.Type) bool {
 	}
 	meant := strconv.FormatUint(octal, 10)
 	decimal, _ := strconv.ParseUint(text, 10, 64)
-	impossible := decimal > 0o777
-	doubtful := text[0] != '0' && !impossible && octal >= 0o400 && (isUsualMode(octal) && octal&0o011 != 0o011 || !isUsualMode(decimal))
+	hasZero, impossible := text[0] == '0', decimal > 0o777
+	doubtful := !hasZero && !impossible && isLikelierOctal(octal, decimal)
+	meansOctal := hasZero || impossible || doubtful
 	switch {
-	case n.Kind == syntax.String && (text[0] == '0' || impossible || doubtful):
+	case n.Kind == syntax.String && meansOctal:
 		w.undecodable(fileMode, n, "%s is a string, and the server wants the mode as a number", named(n)).Replace(rule.SafeIf(!doubtful), meant)
 	case n.Kind == syntax.String:
 		return false
-	case text[0] == '0':
+	case hasZero:
 	case impossible && t.Custom == nil:
 		f := w.invalid(fileMode, n, "%s is read as decimal, and the highest mode is 511, or 0777", named(n))
 		f.Replace(rule.SafeIf(isUsualMode(octal) || octal >= 0o600), meant)
 	case impossible || doubtful:
-		// Only the Pod that a controller makes of a custom resource is refused.
+		// A custom resource is stored. Only the Pod that its controller builds from it is refused.
 		f := w.Warnf(fileMode, n, "%s is read as decimal, which is the mode %s", named(n), rule.Reveal(n, fmt.Sprintf("%#o", decimal)))
 		f.Replace(rule.SafeIf(impossible), meant)
 	}
 	return true
 }
 
-// isUsualMode reports whether the owner may read, rights only shrink from owner to others, and nobody writes blind.
+// isLikelierOctal chooses between the two readings of the same digits.
+func isLikelierOctal(octal, decimal uint64) bool {
+	switch {
+	case octal < 0o400:
+		return false // the owner could not read the file
+	case !isUsualMode(decimal):
+		return true
+	}
+	othersMayRun := octal&0o011 == 0o011 // as in 511, which is the decimal of 0777
+	return isUsualMode(octal) && !othersMayRun
+}
+
 func isUsualMode(mode uint64) bool {
+	const read, write = 4, 2
 	owner, group, others := mode>>6, mode>>3&7, mode&7
-	return owner&4 != 0 && group&^owner == 0 && others&^group == 0 && group&6 != 2 && others&6 != 2
+	rightsShrink := group&^owner == 0 && others&^group == 0
+	writesBlind := group&(read|write) == write || others&(read|write) == write
+	return owner&read != 0 && rightsShrink && !writesBlind
 }

@@ -39,7 +39,9 @@ func (w *walker) free(n *syntax.Node, untyped bool) {
 		w.quote(w.Errorf(stringWanted, n, "%s is read as a number that JSON does not have", named(n)), nil, rule.Unsafe)
 	case becomesPodString(n):
 		w.quote(w.Warnf(stringWanted, n, "%s is read as %s, and a Pod takes only a string there", named(n), kindName(n)), nil, rule.Unsafe)
-	case untyped && !w.Document.JSON && !n.IsTagged() && losesSpelling(n):
+	case !untyped, w.Document.JSON, n.IsTagged():
+		// The field may want this type, or the author has chosen it.
+	case losesSpelling(n):
 		w.Warnf(yamlSpelling, n, "%s is stored as %s", named(n), reading(n)).ReplaceString(rule.Unsafe, n.Text)
 	}
 }
@@ -65,5 +67,10 @@ func becomesPodString(n *syntax.Node) bool {
 	if holder.Name() == "labels" || holder.Name() == "annotations" {
 		return holder.Parent.Name() == "metadata"
 	}
-	return n.Name() == "value" && holder.Key == nil && holder.Parent.Name() == "env" && holder.Get("name").Type() == syntax.String && holder.Len() == 2
+	return n.Name() == "value" && isEnvItem(holder)
+}
+
+func isEnvItem(n *syntax.Node) bool {
+	isInEnv := n.Key == nil && n.Parent.Name() == "env"
+	return isInEnv && n.Get("name").Type() == syntax.String && n.Len() == 2
 }

@@ -68,7 +68,8 @@ const lowestPercentage = 5
 
 // mayBePercentage reports whether quoted digits may have lost a % sign. On the wire, it is a serializer that adds the quotes.
 func (w *walker) mayBePercentage(n *syntax.Node, t *schema.Type, value int64) bool {
-	if t.Kind != schema.IntOrString || w.Wire && !w.SpellingLost || value < lowestPercentage {
+	isSerialized := w.Wire && !w.SpellingLost
+	if t.Kind != schema.IntOrString || isSerialized || value < lowestPercentage {
 		return false
 	}
 	if t.Custom == nil {

@@ -69,19 +69,21 @@ func Lookup(n *syntax.Node, key string) *syntax.Node {
 // strangeKey judges a key that is not plainly a field, and gives the field that its value is to be judged by.
 func (w *walker) strangeKey(entry *syntax.Node, t *schema.Type) *schema.Field {
 	name := w.Document.Spelling(entry.Key)
-	if field := t.Field(name); entry.Key.Kind != syntax.String && (field != nil || t.Open) {
-		if t.Open || t.Field(entry.Name()) != nil {
+	asWritten, asRead := t.Field(name), t.Field(entry.Name())
+	isRetyped := entry.Key.Kind != syntax.String
+	if isRetyped && (asWritten != nil || t.Open) {
+		if t.Open || asRead != nil {
 			w.retypedKey(entry.Key, rule.Warning)
 		} else {
 			w.retypedKey(entry.Key, rule.Error)
 		}
-		if field != nil {
-			return field
+		if asWritten != nil {
+			return asWritten
 		}
 	}
 	switch {
-	case t.Field(entry.Name()) != nil:
-		return t.Field(entry.Name())
+	case asRead != nil:
+		return asRead
 	case w.isDirective(entry):
 		_, list, _ := strings.Cut(name, "/")
 		return t.Field(list)
@@ -151,9 +153,10 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	return nil
 }
 
-// doubtMove makes a guess of a move where the key may as well be misspelt, or newer than a borrowed schema.
+// doubtMove marks a move as unsafe where the key may as well be misspelt, or newer than a borrowed schema.
 func (w *walker) doubtMove(f *rule.Fault, similar *schema.Field) {
-	mayBeMisspelt := similar != nil && hasShapeOf(f.Node.Parent, similar.Type) && f.Node.Parent.Parent.Get(similar.Name) == nil
+	entry := f.Node.Parent
+	mayBeMisspelt := similar != nil && hasShapeOf(entry, similar.Type) && entry.Parent.Get(similar.Name) == nil
 	if f.Fix != nil && (mayBeMisspelt || w.Resource.Lender != "") {
 		f.Fix.Safety = rule.Unsafe
 	}
@@ -161,7 +164,10 @@ func (w *walker) doubtMove(f *rule.Fault, similar *schema.Field) {
 
 // IsMisspelling reports whether a fault is at a key that stands for a field, which is then not missing.
 func IsMisspelling(f *rule.Fault) bool {
-	return f.Rule == fieldName || f.Rule == yamlKey || f.Rule == unknownField && f.Fix != nil && f.Home == nil
+	if f.Rule == unknownField {
+		return f.Fix != nil && f.Home == nil
+	}
+	return f.Rule == fieldName || f.Rule == yamlKey
 }
 
 // isOnlySpelling reports whether no other key of the map stands for the same field.
@@ -184,7 +190,8 @@ func nearestField(name string, t *schema.Type) (nearest *schema.Field, edits int
 		if gap := len(field.Name) - len(folded); gap < -2 || gap > 8 {
 			continue
 		}
-		if distance := schema.Distance(folded, fold(field.Name)); distance < edits {
+		distance := schema.Distance(folded, fold(field.Name))
+		if distance < edits {
 			nearest, edits = field, distance
 		} else if distance == edits {
 			nearest = nil

@@ -27,19 +27,24 @@ type home struct {
 func (h home) isThere() bool { return len(h.keys) == 1 }
 func (h home) isTaken() bool { return h.isThere() && h.node.Get(h.keys[0]) != nil }
 
-// hasLost reports whether the home has nothing in it, and the key follows it.
-func (h home) hasLost(entry *syntax.Node, t *schema.Type) bool {
-	return h.field != nil && !h.field.IsSet() && slippedFrom(h.field, entry, t)
+// precedes reports whether the key follows the home, with no field between them.
+func (h home) precedes(entry *syntax.Node, t *schema.Type) bool {
+	return h.field != nil && slippedFrom(h.field, entry, t)
 }
 
-// misplaced gives a fault at a key the move to where the schema has it, one level up or down. It reports whether there is such a place.
+// hasLost reports whether the home has nothing in it, and the key follows it.
+func (h home) hasLost(entry *syntax.Node, t *schema.Type) bool {
+	return !h.field.IsSet() && h.precedes(entry, t)
+}
+
+// misplaced offers to move a key to where the schema has it, one level up or down. It reports whether there is such a place.
 func (w *walker) misplaced(f *rule.Fault, entry *syntax.Node, t *schema.Type) bool {
 	if !w.MayReshape() || w.Resource == nil || !entry.IsSet() {
 		return false
 	}
 	all := append(w.homesAbove(entry), homesBelow(entry, t)...)
 	inFreeMaps := freeHomes(entry, t)
-	mayBeEntry := len(all) > 0 && slices.ContainsFunc(inFreeMaps, func(h home) bool { return h.field != nil && slippedFrom(h.field, entry, t) })
+	mayBeEntry := len(all) > 0 && slices.ContainsFunc(inFreeMaps, func(h home) bool { return h.precedes(entry, t) })
 	if len(all) == 0 {
 		all = inFreeMaps
 	}
@@ -57,7 +62,8 @@ func (w *walker) misplaced(f *rule.Fault, entry *syntax.Node, t *schema.Type) bo
 	f.Home = chosen.node
 	leavesEmptyItem := entry.Parent.Key == nil && entry.Parent.Len() == 1
 	if isFound && !leavesEmptyItem {
-		hasRival := len(free) > 1 || mayBeEntry || slices.ContainsFunc(all, home.isTaken) && !chosen.hasLost(entry, t)
+		mayBeDuplicate := slices.ContainsFunc(all, home.isTaken) && !chosen.hasLost(entry, t)
+		hasRival := len(free) > 1 || mayBeEntry || mayBeDuplicate
 		isCertain := !hasRival && !chosen.isGuess && !w.mayWiden(entry, chosen)
 		f.Repair(rule.SafeIf(isCertain), "move it under "+chosen.name, edit.Move(entry, chosen.node, chosen.keys...))
 	}
@@ -102,7 +108,8 @@ func (w *walker) homesAbove(entry *syntax.Node) []home {
 	if outer.Kind == syntax.List {
 		outer = outer.Parent
 	}
-	if field := w.typeOf(outer).Field(entry.Name()); field == nil || !hasShapeOf(entry, field.Type) || field.Name == "status" {
+	field := w.typeOf(outer).Field(entry.Name())
+	if field == nil || !hasShapeOf(entry, field.Type) || field.Name == "status" {
 		return nil
 	}
 	name := rule.Label(outer)
@@ -114,7 +121,10 @@ func (w *walker) homesAbove(entry *syntax.Node) []home {
 
 // mayBeField reports whether a number or a boolean in a free map is just what a field wants, one or two levels further out.
 func (w *walker) mayBeField(entry *syntax.Node) bool {
-	if entry.Key == nil || w.Resource == nil || w.Form != rule.Object || w.typeOf(entry.Parent).Kind != schema.Map {
+	if w.Resource == nil || w.Form != rule.Object {
+		return false
+	}
+	if entry.Key == nil || w.typeOf(entry.Parent).Kind != schema.Map {
 		return false
 	}
 	for outer, levels := entry.Parent, 0; outer != w.Node && levels < 2; levels++ {
@@ -192,9 +202,10 @@ func freeHomes(entry *syntax.Node, t *schema.Type) (homes []home) {
 		}
 	}
 
-	// One that has nothing in it has lost its entries.
+	// A map with nothing in it has probably lost its entries.
 	isFilled := func(h home) bool { return h.node.IsSet() }
-	if emptied := slices.DeleteFunc(slices.Clone(homes), isFilled); len(emptied) > 0 {
+	emptied := slices.DeleteFunc(slices.Clone(homes), isFilled)
+	if len(emptied) > 0 {
 		homes = emptied
 	}
 	// A key far below the map is more likely a field that does not exist.
@@ -259,7 +270,8 @@ func (w *walker) decidesWho(n *syntax.Node) bool {
 // strayInMap reports an entry of a free map that is a field of the object around that, such as annotations among the labels.
 func (w *walker) strayInMap(entry *syntax.Node, t *schema.Type) bool {
 	holdsScalars := t.Elem.Kind != schema.Any && t.Elem.Kind < schema.Object
-	if !holdsScalars || t.Kind != schema.Map || !w.MayReshape() || w.Resource == nil {
+	isFreeMap := t.Kind == schema.Map && holdsScalars
+	if !isFreeMap || !w.MayReshape() || w.Resource == nil {
 		return false
 	}
 	if entry.Name() == "matchLabels" && entry.Kind == syntax.Map {

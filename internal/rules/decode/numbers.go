@@ -52,11 +52,13 @@ func (w *walker) integer(n *syntax.Node, t *schema.Type) {
 }
 
 func (w *walker) wholeNumber(n *syntax.Node, t *schema.Type) {
+	// Most numbers are too short to overflow, and have no sign or leading zero.
 	if n.Kind == syntax.Int && len(n.Text) < 10 && n.Text[0]-'1' < 9 {
 		return
 	}
 	value, whole := n.Int()
-	switch float, _ := n.Float(); {
+	float, _ := n.Float()
+	switch {
 	case float != math.Trunc(float):
 		w.wrongType(n, "a whole number")
 	case !whole || !fits(value, t):
@@ -115,7 +117,8 @@ func (w *walker) quotedInteger(n *syntax.Node, t *schema.Type, r *rule.Rule, com
 	_, mayBeOctal := asOctal(digits)
 	mayHaveLostDigits := wasFloat && !isExact(digits)
 	mayBeShare := wasFloat && value == 1 && isCount(n)
-	doubtful := mayBeShare || mayBeOctal || mayHaveLostDigits || mayBeThousands(n.Text) || w.mayBePercentage(n, t, value)
+	mayBeOtherNumber := mayBeOctal || mayHaveLostDigits || mayBeThousands(n.Text)
+	doubtful := mayBeOtherNumber || mayBeShare || w.mayBePercentage(n, t, value)
 	f.Replace(rule.SafeIf(!doubtful), strconv.FormatInt(value, 10))
 	return f
 }
@@ -136,14 +139,15 @@ func integerIn(text string) (digits string, wasFloat bool) {
 	return digits, wasFloat
 }
 
-// goExponent gives the digits of a whole number in the form that Go's %v gives a float from a million up.
+// goExponent gives the digits of a whole number such as 1e+06, which is how Go's %v prints a float from a million up.
 func goExponent(text string) (digits string, ok bool) {
 	if len(text) < len("1e+06") || text[len(text)-3] != '+' {
 		return "", false
 	}
 	value, err := strconv.ParseFloat(text, 64)
 	size := math.Abs(value)
-	if err != nil || size < 1e6 || size >= 1e21 || value != math.Trunc(value) || strconv.FormatFloat(value, 'e', -1, 64) != text {
+	isLargeWhole := size >= 1e6 && size < 1e21 && value == math.Trunc(value)
+	if err != nil || !isLargeWhole || strconv.FormatFloat(value, 'e', -1, 64) != text {
 		return "", false
 	}
 	return strconv.FormatFloat(value, 'f', -1, 64), true
@@ -159,10 +163,13 @@ func (w *walker) float(n *syntax.Node, t *schema.Type) {
 	number := syntax.Node{Kind: syntax.Float, Text: strings.TrimSpace(n.Str())}
 	_, err := strconv.ParseFloat(number.Text, 64)
 	json, notJSON := number.AppendJSON(nil)
-	switch kind := syntax.Resolve(number.Text); {
+	kind := syntax.Resolve(number.Text)
+	isNumeric := kind == syntax.Int || kind == syntax.Float
+	spellsNumber := isNumeric && err == nil && notJSON == nil
+	switch {
 	case n.IsNumber() && notJSON == nil:
 		w.octal(n, t)
-	case n.Kind != syntax.String || err != nil || notJSON != nil || kind != syntax.Int && kind != syntax.Float:
+	case n.Kind != syntax.String || !spellsNumber:
 		w.wrongType(n, "a finite number")
 	default:
 		f := w.undecodable(numberWanted, n, "%s is a string, and the server wants a number", named(n))

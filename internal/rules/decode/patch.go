@@ -20,7 +20,11 @@ func (w *walker) isDirective(n *syntax.Node) bool {
 // Patches that the object only carries, as a Flux Kustomization does, do not count.
 func HasDirective(n *syntax.Node) bool {
 	for child := range n.Children() {
-		if name := child.Name(); isDirectiveKey(name) || !strings.HasPrefix(name, "patch") && HasDirective(child) {
+		if isDirectiveKey(child.Name()) {
+			return true
+		}
+		isCarried := strings.HasPrefix(child.Name(), "patch")
+		if !isCarried && HasDirective(child) {
 			return true
 		}
 	}
@@ -32,17 +36,21 @@ func (w *walker) jsonPatch() {
 	for operation := range w.Node.Children() {
 		value, steps := operation.Get("value"), syntax.SplitPointer(operation.Get("path").Str())
 		t := w.typeAt(steps)
-		if op := operation.Get("op").Str(); value == nil || t == nil || op != "add" && op != "replace" && op != "test" {
+		op := operation.Get("op").Str()
+		takesValue := op == "add" || op == "replace" || op == "test"
+		if !takesValue || value == nil || t == nil {
 			continue
 		}
 		// Rules and messages go by the field's name.
-		if last := len(steps) - 1; last >= 0 && steps[last] != "-" && !syntax.IsDigits(steps[last]) {
+		if last := len(steps) - 1; last >= 0 && !isIndex(steps[last]) {
 			value.Key.Text = steps[last]
 		}
 		w.value(value, t)
 		value.Key.Text = "value"
 	}
 }
+
+func isIndex(step string) bool { return step == "-" || syntax.IsDigits(step) }
 
 func (w *walker) typeAt(steps []string) (t *schema.Type) {
 	switch {

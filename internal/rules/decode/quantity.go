@@ -40,7 +40,7 @@ func (w *walker) quantity(n *syntax.Node, t *schema.Type) {
 	case n.Kind == syntax.Map && w.dumpedQuantity(n):
 	case n.Kind == syntax.String:
 		w.quantityText(n, t)
-	case !n.IsNumber() || strings.ContainsAny(n.Text, "nN"):
+	case !n.IsNumber() || strings.ContainsAny(n.Text, "nN"): // as in .inf and .nan
 		w.wrongType(n, "a quantity")
 	case t.Custom != nil && isFraction(n):
 		f := w.undecodable(intOrString, n, "%s is a fraction, which this field takes only as a string", named(n))
@@ -55,25 +55,30 @@ func (w *walker) quantityText(n *syntax.Node, t *schema.Type) {
 	text := strings.TrimSpace(n.Text)
 	rest := strings.TrimLeft(text, "+-0123456789.")
 	number := text[:len(text)-len(rest)]
-	// The server trims the JSON, in which only a space is itself.
-	plain := t.Custom == nil && text == strings.Trim(n.Text, " ") || text == n.Text
-	if plain && (syntax.IsDigits(number) && isCommonUnit(rest) || isQuantity(text) && t.AllowsString(text)) {
+	// For a built-in kind the server trims spaces. Other white space is escaped in the JSON, and stays.
+	isBare := text == n.Text || t.Custom == nil && text == strings.Trim(n.Text, " ")
+	isCommon := syntax.IsDigits(number) && isCommonUnit(rest)
+	if isBare && (isCommon || takesQuantity(t, text)) {
 		w.oddUnit(n, number, rest)
 		return
 	}
 	f := w.undecodable(quantity, n, "%s is no quantity, such as 500m, 2 or 1Gi", named(n))
 	unit, certain := meantUnit(strings.TrimSpace(rest), measureOf(n))
-	if number != "" && isQuantity(number+unit) && t.AllowsString(number+unit) {
+	if number != "" && takesQuantity(t, number+unit) {
 		f.ReplaceString(rule.SafeIf(certain && !mayBeThousands(number)), number+unit)
 	}
 }
 
 func isCommonUnit(unit string) bool { return unit == "" || unit == "m" || unit == "Mi" || unit == "Gi" }
 
+func takesQuantity(t *schema.Type, text string) bool { return isQuantity(text) && t.AllowsString(text) }
+
 // ParseQuantity reads text as the server does.
 func ParseQuantity(text string) (resource.Quantity, bool) {
 	// The parser's time grows with the exponent, so that 1e-999999999 would hang it.
-	if e := strings.IndexAny(text, "eE"); e >= 0 && len(strings.TrimLeft(text[e+1:], "+-0")) > 4 || len(text) > 1000 {
+	e := strings.IndexAny(text, "eE")
+	hasLongExponent := e >= 0 && len(strings.TrimLeft(text[e+1:], "+-0")) > 4
+	if hasLongExponent || len(text) > 1000 {
 		return resource.Quantity{}, false
 	}
 	q, err := resource.ParseQuantity(text)
@@ -99,7 +104,8 @@ func (w *walker) oddUnit(n *syntax.Node, number, unit string) {
 }
 
 func (w *walker) fewBytes(n *syntax.Node, number, unit string) {
-	if unit != "" && unit != "m" || n.Name() == "divisor" {
+	isSmallUnit := unit == "" || unit == "m"
+	if !isSmallUnit || n.Name() == "divisor" {
 		return
 	}
 	// Larger ones are counted out on purpose, or by the server, which writes 0.1Gi as 107374182400m.

@@ -50,13 +50,16 @@ func (w *walker) dumpedIntOrString(n *syntax.Node, t *schema.Type) bool {
 	values := dump(n, "isint", "integer", "isinteger", "type", "kind", "intvalue", "intval", "strvalue", "strval", "value")
 	number, text := firstSet(values, "intvalue", "intval"), firstSet(values, "strvalue", "strval")
 	value, isNumber := number.Int()
+	isInt := firstSet(values, "isint", "integer", "isinteger")
+	tag := firstSet(values, "type", "kind").Str()
 	var chosen *syntax.Node
-	switch isInt, tag := firstSet(values, "isint", "integer", "isinteger"), firstSet(values, "type", "kind").Str(); {
+	switch {
 	case isInt.True() || tag == "0":
 		chosen = number
 	case isInt != nil || tag == "1":
 		chosen = text
 	case text.Str() != "" && value != 0:
+		// Both halves are set, and nothing tells which counts.
 	case text.Str() != "":
 		chosen = text
 	case isNumber:
@@ -69,13 +72,20 @@ func (w *walker) dumpedIntOrString(n *syntax.Node, t *schema.Type) bool {
 	}
 	f := w.undecodable(serializedObject, n, "%s is a dumped IntOrString, and the server wants its value", rule.Label(n))
 	// A tag that points at the empty half was probably never set.
-	contradicts := chosen == number && value == 0 && text.Str() != "" || chosen == text && text.Text == "" && value != 0
-	if value, ok := chosen.Int(); ok && fits(value, t) && t.AllowsNumber(float64(value)) {
-		f.Replace(rule.SafeIf(!contradicts), strconv.FormatInt(value, 10))
+	losesText := chosen == number && value == 0 && text.Str() != ""
+	losesNumber := chosen == text && text.Text == "" && value != 0
+	safety := rule.SafeIf(!losesText && !losesNumber)
+	whole, isWhole := chosen.Int()
+	if isWhole && fits(whole, t) && t.AllowsNumber(float64(whole)) {
+		f.Replace(safety, strconv.FormatInt(whole, 10))
 	} else if chosen.Kind == syntax.String && t.AllowsString(chosen.Text) {
-		f.ReplaceString(rule.SafeIf(!contradicts), chosen.Text)
+		f.ReplaceString(safety, chosen.Text)
 	}
 	return true
+}
+
+var quantityFormats = map[string]resource.Format{
+	"binarysi": resource.BinarySI, "decimalsi": resource.DecimalSI, "decimalexponent": resource.DecimalExponent,
 }
 
 func (w *walker) dumpedQuantity(n *syntax.Node) bool {
@@ -85,9 +95,7 @@ func (w *walker) dumpedQuantity(n *syntax.Node) bool {
 	}
 	f := w.undecodable(serializedObject, n, "%s is a dumped Quantity, and the server wants its value", rule.Label(n))
 	text, format := firstSet(values, "number", "amount", "s", "string").Str(), values["format"].Str()
-	style, isStyle := map[string]resource.Format{
-		"binarysi": resource.BinarySI, "decimalsi": resource.DecimalSI, "decimalexponent": resource.DecimalExponent,
-	}[fold(format)]
+	style, isStyle := quantityFormats[fold(format)]
 	if !isStyle {
 		text += format // fabric8 keeps the unit there
 	}

@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,23 +29,37 @@ func (w *walker) time(n *syntax.Node, t *schema.Type) {
 		reads, example = "2006-01-02T15:04:05.000000Z07:00", "2006-01-02T15:04:05.000000Z"
 		writes = reads
 	}
-	if n.Kind == syntax.String {
-		if _, err := time.Parse(reads, n.Text); t.Custom == nil && err == nil || t.Custom != nil && t.Custom.MatchesFormat(n.Text) {
-			return
-		}
+	if n.Kind == syntax.String && takesTime(t, reads, n.Text) {
+		return
 	}
 	f := w.undecodable(timestamp, n, "%s is no time in the form %s", named(n), example)
 	if moment, certain, ok := parseMoment(n.Str()); ok {
 		f.ReplaceString(rule.SafeIf(certain), moment.Format(writes))
-	} else if w.Form <= rule.Apply && (n.IsEmpty() || n.Kind == syntax.String && (n.Text == "null" || n.Text == "")) {
+	} else if !w.isPatch() && meansNoTime(n) {
 		f.Replace(rule.SafeIf(n.Text == "null"), "null")
 	}
 }
 
+func takesTime(t *schema.Type, layout, text string) bool {
+	if t.Custom != nil {
+		return t.Custom.MatchesFormat(text)
+	}
+	_, err := time.Parse(layout, text)
+	return err == nil
+}
+
+func meansNoTime(n *syntax.Node) bool {
+	if n.Kind == syntax.String {
+		return n.Text == "null" || n.Text == ""
+	}
+	return n.IsEmpty()
+}
+
 func parseMoment(text string) (moment time.Time, certain, ok bool) {
 	if moment, ok := parseEpoch(text); ok {
-		_, noDate := time.Parse("2006010215", text)
-		return moment, noDate != nil || !strings.HasPrefix(text, "20"), true
+		_, err := time.Parse("2006010215", text)
+		mayBeDate := err == nil && strings.HasPrefix(text, "20")
+		return moment, !mayBeDate, true
 	}
 	text = strings.ToUpper(strings.TrimSpace(text))
 	text, _, _ = strings.Cut(text, "[") // Java adds the zone's name
@@ -64,7 +79,8 @@ func parseEpoch(text string) (time.Time, bool) {
 		text = digits
 	}
 	whole, fraction, _ := strings.Cut(text, ".")
-	if len(whole) < 10 || len(whole) > 19 || len(whole)%3 != 1 || whole[0] == '0' || !syntax.IsDigits(whole+fraction) {
+	hasEpochLength := slices.Contains([]int{10, 13, 16, 19}, len(whole))
+	if !hasEpochLength || whole[0] == '0' || !syntax.IsDigits(whole+fraction) {
 		return time.Time{}, false
 	}
 	seconds, _ := strconv.ParseInt(whole[:10], 10, 64)

@@ -71,7 +71,7 @@ func mayMeanNone(n *syntax.Node, t *schema.Type) bool {
 	return strings.HasSuffix(n.Name(), "Name") && !isFreeKey
 }
 
-// quote gives a fault the fix that makes a string of its number or boolean.
+// quote gives a fault the fix that turns its number or boolean into a string.
 func (w *walker) quote(f *rule.Fault, t *schema.Type, safety rule.Safety) {
 	n, text := f.Node, f.Node.Text
 	digits, isExponent := goExponent(text)
@@ -84,8 +84,10 @@ func (w *walker) quote(f *rule.Fault, t *schema.Type, safety rule.Safety) {
 	if w.SpellingLost {
 		f.Message += "; the sender has already retyped the YAML, so run `kubetrue fix` on its file"
 	}
-	// A float on the wire has passed through a serializer, which makes 1.1 of 1.10.
-	if w.SpellingLost || w.Wire && n.Kind == syntax.Float && !isExponent || isExponent && !isExact(digits) {
+	// A float on the wire has passed through a serializer, which turns 1.10 into 1.1.
+	mayHaveLostZeros := w.Wire && n.Kind == syntax.Float && !isExponent
+	mayHaveLostDigits := isExponent && !isExact(digits)
+	if w.SpellingLost || mayHaveLostZeros || mayHaveLostDigits {
 		safety = rule.Unsafe
 	}
 	f.ReplaceString(safety, text)
@@ -94,7 +96,8 @@ func (w *walker) quote(f *rule.Fault, t *schema.Type, safety rule.Safety) {
 // enumCase warns. It becomes an error if a later pass finds that the server enforces the list.
 func (w *walker) enumCase(n *syntax.Node, t *schema.Type) {
 	meant := rule.OnlyByCase(n.Text, t.Enum)
-	if meant == "" || w.unvalidated && t.Custom == nil && w.Kind != "StatefulSet" || takesAnyWord(t) {
+	isIgnored := w.unvalidated && t.Custom == nil && w.Kind != "StatefulSet"
+	if meant == "" || isIgnored || takesAnyWord(t) {
 		return
 	}
 	f := w.Warnf(rule.Enum, n, "%s has the wrong case", named(n))

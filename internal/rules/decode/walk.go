@@ -73,7 +73,10 @@ func (w *walker) value(n *syntax.Node, t *schema.Type) {
 }
 
 func choose(n *syntax.Node, union *schema.Type) *schema.Type {
-	if second := union.Choices[1]; second.Kind == schema.List && n.Kind == syntax.List || second.Kind == schema.Bool && n.IsScalar() {
+	second := union.Choices[1]
+	isList := second.Kind == schema.List && n.Kind == syntax.List
+	isBool := second.Kind == schema.Bool && n.IsScalar()
+	if isList || isBool {
 		return second
 	}
 	return union.Choices[0]
@@ -92,11 +95,11 @@ func (w *walker) collection(n *syntax.Node, t *schema.Type) {
 			if child.Key != nil && child.Key.Kind != syntax.String {
 				w.retypedKey(child.Key, rule.Warning)
 			}
-			if child.Kind == syntax.Null {
+			switch {
+			case child.Kind == syntax.Null:
 				w.null(child, t.Elem)
-			} else if child.First != nil && w.strayInMap(child, t) {
-				continue
-			} else if !w.isDirective(child) {
+			case child.First != nil && w.strayInMap(child, t):
+			case !w.isDirective(child):
 				w.value(child, t.Elem)
 			}
 		}
@@ -126,9 +129,16 @@ func (w *walker) skipsValidation(entry *syntax.Node, field *schema.Field) bool {
 	if entry.Parent == w.Node && field.Name == "status" {
 		return w.Resource != nil && (w.Resource.Type.Custom == nil || w.Resource.IgnoresStatus)
 	}
-	// A StatefulSet's maxUnavailable is behind a feature gate, and its Pods were once checked only when they were made.
-	return w.Kind == "StatefulSet" && (field.Type.Name == "RollingUpdateStatefulSetStrategy" ||
-		field.Type.Name == "PodSpec" && w.Release < rule.StatefulSetPodsValidated)
+	if w.Kind != "StatefulSet" {
+		return false
+	}
+	switch field.Type.Name {
+	case "RollingUpdateStatefulSetStrategy":
+		return true // its maxUnavailable is behind a feature gate
+	case "PodSpec":
+		return w.Release < rule.StatefulSetPodsValidated
+	}
+	return false
 }
 
 // invalid reports what the server refuses once it validates.
@@ -162,7 +172,7 @@ func (w *walker) strange(r *rule.Rule, key *syntax.Node, format string, args ...
 // named gives a value for a message, such as `port "80"`.
 func named(n *syntax.Node) string { return rule.Label(n) + " " + rule.Show(n) }
 
-// reading gives what the server makes of a value for a message, unless that tells a secret.
+// reading gives a value as the server reads it, for a message, unless that tells a secret.
 func reading(n *syntax.Node) string {
 	json, err := n.AppendJSON(nil)
 	if n.IsSecret() || err != nil {

@@ -67,7 +67,8 @@ func HasDoubtfulBase(n *syntax.Node) bool {
 }
 
 func (w *walker) octal(n *syntax.Node, t *schema.Type) {
-	if decimal, differs := asOctal(n.Text); differs && (t.Custom == nil || !namesPermissions(n)) {
+	decimal, differs := asOctal(n.Text)
+	if differs && (t.Custom == nil || !namesPermissions(n)) {
 		w.Warnf(yamlOctal, n, "%s is read as octal, which makes it %s", named(n), reading(n)).Replace(rule.Unsafe, decimal)
 	}
 }
@@ -77,7 +78,7 @@ func namesPermissions(n *syntax.Node) bool {
 	return strings.HasSuffix(name, "mode") || strings.Contains(name, "perm") || strings.HasSuffix(name, "mask") || name == "chmod"
 }
 
-// losesSpelling reports whether a scalar in a free-form part may well have been meant as the text that it is not stored as.
+// losesSpelling reports whether a scalar in a free-form part was probably meant as text, and is stored as something else.
 func losesSpelling(n *syntax.Node) bool {
 	text := n.Text
 	switch n.Kind {
@@ -85,15 +86,21 @@ func losesSpelling(n *syntax.Node) bool {
 		return len(text) <= len("off")
 	case syntax.Int:
 		_, fits := n.Int()
-		return !fits || text[0] == '+' || len(text) > 1 && text[0] == '0' && syntax.IsDigits(text) && !namesPermissions(n)
+		if !fits || text[0] == '+' {
+			return true
+		}
+		hasLeadingZero := len(text) > 1 && text[0] == '0' && syntax.IsDigits(text)
+		return hasLeadingZero && !namesPermissions(n)
 	case syntax.Float:
 		whole, fraction, hasPoint := strings.Cut(text, ".")
 		if !hasPoint {
 			return !strings.ContainsAny(whole[1:], "+-")
 		}
+		hasTrailingZero := strings.HasSuffix(fraction, "0") && syntax.IsDigits(fraction)
+		isWhole := strings.Trim(fraction, "0") == ""
 		name := fold(n.Name())
-		return strings.HasSuffix(fraction, "0") && syntax.IsDigits(fraction) &&
-			(strings.Trim(fraction, "0") != "" || strings.HasSuffix(name, "version") || strings.HasSuffix(name, "tag"))
+		isVersion := strings.HasSuffix(name, "version") || strings.HasSuffix(name, "tag")
+		return hasTrailingZero && (!isWhole || isVersion)
 	}
 	return false
 }
