@@ -67,9 +67,14 @@ func Printable(text string) string {
 	if rest, found := strings.CutPrefix(strings.TrimLeft(text, " "), "::"); found {
 		text = `\x3a:` + rest // at the start of a line, GitHub's runner takes that for a command
 	}
-	return WithoutCommands(Escape(text, func(r rune) bool {
-		return r != utf8.RuneError && (r == ' ' || unicode.IsGraphic(r) && !unicode.IsSpace(r))
-	}))
+	return WithoutCommands(Escape(text, isVisible))
+}
+
+func isVisible(r rune) bool {
+	if unicode.IsSpace(r) {
+		return r == ' '
+	}
+	return r != utf8.RuneError && unicode.IsGraphic(r)
 }
 
 // WithoutCommands breaks up what the runners of GitHub and Azure obey anywhere in a line.
@@ -78,7 +83,7 @@ func WithoutCommands(text string) string {
 	return strings.ReplaceAll(text, "##vso[", `##vso\x5b`)
 }
 
-// Escape writes each character that does not show as in a Go literal. Bytes that are no UTF-8 become U+FFFD.
+// Escape turns each character that does not show into its escape in Go. Bytes that are not UTF-8 become U+FFFD.
 func Escape(text string, shows func(rune) bool) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r == utf8.RuneError || !shows(r) }) {
 		return text

@@ -64,7 +64,10 @@ func NewPass() rule.Pass {
 func compile(source string) *program {
 	var written v1.JSONSchemaProps
 	var internal apiextensions.JSONSchemaProps
-	if json.Unmarshal([]byte(source), &written) != nil || v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &internal, nil) != nil {
+	if err := json.Unmarshal([]byte(source), &written); err != nil {
+		return nil
+	}
+	if err := v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &internal, nil); err != nil {
 		return nil
 	}
 	structure, err := structural.NewStructural(&internal)
@@ -74,7 +77,7 @@ func compile(source string) *program {
 	return &program{structure, servercel.NewValidator(structure, true, limits.PerCallLimit)}
 }
 
-// complete makes of an object what the server's rules see.
+// complete turns an object into what the server's rules see.
 func (p *program) complete(object map[string]any, resource *schema.Resource) map[string]any {
 	if object == nil {
 		return nil
@@ -88,7 +91,11 @@ func (p *program) complete(object map[string]any, resource *schema.Resource) map
 }
 
 func decodeObject(n *syntax.Node) (object map[string]any) {
-	if text, err := n.AppendJSON(nil); err != nil || json.Unmarshal(text, &object) != nil {
+	text, err := n.AppendJSON(nil)
+	if err != nil {
+		return nil
+	}
+	if err := json.Unmarshal(text, &object); err != nil {
 		return nil
 	}
 	return object
@@ -99,7 +106,9 @@ func (p *program) judge(s *rule.Subject) {
 	if object == nil {
 		return
 	}
-	if metadata, ok := object["metadata"].(map[string]any); ok && s.Node.At("metadata", "name").Str() == "" {
+	metadata, hasMetadata := object["metadata"].(map[string]any)
+	if hasMetadata && s.Node.At("metadata", "name").Str() == "" {
+		// The server makes up a name before it runs the rules.
 		const longestPrefix = 58
 		prefix := s.Node.At("metadata", "generateName").Str()
 		metadata["name"] = prefix[:min(len(prefix), longestPrefix)] + "xxxxx"
@@ -120,19 +129,20 @@ func (p *program) judge(s *rule.Subject) {
 
 	places := places{}
 	for _, problem := range problems {
-		n, broken := places.find(s.Node, problem.Field), broken
+		n, r := places.find(s.Node, problem.Field), broken
 		if !onCreate[problem.Field+problem.Detail] {
-			broken = update.Immutable
+			r = update.Immutable
 		}
 		switch {
 		case strings.HasPrefix(problem.Detail, "rule compile"):
 			// That is the CRD's fault, and no cluster has that CRD.
 		case ctx.Err() != nil && strings.Contains(problem.Detail, "operation interrupted"):
-			s.Warnf(broken, n, "%s is too large to run a rule of its CRD on; the server may time out on it", rule.Label(n))
+			s.Warnf(r, n, "%s is too large to run a rule of its CRD on; the server may time out on it", rule.Label(n))
 		case s.Node.IsSecret():
-			s.Errorf(broken, n, "%s breaks a rule of its CRD, whose message may hold a secret", rule.Label(n))
+			s.Errorf(r, n, "%s breaks a rule of its CRD, whose message may hold a secret", rule.Label(n))
 		default:
-			s.Errorf(broken, n, "%s: %s", rule.Label(n), syntax.Clip(strings.Join(strings.Fields(problem.Detail), " "), maxMessage))
+			oneLine := strings.Join(strings.Fields(problem.Detail), " ")
+			s.Errorf(r, n, "%s: %s", rule.Label(n), syntax.Clip(oneLine, maxMessage))
 		}
 	}
 }
@@ -141,7 +151,7 @@ func (p *program) judge(s *rule.Subject) {
 // server's cost limit does not stop that: it takes 8 seconds over 50,000 items, and accepts them.
 const (
 	maxLoopWork = 15_000 * 15_000
-	// patience ends the loops that no collection foretells, as over a split string.
+	// patience ends the loops that loopWork cannot see, such as one over a split string.
 	patience = 5 * time.Second
 )
 

@@ -22,8 +22,9 @@ import (
 // judgeDefinition has the server's own code judge a CRD. Package builtin has the common faults, in better words.
 func judgeDefinition(s *rule.Subject) {
 	text := definitionText(s)
+	problems := verdicts.Value(sha256.Sum256(text), func() field.ErrorList { return validate(text) })
 	places := places{}
-	for _, problem := range verdicts.Value(sha256.Sum256(text), func() field.ErrorList { return validate(text) }) {
+	for _, problem := range problems {
 		if isLaterRule(s, problem.Detail) {
 			continue
 		}
@@ -31,9 +32,11 @@ func judgeDefinition(s *rule.Subject) {
 		if strings.Contains(problem.Field, "x-kubernetes-validations") || strings.Contains(problem.Detail, "cost") {
 			r = uncompilable
 		}
-		// An expression that is too dear is named in a problem of its own.
+		// An expression that costs too much is named in a problem of its own.
 		if !strings.Contains(problem.Detail, "contributed to") {
-			s.Errorf(r, n, "%s: %s", rule.Label(n), shown(s, cmp.Or(problem.Detail, problem.Type.String()))).IsBackstop = true
+			detail := cmp.Or(problem.Detail, problem.Type.String())
+			f := s.Errorf(r, n, "%s: %s", rule.Label(n), shown(s, detail))
+			f.IsBackstop = true
 		}
 	}
 }
@@ -94,7 +97,8 @@ func appendWithout(out []byte, n *syntax.Node, keywords []string, properties map
 	}
 	out = append(out, brackets[0])
 	for child := range n.Children() {
-		if properties[child] || slices.Contains(keywords, child.Name()) && child.Kind != syntax.Map {
+		isKeyword := slices.Contains(keywords, child.Name()) && child.Kind != syntax.Map
+		if isKeyword || properties[child] {
 			continue
 		}
 		if out[len(out)-1] != brackets[0] {
@@ -108,7 +112,7 @@ func appendWithout(out []byte, n *syntax.Node, keywords []string, properties map
 	return append(out, brackets[1])
 }
 
-// writtenPath undoes the server's moving up of what all versions have in common.
+// writtenPath turns a path in the server's own form, which has what all versions share at the top, into that of the file.
 func writtenPath(path string) string {
 	return strings.NewReplacer(
 		"spec.validation", "spec.versions[0].schema",

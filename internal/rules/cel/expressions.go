@@ -46,11 +46,17 @@ func compileExpressions(s *rule.Subject) {
 		}
 	case "DeviceClass", "ResourceClaim", "ResourceClaimTemplate":
 		for n := range spec.All() {
-			if n.Name() == "expression" && n.Parent.Name() == "cel" && n.Parent.Parent.Parent.Name() == "selectors" && n.Kind == syntax.String {
+			if isDeviceSelector(n) {
 				compileSelector(s, n)
 			}
 		}
 	}
+}
+
+// isDeviceSelector matches the text at selectors[].cel.expression.
+func isDeviceSelector(n *syntax.Node) bool {
+	isExpression := n.Kind == syntax.String && n.Name() == "expression" && n.Parent.Name() == "cel"
+	return isExpression && n.Parent.Parent.Parent.Name() == "selectors"
 }
 
 func baseEnvironment() *environment.EnvSet {
@@ -81,8 +87,9 @@ func compilePolicy(s *rule.Subject, spec *syntax.Node) {
 		for variable := range spec.Get("variables").Children() {
 			text := variable.Get("expression")
 			named := expression{variable.Get("name").Str(), text.Str(), []*celgo.Type{celgo.AnyType, celgo.DynType}}
-			if failure := composited.CompileAndStoreVariable(named, options, environment.StoredExpressions).Error; failure != nil && text != nil {
-				refuse(s, text, failure.Detail)
+			result := composited.CompileAndStoreVariable(named, options, environment.StoredExpressions)
+			if result.Error != nil && text != nil {
+				refuse(s, text, result.Error.Detail)
 			}
 		}
 		compiler = composited
@@ -99,8 +106,9 @@ func compileAll(s *rule.Subject, compiler admission.Compiler, options admission.
 		if text.Str() == "" {
 			continue
 		}
-		if failure := compiler.CompileCELExpression(expression{text: text.Text, types: types}, options, environment.StoredExpressions).Error; failure != nil {
-			refuse(s, text, failure.Detail)
+		result := compiler.CompileCELExpression(expression{text: text.Text, types: types}, options, environment.StoredExpressions)
+		if result.Error != nil {
+			refuse(s, text, result.Error.Detail)
 		}
 	}
 }
@@ -114,8 +122,8 @@ func compileSelector(s *rule.Subject, text *syntax.Node) {
 	}
 }
 
-func refuse(s *rule.Subject, n *syntax.Node, detail string) *rule.Fault {
-	return s.Errorf(uncompilable, n, "%s: %s", rule.Label(n), shown(s, detail))
+func refuse(s *rule.Subject, n *syntax.Node, detail string) {
+	s.Errorf(uncompilable, n, "%s: %s", rule.Label(n), shown(s, detail))
 }
 
 // shown gives the first line of one of the server's messages, which may quote the object.

@@ -1,7 +1,6 @@
 package cel
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -34,11 +33,7 @@ func (p places) children(n *syntax.Node) map[string]*syntax.Node {
 	if p[n] == nil {
 		p[n] = map[string]*syntax.Node{}
 		for child := range n.Children() {
-			if child.Key == nil {
-				p[n][strconv.Itoa(int(child.Index))] = child
-			} else {
-				p[n][child.Name()] = child
-			}
+			p[n][child.Step()] = child
 		}
 	}
 	return p[n]

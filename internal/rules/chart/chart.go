@@ -80,7 +80,8 @@ func (o *object) nodeOf(p helm.Print) *syntax.Node {
 			}
 		}
 	}
-	if n == nil || n.Style == syntax.Block && n.Kind >= syntax.Map {
+	isBetweenValues := n.Type() >= syntax.Map && n.Style == syntax.Block
+	if isBetweenValues {
 		return nil
 	}
 	return n
@@ -105,12 +106,17 @@ func (j *judge) warn(r *rule.Rule, at render.Spot, format string, args ...any) *
 // about says which field of which object a remark concerns.
 func (o *object) about(remark *render.Remark, n *syntax.Node) {
 	doc := o.document()
-	remark.Kind, remark.Name, remark.Path = doc.Root.Get("kind").Str(), doc.Root.At("metadata", "name").Str(), doc.Path(doc.Root, n)
+	remark.Kind = doc.Root.Get("kind").Str()
+	remark.Name = doc.Root.At("metadata", "name").Str()
+	remark.Path = doc.Path(doc.Root, n)
 }
 
 func relate(remark *render.Remark, at render.Spot, message string) {
 	remark.Related = append(remark.Related, render.Related{Spot: at, Message: message})
 }
+
+// isWritten reports whether a value is there, and comes from a file.
+func isWritten(v *helm.Value) bool { return v != nil && v.Doc != nil }
 
 // pathOf gives a value's path in its file.
 func pathOf(v render.Value) string { return v.Doc.Path(v.Doc.Root, v.Node) }
@@ -121,7 +127,7 @@ func example(before, after, template string, more ...rule.File) rule.Example {
 	return rule.Example{File: "values.yaml", Before: before + "\n", After: after + "\n", Beside: beside}
 }
 
-// templateExample gives one in which the template is.
+// templateExample gives a chart whose template is at fault.
 func templateExample(before, after, values string) rule.Example {
 	beside := []rule.File{{Name: "Chart.yaml", Text: chartFile}, {Name: "values.yaml", Text: values + "\n"}}
 	return rule.Example{File: "templates/web.yaml", Before: before, After: after, Beside: beside}

@@ -52,10 +52,8 @@ func encoded(text string) string { return base64.StdEncoding.EncodeToString([]by
 // isRespelled reports whether Helm prints a scalar in another way.
 func isRespelled(n *syntax.Node) bool {
 	isWord := n.Kind == syntax.Bool && len(n.Text) <= len("off")
-	if !isWord && !n.IsNumber() || n.IsTagged() {
-		return false
-	}
-	return helm.Printed(n) != n.Text
+	mayChange := isWord || n.IsNumber()
+	return mayChange && !n.IsTagged() && helm.Printed(n) != n.Text
 }
 
 // keepsMeaning reports whether a value is as good in Helm's spelling, where it has ended up.
@@ -70,7 +68,7 @@ func keepsMeaning(v *helm.Value, printed *syntax.Node) bool {
 		isOctalNumber := v.Text[0] == '0' && !strings.Contains(printed.Text, v.Printed()+`"`)
 		return isJSON && isOctalNumber
 	}
-	// 0.50 is a number, and 8.10 under such a name is none.
+	// 0.50 is as good as 0.5, but the version 8.10 is not 8.1.
 	return !namesVersion(v.Name()) && !namesVersion(printed.Name()) && !namesVersion(printed.Parent.Get("name").Str())
 }
 
@@ -83,7 +81,7 @@ var toInteger = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 func (j *judge) retypedValue(o *object, p helm.Print) {
 	v := p.Value
-	if v == nil || v.Doc == nil || !isRespelled(v.Node) || toInteger().MatchString(p.Action.Text()) {
+	if !isWritten(v) || !isRespelled(v.Node) || toInteger().MatchString(p.Action.Text()) {
 		return
 	}
 	isPrinted := strings.Contains(p.Text, v.Printed()) || strings.Trim(p.Text, `"'`) == encoded(v.Printed())

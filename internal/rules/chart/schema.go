@@ -25,36 +25,39 @@ var valuesSchema = &rule.Rule{
 func (j *judge) schemaFaults() {
 	for _, fault := range j.SchemaFaults() {
 		at := j.Chart().Metadata().Spot()
-		if len(j.Layers) > 0 {
+		hasLayers := len(j.Layers) > 0
+		if hasLayers {
 			at = j.Layers[len(j.Layers)-1].At
 		}
-		// A value that is missing is reported at the nearest map that is there.
+		// A value that is missing is reported at the nearest map that is there. If the user has given values, that must be one of theirs.
+		mustBeGiven := fault.Absent && hasLayers
 		v := j.Values()
 		for _, step := range fault.Path {
 			v = v.Child(step)
-			if v != nil && v.Doc != nil && (v.Given || !fault.Absent || len(j.Layers) == 0) {
+			if isWritten(v) && (v.Given || !mustBeGiven) {
 				at = v.Spot()
 			}
 		}
 		path := strings.Join(fault.Path, ".")
 		remark := j.warn(valuesSchema, at, "%s %s, says values.schema.json", cmp.Or(path, "the values"), fault.Message)
 		remark.Severity, remark.Path = rule.Error, path
-		if v == nil || v.Doc == nil {
-			remark.Lacks = path
-		}
-		if v != nil && v.Doc != nil {
+		if isWritten(v) {
 			remark.Repairs = retyping(v, fault.Wanted)
+		} else {
+			remark.Lacks = path
 		}
 	}
 }
 
+var schemaTypes = map[syntax.Kind]string{syntax.Int: "integer", syntax.Float: "number", syntax.Bool: "boolean"}
+
 // retyping adds the quotes that a schema wants, or takes them away.
 func retyping(v *helm.Value, wanted []string) []render.Repair {
-	written := map[syntax.Kind]string{syntax.Int: "integer", syntax.Float: "number", syntax.Bool: "boolean"}[syntax.Resolve(v.Str())]
-	isPlain := json.Valid([]byte(v.Str())) && (slices.Contains(wanted, written) || written == "integer" && slices.Contains(wanted, "number"))
+	unquoted := schemaTypes[syntax.Resolve(v.Str())]
+	fitsUnquoted := slices.Contains(wanted, unquoted) || unquoted == "integer" && slices.Contains(wanted, "number")
 	var repair render.Repair
 	switch {
-	case v.Kind == syntax.String && isPlain:
+	case v.Kind == syntax.String && fitsUnquoted && json.Valid([]byte(v.Str())):
 		repair = render.Repair{Description: v.Text, Edits: v.Doc.Edits(edit.Set(v.Node, v.Text))}
 	case v.IsScalar() && slices.Contains(wanted, "string"):
 		repair = render.Repair{Description: syntax.Quote(v.Text), Edits: v.Doc.Edits(edit.SetString(v.Node, v.Text)), Respells: [2]string{v.Printed(), v.Text}}

@@ -58,13 +58,14 @@ func (j *judge) swallowedValues() {
 	}
 }
 
-// maySwallow looks for a zero whose key an action of one of these kinds names.
+// maySwallow looks for a zero under a key that a template tests.
 func (j *judge) maySwallow() bool {
 	keys := helm.Memo(j.Rendering, "tested keys", func() map[string]bool { return testedKeys(j.Chart()) })
 	for root, given := range j.Sources() {
 		for n := range root.All() {
 			withLiteral, isTested := keys[n.Name()]
-			if isTested && (given || withLiteral) && isZero(n) {
+			isDeliberate := given || withLiteral
+			if isTested && isDeliberate && isZero(n) {
 				return true
 			}
 		}
@@ -73,8 +74,11 @@ func (j *judge) maySwallow() bool {
 }
 
 func isZero(n *syntax.Node) bool {
+	if n.Kind == syntax.Bool {
+		return !n.True()
+	}
 	number, isNumber := n.Float()
-	return isNumber && number == 0 || n.Kind == syntax.Bool && !n.True()
+	return isNumber && number == 0
 }
 
 var (
@@ -102,7 +106,8 @@ func testedKeys(root *helm.Chart) map[string]bool {
 				if strings.Contains(line, "default ") && !strings.Contains(line, "default false") {
 					add(line, literalArg().MatchString(line))
 				}
-				if match := guardedLine().FindStringSubmatch(line); match != nil && unsetMeans[match[1]] != "" {
+				match := guardedLine().FindStringSubmatch(line)
+				if match != nil && unsetMeans[match[1]] != "" {
 					add(previous, false)
 				}
 				previous = line

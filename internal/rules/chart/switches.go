@@ -39,8 +39,12 @@ func (j *judge) findQuotedSwitches(v *helm.Value, path []string) {
 	}
 	// A chart may want the text, and test only whether there is one.
 	own, use := v.Default(), j.usage().find(path)
-	isSwitch := own != nil && own.Kind == syntax.Bool || use != nil && !use.whole
-	if use != nil && use.tested && isSwitch {
-		j.warn(quotedFalse, v.Spot(), "%s is a string, which the chart takes as true; take the quotes away", strings.Join(path, ".")).Path = pathOf(v.Value)
+	if use == nil || !use.tested {
+		return
+	}
+	defaultsToBool := own != nil && own.Kind == syntax.Bool
+	if defaultsToBool || !use.whole {
+		remark := j.warn(quotedFalse, v.Spot(), "%s is a string, which the chart takes as true; take the quotes away", strings.Join(path, "."))
+		remark.Path = pathOf(v.Value)
 	}
 }

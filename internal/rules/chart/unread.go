@@ -61,7 +61,8 @@ func (j *judge) defaultsAt(path []string) (found []*syntax.Node) {
 func (j *judge) findUnread(given render.Value, path []string) {
 	defaults := j.defaultsAt(path)
 	hasKeys := slices.ContainsFunc(defaults, func(n *syntax.Node) bool { return n.Kind == syntax.Map && n.First != nil })
-	if given.Kind != syntax.Map || defaults != nil && !hasKeys && !j.isScope(path) {
+	isFreeForm := defaults != nil && !hasKeys && !j.isScope(path)
+	if given.Kind != syntax.Map || isFreeForm {
 		return
 	}
 	for entry := range given.Items() {
@@ -98,7 +99,8 @@ func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*synta
 	known := slices.Collect(maps.Keys(usage.find(parent).keys()))
 	// A map may go to a helper as a whole and still have fixed keys. The near miss of one that is read by name gives that away.
 	isNearMiss := defaults != nil && schema.Nearest(entry.Name(), known) != ""
-	if usage.takesWhole(path) && !isNearMiss || j.isMentioned(path) {
+	mayBeRead := usage.takesWhole(path) && !isNearMiss
+	if mayBeRead || j.isMentioned(path) {
 		return
 	}
 	for _, n := range defaults {
@@ -136,12 +138,16 @@ func (j *judge) isMentioned(path []string) bool {
 	for _, c := range j.Chart().Tree() {
 		for file, content := range c.Files {
 			isData := !strings.HasPrefix(file, "templates/") && !strings.HasSuffix(file, ".md") && file != "values.yaml"
-			if isData && refersTo(content.Text, path) || file == "values.schema.json" && strings.Contains(content.Text, strconv.Quote(name)) {
+			if isData && refersTo(content.Text, path) {
+				return true
+			}
+			if file == "values.schema.json" && strings.Contains(content.Text, strconv.Quote(name)) {
 				return true
 			}
 		}
 		for declared := range c.Dependencies() {
-			if slices.Contains(strings.FieldsFunc(declared.Get("condition").Str(), func(r rune) bool { return r == '.' || r == ',' }), name) {
+			keys := strings.FieldsFunc(declared.Get("condition").Str(), func(r rune) bool { return r == '.' || r == ',' })
+			if slices.Contains(keys, name) {
 				return true
 			}
 		}
@@ -155,5 +161,6 @@ func refersTo(text string, path []string) bool {
 		return false
 	}
 	last := len(path) - 1
-	return strings.Contains(text, "."+path[last]) || slices.ContainsFunc(path[:last], func(key string) bool { return strings.Contains(text, "."+key+" ") })
+	isTakenWhole := func(key string) bool { return strings.Contains(text, "."+key+" ") }
+	return strings.Contains(text, "."+path[last]) || slices.ContainsFunc(path[:last], isTakenWhole)
 }

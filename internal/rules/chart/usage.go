@@ -55,7 +55,8 @@ func (u *usage) isOpen(path []string) bool     { return u.hasWhole(path, true) }
 
 func (u *usage) hasWhole(path []string, ofScope bool) bool {
 	for i := range path {
-		if above := u.find(path[:i]); above != nil && above.whole && above.isScope == ofScope {
+		above := u.find(path[:i])
+		if above != nil && above.whole && above.isScope == ofScope {
 			return true
 		}
 	}
@@ -162,7 +163,8 @@ func (r *usageReader) list(list *parse.ListNode, known bindings) {
 	for _, node := range list.Nodes {
 		switch n := node.(type) {
 		case *parse.ActionNode:
-			r.use(r.pipe(n.Pipe, known), len(n.Pipe.Decl) == 0 || n.Pipe.IsAssign)
+			onlyDeclares := len(n.Pipe.Decl) > 0 && !n.Pipe.IsAssign
+			r.use(r.pipe(n.Pipe, known), !onlyDeclares)
 		case *parse.TemplateNode:
 			r.include(n.Name, r.pipe(n.Pipe, known))
 		case *parse.IfNode:
@@ -228,21 +230,24 @@ func (r *usageReader) test(pipe *parse.PipeNode, known bindings) {
 		return
 	}
 	command := pipe.Cmds[0]
-	if !slices.Contains([]string{"and", "or", "not", "empty", "kindIs", "hasKey"}, gotemplate.Function(command)) {
+	function := gotemplate.Function(command)
+	if !slices.Contains([]string{"and", "or", "not", "empty", "kindIs", "hasKey"}, function) {
 		r.pipe(pipe, known)
 		return
 	}
+	isLogic := function == "and" || function == "or" || function == "not"
 	for _, arg := range command.Args[1:] {
 		ref, isPlain := gotemplate.RefOf(arg)
 		inner, isPipe := arg.(*parse.PipeNode)
-		key, hasKey := command.Args[len(command.Args)-1].(*parse.StringNode)
+		key, isLiteralKey := command.Args[len(command.Args)-1].(*parse.StringNode)
 		switch {
-		case isPlain && gotemplate.Function(command) == "hasKey" && hasKey:
-			r.use(r.resolve(gotemplate.Ref{Base: ref.Base, Keys: append(slices.Clip(ref.Keys), key.Text)}, known), false)
-		case isPlain && slices.Contains([]string{"and", "or", "not"}, gotemplate.Function(command)):
+		case isPlain && function == "hasKey" && isLiteralKey:
+			entry := gotemplate.Ref{Base: ref.Base, Keys: append(slices.Clip(ref.Keys), key.Text)}
+			r.use(r.resolve(entry, known), false)
+		case isPlain && isLogic:
 			r.noteTest(r.resolve(ref, known))
 		case isPlain:
-			r.use(r.resolve(ref, known), gotemplate.Function(command) == "hasKey")
+			r.use(r.resolve(ref, known), function == "hasKey")
 		case isPipe:
 			r.test(inner, known)
 		default:

@@ -22,14 +22,21 @@ func partOf(t *schema.Type, name string) *schema.Type {
 
 // defaulted gives the value under a key as the server sees it: a null that the schema does not allow counts as absent.
 func (v *validator) defaulted(n *syntax.Node, name string, structure *schema.Type) *syntax.Node {
-	if n == v.Node && name == "status" && v.Resource.IgnoresStatus {
+	if v.isIgnoredStatus(n, name) {
 		return nil
 	}
 	return orDefault(n.Get(name), partOf(structure, name))
 }
 
+func (v *validator) isIgnoredStatus(holder *syntax.Node, name string) bool {
+	return holder == v.Node && name == "status" && v.Resource.IgnoresStatus
+}
+
 func orDefault(value *syntax.Node, t *schema.Type) *syntax.Node {
-	if value.IsSet() || t == nil || t.Custom == nil || value != nil && t.Custom.Nullable {
+	if value.IsSet() || t == nil || t.Custom == nil {
+		return value
+	}
+	if value != nil && t.Custom.Nullable {
 		return value
 	}
 	return t.Custom.Default
@@ -45,25 +52,28 @@ func (v *validator) object(n *syntax.Node, t, structure *schema.Type) {
 	count := 0
 	for entry := range n.Children() {
 		name := entry.Name()
-		if n == v.Node && name == "status" && v.Resource.IgnoresStatus || !entry.IsSet() && orDefault(entry, partOf(structure, name)) == nil {
+		isPruned := !entry.IsSet() && orDefault(entry, partOf(structure, name)) == nil
+		if isPruned || v.isIgnoredStatus(n, name) {
 			continue
 		}
 		count++
-		if partOf(t, name) != nil {
-			v.value(entry, partOf(t, name), partOf(structure, name))
+		if part := partOf(t, name); part != nil {
+			v.value(entry, part, partOf(structure, name))
 		}
 	}
 	// A default is valid for its own field, but it counts, and it can decide between branches.
 	for i := 0; structure != nil && i < len(structure.Fields); i++ {
 		field := &structure.Fields[i]
-		if field.Type.Custom == nil || field.Type.Custom.Default == nil || v.defaulted(n, field.Name, structure) != field.Type.Custom.Default {
+		own := field.Type.Custom
+		hasDefault := own != nil && own.Default != nil
+		if !hasDefault || v.defaulted(n, field.Name, structure) != own.Default {
 			continue
 		}
 		if n.Get(field.Name) == nil {
 			count++
 		}
 		if v.onTrial && partOf(t, field.Name) != nil {
-			v.value(field.Type.Custom.Default, partOf(t, field.Name), field.Type)
+			v.value(own.Default, partOf(t, field.Name), field.Type)
 		}
 	}
 	v.within(n, c.Properties, float64(count), "have", " keys")
@@ -89,7 +99,8 @@ func (v *validator) embedded(n *syntax.Node, c *schema.Constraints) {
 		builtin.Embedded(v.Subject, n)
 	}
 	for _, name := range []string{"name", "generateName"} {
-		if value, t := n.At("metadata", name), partOf(c.Metadata, name); value != nil && t != nil {
+		value, t := n.At("metadata", name), partOf(c.Metadata, name)
+		if value != nil && t != nil {
 			v.value(value, t, t)
 		}
 	}

@@ -55,7 +55,8 @@ func (v *validator) value(n *syntax.Node, t, structure *schema.Type) {
 	c := t.Custom
 	// The server makes up a name in the place of an empty one.
 	isGenerated := n.Text == "" && n == v.Node.At("metadata", "name")
-	if c == nil || n.Kind == syntax.Null || isGenerated || v.onTrial && v.failed {
+	isDecided := v.onTrial && v.failed
+	if c == nil || n.Kind == syntax.Null || isGenerated || isDecided {
 		return
 	}
 	if !hasKind(n, t) {
@@ -126,7 +127,8 @@ func (v *validator) text(n *syntax.Node, c *schema.Constraints) {
 func (v *validator) number(n *syntax.Node, c *schema.Constraints) {
 	x, _ := n.Float()
 	const rangesEnforced = 36
-	if v.Release >= rangesEnforced && c.Format == "int32" && (x < math.MinInt32 || x > math.MaxInt32) {
+	overflows := x < math.MinInt32 || x > math.MaxInt32
+	if v.Release >= rangesEnforced && c.Format == "int32" && overflows {
 		v.fail(rule.InvalidValue, n, "must fit the format int32")
 	}
 	if v.within(n, c.Value, x, "be", "") && !c.IsMultiple(x) {

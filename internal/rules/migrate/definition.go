@@ -10,7 +10,10 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-const keepsUnknown = "x-kubernetes-preserve-unknown-fields"
+const (
+	keepsUnknown = "x-kubernetes-preserve-unknown-fields"
+	anyObject    = `{"type":"object","` + keepsUnknown + `":true}`
+)
 
 // definition writes out what a CRD of v1beta1 took for granted.
 func (m *migration) definition() {
@@ -34,25 +37,24 @@ func (m *migration) definition() {
 		m.remove(flag)
 	}
 
-	const anything = `{"type":"object","` + keepsUnknown + `":true}`
 	hasOwnSchemas := false
 	for version := range spec.Get("versions").Children() {
 		hasOwnSchemas = hasOwnSchemas || version.Get("schema") != nil
 	}
 	if !hasOwnSchemas {
-		m.completeSchema(spec, anything, keepsAll, "validation", "openAPIV3Schema")
+		m.completeSchema(spec, keepsAll, "validation", "openAPIV3Schema")
 		return
 	}
 	for version := range spec.Get("versions").Children() {
-		m.completeSchema(version, anything, keepsAll, "schema", "openAPIV3Schema")
+		m.completeSchema(version, keepsAll, "schema", "openAPIV3Schema")
 	}
 }
 
-func (m *migration) completeSchema(holder *syntax.Node, anything string, keepsAll bool, keys ...string) {
+func (m *migration) completeSchema(holder *syntax.Node, keepsAll bool, keys ...string) {
 	if root := holder.At(keys...); root.Len() > 0 {
 		m.structural(root, keepsAll)
 	} else {
-		m.writeOut(holder, anything, keys...)
+		m.writeOut(holder, anyObject, keys...)
 	}
 }
 

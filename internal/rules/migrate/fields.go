@@ -12,9 +12,13 @@ import (
 
 // OldField gives a fault at an unknown key its repair, if that is a field of an older version. It reports whether it is one.
 func OldField(s *rule.Subject, f *rule.Fault, t *schema.Type) bool {
+	if !s.MayReshape() || t.Custom != nil {
+		return false
+	}
 	entry := f.Node.Parent
 	m := &migration{root: s.Node}
-	if !s.MayReshape() || t.Custom != nil || m.renew(entry.Parent, t)[entry.Name()] == nil {
+	renewed := m.renew(entry.Parent, t)
+	if renewed[entry.Name()] == nil {
 		return false
 	}
 	f.Message += "; it is a field of an older API version"
@@ -135,7 +139,8 @@ func (r *renewal) backend() {
 
 func (r *renewal) metric() {
 	// The object that is measured had the key that is now the target's.
-	if object := r.node.Get("target"); object.Get("kind") != nil && r.node.Get("describedObject") == nil {
+	object := r.node.Get("target")
+	if object.Get("kind") != nil && r.node.Get("describedObject") == nil {
 		r.add(edit.Rename(object, "describedObject"))
 		r.done = map[string]*schema.Type{"target": {}}
 	}
@@ -145,14 +150,14 @@ func (r *renewal) metric() {
 
 	// Of two amounts, the later one here is what counts.
 	kind := ""
-	for _, amount := range [][3]string{
+	for _, amount := range []struct{ old, key, kind string }{
 		{"targetValue", "value", "Value"},
 		{"targetAverageValue", "averageValue", "AverageValue"},
 		{"averageValue", "averageValue", "AverageValue"},
 		{"targetAverageUtilization", "averageUtilization", "Utilization"},
 	} {
-		if r.move(amount[0], "target", amount[1]) {
-			kind = amount[2]
+		if r.move(amount.old, "target", amount.key) {
+			kind = amount.kind
 		}
 	}
 	if kind != "" {
@@ -164,7 +169,9 @@ func (r *renewal) shares() {
 	shares := cmp.Or(r.node.Get("assuredConcurrencyShares"), r.node.Get("nominalConcurrencyShares"))
 	isRenamed := r.move("assuredConcurrencyShares", "nominalConcurrencyShares")
 	// Before v1, a zero stood for the default.
-	if count, isCount := shares.Int(); isCount && count == 0 && (isRenamed || r.from != "") {
+	isOld := isRenamed || r.from != ""
+	count, isCount := shares.Int()
+	if isOld && isCount && count == 0 {
 		r.add(edit.Set(shares, "30"))
 	}
 }

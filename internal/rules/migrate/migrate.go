@@ -35,7 +35,7 @@ func Offer(s *rule.Subject, f *rule.Fault, to string, safety rule.Safety) {
 	if schema.IsBuiltin(s.APIVersion, s.Kind) {
 		m.migrate(s.Kind, successor.Type)
 		if m.mayDiffer(s.Kind) && hidesStructure(s.Node, successor.Type) {
-			m.obstacle = notWrittenOut
+			m.obstacle = "a part of it is not written out"
 		}
 	}
 
@@ -70,8 +70,6 @@ func (m *migration) migrate(kind string, t *schema.Type) {
 	m.renewAll(m.root, t)
 }
 
-const notWrittenOut = "a part of it is not written out"
-
 // mayDiffer reports whether more than the apiVersion can change.
 func (m *migration) mayDiffer(kind string) bool {
 	same := []string{"CronJob", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "StorageClass", "PriorityClass", "NetworkPolicy", "IngressClass", "APIService"}
@@ -90,8 +88,11 @@ func hidesStructure(n *syntax.Node, t *schema.Type) bool {
 		if field := t.Field(child.Name()); field != nil {
 			inner = field.Type
 		}
-		isOld := inner == nil && t.Kind == schema.Object
-		if isOld && child.Name() == "backend" && isPlaceholder(child) || inner != nil && hidesStructure(child, inner) {
+		isOldBackend := inner == nil && t.Kind == schema.Object && child.Name() == "backend"
+		if isOldBackend && isPlaceholder(child) {
+			return true
+		}
+		if inner != nil && hidesStructure(child, inner) {
 			return true
 		}
 	}
@@ -127,9 +128,16 @@ func (m *migration) writeOut(n *syntax.Node, json string, keys ...string) {
 	switch {
 	case len(keys) > 0 && (n.Type() == syntax.Map || n.Type() == syntax.Null):
 		m.add(edit.Insert(n, json, keys...))
-	case len(keys) == 0 && (n.Kind == syntax.Null || n.IsEmpty() || n.Kind == syntax.String && n.Text == ""):
+	case len(keys) == 0 && isBlank(n):
 		m.add(edit.Set(n, json))
 	}
+}
+
+func isBlank(n *syntax.Node) bool {
+	if n.Kind == syntax.String {
+		return n.Text == ""
+	}
+	return n.Kind == syntax.Null || n.IsEmpty()
 }
 
 func (m *migration) remove(n *syntax.Node) {

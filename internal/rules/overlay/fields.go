@@ -77,12 +77,14 @@ func fieldsOf(t reflect.Type) map[string]reflect.Type {
 func (j *judge) checkFields(v render.Value, fields map[string]reflect.Type) {
 	names := slices.Sorted(maps.Keys(fields))
 	for entry := range v.Items() {
-		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, entry.Name()) }); i >= 0 {
+		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, entry.Name()) })
+		if i >= 0 {
 			j.check(entry, fields[names[i]])
 			continue
 		}
 		remark := j.refuse(entry.KeyValue(), "kustomize knows no key %s here", rule.Show(entry.Key))
-		if meant := schema.Nearest(entry.Name(), names); meant != "" && v.Get(meant) == nil {
+		meant := schema.Nearest(entry.Name(), names)
+		if meant != "" && v.Get(meant) == nil {
 			remark.Message += "; did you mean " + meant + "?"
 			remark.Repairs = []render.Repair{{At: remark.At, Description: meant, Unsafe: true, Edits: v.Doc.Edits(edit.Rename(entry.Node, meant))}}
 		}
@@ -90,7 +92,8 @@ func (j *judge) checkFields(v render.Value, fields map[string]reflect.Type) {
 }
 
 func (j *judge) wrongType(v render.Value, wanted syntax.Kind) {
-	if whole, isWhole := v.Int(); isWhole && wanted == syntax.Int && whole >= 0 {
+	whole, isWhole := v.Int()
+	if wanted == syntax.Int && isWhole && whole >= 0 {
 		return
 	}
 	remark := j.refuse(v, "%s is %s, and kustomize wants %s", rule.Label(v.Node), nouns[v.Kind], nouns[wanted])

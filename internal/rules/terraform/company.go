@@ -19,7 +19,8 @@ type Company struct {
 func (c *Company) Add(object *syntax.Node, waits bool) {
 	group, _ := schema.SplitAPIVersion(object.Get("apiVersion").Str())
 	c.kinds.Store(group+"/"+object.Get("kind").Str(), true)
-	if namespace := object.At("metadata", "namespace").Str(); !waits {
+	if !waits {
+		namespace := object.At("metadata", "namespace").Str()
 		c.namespaces.Store(strings.Clone(namespace), true)
 	}
 }
@@ -36,7 +37,8 @@ func (p *pass) order(c *Company) {
 			p.Warnf(layout, name, "Terraform makes the namespace %s at the same time as the objects in it, which then fail; give those a depends_on", rule.Show(name))
 		}
 	case "CustomResourceDefinition":
-		if _, isUsed := c.kinds.Load(spec.Get("group").Str() + "/" + spec.At("names", "kind").Str()); isUsed {
+		kind := spec.Get("group").Str() + "/" + spec.At("names", "kind").Str()
+		if _, isUsed := c.kinds.Load(kind); isUsed {
 			p.Warnf(layout, name, "the plan of this CRD's resources fails until the cluster has it, whatever they depend on; apply it first, with -target or in a module of its own")
 		}
 	}

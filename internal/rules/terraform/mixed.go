@@ -1,12 +1,9 @@
 package terraform
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -17,9 +14,16 @@ import (
 // leaves has the values whose type the schema leaves open, by their path without indexes.
 type leaves map[string][]*syntax.Node
 
+func leavesTypeOpen(t *schema.Type) bool {
+	if t.Kind == schema.Quantity {
+		return t.Custom != nil
+	}
+	return t.Kind == schema.IntOrString || t.Kind == schema.Any
+}
+
 // mixedLists reports the innermost lists whose items differ in the type of such a value.
 func (p *pass) mixedLists(n *syntax.Node, t *schema.Type, workloads *Workloads) leaves {
-	if n.IsScalar() && (t.Kind == schema.IntOrString || t.Kind == schema.Any || t.Kind == schema.Quantity && t.Custom != nil) {
+	if n.IsScalar() && leavesTypeOpen(t) {
 		return leaves{"": {n}}
 	}
 	// Inside a free-form value, the provider keeps lists as tuples.
@@ -37,15 +41,21 @@ func (p *pass) mixedLists(n *syntax.Node, t *schema.Type, workloads *Workloads) 
 	}
 	for _, path := range slices.Sorted(maps.Keys(found)) {
 		nodes := found[path]
-		named := slices.DeleteFunc(slices.Clone(nodes), func(n *syntax.Node) bool {
-			return n.Kind != syntax.String || syntax.IsDigits(n.Text) && p.Resource.Type.Custom == nil
-		})
+		named := slices.DeleteFunc(slices.Clone(nodes), p.countsAsNumber)
 		if len(named) > 0 && len(named) < len(nodes) {
 			p.mixedList(n, path, named, workloads)
 			delete(found, path)
 		}
 	}
 	return found
+}
+
+// countsAsNumber includes quoted digits in a built-in kind.
+func (p *pass) countsAsNumber(n *syntax.Node) bool {
+	if n.Kind != syntax.String {
+		return true
+	}
+	return syntax.IsDigits(n.Text) && p.Resource.Type.Custom == nil
 }
 
 func (p *pass) mixedList(list *syntax.Node, path string, named []*syntax.Node, workloads *Workloads) {
@@ -61,72 +71,8 @@ func (p *pass) mixedList(list *syntax.Node, path string, named []*syntax.Node, w
 		if number == "" {
 			return
 		}
-		intents, numbers = append(intents, edit.Set(name, number)), append(numbers, number+" for "+rule.Show(name))
+		intents = append(intents, edit.Set(name, number))
+		numbers = append(numbers, number+" for "+rule.Show(name))
 	}
 	f.Repair(rule.Unsafe, "write "+strings.Join(numbers, ", "), intents...)
-}
-
-// Workloads knows the named ports of the Pods among the inputs. It is safe for concurrent use.
-type Workloads struct {
-	mutex sync.Mutex
-	pods  []pod
-}
-
-type pod struct {
-	namespace string
-	labels    map[string]string
-	// ports is by name and protocol.
-	ports map[[2]string]string
-}
-
-func namespaceOf(object *syntax.Node) string {
-	return cmp.Or(object.At("metadata", "namespace").Str(), "default")
-}
-
-func portID(name string, port *syntax.Node) [2]string {
-	return [2]string{strings.Clone(name), strings.Clone(strings.ToUpper(cmp.Or(port.Get("protocol").Str(), "TCP")))}
-}
-
-// Add takes any object, and keeps what it says about Pods.
-func (w *Workloads) Add(object *syntax.Node) {
-	template := cmp.Or(object.At("spec", "jobTemplate", "spec", "template"), object.At("spec", "template"), object)
-	if template.At("spec", "containers") == nil {
-		return
-	}
-	p := pod{strings.Clone(namespaceOf(object)), map[string]string{}, map[[2]string]string{}}
-	for label := range template.At("metadata", "labels").Children() {
-		p.labels[strings.Clone(label.Name())] = strings.Clone(label.Str())
-	}
-	for _, list := range []string{"containers", "initContainers"} {
-		for container := range template.At("spec", list).Children() {
-			for port := range container.Get("ports").Children() {
-				id := portID(port.Get("name").Str(), port)
-				if number, err := strconv.ParseUint(port.Get("containerPort").Str(), 0, 16); err == nil && p.ports[id] == "" {
-					p.ports[id] = strconv.FormatUint(number, 10)
-				}
-			}
-		}
-	}
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.pods = append(w.pods, p)
-}
-
-// port gives the number that all Pods of a Service have for a name, or "".
-func (w *Workloads) port(service, name *syntax.Node) (number string) {
-	selector := slices.Collect(service.At("spec", "selector").Children())
-	for _, p := range w.pods {
-		if len(selector) == 0 || p.namespace != namespaceOf(service) || slices.ContainsFunc(selector, func(label *syntax.Node) bool {
-			value, found := p.labels[label.Name()]
-			return !found || value != label.Str()
-		}) {
-			continue
-		}
-		its := p.ports[portID(name.Text, name.Parent)]
-		if its == "" || number != "" && number != its {
-			return ""
-		}
-		number = its
-	}
-	return number
 }

@@ -26,19 +26,36 @@ type Target struct {
 // Parse reads "terraform" or "terraform@2.7.1".
 func Parse(name string) (*Target, error) {
 	consumer, version, pinned := strings.Cut(name, "@")
-	var parts []int
-	for text := range strings.SplitSeq(strings.TrimPrefix(version, "v"), ".") {
-		part, err := strconv.Atoi(text)
-		if consumer != "terraform" && consumer != "opentofu" || pinned && (err != nil || part < 0 || len(parts) == 3) {
-			return nil, fmt.Errorf("unknown consumer %q; use terraform, or terraform@VERSION with the provider's version, such as terraform@2.7.1", name)
-		}
-		parts = append(parts, part)
+	isKnown := consumer == "terraform" || consumer == "opentofu"
+	parts := versionParts(version)
+	if !isKnown || pinned && parts == nil {
+		return nil, fmt.Errorf("unknown consumer %q; use terraform, or terraform@VERSION with the provider's version, such as terraform@2.7.1", name)
 	}
 	t := &Target{HasVersion: pinned}
-	if pinned && (parts[0] < 2 || len(parts) > 1 && parts[0] == 2 && parts[1] < 8) {
+	if pinned && crashesOnMixedLists(parts) {
 		t.Workloads = &Workloads{}
 	}
 	return t, nil
+}
+
+// versionParts gives the one to three numbers of a version, or nil for any other text.
+func versionParts(version string) (parts []int) {
+	for text := range strings.SplitSeq(strings.TrimPrefix(version, "v"), ".") {
+		part, err := strconv.Atoi(text)
+		if err != nil || part < 0 || len(parts) == 3 {
+			return nil
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// crashesOnMixedLists matches the versions before 2.8. A bare 2 stands for the newest 2.x.
+func crashesOnMixedLists(version []int) bool {
+	if version[0] == 2 && len(version) > 1 {
+		return version[1] < 8
+	}
+	return version[0] < 2
 }
 
 type pass struct{ *rule.Subject }
@@ -54,7 +71,8 @@ func (t *Target) Pass() rule.Pass {
 
 func (t *Target) judge(s *rule.Subject) {
 	p := pass{s}
-	if !t.Splits && (s.Follows || s.Node != s.Document.Root) {
+	sharesFile := s.Follows || s.Node != s.Document.Root
+	if sharesFile && !t.Splits {
 		s.Errorf(layout, s.Node, "yamldecode needs a file with this object alone; split the file with `fix --out DIR`, or read it with manifest_decode_multi")
 	}
 	p.object()
@@ -85,19 +103,24 @@ func (p *pass) object() {
 		p.Warnf(layout, metadata, "kubernetes_manifest has no default namespace; set one here, or merge it in").Missing = []string{"namespace"}
 	}
 	spec := p.Node.Get("spec")
-	if labels := spec.At("template", "metadata", "labels"); p.Kind == "Job" && labels.Len() > 0 && !spec.Get("manualSelector").True() {
+	labels := spec.At("template", "metadata", "labels")
+	if p.Kind == "Job" && labels.Len() > 0 && !spec.Get("manualSelector").True() {
 		p.Warnf(rewritten, labels, `the server adds to a Job's Pod labels; put "spec.template.metadata.labels" into the resource's computed_fields`)
 	}
-	if tolerations := spec.Get("tolerations"); p.Kind == "Pod" && tolerations.Len() > 0 && !toleratesLostNodes(tolerations) {
+	tolerations := spec.Get("tolerations")
+	if p.Kind == "Pod" && tolerations.Len() > 0 && !toleratesLostNodes(tolerations) {
 		p.Warnf(rewritten, tolerations, `the server adds two tolerations to a Pod's own; put "spec.tolerations" into the resource's computed_fields`)
 	}
-	if prefix := metadata.Get("generateName"); prefix.Str() != "" && metadata.Get("name").Str() == "" {
+	prefix := metadata.Get("generateName")
+	if prefix.Str() != "" && metadata.Get("name").Str() == "" {
 		p.Errorf(layout, prefix, "kubernetes_manifest needs a name, since it applies the object by that; write one, with a random_id if it must differ")
 	}
-	if group := p.Node.At("roleRef", "apiGroup"); strings.HasSuffix(p.Kind, "RoleBinding") && group.IsScalar() && group.Text == "" {
+	group := p.Node.At("roleRef", "apiGroup")
+	if strings.HasSuffix(p.Kind, "RoleBinding") && group.IsScalar() && group.Text == "" {
 		p.Errorf(rewritten, group, "the server fills in an empty apiGroup, and Terraform expects it back empty").ReplaceString(rule.Safe, "rbac.authorization.k8s.io")
 	}
-	if plain := p.Node.Get("stringData"); p.Kind == "Secret" && plain.Type() == syntax.Map && plain.First != nil {
+	plain := p.Node.Get("stringData")
+	if p.Kind == "Secret" && plain.Type() == syntax.Map && plain.First != nil {
 		skipped[plain] = true
 		p.stringData(plain)
 	}

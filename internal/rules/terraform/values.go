@@ -1,14 +1,12 @@
 package terraform
 
 import (
-	"encoding/base64"
 	"strconv"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -35,7 +33,12 @@ func (p *pass) values(skipped map[*syntax.Node]bool) {
 	var walk func(n *syntax.Node, t *schema.Type)
 	walk = func(n *syntax.Node, t *schema.Type) {
 		for child := range n.Children() {
-			if field := fieldOf(child, t); !skipped[child] && !p.value(child, field, t) {
+			if skipped[child] {
+				continue
+			}
+			field := fieldOf(child, t)
+			removed := p.value(child, field, t)
+			if !removed {
 				walk(child, field.Type)
 			}
 		}
@@ -53,27 +56,27 @@ func (p *pass) value(n *syntax.Node, field schema.Field, parent *schema.Type) (r
 	switch {
 	case n.Kind == syntax.Null && n.Key != nil:
 		keepsMeaning := t.Custom == nil || !t.Custom.Nullable || t.Custom.Default == nil
-		p.Report(rule.Warning, unmanaged, n, "%s is null, so Terraform's plan never settles", rule.Label(n)).Remove(rule.SafeIf(keepsMeaning))
+		p.Warnf(unmanaged, n, "%s is null, so Terraform's plan never settles", rule.Label(n)).Remove(rule.SafeIf(keepsMeaning))
 		return true
 	// The provider expects the server to change an object's own labels and annotations.
 	case isOmitted(n, field) && (n.Kind != syntax.Map || n.Parent != p.Node.Get("metadata")):
-		p.Report(rule.Error, rewritten, n, "the server omits %s when it is %s, and Terraform expects it back", rule.Label(n), rule.Show(n)).Remove(rule.Safe)
+		p.Errorf(rewritten, n, "the server omits %s when it is %s, and Terraform expects it back", rule.Label(n), rule.Show(n)).Remove(rule.Safe)
 		return true
 	case t.Kind == schema.Quantity && t.Custom == nil:
 		p.quantity(n, parent.Name == "ResourceList")
 	case t.Kind == schema.Bytes && t.Custom == nil && strings.ContainsAny(n.Str(), "\r\n"):
 		joined := strings.NewReplacer("\r", "", "\n", "").Replace(n.Text)
-		p.Report(rule.Error, rewritten, n, "the server stores %s without its line breaks, and Terraform expects them back", rule.Label(n)).ReplaceString(rule.Safe, joined)
+		p.Errorf(rewritten, n, "the server stores %s without its line breaks, and Terraform expects them back", rule.Label(n)).ReplaceString(rule.Safe, joined)
 	case t.Kind == schema.Time && t.Custom == nil && !isStoredTime(n.Str()):
 		moment, _ := time.Parse(time.RFC3339, n.Text)
-		p.Report(rule.Error, rewritten, n, "the server stores %s in UTC and whole seconds", rule.Label(n)).ReplaceString(rule.Safe, moment.UTC().Format(time.RFC3339))
+		p.Errorf(rewritten, n, "the server stores %s in UTC and whole seconds", rule.Label(n)).ReplaceString(rule.Safe, moment.UTC().Format(time.RFC3339))
 	case n.Kind == syntax.Int && !p.Document.JSON:
 		p.integer(n)
 	case isRetyped(n):
-		p.Report(rule.Warning, retyped, n, "yamldecode does not keep %s %s as it is written", rule.Label(n), rule.Show(n)).ReplaceString(rule.Safe, n.Text)
+		p.Warnf(retyped, n, "yamldecode does not keep %s %s as it is written", rule.Label(n), rule.Show(n)).ReplaceString(rule.Safe, n.Text)
 	}
 	if key := n.Key; key != nil && isRetyped(key) {
-		p.Report(rule.Warning, retyped, key, "yamldecode does not keep the key %s as it is written", rule.Show(key)).Rename(rule.Safe, key.Text)
+		p.Warnf(retyped, key, "yamldecode does not keep the key %s as it is written", rule.Show(key)).Rename(rule.Safe, key.Text)
 	}
 	return false
 }
@@ -83,11 +86,14 @@ func isOmitted(n *syntax.Node, field schema.Field) bool {
 	if field.Pointer || field.Type.Custom != nil {
 		return false
 	}
-	switch number, isNumber := n.Int(); field.Type.Kind {
+	switch field.Type.Kind {
 	case schema.List, schema.Map:
 		return n.IsEmpty()
 	case schema.String, schema.Bytes, schema.IntOrString, schema.Int32, schema.Int64:
-		return field.OmitEmpty && (n.Kind == syntax.String && n.Text == "" || isNumber && number == 0)
+		number, isNumber := n.Int()
+		isZero := isNumber && number == 0
+		isEmptyText := n.Kind == syntax.String && n.Text == ""
+		return field.OmitEmpty && (isZero || isEmptyText)
 	}
 	return field.OmitEmpty && n.Kind == syntax.Bool && !n.True()
 }
@@ -97,14 +103,20 @@ func isStoredTime(text string) bool {
 	return err != nil || moment.UTC().Format(time.RFC3339) == text
 }
 
-// isRetyped reports whether yamldecode makes a time or a number of what kubectl reads as a string.
+// isRetyped reports whether yamldecode turns what kubectl reads as a string into a time or a number.
 func isRetyped(n *syntax.Node) bool {
 	if n.Kind != syntax.String || n.Style != syntax.Plain || n.IsTagged() {
 		return false
 	}
-	mantissa, exponent, found := strings.Cut(strings.ToLower(n.Text), "e")
+	return syntax.IsTimestamp(n.Text) || isScientific(n.Text)
+}
+
+// isScientific matches such as 12e345.
+func isScientific(text string) bool {
+	mantissa, exponent, found := strings.Cut(strings.ToLower(text), "e")
 	kind := syntax.Resolve(mantissa)
-	return syntax.IsTimestamp(n.Text) || found && (kind == syntax.Int || kind == syntax.Float) && syntax.IsDigits(strings.TrimLeft(exponent, "+-"))
+	isNumber := kind == syntax.Int || kind == syntax.Float
+	return found && isNumber && syntax.IsDigits(strings.TrimLeft(exponent, "+-"))
 }
 
 func (p *pass) integer(n *syntax.Node) {
@@ -113,7 +125,7 @@ func (p *pass) integer(n *syntax.Node) {
 	if !fits || decimal == n.Text {
 		return
 	}
-	f := p.Report(rule.Warning, retyped, n, "yamldecode may not read %s %s as kubectl does", rule.Label(n), rule.Show(n))
+	f := p.Warnf(retyped, n, "yamldecode may not read %s %s as kubectl does", rule.Label(n), rule.Show(n))
 	f.Replace(rule.SafeIf(!decode.HasDoubtfulBase(n)), decimal)
 }
 
@@ -132,44 +144,7 @@ func (p *pass) quantity(n *syntax.Node, rounded bool) {
 	stored.Add(q)
 	stored.Format = q.Format
 	if canonical := stored.String(); ok && canonical != n.Text {
-		p.Report(rule.Error, rewritten, n, "the server stores %s %s as %s, and Terraform expects it back unchanged", rule.Label(n), rule.Show(n), rule.Reveal(n, canonical)).
+		p.Errorf(rewritten, n, "the server stores %s %s as %s, and Terraform expects it back unchanged", rule.Label(n), rule.Show(n), rule.Reveal(n, canonical)).
 			ReplaceString(rule.Safe, canonical)
 	}
-}
-
-func (p *pass) stringData(plain *syntax.Node) {
-	f := p.Report(rule.Error, rewritten, plain, "the server turns stringData into data, and Terraform expects it back")
-	encoded := func(n *syntax.Node) string { return base64.StdEncoding.EncodeToString([]byte(n.Str())) }
-	intents := []edit.Intent{edit.Rename(plain, "data")}
-	for entry := range plain.Children() {
-		// A hidden key may be a line of the value above it.
-		isText := entry.Kind == syntax.String || !entry.IsSet()
-		if !isText || strings.HasPrefix(entry.Text, "ENC[") || entry.Key.IsSecret() {
-			return
-		}
-		if decode.HoldsPlaceholder(entry.Text) {
-			f.Message += "; encode it once its placeholders are filled in"
-			return
-		}
-		intents = append(intents, edit.SetString(entry, encoded(entry)))
-	}
-	switch data := p.Node.Get("data"); {
-	case data == nil:
-	case data.First == nil:
-		intents = append(intents, edit.Remove(data))
-	default:
-		// Both maps become one, in which stringData wins as it does on the server.
-		var entries []string
-		findPlain := plain.Finder()
-		for entry := range data.Children() {
-			if findPlain.Get(entry.Name()) == nil {
-				entries = append(entries, syntax.Quote(entry.Name())+":"+syntax.Quote(entry.Str()))
-			}
-		}
-		for entry := range plain.Children() {
-			entries = append(entries, syntax.Quote(entry.Name())+":"+syntax.Quote(encoded(entry)))
-		}
-		intents = []edit.Intent{edit.Set(data, "{"+strings.Join(entries, ",")+"}"), edit.Remove(plain)}
-	}
-	f.Repair(rule.Safe, "encode it under data", intents...)
 }

@@ -13,8 +13,9 @@ import (
 // Its path is that of a finding, and computed has those of the resource's computed_fields.
 func (t *Target) Weigh(f *rule.Fault, path string, isInHCL bool, computed []string) rule.Severity {
 	isComputed := slices.ContainsFunc(computed, func(field string) bool { return strings.HasPrefix(path, field) })
+	neverSettles := f.Rule == unmanaged && f.Severity == rule.Warning
 	switch {
-	case isComputed && (f.Rule == rewritten || f.Rule == unmanaged && f.Severity == rule.Warning):
+	case isComputed && (f.Rule == rewritten || neverSettles):
 		return ""
 	case !t.converts(f):
 		return f.Severity
@@ -40,7 +41,7 @@ func (t *Target) converts(f *rule.Fault) bool {
 	return false
 }
 
-// losesSpelling matches such as 1.10 and yes, of which Terraform makes another text.
+// losesSpelling matches such as 1.10 and yes, which Terraform turns into another text.
 func losesSpelling(n *syntax.Node, isInHCL bool) bool {
 	switch n.Kind {
 	case syntax.Float:
