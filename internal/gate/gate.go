@@ -9,10 +9,10 @@ import (
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
-// Gate is the name of one.
+// Gate is the name of a feature gate.
 type Gate string
 
-// Those that a rule asks about.
+// The gates that a rule asks about.
 const (
 	ContainerRestartRules              Gate = "ContainerRestartRules"
 	ContainerStopSignals               Gate = "ContainerStopSignals"

@@ -5,7 +5,7 @@ import "slices"
 const (
 	// maxObjects keeps the memory for a stream from growing with its length.
 	maxObjects = 20_000
-	// maxCandidates keeps the work in step with the count of objects. So many give no one answer anyway.
+	// maxCandidates keeps the work linear in the count of objects. More candidates give no clear answer anyway.
 	maxCandidates = 100
 )
 
@@ -17,7 +17,7 @@ type Source struct {
 	isPartial bool
 }
 
-// Add takes in some more.
+// Add appends objects. Past maxObjects, the source forgets them all.
 func (s *Source) Add(objects []Object) {
 	switch {
 	case s.isPartial || len(s.objects)+len(objects) > maxObjects:

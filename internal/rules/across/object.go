@@ -25,7 +25,7 @@ func hashOf(texts ...string) (h hash) {
 	return h
 }
 
-// Object is what an index keeps of one. Nothing in it points into the text.
+// Object is what an index keeps of an object. Nothing in it points into the text.
 type Object struct {
 	// address is of the group, the kind and the name.
 	address, namespace, apiVersion, text hash
@@ -39,7 +39,7 @@ type Object struct {
 	isHook bool
 }
 
-// Reduce makes an Object.
+// Reduce turns a parsed object into its hashes.
 func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string) Object {
 	metadata := root.Get("metadata")
 	o := Object{apiVersion: hashOf(apiVersion), text: hashOf(doc.Source(root)), isHook: rule.IsHook(root)}

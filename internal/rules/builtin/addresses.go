@@ -15,7 +15,11 @@ var (
 	// routableIP is an address that another Pod could reach.
 	routableIP = &format{"an IP address that is not unspecified, loopback or link-local", func(s string) bool {
 		ip := netutils.ParseIPSloppy(s)
-		return ip != nil && !ip.IsUnspecified() && !ip.IsLoopback() && !ip.IsLinkLocalUnicast() && !ip.IsLinkLocalMulticast()
+		if ip == nil {
+			return false
+		}
+		isLinkLocal := ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast()
+		return !ip.IsUnspecified() && !ip.IsLoopback() && !isLinkLocal
 	}}
 	cidr = &format{"a CIDR, such as 10.0.0.0/8", func(s string) bool {
 		_, _, err := netutils.ParseCIDRSloppy(s)
@@ -86,7 +90,8 @@ func onePerFamily(list field) {
 	var seen names
 	for item := range list.maxItems(2).items() {
 		family := familyOf(item.text())
-		item.conflictIf(family != "" && !seen.add(family), "is of the same IP family as the one before it")
+		isNew := seen.add(family)
+		item.conflictIf(family != "" && !isNew, "is of the same IP family as the one before it")
 	}
 }
 

@@ -12,7 +12,11 @@ var (
 	}}
 	webhookURL = &format{"an https URL without user, query or fragment", func(s string) bool {
 		u, err := url.Parse(s)
-		return err == nil && u.Scheme == "https" && u.Host != "" && u.User == nil && u.Fragment == "" && u.RawQuery == ""
+		if err != nil {
+			return false
+		}
+		hasExtras := u.User != nil || u.Fragment != "" || u.RawQuery != ""
+		return u.Scheme == "https" && u.Host != "" && !hasExtras
 	}}
 	webhookPath = &format{`"/" and lower-case DNS names between slashes`, func(s string) bool {
 		for part := range strings.SplitSeq(strings.TrimSuffix(strings.TrimPrefix(s, "/"), "/"), "/") {
@@ -52,7 +56,8 @@ func matchConditions(conditions field) {
 }
 
 func reviewVersions(versions field) {
-	versions.unique("").eachIs(dns1035Label).invalidIf(!versions.has("v1") && !versions.has("v1beta1"), "must include v1 or v1beta1")
+	versions.unique("").eachIs(dns1035Label)
+	versions.invalidIf(!versions.has("v1") && !versions.has("v1beta1"), "must include v1 or v1beta1")
 }
 
 func clientConfig(config field) {
@@ -104,7 +109,10 @@ var (
 	}}
 	groupVersion = &format{"such as v1 or example.com/v1", func(s string) bool {
 		group, version, hasGroup := strings.Cut(s, "/")
-		return hasGroup && (group == "" || isSubdomain(group)) && dns1035Label.matches(version) || !hasGroup && dns1035Label.matches(s)
+		if !hasGroup {
+			return dns1035Label.matches(s)
+		}
+		return (group == "" || isSubdomain(group)) && dns1035Label.matches(version)
 	}}
 )
 
@@ -116,7 +124,8 @@ func admissionPolicy(root field) {
 	params.get("kind").is(kindName)
 	matchResources(spec.ptr("matchConstraints").required().needs("resourceRules"))
 	matchConditions(spec.get("matchConditions"))
-	for validation := range spec.get("validations").requiredIf(spec.get("auditAnnotations").isUnset(), "without auditAnnotations").items() {
+	validations := spec.get("validations").requiredIf(spec.get("auditAnnotations").isUnset(), "without auditAnnotations")
+	for validation := range validations.items() {
 		validation.get("message").is(oneLine)
 		validation.needs("expression").ptr("reason").enum("Unauthorized", "Forbidden", "Invalid", "RequestEntityTooLarge")
 	}
@@ -148,9 +157,11 @@ func admissionPolicyBinding(root field) {
 
 func apiService(root field) {
 	spec := root.get("spec")
-	group, version := spec.get("group").is(subdomain), spec.get("version").required().is(dns1035Label)
+	group := spec.get("group").is(subdomain)
+	version := spec.get("version").required().is(dns1035Label)
 	group.requiredIf(version.text() != "v1", "unless version is v1")
-	if name := root.get("metadata").get("name"); name.isString() && name.text() != version.text()+"."+group.text() {
+	name := root.at("metadata", "name")
+	if name.isString() && name.text() != version.text()+"."+group.text() {
 		name.fail(conflict, `must be spec.version, "." and spec.group`)
 	}
 	spec.get("groupPriorityMinimum").required().between(1, 20000)
@@ -158,5 +169,6 @@ func apiService(root field) {
 	service := spec.ptr("service").needs("name", "namespace")
 	service.ptr("port").port()
 	bundle := spec.get("caBundle").forbiddenIf(service.isUnset(), "without a service")
-	spec.get("insecureSkipTLSVerify").forbiddenIf(service.isUnset(), "without a service").forbiddenIf(bundle.isSet(), "with a caBundle")
+	insecure := spec.get("insecureSkipTLSVerify").forbiddenIf(service.isUnset(), "without a service")
+	insecure.forbiddenIf(bundle.isSet(), "with a caBundle")
 }

@@ -26,7 +26,8 @@ func podAnnotations(all, spec field) {
 		case key == "kubernetes.io/config.mirror":
 			annotation.key().forbiddenIf(spec.get("nodeName").isUnset(), "without a nodeName")
 		case key == "scheduler.alpha.kubernetes.io/tolerations" && text != "":
-			annotation.invalidIf(json.Unmarshal([]byte(text), new([]map[string]json.RawMessage)) != nil, "must be a list of tolerations in JSON")
+			err := json.Unmarshal([]byte(text), new([]map[string]json.RawMessage))
+			annotation.invalidIf(err != nil, "must be a list of tolerations in JSON")
 		case key == "controller.kubernetes.io/pod-deletion-cost":
 			_, err := strconv.ParseInt(text, 10, 32)
 			isPadded := strings.HasPrefix(text, "+") || len(text) > 1 && text[0] == '0'

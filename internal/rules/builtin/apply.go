@@ -55,7 +55,8 @@ func (f field) appliesByKey(key string) field {
 		if key != "" {
 			item = item.get(key)
 		}
-		item.warnIf(item.text() != "" && !seen.add(item.text()), rule.DuplicateItem, twice)
+		isNew := seen.add(item.text())
+		item.warnIf(item.text() != "" && !isNew, rule.DuplicateItem, twice)
 	}
 	return f
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/gate"
-	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 func autoscaler(root field) {
@@ -55,7 +54,8 @@ func objectReference(ref field) {
 
 func metric(m field) {
 	kind := m.get("type").required().enum("Resource", "ContainerResource", "Pods", "Object", "External").text()
-	m.atMostOne("resource", "pods", "object", "external").since(27).atMostOne("resource", "containerResource", "pods", "object", "external")
+	m.atMostOne("resource", "pods", "object", "external")
+	m.since(27).atMostOne("resource", "containerResource", "pods", "object", "external")
 	for _, key := range [...]string{"resource", "containerResource", "pods", "object", "external"} {
 		source := m.ptr(key).requiredIf(strings.EqualFold(kind, key), "for this type")
 		if !source.isSet() || key == "containerResource" && !m.atLeast(27) {
@@ -89,9 +89,7 @@ func metricTarget(source field, amounts ...string) field {
 	target.get("type").required().enum("Utilization", "Value", "AverageValue")
 	target.ptr("averageUtilization").positive()
 	for _, key := range [...]string{"value", "averageValue"} {
-		if q, ok := target.ptr(key).quantity(); ok && q.Sign() <= 0 {
-			target.ptr(key).fail(rule.InvalidValue, "must be above zero")
-		}
+		target.ptr(key).positiveQuantity()
 	}
 	return target
 }

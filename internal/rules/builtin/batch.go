@@ -27,13 +27,17 @@ func job(root field) {
 	root.get("metadata").get("name").maxLength(63)
 	generatedLabels(root)
 	for expression := range selector.get("matchExpressions").items() {
-		isGenerated := strings.HasSuffix(expression.get("key").text(), "controller-uid") || strings.HasSuffix(expression.get("key").text(), "job-name")
+		isGenerated := isGeneratedLabel(expression.get("key").text())
 		needsLabel := expression.get("operator").text() == "In" || expression.get("operator").text() == "Exists"
 		expression.forbiddenIf(needsLabel && !isGenerated, "unless manualSelector is true")
 	}
 	for label := range selector.get("matchLabels").entries() {
-		label.forbiddenIf(!strings.HasSuffix(label.node.Name(), "controller-uid") && !strings.HasSuffix(label.node.Name(), "job-name"), "unless manualSelector is true")
+		label.forbiddenIf(!isGeneratedLabel(label.node.Name()), "unless manualSelector is true")
 	}
+}
+
+func isGeneratedLabel(key string) bool {
+	return strings.HasSuffix(key, "controller-uid") || strings.HasSuffix(key, "job-name")
 }
 
 // generatedLabels finds those that the server sets, as an exported Job has them.
@@ -42,7 +46,8 @@ func generatedLabels(root field) {
 	for _, prefix := range [...]string{"", "batch.kubernetes.io/"} {
 		own := labels.when(prefix == "" || labels.atLeast(27))
 		own.ptr(prefix+"controller-uid").forbiddenIf(true, "unless manualSelector is true")
-		own.ptr(prefix+"job-name").conflictIf(own.ptr(prefix+"job-name").text() != name, "must be the Job's name")
+		jobName := own.ptr(prefix + "job-name")
+		jobName.conflictIf(jobName.text() != name, "must be the Job's name")
 	}
 }
 
@@ -58,7 +63,8 @@ const manyIndexes = 100_000
 
 func indexLimits(spec, perIndex field) {
 	completions := spec.ptr("completions").numberOr(1)
-	failed := spec.ptr("maxFailedIndexes").since(29).between(0, manyIndexes).forbiddenIf(perIndex.isUnset(), "without backoffLimitPerIndex")
+	failed := spec.ptr("maxFailedIndexes").since(29).between(0, manyIndexes)
+	failed.forbiddenIf(perIndex.isUnset(), "without backoffLimitPerIndex")
 	failed.conflictIf(failed.numberOr(0) > completions, "is above completions")
 	if perIndex.isSet() && completions > manyIndexes {
 		failed.requiredIf(true, "with so many completions").between(0, manyIndexes/10)
@@ -86,7 +92,8 @@ func countIndexes(text string, completions int64) (count int64, isValid bool) {
 		if isRange && err == nil {
 			last, err = strconv.ParseInt(to, 10, 32)
 		}
-		if err != nil || first <= previous || isRange && last <= first || last >= completions {
+		isRising := first > previous && (!isRange || last > first)
+		if err != nil || !isRising || last >= completions {
 			return 0, text == ""
 		}
 		count, previous = count+last-first+1, last
@@ -98,9 +105,11 @@ func jobSpec(spec field) {
 	for _, key := range [...]string{"parallelism", "completions", "activeDeadlineSeconds", "backoffLimit", "ttlSecondsAfterFinished"} {
 		spec.ptr(key).notNegative()
 	}
-	indexed := strings.EqualFold(spec.ptr("completionMode").enum("NonIndexed", "Indexed").text(), "Indexed")
-	// With neither of the two, a Job's completions default to 1.
-	spec.ptr("completions").requiredIf(indexed && (spec.ptr("parallelism").isSet() || spec.subject.Kind == "CronJob"), "when completionMode is Indexed")
+	mode := spec.ptr("completionMode").enum("NonIndexed", "Indexed")
+	indexed := strings.EqualFold(mode.text(), "Indexed")
+	// A Job's completions default to 1 if parallelism is unset too.
+	hasNoDefault := spec.ptr("parallelism").isSet() || spec.subject.Kind == "CronJob"
+	spec.ptr("completions").requiredIf(indexed && hasNoDefault, "when completionMode is Indexed")
 	spec.ptr("parallelism").when(indexed).between(0, 100_000)
 	perIndex := spec.ptr("backoffLimitPerIndex").since(29).notNegative().forbiddenIf(!indexed, "unless completionMode is Indexed")
 	indexLimits(spec, perIndex)
@@ -112,7 +121,8 @@ func jobSpec(spec field) {
 	restart := template.get("spec").get("restartPolicy").requiredIf(true, "in a Job: OnFailure or Never").enum("OnFailure", "Never")
 	policy := spec.ptr("podFailurePolicy").since(26).forbiddenIf(restart.text() == "OnFailure", "unless restartPolicy is Never")
 	policy.get("rules").maxItems(20).each(func(r field) { failureRule(r, spec) })
-	spec.ptr("podReplacementPolicy").since(29).enum("TerminatingOrFailed", "Failed").when(policy.isSet()).enum("Failed")
+	replacement := spec.ptr("podReplacementPolicy").since(29).enum("TerminatingOrFailed", "Failed")
+	replacement.when(policy.isSet()).enum("Failed")
 	podTemplate(template, field{})
 }
 
@@ -129,7 +139,8 @@ func failureRule(r, spec field) {
 	last := int64(math.MinInt64)
 	for value := range codes.get("values").maxItems(255).items() {
 		if code, ok := value.number(); ok {
-			value.invalidIf(code <= last, "must be above the value before it").invalidIf(code == 0 && operator.text() == "In", "must not be 0 with In")
+			value.invalidIf(code <= last, "must be above the value before it")
+			value.invalidIf(code == 0 && operator.text() == "In", "must not be 0 with In")
 			last = code
 		}
 	}
@@ -169,14 +180,21 @@ func schedule(f field) {
 	}
 }
 
-// timeZone holds the form too, since some systems find a zone in any case.
+// timeZone checks the spelling too, since some systems ignore case when they look for a zone.
 var timeZone = &format{"the name of a time zone, such as Etc/UTC", func(s string) bool {
 	for part := range strings.SplitSeq(s, "/") {
-		if part == "" || len(part) > 14 || classOf[part[0]] != upper && part != "posix" && part != "right" ||
-			!consistsOf(strings.ReplaceAll(part, "+", ""), lower|upper|digit|dash|punctuation) {
+		if !isZonePart(part) {
 			return false
 		}
 	}
 	_, err := time.LoadLocation(s)
 	return s != "Local" && err == nil
 }}
+
+func isZonePart(part string) bool {
+	if part == "" || len(part) > 14 {
+		return false
+	}
+	startsWell := classOf[part[0]] == upper || part == "posix" || part == "right"
+	return startsWell && consistsOf(strings.ReplaceAll(part, "+", ""), nameBytes)
+}

@@ -15,9 +15,8 @@ import (
 
 var signerName = &format{`a DNS name with a dot, "/" and a name, such as example.com/signer`, func(s string) bool {
 	domain, name, _ := strings.Cut(s, "/")
-	isNoLabel := func(part string) bool { return !isLabel(part) }
-	isDomain := len(domain) <= 253 && strings.Contains(domain, ".") && !slices.ContainsFunc(strings.Split(domain, "."), isNoLabel)
-	return isDomain && len(s) <= 571 && !slices.ContainsFunc(strings.Split(name, "."), func(part string) bool { return !isSubdomain(part) })
+	isDomain := len(domain) <= 253 && strings.Contains(domain, ".") && allParts(domain, isLabel)
+	return isDomain && len(s) <= 571 && allParts(name, isSubdomain)
 }}
 
 var keyUsages = []string{

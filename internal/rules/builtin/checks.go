@@ -4,12 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -22,8 +18,11 @@ func (f field) required() field {
 
 // needs requires each of some fields, if f is set.
 func (f field) needs(keys ...string) field {
-	for i := 0; f.isSet() && i < len(keys); i++ {
-		f.get(keys[i]).required()
+	if !f.isSet() {
+		return f
+	}
+	for _, key := range keys {
+		f.get(key).required()
 	}
 	return f
 }
@@ -129,10 +128,13 @@ func (f field) setAmong(keys []string) (set []*syntax.Node) {
 }
 
 func (f field) atMostOne(keys ...string) field {
-	if n := f.value(); n != nil && n.First != nil && n.First.Next != nil {
-		if set := f.setAmong(keys); len(set) > 1 {
-			f.with(set[1]).fail(conflict, "cannot be set together with "+set[0].Name())
-		}
+	n := f.value()
+	hasSeveral := n != nil && n.First != nil && n.First.Next != nil
+	if !hasSeveral {
+		return f
+	}
+	if set := f.setAmong(keys); len(set) > 1 {
+		f.with(set[1]).fail(conflict, "cannot be set together with "+set[0].Name())
 	}
 	return f
 }
@@ -152,97 +154,9 @@ func (f field) atLeastOne(keys ...string) field {
 
 func (f field) exactlyOne(keys ...string) field { return f.atLeastOne(keys...).atMostOne(keys...) }
 
-// names is a set that does not allocate while it is small.
-type names struct {
-	few   [8]string
-	count int
-	many  map[string]bool
-}
-
-func (s *names) has(name string) bool {
-	return slices.Contains(s.few[:s.count], name) || s.many[name]
-}
-
-// add returns false if the name is there already.
-func (s *names) add(name string) bool {
-	switch {
-	case s.has(name):
-		return false
-	case s.count < len(s.few):
-		s.few[s.count] = name
-		s.count++
-	case s.many == nil:
-		s.many = map[string]bool{name: true}
-	default:
-		s.many[name] = true
-	}
-	return true
-}
-
-// distinct reports a value that is in the set already.
-func (f field) distinct(seen *names) field {
-	if text := f.text(); text != "" && !seen.add(text) {
-		f.fail(rule.DuplicateItem, "is used twice")
-	}
-	return f
-}
-
-// distinctBy is distinct for an item whose identity has several parts.
-func (f field) distinctBy(seen *names, what string, parts ...string) {
-	if !seen.add(strings.Join(parts, "\x00")) {
-		f.fail(rule.DuplicateItem, "has the same "+what+" as an earlier one")
-	}
-}
-
-// unique requires the items of a list to differ: in a key, or with "" as a whole.
-func (f field) unique(key string) field {
-	var seen names
-	for item := range f.items() {
-		if key != "" {
-			item = item.get(key)
-		}
-		item.distinct(&seen)
-	}
-	return f
-}
-
 func (f field) textOr(fallback string) string {
 	if text := f.text(); text != "" {
 		return text
 	}
 	return fallback
-}
-
-func (f field) quantity() (q resource.Quantity, ok bool) {
-	n := f.value()
-	text := strings.TrimSpace(n.Str())
-	if n.IsNumber() || n.Type() == syntax.Null {
-		json, _ := n.AppendJSON(nil)
-		text = strings.Replace(string(json), "null", "0", 1)
-	}
-	return decode.ParseQuantity(text)
-}
-
-func (f field) notNegativeQuantity() field {
-	if strings.HasPrefix(f.text(), "-") {
-		q, _ := f.quantity()
-		f.invalidIf(q.Sign() < 0, "must not be negative")
-	}
-	return f
-}
-
-// notAbove reports a quantity that is larger than another.
-func (f field) notAbove(other field, what string) {
-	if !f.isSet() || !other.isSet() || f.text() == other.text() {
-		return
-	}
-	low, lowOK := f.quantity()
-	if high, ok := other.quantity(); ok && lowOK && low.Cmp(high) > 0 {
-		// The server rounds both up to thousandths first.
-		low.RoundUp(resource.Milli)
-		high.RoundUp(resource.Milli)
-		if low.Cmp(high) > 0 {
-			f.fail(conflict, "is above "+what+" "+rule.Show(other.node))
-		}
-	}
 }

@@ -49,7 +49,10 @@ func node(root field) {
 	}
 	for _, key := range [...]string{"capacity", "allocatable"} {
 		for amount := range root.at("status", key).entries() {
-			amount.notNegativeQuantity().when(amount.node.Name() == "pods" || isExtendedResource(amount.node.Name())).check(wholeQuantity)
+			amount.notNegativeQuantity()
+			if name := amount.node.Name(); name == "pods" || isExtendedResource(name) {
+				wholeQuantity(amount)
+			}
 		}
 	}
 }
@@ -107,7 +110,7 @@ func controllerRevision(root field) {
 	root.get("revision").notNegative()
 }
 
-// hostName warns of a workload's name that its Pods' host names are made of.
+// hostName warns of a workload's name that would give its Pods bad host names.
 func hostName(root field) {
 	name := root.at("metadata", "name").since(27)
 	name.warnIf(!isLabel(name.text()) && isSubdomain(name.text()), rule.InvalidValue, "goes into the host names of Pods, and should have no dot and at most 63 characters")

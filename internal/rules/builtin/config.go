@@ -14,7 +14,8 @@ import (
 const maxData = 1 << 20
 
 func decodedSize(encoded string) int {
-	return (len(strings.TrimRight(encoded, "=\r\n")) - strings.Count(strings.TrimRight(encoded, "=\r\n"), "\n")) * 3 / 4
+	unpadded := strings.TrimRight(encoded, "=\r\n")
+	return (len(unpadded) - strings.Count(unpadded, "\n")) * 3 / 4
 }
 
 func configMap(root field) {
@@ -32,26 +33,31 @@ func configMap(root field) {
 	limitData(size, root.get("data"), binary)
 }
 
-// jsonFile takes several values in a row too, as JSON Lines are.
 func jsonFile(entry field) {
 	text := strings.TrimPrefix(entry.text(), "\ufeff")
 	if !entry.isString() || !strings.HasSuffix(entry.node.Name(), ".json") || json.Valid([]byte(text)) {
 		return
 	}
-	for values := json.NewDecoder(strings.NewReader(text)); ; {
+	at, isBroken := jsonFault(text)
+	if isBroken && !isMoreThanJSON(text, at) {
+		line := 1 + strings.Count(text[:at], "\n")
+		entry.subject.Warnf(embeddedJSON, entry.node, "%s holds no JSON: it goes wrong on its line %d", entry.name(), line)
+	}
+}
+
+// jsonFault finds where a text goes wrong. It takes several values in a row too, as JSON Lines are.
+func jsonFault(text string) (at int, isBroken bool) {
+	values := json.NewDecoder(strings.NewReader(text))
+	for {
 		err := values.Decode(new(json.RawMessage))
 		if errors.Is(err, io.EOF) {
-			return
+			return 0, false
+		}
+		if problem, ok := errors.AsType[*json.SyntaxError](err); ok {
+			return min(int(problem.Offset), len(text)), true
 		}
 		if err != nil {
-			at := min(int(values.InputOffset()), len(text))
-			if problem, ok := errors.AsType[*json.SyntaxError](err); ok {
-				at = min(int(problem.Offset), len(text))
-			}
-			if !isMoreThanJSON(text, at) {
-				entry.subject.Warnf(embeddedJSON, entry.node, "%s holds no JSON: it goes wrong on its line %d", entry.name(), 1+strings.Count(text[:at], "\n"))
-			}
-			return
+			return min(int(values.InputOffset()), len(text)), true
 		}
 	}
 }
@@ -103,7 +109,8 @@ func secret(root field) {
 	case "kubernetes.io/ssh-auth":
 		needs(data.get("ssh-privatekey").isSet() || plain.get("ssh-privatekey").isSet(), "the key ssh-privatekey")
 	case "kubernetes.io/service-account-token":
-		needs(root.get("metadata").get("annotations").get("kubernetes.io/service-account.name").isSet(), "the annotation kubernetes.io/service-account.name")
+		const key = "kubernetes.io/service-account.name"
+		needs(root.at("metadata", "annotations", key).isSet(), "the annotation "+key)
 	case "kubernetes.io/dockerconfigjson", "kubernetes.io/dockercfg":
 		key := "." + strings.TrimPrefix(kind.text(), "kubernetes.io/")
 		needs(has(key), "the key "+key)
@@ -114,11 +121,11 @@ func secret(root field) {
 func dockerConfig(encoded, plain field) {
 	value, text := plain, []byte(plain.text())
 	if !plain.isSet() {
-		var err error
-		if text, err = base64.StdEncoding.DecodeString(encoded.text()); err != nil {
+		decoded, err := base64.StdEncoding.DecodeString(encoded.text())
+		if err != nil {
 			return
 		}
-		value = encoded
+		value, text = encoded, decoded
 	}
 	var object map[string]json.RawMessage
 	value.invalidIf(json.Unmarshal(text, &object) != nil, "must hold a JSON object")

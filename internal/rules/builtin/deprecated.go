@@ -92,13 +92,17 @@ func oldPodAnnotation(annotation, spec field) {
 	case key == "security.alpha.kubernetes.io/sysctls", key == "security.alpha.kubernetes.io/unsafe-sysctls":
 		annotation.key().isDeprecated("it has no effect, so use securityContext.sysctls")
 	case key == podSeccomp, strings.HasPrefix(key, containerSeccomp):
-		annotation.key().when(profileFor(key, spec, "seccompProfile").isUnset()).isDeprecated("it has no effect from 1.27 on, so use securityContext.seccompProfile")
+		if profileFor(key, spec, "seccompProfile").isUnset() {
+			annotation.key().isDeprecated("it has no effect from 1.27 on, so use securityContext.seccompProfile")
+		}
 	case strings.HasPrefix(key, containerAppArmor):
-		annotation.key().since(30).when(profileFor(key, spec, "appArmorProfile").isUnset()).isDeprecated("use securityContext.appArmorProfile")
+		if profileFor(key, spec, "appArmorProfile").isUnset() {
+			annotation.key().since(30).isDeprecated("use securityContext.appArmorProfile")
+		}
 	}
 }
 
-// oldAnnotation reports one of an object's own.
+// oldAnnotation reports a deprecated annotation in an object's own metadata.
 func oldAnnotation(root field, key, advice string) {
 	if annotation := root.at("metadata", "annotations").ptr(key); annotation.isSet() {
 		annotation.key().isDeprecated(advice)

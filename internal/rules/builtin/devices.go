@@ -23,7 +23,9 @@ var (
 			name = s
 		}
 		name, _, hasMore := strings.Cut(name, "/")
-		return hasMore || len(name) <= 32 && isIdentifier(name) && (!hasDomain || anyCaseDomain.matches(domain))
+		isName := len(name) <= 32 && isIdentifier(name)
+		isDomainValid := !hasDomain || anyCaseDomain.matches(domain)
+		return hasMore || isName && isDomainValid
 	}}
 	fullAttributeName = &format{`a DNS name, "/" and at most 32 letters, digits and "_"`, func(s string) bool {
 		return strings.Contains(s, "/") && attributeName.matches(s)
@@ -70,7 +72,8 @@ func deviceClaim(devices field) {
 		choices := request.get("firstAvailable").maxItems(8).unique("name")
 		request.ptr("exactly").onlyIf(choices.isUnset(), "firstAvailable is not set").check(deviceRequest)
 		for choice := range choices.each(deviceRequest).items() {
-			known.add(name.text() + "/" + choice.get("name").required().is(dnsLabel).text())
+			choiceName := choice.get("name").required().is(dnsLabel)
+			known.add(name.text() + "/" + choiceName.text())
 		}
 	}
 	requestsOf := func(item field) {

@@ -8,7 +8,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// field is a place in an object, be there a value or not. Its checks return it,
+// field is a place in an object, with or without a value. Its checks return it,
 // so that they chain, and all but required pass on a field that is unset.
 // It has four words, the most that the compiler keeps in registers.
 type field struct {
@@ -61,7 +61,7 @@ func isZero(n *syntax.Node) bool {
 	case syntax.Bool:
 		return !n.True()
 	case syntax.Int, syntax.Float:
-		if n.Text[0]-'1' < 9 {
+		if first := n.Text[0]; first >= '1' && first <= '9' {
 			return false
 		}
 		value, whole := n.Int()
@@ -162,7 +162,10 @@ func (f field) children(kind syntax.Kind) iter.Seq[field] {
 		if f.value().Type() != kind {
 			return
 		}
-		for n := f.node.First; n != nil && yield(f.with(n)); n = n.Next {
+		for n := f.node.First; n != nil; n = n.Next {
+			if !yield(f.with(n)) {
+				return
+			}
 		}
 	}
 }

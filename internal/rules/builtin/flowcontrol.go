@@ -30,7 +30,9 @@ func (f field) starAlone() field {
 }
 
 var flowURL = &format{`"*", or a path without spaces or "//", which may end in "/*"`, func(s string) bool {
-	return s == "*" || strings.HasPrefix(s, "/") && !strings.Contains(s, "//") && !strings.ContainsAny(strings.TrimSuffix(s, "/*"), " *")
+	isPath := strings.HasPrefix(s, "/") && !strings.Contains(s, "//")
+	hasSpaceOrStar := strings.ContainsAny(strings.TrimSuffix(s, "/*"), " *")
+	return s == "*" || isPath && !hasSpaceOrStar
 }}
 
 func flowSubject(subject field) {
@@ -51,7 +53,8 @@ func flowResources(r field) {
 	flowVerbs(r)
 	r.get("apiGroups").required().starAlone()
 	r.get("resources").required().starAlone()
-	for namespace := range r.get("namespaces").requiredIf(r.get("clusterScope").isUnset(), "unless clusterScope is true").starAlone().items() {
+	namespaces := r.get("namespaces").requiredIf(r.get("clusterScope").isUnset(), "unless clusterScope is true")
+	for namespace := range namespaces.starAlone().items() {
 		namespace.when(namespace.text() != "*").is(dnsLabel)
 	}
 }
@@ -75,7 +78,8 @@ func priorityLevel(root field) {
 
 func queuing(q field) {
 	q.get("queueLengthLimit").positive()
-	queues, hand := q.get("queues").between(1, 10_000_000).numberOr(64), q.get("handSize").positive().numberOr(8)
+	queues := q.get("queues").between(1, 10_000_000).numberOr(64)
+	hand := q.get("handSize").positive().numberOr(8)
 	// The server deals a hand from 60 bits of a hash.
 	const hashBits = 60
 	if hand > queues {

@@ -33,10 +33,10 @@ var (
 		return len(s) <= 15 && isLabel(s) && !strings.Contains(s, "--") && strings.Trim(s, "0123456789-") != ""
 	}}
 	dataKey = &format{`at most 253 letters, digits, "-", "_" and ".", and not start with ".."`, func(s string) bool {
-		return s != "" && len(s) <= 253 && consistsOf(s, lower|upper|digit|dash|punctuation) && s != "." && !strings.HasPrefix(s, "..")
+		return len(s) <= 253 && isFileName(s)
 	}}
 	strictEnvName = &format{`letters, digits, "-", "_" and ".", and not start with a digit`, func(s string) bool {
-		return s != "" && dataKey.matches(s[:min(len(s), 253)]) && consistsOf(s, lower|upper|digit|dash|punctuation) && classOf[s[0]] != digit
+		return isFileName(s) && classOf[s[0]] != digit
 	}}
 	envName = &format{`printable ASCII without "="`, func(s string) bool {
 		return !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '=' })
@@ -52,9 +52,7 @@ var (
 	localPath    = &format{subPath.wanted, func(s string) bool { return subPath.matches(s) && !strings.HasPrefix(s, "..") }}
 	domainPath   = &format{`a DNS name, "/" and a path, such as example.com/controller`, func(s string) bool {
 		host, rest, _ := strings.Cut(s, "/")
-		return isSubdomain(host) && rest != "" && !strings.ContainsFunc(rest, func(r rune) bool {
-			return r > '~' || classOf[r] == 0 && !strings.ContainsRune(`/~%!$&'()*+,;=:`, r)
-		})
+		return isSubdomain(host) && rest != "" && !strings.ContainsFunc(rest, isForbiddenInPath)
 	}}
 )
 
@@ -64,11 +62,16 @@ const (
 	digit
 	dash
 	punctuation
+
+	nameBytes = lower | upper | digit | dash | punctuation
 )
 
 var classOf = func() (table [256]uint8) {
 	for c := range 26 {
-		table['a'+c], table['A'+c], table['0'+c%10] = lower, upper, digit
+		table['a'+c], table['A'+c] = lower, upper
+	}
+	for c := range 10 {
+		table['0'+c] = digit
 	}
 	table['-'], table['_'], table['.'] = dash, punctuation, punctuation
 	return table
@@ -84,7 +87,11 @@ func consistsOf(s string, classes uint8) bool {
 }
 
 func isWord(s string, ends, inner uint8) bool {
-	return s != "" && classOf[s[0]]&ends != 0 && classOf[s[len(s)-1]]&ends != 0 && consistsOf(s, ends|inner)
+	if s == "" {
+		return false
+	}
+	first, last := classOf[s[0]], classOf[s[len(s)-1]]
+	return first&ends != 0 && last&ends != 0 && consistsOf(s, ends|inner)
 }
 
 func isLabel(s string) bool { return len(s) <= 63 && isWord(s, lower|digit, dash) }
@@ -109,4 +116,28 @@ func isQualifiedName(s string) bool {
 
 func hasBackstep(s string) bool {
 	return strings.Contains(s, "..") && slices.Contains(strings.Split(s, "/"), "..")
+}
+
+// allParts reports whether each part between the dots of a name is valid.
+func allParts(name string, isValid func(string) bool) bool {
+	for part := range strings.SplitSeq(name, ".") {
+		if !isValid(part) {
+			return false
+		}
+	}
+	return true
+}
+
+func isKubernetesDomain(domain string) bool {
+	dotted := "." + domain
+	return strings.HasSuffix(dotted, ".k8s.io") || strings.HasSuffix(dotted, ".kubernetes.io")
+}
+
+func isFileName(s string) bool {
+	mayBeFolder := s == "." || strings.HasPrefix(s, "..")
+	return s != "" && !mayBeFolder && consistsOf(s, nameBytes)
+}
+
+func isForbiddenInPath(r rune) bool {
+	return r > '~' || classOf[r] == 0 && !strings.ContainsRune(`/~%!$&'()*+,;=:`, r)
 }

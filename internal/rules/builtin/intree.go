@@ -26,8 +26,8 @@ func inTreeSource(source field, kind string) {
 		source.ptr("lun").when(targets.isSet()).required().between(0, 255)
 	case "flexVolume":
 		for option := range source.get("options").entries() {
-			prefix, _, _ := strings.Cut("."+strings.ToLower(option.node.Name()), "/")
-			option.key().invalidIf(strings.HasSuffix(prefix, ".kubernetes.io") || strings.HasSuffix(prefix, ".k8s.io"), "is reserved for Kubernetes")
+			domain, _, _ := strings.Cut(strings.ToLower(option.node.Name()), "/")
+			option.key().invalidIf(isKubernetesDomain(domain), "is reserved for Kubernetes")
 		}
 	case "flocker":
 		name := source.get("datasetName").requiredIf(source.get("datasetUUID").isUnset(), "without datasetUUID")
@@ -50,7 +50,8 @@ func inTreeSource(source field, kind string) {
 func azureDisk(disk field) {
 	disk.ptr("cachingMode").enum("None", "ReadOnly", "ReadWrite")
 	start := "https://"
-	if disk.ptr("kind").enum("Shared", "Dedicated", "Managed").text() == "Managed" {
+	kind := disk.ptr("kind").enum("Shared", "Dedicated", "Managed")
+	if kind.text() == "Managed" {
 		start = "/subscriptions/"
 	}
 	startsWith(disk.get("diskURI"), start)
@@ -75,9 +76,10 @@ func iscsi(source field) {
 	source.get("lun").between(0, 255)
 	source.get("iqn").is(iscsiName)
 	usesCHAP := source.get("chapAuthDiscovery").isTrue() || source.get("chapAuthSession").isTrue()
-	source.ptr("secretRef").requiredIf(usesCHAP, "for CHAP").when(source.subject.Kind == "PersistentVolume").needs("name")
+	isPersistent := source.subject.Kind == "PersistentVolume"
+	source.ptr("secretRef").requiredIf(usesCHAP, "for CHAP").when(isPersistent).needs("name")
 	name := source.node.Parent.Get("name").Str()
-	if source.subject.Kind == "PersistentVolume" {
+	if isPersistent {
 		name = source.subject.Node.At("metadata", "name").Str()
 	}
 	initiator := source.ptr("initiatorName").is(iscsiName)

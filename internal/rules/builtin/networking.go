@@ -13,9 +13,8 @@ func ingress(root field) {
 	spec.get("rules").requiredIf(!spec.ptr("defaultBackend").isSet(), "without a defaultBackend")
 	spec.ptr("defaultBackend").check(ingressBackend)
 	class := spec.ptr("ingressClassName").is(subdomain)
-	if annotation := root.get("metadata").get("annotations").ptr("kubernetes.io/ingress.class"); class.isSet() && annotation.text() != class.text() {
-		annotation.forbiddenIf(true, "together with another ingressClassName")
-	}
+	annotation := root.at("metadata", "annotations").ptr("kubernetes.io/ingress.class")
+	annotation.forbiddenIf(class.isSet() && annotation.text() != class.text(), "together with another ingressClassName")
 	oldAnnotation(root.since(27).when(class.isUnset()), "kubernetes.io/ingress.class", "use spec.ingressClassName")
 	for tls := range spec.get("tls").items() {
 		tls.get("hosts").eachIs(wildcardHost)
@@ -30,8 +29,8 @@ func ingress(root field) {
 
 func ingressPath(p field) {
 	path := p.get("path")
-	switch p.ptr("pathType").required().enum("Exact", "Prefix", "ImplementationSpecific").text() {
-	case "Exact", "Prefix":
+	kind := p.ptr("pathType").required().enum("Exact", "Prefix", "ImplementationSpecific")
+	if kind.text() == "Exact" || kind.text() == "Prefix" {
 		text := path.required().text()
 		for _, part := range [...]string{"//", "/./", "/../", "%2f", "%2F"} {
 			path.invalidIf(strings.Contains(text, part), "must not hold "+part)
@@ -75,11 +74,14 @@ func networkPolicy(root field) {
 	spec := root.get("spec")
 	labelSelector(spec.get("podSelector"))
 	spec.get("policyTypes").maxItems(2).eachOf("Ingress", "Egress")
-	for _, direction := range [...][2]string{{"ingress", "from"}, {"egress", "to"}} {
-		for r := range spec.get(direction[0]).items() {
-			r.get("ports").each(policyPort)
-			r.get(direction[1]).each(policyPeer)
-		}
+	policyRules(spec.get("ingress"), "from")
+	policyRules(spec.get("egress"), "to")
+}
+
+func policyRules(rules field, peersKey string) {
+	for r := range rules.items() {
+		r.get("ports").each(policyPort)
+		r.get(peersKey).each(policyPeer)
 	}
 }
 
@@ -87,12 +89,14 @@ func policyPort(p field) {
 	protocol(p.ptr("protocol"))
 	port := p.ptr("port").portOrName()
 	first, numeric := port.number()
-	end := p.ptr("endPort").forbiddenIf(port.isUnset() || port.isString() && portName.matches(port.text()), "without a numeric port")
+	isNamed := port.isString() && portName.matches(port.text())
+	end := p.ptr("endPort").forbiddenIf(port.isUnset() || isNamed, "without a numeric port")
 	end.when(numeric).between(first, math.MaxUint16)
 }
 
 func policyPeer(peer field) {
-	peer.atLeastOne("podSelector", "namespaceSelector", "ipBlock").atMostOne("podSelector", "ipBlock").atMostOne("namespaceSelector", "ipBlock")
+	peer.atLeastOne("podSelector", "namespaceSelector", "ipBlock")
+	peer.atMostOne("podSelector", "ipBlock").atMostOne("namespaceSelector", "ipBlock")
 	labelSelector(peer.ptr("podSelector"))
 	labelSelector(peer.ptr("namespaceSelector"))
 	block := peer.ptr("ipBlock").needs("cidr")

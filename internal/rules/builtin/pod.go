@@ -19,9 +19,11 @@ func pod(root field) {
 		image.invalidIf(strings.TrimSpace(image.text()) != image.text(), "must have no space at its ends")
 	}
 	generatedClaims(spec.get("volumes"), root.at("metadata", "name").text())
-	spec.ptr("preemptionPolicy").forbiddenIf(spec.ptr("preemptionPolicy").text() == "Never" && spec.get("priorityClassName").isUnset(), "without a priorityClassName")
+	hasNoClass := spec.get("priorityClassName").isUnset()
+	preemption := spec.ptr("preemptionPolicy")
+	preemption.forbiddenIf(preemption.text() == "Never" && hasNoClass, "without a priorityClassName")
 	spec.dict("overhead").forbiddenIf(spec.ptr("runtimeClassName").isUnset(), "without a runtimeClassName")
-	spec.get("priority").forbiddenIf(spec.get("priorityClassName").isUnset(), "without a priorityClassName")
+	spec.get("priority").forbiddenIf(hasNoClass, "without a priorityClassName")
 	spec.get("nodeName").since(27).forbiddenIf(spec.get("schedulingGates").isSet(), "with schedulingGates")
 }
 
@@ -79,12 +81,14 @@ func podSpec(spec, claims field) {
 		scope.blockVolumes.add(name)
 	}
 	for v := range spec.get("volumes").items() {
-		// A claim replaces the volume of its name.
-		if name := v.get("name").required(); !claimed.has(name.text()) {
-			name.is(dnsLabel).distinct(&scope.volumes)
-			if source := volume(v); source == "persistentVolumeClaim" || source == "ephemeral" {
-				scope.blockVolumes.add(name.text())
-			}
+		name := v.get("name").required()
+		if claimed.has(name.text()) {
+			continue // a claim replaces the volume of its name
+		}
+		name.is(dnsLabel).distinct(&scope.volumes)
+		source := volume(v)
+		if source == "persistentVolumeClaim" || source == "ephemeral" {
+			scope.blockVolumes.add(name.text())
 		}
 	}
 	for claim := range spec.get("resourceClaims").items() {

@@ -21,7 +21,9 @@ var quotaResource = &format{"a standard resource, such as requests.cpu or pods, 
 	if name, found := strings.CutPrefix(s, "limits."); found && !strings.Contains(s, "/") {
 		return name == "cpu" || name == "memory" || name == "ephemeral-storage"
 	}
-	return containerResource.matches(strings.TrimPrefix(s, "requests.")) || strings.Contains(s, "/") && isQualifiedName(s) || s == "requests.storage" || slices.Contains(quotaCounts, s)
+	isRequest := s == "requests.storage" || containerResource.matches(strings.TrimPrefix(s, "requests."))
+	hasDomain := strings.Contains(s, "/") && isQualifiedName(s)
+	return isRequest || hasDomain || slices.Contains(quotaCounts, s)
 }}
 
 func resourceQuota(root field) {
@@ -29,12 +31,15 @@ func resourceQuota(root field) {
 	for amount := range spec.get("hard").entries() {
 		amount.key().is(quotaResource)
 		amount.notNegativeQuantity()
-		if slices.Contains(quotaCounts, amount.node.Name()) || isExtendedResource(amount.node.Name()) && !strings.HasPrefix(amount.node.Name(), "requests.") {
+		name := amount.node.Name()
+		isExtendedCount := isExtendedResource(name) && !strings.HasPrefix(name, "requests.")
+		if isExtendedCount || slices.Contains(quotaCounts, name) {
 			wholeQuantity(amount)
 		}
 	}
 	scopes := spec.get("scopes").each(func(scope field) { quotaScope(scope, spec) })
-	scopes.invalidIf(scopes.has("BestEffort") && scopes.has("NotBestEffort") || scopes.has("Terminating") && scopes.has("NotTerminating"), "has two that rule each other out")
+	hasWithOpposite := func(scope string) bool { return scopes.has(scope) && scopes.has("Not"+scope) }
+	scopes.invalidIf(hasWithOpposite("BestEffort") || hasWithOpposite("Terminating"), "has two that rule each other out")
 	for _, name := range [...]string{"cpu", "memory", "ephemeral-storage", "storage"} {
 		root.subject.AsWarnings(func() {
 			spec.at("hard", "requests."+name).notAbove(spec.at("hard", "limits."+name), "the quota on limits")
@@ -66,7 +71,8 @@ func quotaScope(scope, spec field) {
 			continue
 		}
 		computes := strings.HasSuffix(name, "cpu") || strings.HasSuffix(name, "memory")
-		if !strings.Contains(name, "/") && name != "pods" && (!computes || scope.text() == "BestEffort") {
+		isInScope := name == "pods" || computes && scope.text() != "BestEffort"
+		if !strings.Contains(name, "/") && !isInScope {
 			scope.forbiddenIf(true, "with a quota on "+rule.Label(amount.node))
 		}
 	}
@@ -79,7 +85,8 @@ func limitRange(root field) {
 		forPod := kind.text() == "Pod"
 		limit.dict("default").forbiddenIf(forPod, "when type is Pod")
 		limit.dict("defaultRequest").forbiddenIf(forPod, "when type is Pod")
-		if kind.text() == "PersistentVolumeClaim" && limit.get("min").value().Get("storage") == nil && limit.get("max").value().Get("storage") == nil {
+		boundsStorage := limit.get("min").value().Get("storage") != nil || limit.get("max").value().Get("storage") != nil
+		if kind.text() == "PersistentVolumeClaim" && !boundsStorage {
 			limit.fail(rule.Required, "needs a min or max for storage")
 		}
 		order := [...]string{"min", "defaultRequest", "default", "max"}
@@ -87,7 +94,8 @@ func limitRange(root field) {
 			for amount := range limit.get(key).entries() {
 				amount.key().is(qualifiedName).when(forPod || kind.text() == "Container").is(containerResource)
 				for _, higher := range order[i+1:] {
-					amount.notAbove(limit.with(limit.get(higher).value().Get(amount.node.Name())), higher)
+					bound := limit.get(higher).value().Get(amount.node.Name())
+					amount.notAbove(limit.with(bound), higher)
 				}
 			}
 		}
@@ -107,7 +115,9 @@ func limitRatio(ratio, limit field) {
 	ratio.invalidIf(isQuantity && q.MilliValue() < 1000, "must be at least 1")
 	lowest, hasLowest := limit.get("min").ptr(ratio.node.Name()).quantity()
 	highest, hasHighest := limit.get("max").ptr(ratio.node.Name()).quantity()
-	if isQuantity && hasLowest && hasHighest && lowest.Sign() > 0 {
-		ratio.conflictIf(float64(q.MilliValue()) > float64(highest.MilliValue())/float64(lowest.MilliValue())*1000, "is above max divided by min")
+	hasRange := hasLowest && hasHighest && lowest.Sign() > 0
+	if isQuantity && hasRange {
+		widest := float64(highest.MilliValue()) / float64(lowest.MilliValue())
+		ratio.conflictIf(float64(q.MilliValue()) > widest*1000, "is above max divided by min")
 	}
 }

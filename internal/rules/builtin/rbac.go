@@ -9,12 +9,16 @@ func role(root field) {
 		r.needs("verbs")
 		if urls := r.get("nonResourceURLs"); urls.isSet() {
 			urls.forbiddenIf(root.subject.Kind == "Role", "in a Role")
-			urls.forbiddenIf(r.get("apiGroups").isSet() || r.get("resources").isSet() || r.get("resourceNames").isSet(), "in a rule for resources")
+			isForResources := r.get("apiGroups").isSet() || r.get("resources").isSet() || r.get("resourceNames").isSet()
+			urls.forbiddenIf(isForResources, "in a rule for resources")
 		} else {
 			r.needs("apiGroups", "resources")
 		}
 	}
-	root.ptr("aggregationRule").needs("clusterRoleSelectors").get("clusterRoleSelectors").each(func(selector field) { selectorWith(selector, true) })
+	aggregation := root.ptr("aggregationRule").needs("clusterRoleSelectors")
+	for selector := range aggregation.get("clusterRoleSelectors").items() {
+		selectorWith(selector, true)
+	}
 }
 
 func roleBinding(root field) {
@@ -25,7 +29,8 @@ func roleBinding(root field) {
 	ref.get("name").required().is(pathSegment)
 	for subject := range root.get("subjects").items() {
 		name := subject.get("name").required()
-		if kind := subject.get("kind").required().enum("ServiceAccount", "User", "Group"); strings.EqualFold(kind.text(), "ServiceAccount") {
+		kind := subject.get("kind").required().enum("ServiceAccount", "User", "Group")
+		if strings.EqualFold(kind.text(), "ServiceAccount") {
 			name.is(subdomain)
 			subject.get("apiGroup").forbiddenIf(true, "for a ServiceAccount")
 			subject.get("namespace").requiredIf(!namespaced, "for a ServiceAccount")

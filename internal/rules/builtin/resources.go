@@ -33,7 +33,8 @@ func resources(r field, scope *podScope) {
 			name.fail(reference, "is none of the Pod's resourceClaims")
 		}
 		request := claim.get("request").is(dnsLabel)
-		claim.conflictIf(seen.has(name.text()+"/") || request.isUnset() && seen.has(name.text()), "overlaps with an earlier use of that claim")
+		wasUsed, wasUsedWhole := seen.has(name.text()), seen.has(name.text()+"/")
+		claim.conflictIf(wasUsedWhole || request.isUnset() && wasUsed, "overlaps with an earlier use of that claim")
 		claim.conflictIf(request.isSet() && seen.has(name.text()+"/"+request.text()), "is there twice")
 		seen.add(name.text())
 		seen.add(name.text() + "/" + request.text())

@@ -122,17 +122,19 @@ func spreadConstraints(constraints field) {
 	for c := range constraints.items() {
 		c.get("maxSkew").required().positive()
 		action := c.get("whenUnsatisfiable").required().enum("DoNotSchedule", "ScheduleAnyway")
-		c.distinctBy(&seen, "topologyKey and whenUnsatisfiable", c.get("topologyKey").required().text(), action.text())
+		topology := c.get("topologyKey").required()
+		c.distinctBy(&seen, "topologyKey and whenUnsatisfiable", topology.text(), action.text())
 		c.ptr("minDomains").since(27).positive().forbiddenIf(action.text() == "ScheduleAnyway", "with ScheduleAnyway")
 		c.ptr("nodeAffinityPolicy").since(26).enum("Honor", "Ignore")
 		c.ptr("nodeTaintsPolicy").since(26).enum("Honor", "Ignore")
-		c.get("matchLabelKeys").since(27).eachIs(qualifiedName).forbiddenIf(c.ptr("labelSelector").isUnset(), "without a labelSelector")
-		for key := range c.get("matchLabelKeys").since(27).items() {
+		keys := c.get("matchLabelKeys").since(27).eachIs(qualifiedName)
+		keys.forbiddenIf(c.ptr("labelSelector").isUnset(), "without a labelSelector")
+		for key := range keys.items() {
 			key.conflictIf(isSelectedTwice(c, key.text()) || !c.atLeast(34) && usesOf(c, key.text()) > 0, "is in the labelSelector too")
 		}
 		labelSelector(c.ptr("labelSelector").since(27))
 		matchesNoPod(c)
-		nodeLabel(c.get("topologyKey"))
+		nodeLabel(topology)
 	}
 }
 

@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/gate"
@@ -23,7 +22,8 @@ func service(root field) {
 	clusterIPs(spec)
 	serviceAnnotations(root, balanced)
 	ignoredSettings(spec, headless, external)
-	servicePorts(spec.get("ports").when(!external && !headless || spec.get("ports").isSet()).required(), is("ClusterIP"))
+	spec.get("ports").when(!external && !headless).required()
+	servicePorts(spec.get("ports"), is("ClusterIP"))
 	labels(spec.get("selector"))
 	name := spec.get("externalName").when(external).required()
 	name.invalidIf(name.isString() && !isSubdomain(strings.TrimSuffix(name.text(), ".")), "must be a lower-case DNS name")
@@ -37,12 +37,15 @@ func service(root field) {
 	distribution.when(!spec.isOn(gate.PreferSameTrafficDistribution)).enum("PreferClose")
 	externalIPs := spec.get("externalIPs").each(func(ip field) { ip.ip(routableIP) })
 	policy := spec.get("externalTrafficPolicy").enum("Cluster", "Local")
-	policy.forbiddenIf(!exposed && (external || externalIPs.isUnset() || !spec.atLeast(29)), "unless the Service is reached from outside")
-	spec.get("healthCheckNodePort").port().forbiddenIf(!balanced || !strings.EqualFold(policy.text(), "Local"), "unless type is LoadBalancer and externalTrafficPolicy is Local")
+	usesExternalIPs := !external && !externalIPs.isUnset() && spec.atLeast(29)
+	policy.forbiddenIf(!exposed && !usesExternalIPs, "unless the Service is reached from outside")
+	checksHealth := balanced && strings.EqualFold(policy.text(), "Local")
+	spec.get("healthCheckNodePort").port().forbiddenIf(!checksHealth, "unless type is LoadBalancer and externalTrafficPolicy is Local")
 
 	spec.ptr("loadBalancerClass").is(qualifiedName).forbiddenIf(!balanced, "unless type is LoadBalancer")
 	spec.ptr("allocateLoadBalancerNodePorts").forbiddenIf(!balanced, "unless type is LoadBalancer")
-	for source := range spec.get("loadBalancerSourceRanges").forbiddenIf(!balanced, "unless type is LoadBalancer").items() {
+	sources := spec.get("loadBalancerSourceRanges").forbiddenIf(!balanced, "unless type is LoadBalancer")
+	for source := range sources.items() {
 		subnetIn(source, strings.TrimSpace(source.text()))
 	}
 }
@@ -54,7 +57,8 @@ func clusterIPs(spec field) {
 	addresses := []field{first}
 	for ip := range list.items() {
 		if ip.node.Index > 0 {
-			addresses = append(addresses, ip.ip(ipAddress).forbiddenIf(first.text() == "None", "after None"))
+			ip.ip(ipAddress).forbiddenIf(first.text() == "None", "after None")
+			addresses = append(addresses, ip)
 		}
 	}
 	for family := range families.items() {
@@ -101,8 +105,9 @@ func servicePorts(ports field, internal bool) {
 		protocol(port.get("protocol"))
 		port.get("targetPort").portOrName()
 		port.ptr("appProtocol").is(qualifiedName)
-		number, node := port.get("port").required().port(), port.get("nodePort").forbiddenIf(internal, "when type is ClusterIP")
-		if value, ok := node.number(); ok && (value < 0 || value > math.MaxUint16) {
+		number := port.get("port").required().port()
+		node := port.get("nodePort").forbiddenIf(internal, "when type is ClusterIP")
+		if value := node.numberOr(0); value < 0 || value > math.MaxUint16 {
 			node.subject.Warnf(rule.InvalidValue, node.node, "%s is no port; a dry run takes it, and a real create does not", node.shown())
 		}
 		if !several {
@@ -114,64 +119,5 @@ func servicePorts(ports field, internal bool) {
 		if node.isSet() {
 			node.distinctBy(&nodePorts, "number and protocol", node.text(), port.get("protocol").textOr("TCP"))
 		}
-	}
-}
-
-func endpoints(root field) {
-	root.get("kind").since(33).warnIf(true, deprecated, "is deprecated; use an EndpointSlice")
-	for subset := range root.get("subsets").items() {
-		if subset.get("addresses").isUnset() && subset.get("notReadyAddresses").isUnset() {
-			subset.fail(rule.Required, "needs addresses or notReadyAddresses")
-		}
-		for _, key := range [...]string{"addresses", "notReadyAddresses"} {
-			for address := range subset.get(key).items() {
-				address.get("ip").required().ip(routableIP)
-				address.get("hostname").is(dnsLabel)
-				address.ptr("nodeName").is(subdomain)
-			}
-		}
-		several := subset.get("ports").count() > 1
-		for port := range subset.get("ports").items() {
-			port.get("name").requiredIf(several, "when there are several ports").is(dnsLabel)
-			port.get("port").required().port()
-			protocol(port.get("protocol"))
-			port.ptr("appProtocol").is(qualifiedName)
-		}
-	}
-}
-
-func sliceAddress(f field, family string) {
-	switch family {
-	case "FQDN":
-		name := strings.TrimSuffix(f.text(), ".")
-		isLong := func(part string) bool { return !isLabel(part) }
-		f.invalidIf(!isSubdomain(name) || !strings.Contains(name, ".") || slices.ContainsFunc(strings.Split(name, "."), isLong), "must be a DNS name with at least two parts")
-	case "IPv4", "IPv6":
-		actual := familyOf(f.ip(routableIP).text())
-		f.conflictIf(actual != "" && actual != family, "must be an "+family+" address")
-	}
-}
-
-func endpointSlice(root field) {
-	kind := root.get("addressType").required().enum("IPv4", "IPv6", "FQDN")
-	kind.warnIf(kind.text() == "FQDN", deprecated, "is deprecated")
-	for endpoint := range root.get("endpoints").maxItems(1000).items() {
-		for address := range endpoint.get("addresses").required().maxItems(100).items() {
-			sliceAddress(address, kind.text())
-		}
-		for zone := range endpoint.at("hints", "forZones").maxItems(8).unique("name").items() {
-			zone.get("name").is(labelValue)
-		}
-		for node := range endpoint.at("hints", "forNodes").behind(gate.PreferSameTrafficDistribution).maxItems(8).unique("name").items() {
-			node.get("name").required().is(subdomain)
-		}
-		endpoint.ptr("hostname").is(dnsLabel)
-		endpoint.ptr("nodeName").is(subdomain)
-	}
-	var seen names
-	for port := range root.get("ports").items() {
-		port.distinctBy(&seen, "name", port.get("name").is(dnsLabel).text())
-		protocol(port.ptr("protocol"))
-		port.ptr("appProtocol").is(qualifiedName)
 	}
 }

@@ -11,16 +11,15 @@ import (
 
 func accessModes(spec field) {
 	modes := spec.get("accessModes").required().eachOf("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod")
-	modes.invalidIf(modes.has("ReadWriteOncePod") && (modes.has("ReadWriteOnce") || modes.has("ReadOnlyMany") || modes.has("ReadWriteMany")),
-		"cannot have ReadWriteOncePod with other modes")
+	hasOthers := modes.has("ReadWriteOnce") || modes.has("ReadOnlyMany") || modes.has("ReadWriteMany")
+	modes.invalidIf(modes.has("ReadWriteOncePod") && hasOthers, "cannot have ReadWriteOncePod with other modes")
 	spec.ptr("volumeMode").enum("Filesystem", "Block")
 	spec.get("storageClassName").is(subdomain)
 	spec.get("volumeAttributesClassName").since(34).is(subdomain)
 }
 
 func storageAmount(amount field) {
-	q, ok := amount.required().quantity()
-	amount.invalidIf(ok && q.Sign() <= 0, "must be above zero")
+	amount.required().positiveQuantity()
 	wholeBytes(amount)
 }
 
@@ -71,7 +70,8 @@ func persistentSpec(spec field) {
 	policy.warnIf(isRecycled, deprecated, "is deprecated; use dynamic provisioning")
 	class := spec.ptr("volumeAttributesClassName").since(34).forbiddenIf(spec.ptr("csi").isUnset(), "without csi")
 	class.invalidIf(class.text() == "", "must not be empty")
-	if volume(spec) == "" && spec.isSet() {
+	source := volume(spec)
+	if source == "" && spec.isSet() {
 		spec.fail(rule.Required, "needs a source, such as csi, nfs or hostPath")
 	}
 	spec.ptr("csi").needs("volumeHandle")
@@ -80,7 +80,8 @@ func persistentSpec(spec field) {
 		ref.get("name").is(subdomain)
 		ref.get("namespace").is(dnsLabel)
 	}
-	spec.ptr("nodeAffinity").requiredIf(spec.ptr("local").isSet(), "for a local volume").needs("required").ptr("required").check(nodeSelector)
+	affinity := spec.ptr("nodeAffinity").requiredIf(spec.ptr("local").isSet(), "for a local volume")
+	affinity.needs("required").ptr("required").check(nodeSelector)
 }
 
 func storageClass(root field) {

@@ -94,7 +94,10 @@ func overlappingPaths(lists ...field) {
 	for _, list := range lists {
 		for item := range list.items() {
 			path := item.get("path")
-			isTaken := folders.has(path.text()) || !files.add(path.text())
+			isTaken := folders.has(path.text()) || files.has(path.text())
+			if !isTaken {
+				files.add(path.text())
+			}
 			for dir := pathpkg.Dir(path.text()); len(dir) > 1; dir = pathpkg.Dir(dir) {
 				isTaken = isTaken || files.has(dir)
 				folders.add(dir)

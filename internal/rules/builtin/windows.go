@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -59,8 +58,8 @@ var windowsUser = &format{`a Windows user, such as ContainerUser or DOMAIN\user`
 
 func isWindowsDomain(domain string) bool {
 	isNetBIOS := domain != "" && len(domain) <= 15 && domain[0] != '.' && !strings.ContainsAny(domain, `\/:*?"<>|`)
-	isNoLabel := func(part string) bool { return !isLabel(part) }
-	return isNetBIOS || len(domain) < 256 && !slices.ContainsFunc(strings.Split(strings.ToLower(domain), "."), isNoLabel)
+	isDNSName := len(domain) < 256 && allParts(strings.ToLower(domain), isLabel)
+	return isNetBIOS || isDNSName
 }
 
 // hostProcesses is for a Pod that has windowsOptions somewhere. All of its containers are such processes, or none.

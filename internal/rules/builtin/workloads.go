@@ -40,7 +40,8 @@ func replicationController(root field) {
 	spec.get("minReadySeconds").notNegative()
 	template := spec.ptr("template").required()
 	labels := template.get("metadata").dict("labels")
-	matchLabels(spec.dict("selector").requiredIf(labels.isUnset(), "unless the template has labels"), labels)
+	selector := spec.dict("selector").requiredIf(labels.isUnset(), "unless the template has labels")
+	matchLabels(selector, labels)
 	alwaysRestarts(template.get("spec"))
 	podTemplate(template, field{})
 }
@@ -48,10 +49,7 @@ func replicationController(root field) {
 // share judges a count or a percentage, and gives its number. Unset, that is the fallback.
 func (f field) share(fallback int64, atMost100 bool) int64 {
 	if !f.isString() {
-		if value, ok := f.notNegative().number(); ok {
-			return value
-		}
-		return fallback
+		return f.notNegative().numberOr(fallback)
 	}
 	digits, isPercentage := strings.CutSuffix(f.text(), "%")
 	value, _ := strconv.ParseInt(digits, 10, 64)
@@ -76,7 +74,8 @@ func deployment(root field) {
 	strategy := spec.get("strategy")
 	kind := strategy.get("type").enum("RollingUpdate", "Recreate")
 	update := strategy.ptr("rollingUpdate").forbiddenIf(kind.text() == "Recreate", "when type is Recreate")
-	unavailable, surge := update.ptr("maxUnavailable").share(1, true), update.ptr("maxSurge").share(1, false)
+	unavailable := update.ptr("maxUnavailable").share(1, true)
+	surge := update.ptr("maxSurge").share(1, false)
 	update.ptr("maxUnavailable").forbiddenIf(unavailable == 0 && surge == 0, "when maxSurge is 0 too")
 }
 
@@ -87,7 +86,8 @@ func daemonSet(root field) {
 	strategy := spec.get("updateStrategy")
 	kind := strategy.get("type").enum("RollingUpdate", "OnDelete")
 	update := strategy.ptr("rollingUpdate").when(!strings.EqualFold(kind.text(), "OnDelete"))
-	unavailable, surge := update.ptr("maxUnavailable").share(1, true), update.ptr("maxSurge").share(0, true)
+	unavailable := update.ptr("maxUnavailable").share(1, true)
+	surge := update.ptr("maxSurge").share(0, true)
 	if unavailable >= 0 && surge >= 0 && (unavailable == 0) == (surge == 0) {
 		update.fail(conflict, "must have exactly one of maxUnavailable (1 by default) and maxSurge (0 by default) above zero")
 	}
@@ -120,7 +120,7 @@ func statefulSet(root field) {
 			claimSpec(claim.get("spec"))
 		}
 	}
-	// An older server takes the StatefulSet, and refuses the Pods and claims made of it.
+	// An older server takes the StatefulSet, and later refuses its Pods and claims.
 	if s.Release < rule.StatefulSetPodsValidated {
 		s.AsWarnings(templates)
 	} else {

@@ -1,4 +1,4 @@
-// Package mutants makes faulty objects of valid ones, and keeps what real API
+// Package mutants turns valid objects into faulty ones, and keeps what real API
 // servers said to them. Tests hold the rules against that record, with no server.
 package mutants
 
@@ -85,8 +85,9 @@ func mutate(value any, t *schema.Type, path string, with func(any) any) (mutants
 				}
 				return with(slices.Replace(slices.Clone(value), i, i+1, variant))
 			}
-			add(fmt.Sprintf("%s[%d]", path, i), withItem, variantsOf(item, partType(t, "")))
-			mutants = append(mutants, mutate(item, partType(t, ""), fmt.Sprintf("%s[%d]", path, i), withItem)...)
+			itemPath, itemType := fmt.Sprintf("%s[%d]", path, i), partType(t, "")
+			add(itemPath, withItem, variantsOf(item, itemType))
+			mutants = append(mutants, mutate(item, itemType, itemPath, withItem)...)
 		}
 	case map[string]any:
 		withEntry := func(key string) func(any) any {
@@ -101,10 +102,12 @@ func mutate(value any, t *schema.Type, path string, with func(any) any) (mutants
 		}
 		isRoot := !strings.Contains(path, ".")
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if !isRoot || key != "apiVersion" && key != "kind" {
-				add(path+"."+key, withEntry(key), variantsOf(value[key], partType(t, key)))
-				mutants = append(mutants, mutate(value[key], partType(t, key), path+"."+key, withEntry(key))...)
+			if isRoot && (key == "apiVersion" || key == "kind") {
+				continue
 			}
+			entryPath, entryType := path+"."+key, partType(t, key)
+			add(entryPath, withEntry(key), variantsOf(value[key], entryType))
+			mutants = append(mutants, mutate(value[key], entryType, entryPath, withEntry(key))...)
 		}
 		for _, field := range t.Fields {
 			// kubectl clears resourceVersion before it creates.
@@ -122,7 +125,8 @@ func partType(t *schema.Type, key string) *schema.Type {
 	}
 	if field := t.Field(key); field != nil {
 		return field.Type
-	} else if t.Elem != nil {
+	}
+	if t.Elem != nil {
 		return t.Elem
 	}
 	return &schema.Type{}

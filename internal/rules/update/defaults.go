@@ -58,8 +58,12 @@ func (p *pair) derivedDefault(field string, of side) *syntax.Node {
 		return cmp.Or(firstOf(holder.Get("podCIDRs")), p.before)
 	}
 	switch {
-	case isPod && field == "ContainerPort.hostPort" && of(p.up.up.up.up.up).Get("hostNetwork").True():
-		return holder.Get("containerPort")
+	case isPod && field == "ContainerPort.hostPort":
+		container := p.up.up.up
+		podSpec := container.up.up
+		if of(podSpec).Get("hostNetwork").True() {
+			return holder.Get("containerPort")
+		}
 	case isPod && p.up.name == "requests" && p.up.up.t.Name == "ResourceRequirements":
 		return of(p.up.up).At("limits", p.name)
 	}

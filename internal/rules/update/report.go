@@ -32,7 +32,8 @@ func (p pair) fixedOnceSet() {
 // refuse reports a change, with the rule that it breaks.
 func (p pair) refuse(because string) *rule.Fault {
 	at := p.anchor
-	if isNewKey := p.before == nil && p.missing == nil && at.Key != nil; isNewKey {
+	isNewKey := p.before == nil && p.missing == nil && at.Key != nil
+	if isNewKey {
 		at = at.Key
 	}
 	f := p.subject.Errorf(Immutable, at, "%s, but once the %s exists, %s", p.describe(), p.subject.Kind, because)
