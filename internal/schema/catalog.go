@@ -2,7 +2,6 @@ package schema
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -93,7 +92,8 @@ func (c *Catalog) Add(crds ...Definition) {
 		if c.crds == nil {
 			c.crds = map[kindID]Definition{}
 		}
-		c.crds[kindID{crd.Group, crd.Kind}], c.lookups = crd, nil
+		c.crds[kindID{crd.Group, crd.Kind}] = crd
+		c.lookups = nil
 	}
 }
 
@@ -105,7 +105,7 @@ func (c *Catalog) Has(crd Definition) (same, hasKind bool) {
 	return own.Text == crd.Text, hasKind
 }
 
-// APIVersions lists such as "example.com/v1" and "example.com/v1/Widget" for the added CRDs.
+// APIVersions lists names such as "example.com/v1" and "example.com/v1/Widget" for the added CRDs.
 func (c *Catalog) APIVersions() (names []string) {
 	c.mutex.RLock()
 	defer c.mutex.RUnlock()
@@ -194,11 +194,14 @@ func (r *Resource) fromCRD(spec *syntax.Node) (root *syntax.Node, served []strin
 	r.Plural = spec.At("names", "plural").Str()
 	r.Namespaced, r.ScopeUnknown = spec.Get("scope").Str() != "Cluster", false
 	for version := range spec.Get("versions").Children() {
-		if isServed(version) {
-			served = append(served, version.Get("name").Str())
-			if version.Get("name").Str() == r.Version {
-				root, r.IgnoresStatus = version.At("schema", "openAPIV3Schema"), version.At("subresources", "status").IsSet()
-			}
+		if !isServed(version) {
+			continue
+		}
+		name := version.Get("name").Str()
+		served = append(served, name)
+		if name == r.Version {
+			root = version.At("schema", "openAPIV3Schema")
+			r.IgnoresStatus = version.At("subresources", "status").IsSet()
 		}
 	}
 	return root, served
@@ -206,10 +209,10 @@ func (r *Resource) fromCRD(spec *syntax.Node) (root *syntax.Node, served []strin
 
 func (r *Resource) fromOpenAPI(document *syntax.Node) *syntax.Node {
 	for root := range document.At("components", "schemas").Children() {
-		if slices.ContainsFunc(slices.Collect(root.Get("x-kubernetes-group-version-kind").Children()), func(id *syntax.Node) bool {
-			return id.Get("group").Str() == r.Group && id.Get("version").Str() == r.Version && id.Get("kind").Str() == r.Kind
-		}) {
-			return root
+		for id := range root.Get("x-kubernetes-group-version-kind").Children() {
+			if id.Get("group").Str() == r.Group && id.Get("version").Str() == r.Version && id.Get("kind").Str() == r.Kind {
+				return root
+			}
 		}
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// compiler makes types of a CRD's schema or a JSON Schema. It passes over what
+// compiler turns a CRD's schema or a JSON Schema into types. It passes over what
 // it cannot read: the faults of a CRD are reported where that is checked.
 type compiler struct {
 	// document is what "$ref" points into.
@@ -25,7 +25,8 @@ func (c *compiler) root(n *syntax.Node) *Type {
 	c.done = map[*syntax.Node]*Type{}
 	t := *c.compile(n)
 	constraints := *t.Custom
-	t.Custom, t.Open = &constraints, t.Open || t.Kind != Object
+	t.Custom = &constraints
+	t.Open = t.Open || t.Kind != Object
 	c.embed(&t)
 	return &t
 }
@@ -48,7 +49,9 @@ func (c *compiler) compile(n *syntax.Node) *Type {
 	}
 	preserves, extra := n.Get("x-kubernetes-preserve-unknown-fields").True(), n.Get("additionalProperties")
 	t.Kind = kindOf(n)
-	t.Open = preserves || extra.True() || extra.Type() == syntax.Map || !c.prunes && !extra.IsSet()
+	allowsExtra := extra.True() || extra.Type() == syntax.Map
+	isOpenByDefault := !c.prunes && !extra.IsSet()
+	t.Open = preserves || allowsExtra || isOpenByDefault
 	switch items := n.Get("items"); {
 	case t.Kind == List || items.Type() == syntax.Map:
 		t.Elem = c.compile(items)
@@ -112,7 +115,8 @@ func typeNames(n *syntax.Node) []string {
 }
 
 func kindOf(n *syntax.Node) Kind {
-	name := strings.Join(slices.DeleteFunc(typeNames(n), func(name string) bool { return name == "null" }), " ")
+	names := slices.DeleteFunc(typeNames(n), func(name string) bool { return name == "null" })
+	name := strings.Join(names, " ")
 	format := n.Get("format").Str()
 	if n.Get("x-kubernetes-int-or-string").True() || name == "integer string" {
 		if strings.Contains(n.Get("pattern").Str(), "[KMGTPE]i") {

@@ -87,8 +87,12 @@ func (c *Constraints) IsMultiple(x float64) bool {
 // It is true for built-in types.
 func (t *Type) AllowsString(text string) bool {
 	c := t.Custom
-	return c == nil || (c.Enum == nil || slices.Contains(t.Enum, text)) &&
-		c.Length.holds(float64(utf8.RuneCountInString(text))) && c.MatchesPattern(text) && c.MatchesFormat(text)
+	if c == nil {
+		return true
+	}
+	listed := c.Enum == nil || slices.Contains(t.Enum, text)
+	length := float64(utf8.RuneCountInString(text))
+	return listed && c.Length.holds(length) && c.MatchesPattern(text) && c.MatchesFormat(text)
 }
 
 // AllowsNumber reports whether a CRD's enum and bounds take x. It is true for built-in types.

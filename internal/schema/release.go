@@ -40,7 +40,7 @@ func ParseRelease(version string) (Release, error) {
 // String gives "1.34".
 func (r Release) String() string { return "1." + strconv.Itoa(int(r)) }
 
-// Resource finds a built-in kind that the release can serve, be it only with a
+// Resource finds a built-in kind that the release can serve, if only with a
 // flag, or nil. It is on the hot path: no allocation once the kind is loaded.
 func (r Release) Resource(apiVersion, kind string) *Resource {
 	return r.load(index().byID[kindID{apiVersion, kind}])
@@ -48,7 +48,8 @@ func (r Release) Resource(apiVersion, kind string) *Resource {
 
 func (r Release) load(k *builtinKind) *Resource {
 	x := index()
-	if k == nil || r < x.oldest || r > x.newest || !k.served.has(r) {
+	isEmbedded := r >= x.oldest && r <= x.newest
+	if k == nil || !isEmbedded || !k.served.has(r) {
 		return nil
 	}
 	place := &k.loaded[r-x.oldest]
@@ -74,7 +75,7 @@ func (r Release) Resources() []*Resource {
 	return resources
 }
 
-// APIVersions lists such as "apps/v1" and "apps/v1/Deployment" for all that the release serves without a flag.
+// APIVersions lists names such as "apps/v1" and "apps/v1/Deployment" for all that the release serves without a flag.
 func (r Release) APIVersions() (names []string) {
 	for i := range index().kinds {
 		k := &index().kinds[i]
@@ -89,9 +90,12 @@ func (r Release) APIVersions() (names []string) {
 // ResourceAt gives the kind of the body that a URL takes. It is nil for a URL
 // that is not built in, or whose body is no object, as with pods/exec.
 func (r Release) ResourceAt(group, version, plural, subresource string) *Resource {
+	if plural == "" {
+		return nil
+	}
 	for i := range index().kinds {
 		k := &index().kinds[i]
-		if plural != "" && k.resource.Plural == plural && k.resource.Group == group && k.resource.Version == version {
+		if k.resource.Plural == plural && k.resource.Group == group && k.resource.Version == version {
 			return r.bodyOf(r.load(k), subresource)
 		}
 	}

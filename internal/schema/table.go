@@ -112,9 +112,13 @@ func (x *tableIndex) parse() {
 			word, line, _ = strings.Cut(line, " ")
 			return strings.TrimPrefix(word, "-")
 		}
-		k, id := &x.kinds[i], kindID{next(), next()}
-		k.served, k.resource.Plural, k.typeID = parseReleases(next()), next(), next()
-		k.resource.Namespaced, k.resource.Optional = next() == "namespaced", next() == "optional"
+		k := &x.kinds[i]
+		id := kindID{apiVersion: next(), kind: next()}
+		k.served = parseReleases(next())
+		k.resource.Plural = next()
+		k.typeID = next()
+		k.resource.Namespaced = next() == "namespaced"
+		k.resource.Optional = next() == "optional"
 		k.resource.Group, k.resource.Version = SplitAPIVersion(id.apiVersion)
 		k.resource.Kind, k.loaded = id.kind, places[i*count:][:count]
 		x.byID[id] = k

@@ -21,9 +21,8 @@ func (r Release) Unserved(apiVersion, kind string) (Unserved, bool) {
 	group, _ := SplitAPIVersion(apiVersion)
 	if k := index().byID[kindID{apiVersion, kind}]; k != nil {
 		why := Unserved{Removed: k.served.endBefore(r), Added: k.served.firstAfter(r)}
-		return why.instead(r.bestVersion(func(c *Resource) bool {
-			return c.Kind == kind && (c.Group == group || group == "extensions")
-		}, apiVersion)), true
+		isSuccessor := func(c *Resource) bool { return c.Kind == kind && (c.Group == group || group == "extensions") }
+		return why.instead(r.bestVersion(isSuccessor, apiVersion)), true
 	}
 	switch {
 	case apiVersion == "v1" && isClientKind(kind):
@@ -76,16 +75,19 @@ func isMisspeltGroup(written, builtin string) bool {
 // isShortGroup matches "core", "rbac" or "app" with the group that they stand for.
 func isShortGroup(written, builtin string) bool {
 	stem, _, _ := strings.Cut(builtin, ".")
-	return written == "core" || written == "api" || written == "extension" || stem != "" && Distance(written, stem) <= 2
+	isGeneric := written == "core" || written == "api" || written == "extension"
+	return isGeneric || stem != "" && Distance(written, stem) <= 2
 }
 
 // nearestKind finds what a wrong kind, or a kind in the wrong version, may stand for.
 func (r Release) nearestKind(apiVersion, kind string) *Resource {
 	lower := strings.ToLower(kind)
 	for edits := range min(len(kind)/4, 2) + 1 {
-		if found := r.bestVersion(func(c *Resource) bool {
-			return c.Plural == lower && lower != "" || Distance(lower, strings.ToLower(c.Kind)) <= edits
-		}, apiVersion); found != nil {
+		isNear := func(c *Resource) bool {
+			isPlural := lower != "" && c.Plural == lower
+			return isPlural || Distance(lower, strings.ToLower(c.Kind)) <= edits
+		}
+		if found := r.bestVersion(isNear, apiVersion); found != nil {
 			return found
 		}
 	}
@@ -124,40 +126,4 @@ func btoi(b bool) int {
 		return 1
 	}
 	return 0
-}
-
-// Distance counts the edits between two names, a swap of neighbours as one. Past 2 it is not exact.
-func Distance(a, b string) int {
-	const far = 3
-	var within func(a, b string, edits int) bool
-	within = func(a, b string, edits int) bool {
-		for a != "" && b != "" && a[0] == b[0] {
-			a, b = a[1:], b[1:]
-		}
-		if a == "" || b == "" {
-			return len(a)+len(b) <= edits
-		}
-		swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
-		return edits > 0 && (within(a[1:], b, edits-1) || within(a, b[1:], edits-1) ||
-			within(a[1:], b[1:], edits-1) || swapped && within(a[2:], b[2:], edits-1))
-	}
-	for edits := range far {
-		if within(a, b, edits) {
-			return edits
-		}
-	}
-	return far
-}
-
-// Nearest gives the one known key that differs in case or in a few letters, or "".
-func Nearest(key string, known []string) (meant string) {
-	fold := func(text string) string { return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(text)) }
-	slices.Sort(known)
-	fewest := min(len(key)/4, 2) + 1
-	for _, other := range known {
-		if edits := Distance(fold(key), fold(other)); edits < fewest && other != key {
-			meant, fewest = other, edits
-		}
-	}
-	return meant
 }

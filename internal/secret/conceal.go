@@ -83,7 +83,8 @@ func (c *concealer) isHarmlessKey(key *syntax.Node, depth int) bool {
 
 // isHarmlessValue takes only what names an object, in its own place and in the form of such a name.
 func (c *concealer) isHarmlessValue(n *syntax.Node) bool {
-	if n.Key == nil || c.repeated[n] || n.Style == syntax.Alias || n.IsCopy() || n.IsMerged() {
+	isFromElsewhere := n.Style == syntax.Alias || n.IsCopy() || n.IsMerged()
+	if n.Key == nil || c.repeated[n] || isFromElsewhere {
 		return false
 	}
 	if c.spilled {

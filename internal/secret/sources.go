@@ -35,10 +35,22 @@ func Payload(doc *syntax.Document) (ranges [][2]int) {
 		return [][2]int{{0, len(doc.Text)}}
 	}
 	for n := range doc.Root.All() {
-		isStray := n.Parent == doc.Root && isSecretLike(kindOf(doc.Root)) && !slices.Contains(envelope, n.Name()) && n.Name() != "immutable"
-		if holdsData(n) || isStray || n.Kind == syntax.String && IsWrittenIn(n.Text) {
+		if isPayload(n, doc.Root) {
 			ranges = append(ranges, [2]int{int(n.Start), int(n.End)})
 		}
 	}
 	return ranges
+}
+
+func isPayload(n, root *syntax.Node) bool {
+	switch {
+	case holdsData(n):
+		return true
+	case n.Kind == syntax.String && IsWrittenIn(n.Text):
+		return true
+	case n.Parent == root && isSecretLike(kindOf(root)):
+		// A stray key of a Secret may be an entry that has slipped out of its data.
+		return !slices.Contains(envelope, n.Name()) && n.Name() != "immutable"
+	}
+	return false
 }

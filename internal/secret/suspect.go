@@ -113,13 +113,13 @@ func carriesSecret(doc *syntax.Document) bool {
 	return mentions > countReferences(doc.Root)
 }
 
-// countReferences counts such as {kind: Secret, name: tls}, which only point to one.
+// countReferences counts maps such as {kind: Secret, name: tls}, which only point to a Secret.
 func countReferences(n *syntax.Node) (count int) {
 	if n == nil || n.IsCopy() || n.Style == syntax.Alias {
 		return 0
 	}
-	isReference := isSecretLike(n.Get("kind").Str()) && n.Get("name") != nil && n.Get("data") == nil && n.Get("metadata") == nil
-	if isReference {
+	namesSecret := isSecretLike(n.Get("kind").Str()) && n.Get("name") != nil
+	if namesSecret && n.Get("data") == nil && n.Get("metadata") == nil {
 		count++
 	}
 	for child := range n.Children() {

@@ -16,13 +16,19 @@ type anchor struct {
 	weight int
 }
 
-func isNameByte(c byte) bool { return c|0x20-'a' < 26 || c-'0' <= 9 || c == '_' || c == '-' }
+func isNameByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' }
+
+// skipName passes the indicator at pos, and the name after it.
+func (p *Parser) skipName() {
+	p.pos++
+	for isNameByte(p.peek()) {
+		p.pos++
+	}
+}
 
 func (p *Parser) anchorName() string {
 	start := p.pos
-	for p.pos++; isNameByte(p.peek()); {
-		p.pos++
-	}
+	p.skipName()
 	switch c := p.peek(); {
 	case p.pos == start+1:
 	case p.endsToken(p.pos), c == '?', c == ':', c == ',', c == ']', c == '}', c == '%', c == '@', c == '`':
@@ -53,7 +59,7 @@ func (p *Parser) alias() *Node {
 		p.fail(start, "this alias lies inside its own anchor")
 	}
 	p.anchors.repeated += a.weight
-	if work := p.work() + 2; p.anchors.repeated > 100 && work > 1000 && float64(p.anchors.repeated) > float64(work)*allowedAliasShare(work) {
+	if p.repeatsTooMuch() {
 		p.exceed(start, "aliases repeat too much of the document: kubectl refuses it for excessive aliasing")
 	}
 	n := p.copy(a.node)
@@ -62,6 +68,15 @@ func (p *Parser) alias() *Node {
 	n.flags &= tagged | foreignTag
 	p.doc.Aliases = append(p.doc.Aliases, AliasUse{Alias: n, Anchor: a.node})
 	return n
+}
+
+// repeatsTooMuch mirrors go-yaml's check for excessive aliasing.
+func (p *Parser) repeatsTooMuch() bool {
+	work, repeated := p.work()+2, p.anchors.repeated
+	if repeated <= 100 || work <= 1000 {
+		return false
+	}
+	return float64(repeated) > float64(work)*allowedAliasShare(work)
 }
 
 // allowedAliasShare mirrors go-yaml's allowedAliasRatio.

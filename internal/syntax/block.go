@@ -36,9 +36,10 @@ func (p *Parser) blockNode(indent int, inMap bool) *Node {
 	for emptyAt := p.pos; ; emptyAt = outer.end {
 		p.skipToToken()
 		column, c := p.tokenColumn(), p.peek()
+		mayBeList := column > indent || inMap
 		switch {
 		case column < 0 || column < indent:
-		case c == '-' && p.endsToken(p.pos+1) && (column > indent || inMap):
+		case c == '-' && p.endsToken(p.pos+1) && mayBeList:
 			return p.finish(p.blockList(column, column > indent), outer)
 		case c == '|' || c == '>':
 			return p.finish(p.blockScalar(indent), outer)
@@ -53,7 +54,9 @@ func (p *Parser) blockNode(indent int, inMap bool) *Node {
 			var own properties
 			if c == '&' || c == '!' {
 				own = p.properties()
-				if c := p.peek(); p.lineStart != line || c == '|' || c == '>' || c == 0 {
+				next := p.peek()
+				endsLine := p.lineStart != line || next == 0
+				if endsLine || next == '|' || next == '>' {
 					outer = p.combine(outer, own)
 					continue
 				}
@@ -71,6 +74,9 @@ func (p *Parser) blockNode(indent int, inMap bool) *Node {
 	}
 }
 
+// maxKeyLength is YAML's limit, in characters, for a key without "?".
+const maxKeyLength = 1024
+
 // atColon reports whether what began at start is a key: short, on one line, and before a colon.
 func (p *Parser) atColon(start, line int) bool {
 	if p.lineStart != line {
@@ -80,7 +86,7 @@ func (p *Parser) atColon(start, line int) bool {
 	if p.peek() != ':' || p.flowDepth == 0 && !p.endsToken(p.pos+1) {
 		return false
 	}
-	if p.pos-start > 1024 && utf8.RuneCountInString(p.text[start:p.pos]) > 1024 {
+	if p.pos-start > maxKeyLength && utf8.RuneCountInString(p.text[start:p.pos]) > maxKeyLength {
 		p.fail(start, "a key is longer than YAML's limit of 1024 characters")
 	}
 	return true

@@ -138,7 +138,7 @@ func Clip(text string, limit int) string {
 
 // AppendKey adds a key to a path.
 func AppendKey(path []byte, key string) []byte {
-	if key == "" || key[0]-'0' <= 9 || strings.ContainsFunc(key, needsBrackets) {
+	if key == "" || isDigit(key[0]) || strings.ContainsFunc(key, needsBrackets) {
 		return append(AppendQuoted(append(path, '['), key), ']')
 	}
 	if len(path) > 0 {
@@ -148,7 +148,11 @@ func AppendKey(path []byte, key string) []byte {
 }
 
 func needsBrackets(r rune) bool {
-	return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+	if r >= utf8.RuneSelf {
+		return true
+	}
+	c := byte(r)
+	return !isLetter(c) && !isDigit(c) && c != '_'
 }
 
 // SplitPointer gives the steps of a JSON Pointer such as "/a/b~1c".

@@ -41,7 +41,7 @@ func (p *Parser) addEntry(m *entries, key, value *Node) {
 
 // closeMap leaves each key once, as go-yaml does: entries and merges apply in order, and the last wins.
 func (p *Parser) closeMap(m *entries) *Node {
-	if !m.merge && (!m.mayRepeat || m.last.Index < 32 && !repeatsKey(m.parent)) {
+	if !m.needsRebuild() {
 		return m.parent
 	}
 	all := make([]*Node, 0, m.last.Index+1)
@@ -67,6 +67,14 @@ func (p *Parser) closeMap(m *entries) *Node {
 		}
 	}
 	return m.parent
+}
+
+// needsRebuild compares the keys only of a small map, since that takes quadratic time.
+func (c *entries) needsRebuild() bool {
+	if c.mayRepeat && !c.merge {
+		return c.last.Index >= 32 || repeatsKey(c.parent)
+	}
+	return c.merge
 }
 
 func repeatsKey(m *Node) bool {

@@ -21,8 +21,9 @@ func (p *Parser) inline(indent int, own properties) *Node {
 			return p.plain(indent)
 		}
 	}
+	endsFlowEntry := p.flowDepth > 0 && (c == ',' || c == ']' || c == '}')
 	switch {
-	case own.end > 0 && (c == ':' || p.flowDepth > 0 && (c == ',' || c == ']' || c == '}')):
+	case own.end > 0 && (c == ':' || endsFlowEntry):
 		return p.scalar(Plain, own.end, own.end, "")
 	case c == 0:
 		p.fail(p.pos, "the text ends where a value is expected")
@@ -37,7 +38,8 @@ func (p *Parser) flowCollection(indent int, kind Kind, closing byte) *Node {
 	p.descend(&p.flowDepth)
 	start := p.pos
 	c := entries{parent: p.node(kind, Flow, start, start)}
-	for p.pos++; p.nextInFlow(c.parent.Start) != closing; {
+	p.pos++
+	for p.nextInFlow(c.parent.Start) != closing {
 		p.flowEntry(&c, indent, closing)
 		if next := p.nextInFlow(c.parent.Start); next == ',' {
 			p.pos++
@@ -69,7 +71,12 @@ func (p *Parser) flowEntry(c *entries, indent int, closing byte) {
 		p.nextInFlow(opening)
 	}
 	key := p.flowNode(indent, opening)
-	hasValue := explicit && p.nextInFlow(opening) == ':' || !explicit && p.atColon(start, line)
+	var hasValue bool
+	if explicit {
+		hasValue = p.nextInFlow(opening) == ':'
+	} else {
+		hasValue = p.atColon(start, line)
+	}
 	if c.parent.Kind == List && !explicit && !hasValue {
 		c.add(key)
 		return

@@ -41,7 +41,7 @@ func (p *Parser) jsonValue() *Node {
 		return p.jsonCollection(Map, '}')
 	case c == '[':
 		return p.jsonCollection(List, ']')
-	case c == '-' || c-'0' <= 9:
+	case c == '-' || isDigit(c):
 		return p.jsonNumber()
 	}
 	for _, word := range [...]string{"true", "false", "null"} {
@@ -70,7 +70,8 @@ func (p *Parser) failInJSON(wanted string) {
 func (p *Parser) jsonCollection(kind Kind, closing byte) *Node {
 	p.descend(&p.flowDepth)
 	c := entries{parent: p.node(kind, Flow, p.pos, p.pos)}
-	for p.pos++; p.nextInJSON() != closing; {
+	p.pos++
+	for p.nextInJSON() != closing {
 		if c.last != nil {
 			if p.peek() != ',' {
 				p.failInJSON(`"," or "` + string(closing) + `"`)
@@ -106,7 +107,7 @@ func (p *Parser) jsonNumber() *Node {
 	if p.peek() == '-' {
 		p.pos++
 	}
-	if p.peek() == '0' && p.at(p.pos+1)-'0' <= 9 {
+	if p.peek() == '0' && isDigit(p.at(p.pos+1)) {
 		p.fail(start, "a JSON number has no leading zero")
 	}
 	p.jsonDigits()
@@ -138,7 +139,8 @@ func (p *Parser) jsonDigits() {
 func (p *Parser) jsonString() *Node {
 	text, start := p.text, p.pos
 	var value []byte
-	for p.pos++; ; {
+	p.pos++
+	for {
 		from, i := p.pos, p.pos
 		for i < len(text) && text[i] != '"' && text[i] != '\\' && text[i] >= ' ' {
 			i++

@@ -21,14 +21,16 @@ func (p *Parser) blockScalar(parent int) *Node {
 	lineBreak, wasIndented := "", false
 	for p.column() == indent && p.pos < len(p.text) {
 		indented := isBlank(p.peek())
-		if folds && !indented && !wasIndented && lineBreak != "" {
+		keepsBreak := !folds || indented || wasIndented
+		if !keepsBreak && lineBreak != "" {
 			value = appendFolded(value, lineBreak+" "+emptyLines)
 		} else {
 			value = appendBreaks(appendBreaks(value, lineBreak), emptyLines)
 		}
 		from := p.pos
 		p.skipToBreak()
-		value, end, wasIndented = append(value, p.text[from:p.pos]...), p.pos, indented
+		value = append(value, p.text[from:p.pos]...)
+		end, wasIndented = p.pos, indented
 		p.nextLine()
 		lineBreak = p.text[end:p.pos]
 		if lineBreak == "" && p.FinalBreak {
@@ -46,7 +48,7 @@ func (p *Parser) blockScalar(parent int) *Node {
 	return p.scalar(Block, start, end, string(value))
 }
 
-// blockHeader reads such as "|-" or ">2". An indent of 0 is yet to be found.
+// blockHeader reads a header such as "|-" or ">2". An indent of 0 is yet to be found.
 func (p *Parser) blockHeader(parent int) (chomp byte, indent int) {
 	for p.pos++; ; p.pos++ {
 		switch c := p.peek(); {
@@ -62,7 +64,8 @@ func (p *Parser) blockHeader(parent int) (chomp byte, indent int) {
 
 // skipBlockIndent passes empty lines and then the indentation of a line of text.
 func (p *Parser) skipBlockIndent(indent int) (emptyLines string, deepest int) {
-	for from := p.pos; ; {
+	from := p.pos
+	for {
 		for p.peek() == ' ' && (indent == 0 || p.column() < indent) {
 			p.pos++
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Resolve tells what kubectl makes of an unquoted scalar. It follows YAML 1.1
+// Resolve tells how kubectl reads an unquoted scalar. It follows YAML 1.1
 // as go-yaml v2's resolve does: no base 60, and dates stay strings.
 func Resolve(plain string) Kind {
 	if plain == "" {
@@ -62,8 +62,12 @@ func IsDigits(text string) bool {
 	return text != "" && skipDigits(text, 0) == len(text)
 }
 
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+func isLetter(c byte) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' }
+
 func skipDigits(text string, i int) int {
-	for i < len(text) && text[i]-'0' <= 9 {
+	for i < len(text) && isDigit(text[i]) {
 		i++
 	}
 	return i
@@ -95,8 +99,9 @@ func isDecimal(text string) bool {
 // parseInteger reads any base. With unsigned set, the value is a uint64 past the range of int64.
 func parseInteger(text string) (value int64, unsigned, ok bool) {
 	// strconv allocates its errors, and quantities such as 100m are everywhere.
-	start := skipSign(text, 0)
-	if start == len(text) || text[start] != '0' && !IsDigits(text[start:]) || strings.Contains(text, ".") {
+	digits := text[skipSign(text, 0):]
+	mayHaveBase := strings.HasPrefix(digits, "0") && !strings.Contains(digits, ".")
+	if !mayHaveBase && !IsDigits(digits) {
 		return 0, false, false
 	}
 	base := 0

@@ -26,7 +26,11 @@ func (p *Parser) word(start, end int) *Node {
 func (p *Parser) wordKey() *Node {
 	text, start := p.text, p.pos
 	end := skipWord(text, start)
-	if end == start || end+1 >= len(text) || text[end] != ':' || text[end+1] > ' ' || end-start > 1024 || !p.keyOK {
+	if end == start || end-start > maxKeyLength || !p.keyOK {
+		return nil
+	}
+	hasColon := end+1 < len(text) && text[end] == ':' && text[end+1] <= ' '
+	if !hasColon {
 		return nil
 	}
 	p.pos = end
@@ -37,14 +41,17 @@ func (p *Parser) wordKey() *Node {
 func (p *Parser) simpleValue(indent int) *Node {
 	text, start := p.text, p.pos+1
 	end := skipWord(text, start)
-	if end == start || end >= len(text) || text[end] != '\n' || text[start-1] != ' ' {
+	endsLine := end < len(text) && text[end] == '\n'
+	if end == start || !endsLine || text[start-1] != ' ' {
 		return nil
 	}
 	next := end + 1
 	for next < len(text) && text[next] == ' ' {
 		next++
 	}
-	if next-end-1 > indent || next < len(text) && (text[next] <= ' ' || text[next] >= 0xC2) {
+	nextIndent := next - end - 1
+	mayBeBlank := next < len(text) && (text[next] <= ' ' || text[next] >= 0xC2)
+	if nextIndent > indent || mayBeBlank {
 		return nil
 	}
 	p.pos, p.lineStart, p.keyOK = next, end+1, true

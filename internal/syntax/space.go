@@ -61,7 +61,10 @@ func (p *Parser) atAnyMarker() bool {
 // tokenColumn is the next token's column, or -1 where the document ends.
 func (p *Parser) tokenColumn() int {
 	column := p.column()
-	if p.pos >= len(p.text) || column == 0 && (p.text[p.pos] == '%' || p.atAnyMarker()) {
+	if p.pos >= len(p.text) {
+		return -1
+	}
+	if column == 0 && (p.text[p.pos] == '%' || p.atAnyMarker()) {
 		return -1
 	}
 	return column

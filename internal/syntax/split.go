@@ -68,7 +68,9 @@ func Documents(text string) iter.Seq2[int, *Document] {
 		var splitter Splitter
 		for offset := 0; offset < len(text); {
 			piece, _ := splitter.Next(text[offset:], true)
-			if !yield(offset, (&Parser{FinalBreak: true}).Read(text[offset:][:piece.Size], piece.JSON)) {
+			parser := &Parser{FinalBreak: true}
+			doc := parser.Read(text[offset:][:piece.Size], piece.JSON)
+			if !yield(offset, doc) {
 				return
 			}
 			offset += piece.Whole
@@ -90,7 +92,8 @@ func nextYAML(text string, atEOF bool) (Piece, bool) {
 	}
 	line, _, ended := strings.Cut(text[size:], "\n")
 	rest := strings.TrimSpace(line[len("---"):])
-	return Piece{Size: size, Whole: min(size+len(line)+1, len(text)), BadSeparator: rest != "" && rest[0] != '#'}, ended || atEOF
+	piece := Piece{Size: size, Whole: min(size+len(line)+1, len(text)), BadSeparator: rest != "" && rest[0] != '#'}
+	return piece, ended || atEOF
 }
 
 // indexDashes finds "---" some times faster than strings.Index, which stops at every dash.

@@ -39,7 +39,9 @@ func (p *Parser) combine(first, second properties) properties {
 	if first.end == 0 {
 		return second
 	}
-	if first.anchor != nil && second.anchor != nil || first.tag != nil && second.tag != nil {
+	hasTwoAnchors := first.anchor != nil && second.anchor != nil
+	hasTwoTags := first.tag != nil && second.tag != nil
+	if hasTwoAnchors || hasTwoTags {
 		p.fail(second.start, "a value can have only one anchor and one tag; if this is text, it needs quotes")
 	}
 	if second.anchor != nil {
@@ -170,9 +172,7 @@ func (p *Parser) tag() string {
 // tagHandle reads "!", "!!" or "!name!".
 func (p *Parser) tagHandle() string {
 	start := p.pos
-	for p.pos++; isNameByte(p.peek()); {
-		p.pos++
-	}
+	p.skipName()
 	p.pos++
 	if p.at(p.pos-1) != '!' {
 		p.pos = start + 1
@@ -190,56 +190,4 @@ func (p *Parser) uri() string {
 		p.fail(start, `a tag has a bad "%%" escape`)
 	}
 	return uri
-}
-
-// directives reads the lines with "%" before a document.
-func (p *Parser) directives() {
-	start, hasVersion := p.pos, false
-	for ; p.peek() == '%' && p.column() == 0; p.skipToToken() {
-		line := p.pos
-		valid := false
-		if p.atMarker("%YAML") && !hasVersion {
-			p.pos += len("%YAML")
-			p.skipBlanks()
-			hasVersion, valid = true, p.versionOne() && p.peek() == '.' && p.passByte() && p.versionOne()
-		} else if p.atMarker("%TAG") {
-			valid = p.tagDirective()
-		}
-		p.skipBlanks()
-		if !valid || p.peek() != '#' && !p.endsToken(p.pos) {
-			p.fail(line, `the only directives are "%%YAML 1.1" and "%%TAG", each once`)
-		}
-	}
-	if p.pos > start && !p.atMarker("---") {
-		p.fail(start, `kubectl cannot read a "%%" directive, since it cuts the text at the "---" after it; remove this line`)
-	}
-}
-
-func (p *Parser) passByte() bool {
-	p.pos++
-	return true
-}
-
-func (p *Parser) versionOne() bool {
-	start := p.pos
-	p.pos = skipDigits(p.text, start)
-	return p.text[start:p.pos] == "1" || p.text[start:p.pos] == "01"
-}
-
-func (p *Parser) tagDirective() bool {
-	p.pos += len("%TAG")
-	p.skipBlanks()
-	if p.peek() != '!' {
-		return false
-	}
-	handle := p.tagHandle()
-	if _, defined := p.handles[handle]; defined || !isBlank(p.peek()) {
-		return false
-	}
-	if p.handles == nil {
-		p.handles = map[string]string{}
-	}
-	p.skipBlanks()
-	p.handles[handle] = p.uri()
-	return p.handles[handle] != "" && p.endsToken(p.pos)
 }

@@ -44,7 +44,8 @@ func (p *Parser) plain(indent int) *Node {
 	for gap := p.pos; p.nextLine(); gap = p.pos {
 		p.skipEmptyLines(indent)
 		p.keyOK = true
-		if p.flowDepth == 0 && p.column() <= indent || p.peek() == '#' || p.atAnyMarker() {
+		isOutdented := p.flowDepth == 0 && p.column() <= indent
+		if isOutdented || p.peek() == '#' || p.atAnyMarker() {
 			break
 		}
 		from := p.pos
@@ -71,7 +72,8 @@ func (p *Parser) plainLine() (end int) {
 		stops |= stopsInFlow
 	}
 	text, i := p.text, p.pos
-	for end = i; ; {
+	end = i
+	for {
 		from := i
 		for i < len(text) && classes[text[i]]&stops == 0 {
 			i++
@@ -99,14 +101,15 @@ func (p *Parser) plainLine() (end int) {
 func (p *Parser) skipEmptyLines(indent int) {
 	for {
 		p.skipSpaces()
-		if c := p.peek(); c > ' ' && c < 0xC2 {
+		switch c := p.peek(); {
+		case c > ' ' && c < 0xC2:
 			return
-		} else if c == '\t' {
+		case c == '\t':
 			if p.column() <= indent {
 				p.failOnTab()
 			}
 			p.pos++
-		} else if !p.nextLine() {
+		case !p.nextLine():
 			return
 		}
 	}
@@ -145,7 +148,8 @@ func (p *Parser) quoted(quote byte) *Node {
 	p.pos++
 	// value stays nil for as long as the text is its own value.
 	var value []byte
-	for from := p.pos; ; {
+	from := p.pos
+	for {
 		text, i := p.text, p.pos
 		for i < len(text) && classes[text[i]]&stopsQuoted == 0 {
 			i++

@@ -49,14 +49,15 @@ func (n *Node) appendChildren(out []byte, open, closing byte) ([]byte, error) {
 			out = append(AppendQuoted(out, child.Key.Text), ':')
 		}
 		var err error
-		if out, err = child.AppendJSON(out); err != nil {
+		out, err = child.AppendJSON(out)
+		if err != nil {
 			return out, err
 		}
 	}
 	return append(out, closing), nil
 }
 
-// IsUsableKey reports whether kubectl can make a JSON key of the node.
+// IsUsableKey reports whether kubectl can turn the node into a JSON key.
 func (n *Node) IsUsableKey() bool {
 	if n.Kind == Int {
 		_, fits := n.Int()
@@ -105,21 +106,30 @@ func AppendQuoted(out []byte, text string) []byte {
 	out = append(out, '"')
 	for _, r := range text {
 		switch {
-		case r >= ' ' && r < 0x7f && r != '"' && r != '\\':
-			out = append(out, byte(r))
 		case r == '"' || r == '\\':
 			out = append(out, '\\', byte(r))
+		case r >= ' ' && r < 0x7f:
+			out = append(out, byte(r))
 		case r == '\n':
 			out = append(out, `\n`...)
 		case r == '\t':
 			out = append(out, `\t`...)
-		case r < ' ' || r >= 0x7f && r < 0xa0 || r == 0x2028 || r == 0x2029 || r == 0xfeff || r == 0xfffe || r == 0xffff:
+		case needsEscape(r):
 			out = append(out, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
 		default:
 			out = append(out, string(r)...)
 		}
 	}
 	return append(out, '"')
+}
+
+// needsEscape matches control characters, line and paragraph separators, the byte order mark, and what YAML forbids.
+func needsEscape(r rune) bool {
+	switch r {
+	case 0x2028, 0x2029, 0xfeff, 0xfffe, 0xffff:
+		return true
+	}
+	return r < ' ' || r >= 0x7f && r < 0xa0
 }
 
 // Equal reports whether two nodes read as the same value. The order of keys does not count.

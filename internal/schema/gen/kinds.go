@@ -93,8 +93,8 @@ func (t *table) addHistory() {
 func (k *kind) isOptional(id string) bool {
 	apiVersion, _, _ := strings.Cut(id, " ")
 	version := path.Base(apiVersion)
-	return strings.Contains(version, "alpha") ||
-		strings.Contains(version, "beta") && k.introduced >= 24 && !strings.HasPrefix(id, "flowcontrol.")
+	isNewBeta := strings.Contains(version, "beta") && k.introduced >= 24
+	return strings.Contains(version, "alpha") || isNewBeta && !strings.HasPrefix(id, "flowcontrol.")
 }
 
 func pluralOf(kind string) string {

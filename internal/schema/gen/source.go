@@ -119,7 +119,8 @@ func (s *source) load(importPath string) (*goPackage, error) {
 	}
 	pkg := &goPackage{path: importPath, types: map[string]*goType{}, constants: map[string][]string{}, lifecycle: map[string]int{}}
 	for _, name := range names {
-		if strings.HasSuffix(name, "_test.go") || strings.Contains(name, "generated") && !strings.Contains(name, "lifecycle") {
+		isNeedless := strings.Contains(name, "generated") && !strings.Contains(name, "lifecycle")
+		if isNeedless || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
 		text, err := fs.ReadFile(module, name)

@@ -32,7 +32,10 @@ type loan struct {
 
 // NewLender takes the URL or the folder of a catalog, or "" for the public one.
 func NewLender(catalog string, onDownload func(address string)) (*Lender, error) {
-	l := &Lender{finder: &Finder{OnDownload: onDownload, web: fetch.New(patience)}, catalog: strings.TrimSuffix(cmp.Or(catalog, publicCatalog), "/")}
+	l := &Lender{
+		finder:  &Finder{OnDownload: onDownload, web: fetch.New(patience)},
+		catalog: strings.TrimSuffix(cmp.Or(catalog, publicCatalog), "/"),
+	}
 	return l, l.finder.check(l.catalog)
 }
 
@@ -43,12 +46,14 @@ func (l *Lender) Lend(r schema.Release, comment, apiVersion, kind string) (*sche
 		return nil, nil
 	}
 	var failure error
-	for _, place := range []string{comment, l.catalog + "/" + group + "/" + strings.ToLower(kind) + "_" + version + ".json"} {
+	inCatalog := l.catalog + "/" + group + "/" + strings.ToLower(kind) + "_" + version + ".json"
+	for _, place := range []string{comment, inCatalog} {
 		if place == "" {
 			continue
 		}
-		resource, err := l.loans.Get(loan{r, place, strings.Clone(apiVersion), strings.Clone(kind)}, func() (*schema.Resource, error) {
-			return l.borrow(r, place, strings.Clone(apiVersion), strings.Clone(kind))
+		key := loan{r, place, strings.Clone(apiVersion), strings.Clone(kind)}
+		resource, err := l.loans.Get(key, func() (*schema.Resource, error) {
+			return l.borrow(r, place, key.apiVersion, key.kind)
 		})
 		if resource != nil {
 			return resource, nil
@@ -80,26 +85,29 @@ func fits(data []byte, place, group, version, kind string) bool {
 		return false
 	}
 	stem := strings.TrimSuffix(path.Base(filepath.ToSlash(place)), ".json")
-	if namedKind, namedVersion, isNamed := strings.Cut(stem, "_v"); isNamed && namedVersion != "" && syntax.IsDigits(namedVersion[:1]) {
+	namedKind, namedVersion, _ := strings.Cut(stem, "_v")
+	if namedVersion != "" && syntax.IsDigits(namedVersion[:1]) {
 		return strings.EqualFold(namedKind, kind) && "v"+namedVersion == version
 	}
 	root := new(syntax.Parser).JSON(syntax.View(data)).Root
 	own := root.At("properties", "kind")
 	declared := cmp.Or(own.Get("const").Str(), own.Follow([]string{"enum", "0"}).Str())
-	return declared == kind || declared == "" && (own != nil || root.At("properties", "spec") != nil || root.At("spec", "names") != nil)
+	isOfObject := own != nil || root.At("properties", "spec") != nil || root.At("spec", "names") != nil
+	return declared == kind || declared == "" && isOfObject
 }
 
 // Comment gives the schema that a yaml-language-server comment names for the first object of a kind in a file, or "".
 func Comment(text, kind string) string {
-	const mark = "yaml-language-server:"
-	if !strings.Contains(text, mark) {
+	const tool = "yaml-language-server"
+	if !strings.Contains(text, tool+":") {
 		return ""
 	}
 	named := ""
 	for line := range strings.Lines(text) {
 		key, value, _ := strings.Cut(line, ":")
-		switch _, place, isComment := strings.Cut(line, "$schema="); {
-		case isComment && strings.HasPrefix(line, "#") && strings.Contains(key, mark[:len(mark)-1]):
+		_, place, namesSchema := strings.Cut(line, "$schema=")
+		switch {
+		case namesSchema && strings.HasPrefix(line, "#") && strings.Contains(key, tool):
 			named, _, _ = strings.Cut(strings.TrimSpace(place), " ")
 		case key == "kind" && new(syntax.Parser).YAML(value).Root.Str() == kind:
 			return named

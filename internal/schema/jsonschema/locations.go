@@ -180,7 +180,9 @@ func groupsOf(data []byte) (groups []string) {
 		groups = append(groups, id.Get("group").Str())
 	}
 	apiVersion := root.At("properties", "apiVersion")
-	for _, value := range append(slices.Collect(apiVersion.Get("enum").Children()), apiVersion.Get("const"), apiVersion.Get("default")) {
+	values := slices.Collect(apiVersion.Get("enum").Children())
+	values = append(values, apiVersion.Get("const"), apiVersion.Get("default"))
+	for _, value := range values {
 		if group, _ := schema.SplitAPIVersion(value.Str()); group != "" {
 			groups = append(groups, group)
 		}

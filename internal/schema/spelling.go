@@ -1,0 +1,49 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+)
+
+// Distance counts the edits between two names, a swap of neighbours as one. Past 2 it is not exact.
+func Distance(a, b string) int {
+	const far = 3
+	for edits := range far {
+		if isWithin(a, b, edits) {
+			return edits
+		}
+	}
+	return far
+}
+
+// isWithin reports whether so many edits can turn a into b.
+func isWithin(a, b string, edits int) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	if a == "" || b == "" {
+		return len(a)+len(b) <= edits
+	}
+	if edits == 0 {
+		return false
+	}
+	// The first letter is dropped, added or replaced.
+	if isWithin(a[1:], b, edits-1) || isWithin(a, b[1:], edits-1) || isWithin(a[1:], b[1:], edits-1) {
+		return true
+	}
+	isSwapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
+	return isSwapped && isWithin(a[2:], b[2:], edits-1)
+}
+
+// Nearest gives the one known key that differs in case or in a few letters, or "".
+func Nearest(key string, known []string) (meant string) {
+	fold := func(text string) string { return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(text)) }
+	slices.Sort(known)
+	fewest := min(len(key)/4, 2) + 1
+	for _, other := range known {
+		if edits := Distance(fold(key), fold(other)); edits < fewest && other != key {
+			meant, fewest = other, edits
+		}
+	}
+	return meant
+}
