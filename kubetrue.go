@@ -63,22 +63,25 @@ func New(options Options) (*Checker, error) {
 		return nil, errors.New("a JSON Patch needs the APIVersion and Kind of its target")
 	}
 	c := &Checker{
-		engine: engine.Engine{Release: schema.Newest(), Catalog: &schema.Catalog{}, Passes: engine.Passes(), Unsafe: options.Unsafe, ListFixed: true, ListEdits: true},
-		input:  engine.Input{Form: form, APIVersion: options.APIVersion, Kind: options.Kind},
+		engine: engine.Engine{
+			Release: schema.Newest(), Catalog: &schema.Catalog{}, Passes: engine.Passes(),
+			Unsafe: options.Unsafe, ListFixed: true, ListEdits: true,
+		},
+		input: engine.Input{Form: form, APIVersion: options.APIVersion, Kind: options.Kind},
 	}
 	if options.KubeVersion != "" {
-		var err error
-		c.engine.IsReleaseNamed = true
-		if c.engine.Release, err = schema.ParseRelease(options.KubeVersion); err != nil {
+		release, err := schema.ParseRelease(options.KubeVersion)
+		if err != nil {
 			return nil, err
 		}
+		c.engine.Release, c.engine.IsReleaseNamed = release, true
 	}
 	for i, text := range options.CRDs {
 		crds := engine.CRDs(string(text))
-		c.engine.Catalog.Add(crds...)
 		if crds == nil {
 			return nil, fmt.Errorf("CRDs[%d] has no CustomResourceDefinition that can be read", i)
 		}
+		c.engine.Catalog.Add(crds...)
 	}
 	return c, c.disable(slices.Clone(options.Disable))
 }

@@ -2,7 +2,6 @@ package kubetrue_test
 
 import (
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -49,7 +48,8 @@ func TestAnInputsCRDsHoldForItAlone(t *testing.T) {
 	for range 20 {
 		group.Go(func() {
 			own := fix(t, checker, rule.Widget("size: 1")+"---\n"+rule.WidgetCRD("properties: {size: {type: integer}}"))
-			if shared := fix(t, checker, rule.Widget("size: 1")); len(own.Fixed) != 0 || len(shared.Fixed) != 1 {
+			shared := fix(t, checker, rule.Widget("size: 1"))
+			if len(own.Fixed) != 0 || len(shared.Fixed) != 1 {
 				t.Errorf("fixed %v and %v", own.Fixed, shared.Fixed)
 			}
 		})
@@ -59,10 +59,13 @@ func TestAnInputsCRDsHoldForItAlone(t *testing.T) {
 
 func TestLibraryNeedsNeitherClientGoNorCEL(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", ".", "./transport").Output()
-	if heavy := slices.IndexFunc(strings.Fields(string(out)), func(pkg string) bool {
-		return strings.Contains(pkg, "client-go") || strings.Contains(pkg, "/cel")
-	}); err != nil || heavy >= 0 {
-		t.Error(err, strings.Fields(string(out))[max(heavy, 0):][:1])
+	if err != nil {
+		t.Fatal(err)
+	}
+	for pkg := range strings.FieldsSeq(string(out)) {
+		if strings.Contains(pkg, "client-go") || strings.Contains(pkg, "/cel") {
+			t.Fatal("the library links", pkg)
+		}
 	}
 }
 

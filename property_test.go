@@ -96,7 +96,8 @@ func TestDamagedObjectsOfEveryKindComeBack(t *testing.T) {
 			for _, write := range []func(any) ([]byte, error){json.Marshal, yaml.Marshal} {
 				text, _ := write(damaged)
 				fixed := fix(t, checker, string(text))
-				if got, err := yaml.YAMLToJSON(fixed.Output); err != nil || !bytes.Equal(got, want) {
+				got, err := yaml.YAMLToJSON(fixed.Output)
+				if err != nil || !bytes.Equal(got, want) {
 					t.Fatalf("%s\n got %s\nwant %s", text, got, want)
 				}
 				if again := fix(t, checker, string(fixed.Output)); len(again.Fixed) > 0 {
@@ -115,13 +116,14 @@ func TestDamagedObjectsOfEveryKindComeBack(t *testing.T) {
 
 // wantFewChanges holds for repairs that keep the lines: no more of them change than there are repairs.
 func wantFewChanges(t *testing.T, before string, fixed kubetrue.Result) {
-	old, repaired, changed := strings.Split(before, "\n"), strings.Split(string(fixed.Output), "\n"), 0
+	old, repaired := strings.Split(before, "\n"), strings.Split(string(fixed.Output), "\n")
+	changed := 0
 	for i := range min(len(old), len(repaired)) {
 		if old[i] != repaired[i] {
 			changed++
 		}
 	}
 	if len(old) != len(repaired) || changed > len(fixed.Fixed) {
-		t.Fatalf("%d repairs make\n%s\nof\n%s", len(fixed.Fixed), fixed.Output, before)
+		t.Fatalf("%d repairs turn\n%s\ninto\n%s", len(fixed.Fixed), before, fixed.Output)
 	}
 }

@@ -15,18 +15,28 @@ func outcome(t *testing.T, options kubetrue.Options, before, value string) strin
 	var parts []string
 	for _, f := range result.Findings {
 		parts = append(parts, f.Rule, string(f.Severity))
-		if f.Fix != nil {
-			options.Unsafe = f.Fix.Unsafe
-			head, tail, _ := strings.Cut(before, "§")
-			changed := string(fix(t, newChecker(t, options), text).Output)
-			if changed, ok := strings.CutPrefix(changed, head); ok {
-				parts = append(parts, map[bool]string{true: "unsafe", false: "safe"}[f.Fix.Unsafe], strings.TrimSuffix(changed, tail))
-			} else {
-				parts = append(parts, map[bool]string{true: "unsafe", false: "safe"}[f.Fix.Unsafe], "removed")
-			}
+		if f.Fix == nil {
+			continue
 		}
+		safety := "safe"
+		if f.Fix.Unsafe {
+			safety = "unsafe"
+		}
+		options.Unsafe = f.Fix.Unsafe
+		output := fix(t, newChecker(t, options), text).Output
+		parts = append(parts, safety, valueIn(string(output), before))
 	}
 	return strings.Join(parts, " ")
+}
+
+// valueIn gives what stands in the place of a template's "§".
+func valueIn(text, template string) string {
+	head, tail, _ := strings.Cut(template, "§")
+	rest, hasHead := strings.CutPrefix(text, head)
+	if !hasHead {
+		return "removed"
+	}
+	return strings.TrimSuffix(rest, tail)
 }
 
 func TestEachValueGetsItsFindingAndFix(t *testing.T) {

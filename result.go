@@ -112,7 +112,11 @@ func newResult(done finding.Result, output []byte) Result {
 
 func findings(found []finding.Finding) (public []Finding) {
 	for _, f := range found {
-		one := Finding{f.Start.Line, f.Start.Column, f.End.Line, f.End.Column, f.Kind, f.Name, f.Path, f.Rule, Severity(f.Severity), f.Message, nil}
+		one := Finding{
+			Line: f.Start.Line, Column: f.Start.Column, EndLine: f.End.Line, EndColumn: f.End.Column,
+			Kind: f.Kind, Name: f.Name, Path: f.Path,
+			Rule: f.Rule, Severity: Severity(f.Severity), Message: f.Message,
+		}
 		if f.Fix != nil {
 			one.Fix = &Fix{Description: f.Fix.Description, Unsafe: f.Fix.Safety == rule.Unsafe}
 		}

@@ -32,7 +32,8 @@ func slipsOf(t *testing.T, seed string) (slips []slip) {
 		t.Fatal(err)
 	}
 	try := func(from, to map[string]any, key string) {
-		if _, isTaken := to[key]; isTaken || key == "apiVersion" || key == "kind" {
+		_, isTaken := to[key]
+		if isTaken || key == "apiVersion" || key == "kind" {
 			return
 		}
 		to[key] = from[key]
@@ -88,7 +89,8 @@ func TestAMovedKeyComesBackOrIsReported(t *testing.T) {
 	for _, file := range files {
 		for _, seed := range tools.Documents(tools.Read(t, file)) {
 			want, _ := yaml.YAMLToJSON([]byte(seed))
-			if clean, _, _ := e.RunBytes(engine.Input{}, want); clean.Counts().Errors > 0 || clean.Partly > 0 {
+			clean, _, _ := e.RunBytes(engine.Input{}, want)
+			if clean.Counts().Errors > 0 || clean.Partly > 0 {
 				continue
 			}
 			slips := slipsOf(t, seed)

@@ -64,7 +64,8 @@ func (f *fact[T]) since(ctx context.Context, moment time.Time, client discovery.
 		return f.last.Load().value, ctx.Err()
 	}
 	last := f.last.Load()
-	if last.asked.After(moment) || last.err != nil && time.Now().Before(last.expires) {
+	hasJustFailed := last.err != nil && time.Now().Before(last.expires)
+	if last.asked.After(moment) || hasJustFailed {
 		return last.value, last.err
 	}
 
@@ -78,7 +79,8 @@ func (f *fact[T]) since(ctx context.Context, moment time.Time, client discovery.
 	case ctx.Err() != nil, discovery.HasStatus(err, http.StatusUnauthorized):
 		// That says something about this request, and nothing about the next.
 	default:
-		f.last.Store(&answer[T]{value: last.value, err: err, asked: asked, expires: time.Now().Add(min(shortTrust(took), patience))})
+		expires := time.Now().Add(min(shortTrust(took), patience))
+		f.last.Store(&answer[T]{value: last.value, err: err, asked: asked, expires: expires})
 	}
 	return last.value, err
 }

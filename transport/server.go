@@ -33,7 +33,7 @@ type customID struct {
 // customSchema has no resource where the server has no such kind.
 type customSchema struct {
 	resource *schema.Resource
-	// Where it came from, revision or etag tells whether it has changed.
+	// revision tells whether a CRD has changed, and etag whether an OpenAPI document has.
 	revision discovery.Revision
 	etag     string
 }
@@ -44,14 +44,16 @@ func (t *repairer) serverOf(r *http.Request, target target) *server {
 		return known.(*server)
 	}
 	prefix, _ := url.PathUnescape(target.prefix) // it was escaped by package url
+	base := &url.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, Path: prefix, RawPath: target.prefix}
 	s, _ := t.servers.LoadOrStore(key, &server{
-		client: discovery.Client{Transport: t.next, Base: &url.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, Path: prefix, RawPath: target.prefix}, Patience: patience},
-		version: newFact(func(ctx context.Context, c discovery.Client, _ discovery.Version) (discovery.Version, error) {
-			return c.Version(ctx)
-		},
-			func(time.Duration) time.Duration { return time.Minute }),
+		client:  discovery.Client{Transport: t.next, Base: base, Patience: patience},
+		version: newFact(askVersion, func(time.Duration) time.Duration { return time.Minute }),
 	})
 	return s.(*server)
+}
+
+func askVersion(ctx context.Context, c discovery.Client, _ discovery.Version) (discovery.Version, error) {
+	return c.Version(ctx)
 }
 
 // clientFor asks with the identity of a request, since client-go adds that above its wrappers.
@@ -91,7 +93,8 @@ func (s *server) schemaAt(r *http.Request, t target) (schema.Release, *schema.Re
 	}
 	custom := s.factFor(customID{release, t.group, t.version, t.plural})
 	// That a kind is missing is never trusted: its CRD may have come a moment ago.
-	if known := custom.trusted(); known != nil && known.err == nil && known.value.resource != nil {
+	known := custom.trusted()
+	if known != nil && known.err == nil && known.value.resource != nil {
 		return release, known.value.resource, nil
 	}
 	found, err := custom.since(r.Context(), now, s.clientFor(r))

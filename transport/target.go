@@ -28,10 +28,13 @@ func parseTarget(r *http.Request) (target, bool) {
 	for i := strings.Count(discovery.Prefix(r.Context()), "/"); i < len(parts); i++ {
 		t, steps := targetAt(parts[i:])
 		t.prefix = strings.Join(parts[:i], "/")
-		if carriesStream(t.subresource) && (steps <= 3 || slices.Contains([]string{"pods", "services", "nodes"}, t.plural)) {
+		endsHere := steps <= 3 // a plural, a name and a subresource
+		mayProxy := slices.Contains([]string{"pods", "services", "nodes"}, t.plural)
+		if carriesStream(t.subresource) && (endsHere || mayProxy) {
 			break
 		}
-		if steps <= 3 && isName(t.plural) && t.plural != "api" && t.plural != "apis" {
+		isAnotherRoot := t.plural == "api" || t.plural == "apis"
+		if endsHere && isName(t.plural) && !isAnotherRoot {
 			return t, true
 		}
 	}
@@ -48,7 +51,7 @@ func targetAt(parts []string) (t target, steps int) {
 	default:
 		return t, 0
 	}
-	if len(parts) > 2 && parts[0] == "namespaces" && parts[2] != "status" && parts[2] != "finalize" {
+	if isInNamespace(parts) {
 		parts = parts[2:]
 	}
 	t.plural = parts[0]
@@ -56,6 +59,14 @@ func targetAt(parts []string) (t target, steps int) {
 		t.subresource = parts[2]
 	}
 	return t, len(parts)
+}
+
+// isInNamespace tells a resource in a namespace from a Namespace itself, and from its two subresources.
+func isInNamespace(parts []string) bool {
+	if len(parts) < 3 || parts[0] != "namespaces" {
+		return false
+	}
+	return parts[2] != "status" && parts[2] != "finalize"
 }
 
 // carriesStream reports whether a subresource's body is meant for a program behind the server.
@@ -71,7 +82,10 @@ func isName(text string) bool {
 // parseForm returns false for a request that holds no JSON or YAML to be stored.
 func parseForm(r *http.Request) (form rule.Form, ok bool) {
 	whole := r.Method == http.MethodPost || r.Method == http.MethodPut
-	if !whole && r.Method != http.MethodPatch || r.Header.Get("Content-Encoding") != "" || r.Header.Get("Upgrade") != "" {
+	if !whole && r.Method != http.MethodPatch {
+		return form, false
+	}
+	if r.Header.Get("Content-Encoding") != "" || r.Header.Get("Upgrade") != "" {
 		return form, false
 	}
 	mediaType := "application/json" // the server's default

@@ -56,7 +56,8 @@ func (t *repairer) WrappedRoundTripper() http.RoundTripper { return t.next }
 
 func (t *repairer) RoundTrip(r *http.Request) (*http.Response, error) {
 	form, readable := parseForm(r)
-	if !readable || r.Body == nil || r.Body == http.NoBody || r.ContentLength > maxBody {
+	hasBody := r.Body != nil && r.Body != http.NoBody
+	if !readable || !hasBody || r.ContentLength > maxBody {
 		return t.next.RoundTrip(r)
 	}
 	target, known := parseTarget(r)
@@ -75,8 +76,10 @@ func (t *repairer) RoundTrip(r *http.Request) (*http.Response, error) {
 	if repaired != nil {
 		r = withBody(r, repaired)
 	}
-	for i := 0; t.options.OnFault != nil && i < len(faults); i++ {
-		t.options.OnFault(r, faults[i])
+	if t.options.OnFault != nil {
+		for _, fault := range faults {
+			t.options.OnFault(r, fault)
+		}
 	}
 	response, err := t.next.RoundTrip(r)
 	if target.isCRD() {

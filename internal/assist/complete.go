@@ -66,7 +66,10 @@ var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 // spelled gives quotes to a text that YAML would read as something else.
 func (c *Cursor) spelled(text string) string {
-	if c.isQuoted || !c.isJSON && plainWord().MatchString(text) && syntax.Resolve(text) == syntax.String {
+	if c.isQuoted {
+		return text
+	}
+	if !c.isJSON && plainWord().MatchString(text) && syntax.Resolve(text) == syntax.String {
 		return text
 	}
 	return syntax.Quote(text)
@@ -84,6 +87,7 @@ func (c *Cursor) enum(values []string) []Suggestion {
 func (c *Cursor) fields(holder *syntax.Node) (suggestions []Suggestion) {
 	p := c.placeOf(holder)
 	if p.Type == nil && holder.Parent == nil && isBareHead(holder) {
+		text := &schema.Type{Kind: schema.String}
 		p.Type = &schema.Type{Fields: []schema.Field{{Name: "apiVersion", Type: text}, {Name: "kind", Type: text}}}
 	}
 	if p.Type == nil {
@@ -94,7 +98,9 @@ func (c *Cursor) fields(holder *syntax.Node) (suggestions []Suggestion) {
 			continue
 		}
 		s := Suggestion{Label: field.Name, Text: c.spelled(field.Name), IsField: true}
-		s.Type, s.IsRequired, s.Description = typeName(field.Type), p.requires(&field), p.describe(&field)
+		s.Type = typeName(field.Type)
+		s.IsRequired = p.requires(&field)
+		s.Description = p.describe(&field)
 		if !c.hasColon && !c.isQuoted {
 			s.Text += ":" + spaceBefore(field.Type)
 		}
@@ -102,8 +108,6 @@ func (c *Cursor) fields(holder *syntax.Node) (suggestions []Suggestion) {
 	}
 	return suggestions
 }
-
-var text = &schema.Type{Kind: schema.String}
 
 // isBareHead reports whether a document has nothing yet that would make it another tool's.
 func isBareHead(root *syntax.Node) bool {
@@ -123,7 +127,7 @@ func spaceBefore(t *schema.Type) string {
 	return " "
 }
 
-// typeNames lists the kinds or the API versions that go with the other of the two, if the word is an object's.
+// typeNames lists the kinds that go with an object's apiVersion, or the reverse. It gives nil for a word in any other field.
 func (c *Cursor) typeNames() []string {
 	holder := c.node.Parent
 	if holder == nil || holder.Parent != nil && holder.Parent.Name() != "items" {
@@ -131,7 +135,8 @@ func (c *Cursor) typeNames() []string {
 	}
 	switch c.node.Name() {
 	case "apiVersion":
-		if versions := c.versionsOf(holder.Get("kind").Str()); versions != nil || !isBareHead(holder) {
+		versions := c.versionsOf(holder.Get("kind").Str())
+		if versions != nil || !isBareHead(holder) {
 			return versions
 		}
 		return c.served(func(apiVersion, _ string) string { return apiVersion })

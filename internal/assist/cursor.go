@@ -92,7 +92,8 @@ func (c *Cursor) findDespiteFault(text string) bool {
 		lines := strings.SplitAfter(text, "\n")
 		stop := strings.Count(text[:min(origin+doc.Err.Offset, len(text))], "\n")
 		for _, line := range []int{stop, max(stop-1, 0)} {
-			if c.find(strings.Join(slices.Delete(slices.Clone(lines), line, line+1), "")) {
+			others := slices.Delete(slices.Clone(lines), line, line+1)
+			if c.find(strings.Join(others, "")) {
 				return true
 			}
 		}
@@ -110,7 +111,8 @@ func withoutActions(text string) string {
 	masked := []byte(text)
 	for _, match := range action().FindAllStringSubmatchIndex(text, -1) {
 		filler := byte('x')
-		if startsLine := match[2] >= 0; startsLine || strings.HasPrefix(text[match[0]:], "{{-") {
+		startsLine := match[2] >= 0
+		if startsLine || strings.HasPrefix(text[match[0]:], "{{-") {
 			filler = ' '
 		}
 		copy(masked[match[0]:], bytes.Repeat([]byte{filler}, match[1]-match[0]))
@@ -178,17 +180,19 @@ func (c *Cursor) placeOf(n *syntax.Node) place {
 	if n.Parent == nil {
 		return c.rootOf(cmp.Or(c.apiVersion, apiVersion), cmp.Or(c.kind, kind))
 	}
-	if pointer := n.Parent.Get("path").Str(); n.Name() == "value" && n.Parent.Get("op") != nil {
+	isPatchValue := n.Name() == "value" && n.Parent.Get("op") != nil
+	if isPatchValue {
 		p := c.rootOf(c.apiVersion, c.kind)
-		for _, step := range syntax.SplitPointer(pointer) {
+		for _, step := range syntax.SplitPointer(n.Parent.Get("path").Str()) {
 			p = p.below(step)
 		}
 		return p
 	}
 
 	p := c.placeOf(n.Parent).below(n.Name())
-	// Such as the item of a List.
-	if isFree := p.Type == nil || p.Kind == schema.Any; isFree && kind != "" {
+	// A free-form value may be an object of its own, as the item of a List is.
+	isFree := p.Type == nil || p.Kind == schema.Any
+	if isFree && kind != "" {
 		return c.rootOf(apiVersion, kind)
 	}
 	return p

@@ -82,7 +82,8 @@ func (p place) describe(field *schema.Field) string {
 		return ""
 	}
 
-	goType := scheme.Scheme.AllKnownTypes()[apimachinery.GroupVersionKind{Group: p.resource.Group, Version: p.resource.Version, Kind: p.resource.Kind}]
+	kind := apimachinery.GroupVersionKind{Group: p.resource.Group, Version: p.resource.Version, Kind: p.resource.Kind}
+	goType := scheme.Scheme.AllKnownTypes()[kind]
 	for _, key := range p.keys {
 		_, goType = goField(goType, key)
 	}
@@ -110,7 +111,8 @@ func goField(t reflect.Type, name string) (owner, value reflect.Type) {
 			return t, field.Type
 		}
 		if key == "" && field.Anonymous {
-			if owner, value = goField(field.Type, name); owner != nil {
+			owner, value = goField(field.Type, name)
+			if owner != nil {
 				return owner, value
 			}
 		}

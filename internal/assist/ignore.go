@@ -23,7 +23,7 @@ func Ignoring(path, text string, offset int, rule string) (e edit.Edit, fits boo
 	directive := "kubetrue: ignore " + rule
 	e = edit.Edit{Start: start, End: start, Text: indent + "# " + directive + lineBreak}
 	switch {
-	case strings.Contains(filepath.ToSlash(path), "/templates/") && strings.Contains(text, "{{"):
+	case IsTemplate(path, text):
 		// A template's own comment prints nothing, and trims just the line that it adds.
 		opening := "{{/* "
 		if strings.HasPrefix(content, "{{-") {
@@ -37,6 +37,11 @@ func Ignoring(path, text string, offset int, rule string) (e edit.Edit, fits boo
 		return e, false
 	}
 	return e, valuesOf(text) == valuesOf(edit.Splice(text, []edit.Edit{e}))
+}
+
+// IsTemplate reports whether a file looks like one of a chart's templates.
+func IsTemplate(path, text string) bool {
+	return strings.Contains(filepath.ToSlash(path), "/templates/") && strings.Contains(text, "{{")
 }
 
 const byteOrderMark = "\ufeff"

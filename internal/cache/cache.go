@@ -52,10 +52,15 @@ func Read(shelf, key string) (data []byte, age time.Duration) {
 
 // Write stores an entry after its checksum, if it can.
 func Write(shelf, key string, data []byte) {
-	if name, err := path(shelf, key); err == nil && os.MkdirAll(filepath.Dir(name), 0o700) == nil {
-		sum := sha256.Sum256(data)
-		_ = disk.Create(name, append(sum[:], data...), 0o600) // the next run downloads it again
+	name, err := path(shelf, key)
+	if err != nil {
+		return
 	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return
+	}
+	sum := sha256.Sum256(data)
+	_ = disk.Create(name, append(sum[:], data...), 0o600) // the next run downloads it again
 }
 
 // Trim drops the oldest entries until the rest are within a size.

@@ -20,7 +20,8 @@ func findRule(name string) (*rule.Rule, error) {
 	for _, r := range project.Rules() {
 		if r.Name == name {
 			return r, nil
-		} else if schema.Distance(r.Name, name) <= 2 {
+		}
+		if schema.Distance(r.Name, name) <= 2 {
 			hint = "did you mean " + r.Name + "?"
 		}
 	}
@@ -39,9 +40,11 @@ func newExplainCommand() *cobra.Command {
 				for _, r := range project.Rules() {
 					fmt.Fprintf(&text, "%-21s %s\n", r.Name, r.Summary)
 				}
-			} else if r, err := findRule(args[0]); err != nil {
-				return err
 			} else {
+				r, err := findRule(args[0])
+				if err != nil {
+					return err
+				}
 				text.WriteString(strings.TrimPrefix(report.Explain(r), "## "))
 			}
 			_, err := io.WriteString(cmd.OutOrStdout(), text.String())

@@ -23,6 +23,13 @@ const (
 	failNever     = "never"
 )
 
+// The help for the flags that several commands have.
+const (
+	kubeVersionHelp = "Kubernetes `VERSION` to check against, such as 1.34 (default: the newest known)"
+	disableHelp     = "switch off a `RULE`, and its fixes"
+	unsafeHelp      = "also make the fixes that are likely guesses"
+)
+
 // job is what the commands that read manifests have in common.
 type job struct {
 	// options has the flags that go to the project as they are.
@@ -65,7 +72,7 @@ func (j *job) register(cmd *cobra.Command, failOn string) {
 	flags := cmd.Flags()
 	j.format, j.failOn = "text", failOn
 	flags.SortFlags = false
-	flags.StringVar(&j.options.KubeVersion, "kube-version", "", "Kubernetes `VERSION` to check against, such as 1.34 (default: the newest known)")
+	flags.StringVar(&j.options.KubeVersion, "kube-version", "", kubeVersionHelp)
 	flags.StringSliceVar(&j.featureGates, "feature-gates", nil, "the cluster's feature gates, as `NAME=BOOL` pairs, where they are not the default")
 	flags.StringArrayVar(&j.options.CRDs, "crds", nil, "file or folder `PATH` with CRDs; those among the inputs are used anyway")
 	flags.StringArrayVar(&j.options.SchemaLocations, "schema-location", nil, "folder or URL `TEMPLATE` of JSON Schemas, as for kubeconform")
@@ -79,7 +86,7 @@ func (j *job) register(cmd *cobra.Command, failOn string) {
 	flags.StringVar(&j.stdinName, "stdin-filename", "", "judge stdin as the file at `PATH`")
 	flags.StringVar(&j.reportFile, "report", "", "write the report to a `FILE`")
 	flags.IntVar(&j.maxFindings, "max-findings", 200, "show at most `N` findings as text or annotations; 0 shows all")
-	flags.StringSliceVar(&j.options.Disabled, "disable", nil, "switch off a `RULE`, and its fixes")
+	flags.StringSliceVar(&j.options.Disabled, "disable", nil, disableHelp)
 	flags.StringArrayVar(&j.options.Excluded, "exclude", nil, "leave out the paths that match a `GLOB`")
 	flags.StringVar(&j.options.Config, "config", "", "settings `FILE` (default: the nearest .kubetrue.yaml)")
 	j.cluster.Register(flags)
@@ -95,7 +102,7 @@ func (j *job) registerRendering(cmd *cobra.Command) {
 }
 
 func (j *job) registerUnsafe(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&j.options.Unsafe, "unsafe", false, "also make the fixes that are likely guesses")
+	cmd.Flags().BoolVar(&j.options.Unsafe, "unsafe", false, unsafeHelp)
 }
 
 func (j *job) checkFlags() error {

@@ -29,9 +29,9 @@ It takes its settings from .kubetrue.yaml, writes no file, and downloads only wi
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&j.options.KubeVersion, "kube-version", "", "Kubernetes `VERSION` to check against, such as 1.34 (default: the newest known)")
+	flags.StringVar(&j.options.KubeVersion, "kube-version", "", kubeVersionHelp)
 	flags.StringArrayVar(&j.options.CRDs, "crds", nil, "file or folder `PATH` with CRDs; those in the workspace are used anyway")
-	flags.StringSliceVar(&j.options.Disabled, "disable", nil, "switch off a `RULE`, and its fixes")
+	flags.StringSliceVar(&j.options.Disabled, "disable", nil, disableHelp)
 	flags.BoolVar(&j.options.Online, "online", false, "download remote charts, bases and missing schemas")
 	flags.Bool("stdio", true, "")
 	flags.Lookup("stdio").Hidden = true // some editors add it

@@ -77,9 +77,8 @@ func (p *proxyFlags) serve(cmd *cobra.Command, _ []string) error {
 			return err
 		}
 		p.statusListen = listener.Addr().String()
-		go func() {
-			failed <- (&http.Server{Handler: server.Status(), ReadHeaderTimeout: gracePeriod}).Serve(listener)
-		}()
+		status := &http.Server{Handler: server.Status(), ReadHeaderTimeout: gracePeriod}
+		go func() { failed <- status.Serve(listener) }()
 	}
 	go func() { failed <- server.Serve() }()
 	log.Info("listening", "url", server.URL(), "cluster", target.URL.Host, "kubeconfig", p.output, "status", p.statusListen)

@@ -42,7 +42,7 @@ func Main(version string) int {
 	return int(status)
 }
 
-// printError keeps the line breaks of cobra's suggestions, and lets none start a line of its own choosing.
+// printError keeps the line breaks of cobra's suggestions. Each line gets our prefix, so that an input cannot forge one.
 func printError(cmd *cobra.Command, err error) {
 	for line := range strings.Lines(err.Error()) {
 		line = strings.TrimSpace(line)

@@ -29,7 +29,7 @@ type wireFlags struct {
 }
 
 func (w *wireFlags) register(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&w.options.Unsafe, "unsafe", false, "also make the fixes that are likely guesses")
+	cmd.Flags().BoolVar(&w.options.Unsafe, "unsafe", false, unsafeHelp)
 	cmd.Flags().BoolVar(&w.options.ReportOnly, "report-only", false, "say what would be repaired, and change nothing")
 	w.cluster.Register(cmd.Flags())
 }
@@ -55,7 +55,7 @@ func (w *wireFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	// The program may have rights to other things than the version.
+	// A user who may not read the version may still do what the program needs.
 	if _, err := target.Version(); err != nil && !discovery.HasStatus(err, http.StatusForbidden) {
 		return err
 	}

@@ -21,7 +21,8 @@ func isEarlierReport(path string) bool {
 // spareInputs refuses a --report that would destroy what the run reads, or something outside of the job.
 func (j *job) spareInputs(p *project.Project) error {
 	target, err := os.Stat(j.reportFile)
-	if err != nil || !target.Mode().IsRegular() || target.Size() == 0 || slices.Contains(j.options.Outputs, j.reportFile) {
+	hasContent := err == nil && target.Mode().IsRegular() && target.Size() > 0
+	if !hasContent || slices.Contains(j.options.Outputs, j.reportFile) {
 		return nil // there is nothing to lose
 	}
 	stdin, _ := os.Stdin.Stat()

@@ -77,7 +77,12 @@ func (f *Flags) Open() (*Cluster, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("no cluster: %w", err)
 	}
-	c := &Cluster{Impersonates: config.Impersonate.UserName != "", InlineCA: len(config.CAData) > 0, timeout: cmp.Or(config.Timeout, defaultTimeout), login: loginTimeout}
+	c := &Cluster{
+		Impersonates: config.Impersonate.UserName != "",
+		InlineCA:     len(config.CAData) > 0,
+		timeout:      cmp.Or(config.Timeout, defaultTimeout),
+		login:        loginTimeout,
+	}
 	isUnattended := config.ExecProvider != nil && config.ExecProvider.InteractiveMode == api.NeverExecInteractiveMode
 	if isUnattended && config.Timeout > 0 {
 		c.login = config.Timeout
@@ -93,10 +98,8 @@ func (f *Flags) Open() (*Cluster, error) {
 	c.URL, _, errs[1] = rest.DefaultServerUrlFor(config)
 	c.Transport, errs[2] = rest.TransportFor(config)
 	c.Upgrades, errs[3] = rest.TransportFor(upgrades)
-	for _, err := range errs {
-		if err != nil {
-			return nil, fmt.Errorf("no cluster: %w", err)
-		}
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, fmt.Errorf("no cluster: %w", err)
 	}
 	c.URL.Path = strings.TrimSuffix(c.URL.Path, "/")
 	return c, nil
@@ -144,21 +147,32 @@ func (c *Cluster) Object(kind *schema.Resource, namespace, name string) ([]byte,
 func (c *Cluster) CRDs() (func(group, version, kind string) ([]byte, error), error) {
 	revisions, err := ask(c, discovery.Client.Revisions)
 	return func(group, version, kind string) ([]byte, error) {
-		var likely, others []discovery.Revision
-		for _, r := range revisions {
-			if plural, itsGroup, _ := strings.Cut(r.Name, "."); itsGroup == group && strings.HasPrefix(plural, strings.ToLower(kind[:len(kind)-1])) {
-				likely = append(likely, r)
-			} else if itsGroup == group {
-				others = append(others, r)
-			}
-		}
-		for _, r := range slices.Concat(likely, others) {
-			if crd, err := c.crd(r); err != nil || crd.Kind == kind {
+		for _, r := range candidates(revisions, group, kind) {
+			crd, err := c.crd(r)
+			if err != nil || crd.Kind == kind {
 				return crd.JSON, err
 			}
 		}
 		return c.aggregated(group + "/" + version)
 	}, err
+}
+
+// candidates gives the CRDs of a group, first those whose plural looks like the kind's.
+func candidates(revisions []discovery.Revision, group, kind string) []discovery.Revision {
+	var likely, others []discovery.Revision
+	for _, r := range revisions {
+		plural, itsGroup, _ := strings.Cut(r.Name, ".")
+		if itsGroup != group {
+			continue
+		}
+		stem := strings.ToLower(kind[:len(kind)-1]) // a plural may change the last letter
+		if strings.HasPrefix(plural, stem) {
+			likely = append(likely, r)
+		} else {
+			others = append(others, r)
+		}
+	}
+	return slices.Concat(likely, others)
 }
 
 // aggregated reads the OpenAPI document of an API that no CRD defines, or gives nil.

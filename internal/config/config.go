@@ -47,14 +47,17 @@ type reader struct {
 // Parse reads the content of the file at a path. Rules are the names that it may use.
 func Parse(path string, data []byte, rules []string) (_ *Config, err error) {
 	r := reader{name: path, rules: rules}
-	if r.text, _, err = syntax.Decode(data); err != nil {
+	r.text, _, err = syntax.Decode(data)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	c := &Config{Path: path}
-	if c.dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
+	c.dir, err = filepath.Abs(filepath.Dir(path))
+	if err != nil {
 		return nil, err
 	}
-	switch doc := new(syntax.Parser).YAML(r.text); {
+	doc := new(syntax.Parser).YAML(r.text)
+	switch {
 	case doc.Err != nil:
 		r.fail(syntax.Mark(doc.Err.Offset), "%s", doc.Err.Cause)
 	case doc.Dropped > 0:
@@ -121,7 +124,8 @@ func (r *reader) settings(c *Config, root *syntax.Node) {
 	if version := root.Get("kubeVersion"); version != nil {
 		c.KubeVersion = version.Str()
 		var err error
-		if c.Release, err = schema.ParseRelease(version.Str()); err != nil {
+		c.Release, err = schema.ParseRelease(c.KubeVersion)
+		if err != nil {
 			r.fail(version, "%v", err)
 		}
 	}

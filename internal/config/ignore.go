@@ -42,9 +42,15 @@ func (c *Config) HasIgnores() bool { return c.ignores != nil }
 // Ignores reports whether a finding in the file at an absolute path is switched off.
 func (c *Config) Ignores(file, kind, path, rule string) bool {
 	return slices.ContainsFunc(c.ignores, func(i ignore) bool {
-		return (i.rules == nil || slices.Contains(i.rules, rule)) && (i.kinds == nil || slices.Contains(i.kinds, kind)) &&
-			(i.paths == nil || Matches(i.paths, c.dir, file)) &&
-			(i.fields == nil || slices.ContainsFunc(i.fields, func(field *regexp.Regexp) bool { return field.MatchString(path) }))
+		switch {
+		case i.rules != nil && !slices.Contains(i.rules, rule):
+			return false
+		case i.kinds != nil && !slices.Contains(i.kinds, kind):
+			return false
+		case i.paths != nil && !Matches(i.paths, c.dir, file):
+			return false
+		}
+		return i.fields == nil || slices.ContainsFunc(i.fields, func(field *regexp.Regexp) bool { return field.MatchString(path) })
 	})
 }
 

@@ -102,7 +102,8 @@ func (c Client) getInTime(ctx context.Context, path, accept, etag string) (body 
 // keepTLS follows redirects as kubectl does, but never takes the credentials to plain HTTP.
 func keepTLS(next *http.Request, via []*http.Request) error {
 	const maxRedirects = 10
-	if len(via) >= maxRedirects || via[0].URL.Scheme == "https" && next.URL.Scheme != "https" {
+	dropsTLS := via[0].URL.Scheme == "https" && next.URL.Scheme != "https"
+	if dropsTLS || len(via) >= maxRedirects {
 		return http.ErrUseLastResponse
 	}
 	return nil
@@ -155,12 +156,13 @@ func Prefix(ctx context.Context) string {
 	return prefix
 }
 
-func getJSON[T any](ctx context.Context, c Client, path, accept string) (value T, body []byte, err error) {
-	if body, _, err = c.get(ctx, path, accept, ""); err != nil {
-		return value, nil, err
+func getJSON[T any](ctx context.Context, c Client, path, accept string) (value T, err error) {
+	body, _, err := c.get(ctx, path, accept, "")
+	if err != nil {
+		return value, err
 	}
 	if err := json.Unmarshal(body, &value); err != nil {
-		return value, nil, fmt.Errorf("the answer is not that of a Kubernetes API server: %w", err)
+		return value, fmt.Errorf("the answer is not that of a Kubernetes API server: %w", err)
 	}
-	return value, body, nil
+	return value, nil
 }

@@ -51,7 +51,7 @@ func (c Client) CRD(ctx context.Context, name string) (CRD, error) {
 
 // Revision asks for the current revision of one CRD.
 func (c Client) Revision(ctx context.Context, name string) (Revision, error) {
-	head, _, err := getJSON[crdHead](ctx, c, crdPath+"/"+name, metadataOnly)
+	head, err := getJSON[crdHead](ctx, c, crdPath+"/"+name, metadataOnly)
 	if err != nil {
 		return Revision{}, fmt.Errorf("reading the CRD %s: %w", name, err)
 	}
@@ -60,7 +60,7 @@ func (c Client) Revision(ctx context.Context, name string) (Revision, error) {
 
 // Revisions lists the current revision of every CRD.
 func (c Client) Revisions(ctx context.Context) ([]Revision, error) {
-	list, _, err := getJSON[struct{ Items []crdHead }](ctx, c, crdPath, metadataList)
+	list, err := getJSON[struct{ Items []crdHead }](ctx, c, crdPath, metadataList)
 	if err != nil {
 		return nil, fmt.Errorf("listing the CRDs: %w", err)
 	}
@@ -74,7 +74,8 @@ func (c Client) Revisions(ctx context.Context) ([]Revision, error) {
 // OpenAPI reads the OpenAPI v3 document of an API version, as every user may.
 // If it still has the given ETag, the error has status 304.
 func (c Client) OpenAPI(ctx context.Context, apiVersion, etag string) (document []byte, newETag string, err error) {
-	if document, newETag, err = c.get(ctx, "/openapi/v3/apis/"+apiVersion, plainJSON, etag); err != nil {
+	document, newETag, err = c.get(ctx, "/openapi/v3/apis/"+apiVersion, plainJSON, etag)
+	if err != nil {
 		return nil, "", fmt.Errorf("reading the OpenAPI document of %s: %w", apiVersion, err)
 	}
 	return document, newETag, nil

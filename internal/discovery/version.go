@@ -23,7 +23,7 @@ type versionInfo struct{ GitVersion, Minor, EmulationMinor string }
 
 // Version asks for the version that the server behaves as, which may be older than its program.
 func (c Client) Version(ctx context.Context) (Version, error) {
-	info, _, err := getJSON[versionInfo](ctx, c, "/version", plainJSON)
+	info, err := getJSON[versionInfo](ctx, c, "/version", plainJSON)
 	if err != nil {
 		return Version{}, fmt.Errorf("reading the version: %w", err)
 	}

@@ -59,7 +59,9 @@ type listing func() ([]fs.DirEntry, error)
 // Add takes a file, whatever its name, or the YAML and JSON files below a folder.
 func (f *Finder) Add(path string) {
 	if f.seen == nil {
-		f.seen, f.bounds, f.ahead = map[string]bool{}, map[string]bool{}, map[string]listing{}
+		f.seen = map[string]bool{}
+		f.bounds = map[string]bool{}
+		f.ahead = map[string]listing{}
 	}
 	abs, absErr := filepath.Abs(path)
 	info, err := os.Stat(path)
@@ -78,8 +80,11 @@ func (f *Finder) Add(path string) {
 		f.bounds[boundOf(abs)] = true
 		f.file(file, RealPath(abs))
 	}
-	for ; len(f.links) > 0; f.links = f.links[1:] {
-		f.links[0]()
+	// Following one link may find more.
+	for len(f.links) > 0 {
+		follow := f.links[0]
+		f.links = f.links[1:]
+		follow()
 	}
 }
 
@@ -105,7 +110,8 @@ func (f *Finder) ignoresAt(dir string) ignores {
 func (f *Finder) LeadsOut(file File) bool {
 	// Abs has lost each "..", which after a link leads elsewhere.
 	path, _ := filepath.EvalSymlinks(file.Path) // a file that is gone lies nowhere
-	if workDir, _ := os.Getwd(); !filepath.IsAbs(path) {
+	if !filepath.IsAbs(path) {
+		workDir, _ := os.Getwd()
 		path = filepath.Join(RealPath(workDir), path)
 	}
 	for dir := path; dir != filepath.Dir(dir); {
@@ -143,8 +149,8 @@ func (f *Finder) ConfigFor(dir string) string {
 	if known {
 		return config
 	}
-	parent := filepath.Dir(dir)
-	switch own := filepath.Join(dir, ConfigName); {
+	own, parent := filepath.Join(dir, ConfigName), filepath.Dir(dir)
+	switch {
 	case Exists(own):
 		config = own
 	case parent != dir:
@@ -213,20 +219,21 @@ func (f *Finder) folder(dir File, resolved string, ignores ignores) {
 	f.listAhead(shown, entries)
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
-		if name == ".git" || name == ".terraform" || kind.IsRegular() && !IsManifestName(name) {
+		isToolFolder := name == ".git" || name == ".terraform"
+		isOtherFile := kind.IsRegular() && !IsManifestName(name)
+		if isToolFolder || isOtherFile {
 			continue
 		}
 		child := File{Path: join(shown, name), Abs: join(dir.Abs, name), Config: dir.Config}
-		switch itsPlace := child.Abs; {
+		switch {
 		case ignores.matches(child.Abs, kind.IsDir()):
 			f.noteIgnored(child, kind.IsDir(), ignores)
 		case kind&fs.ModeSymlink != 0:
 			f.links = append(f.links, func() { f.link(child, ignores) })
+		case resolved == dir.Abs:
+			f.entry(child, child.Abs, kind, ignores)
 		default:
-			if resolved != dir.Abs {
-				itsPlace = join(resolved, name)
-			}
-			f.entry(child, itsPlace, kind, ignores)
+			f.entry(child, join(resolved, name), kind, ignores)
 		}
 	}
 }
@@ -265,7 +272,7 @@ func (f *Finder) noteIgnored(file File, isDir bool, g ignores) {
 	}
 }
 
-// listAhead reads the folders in one on another core, while this one works through them.
+// listAhead lists a folder's subfolders on another core, while the walk works through them.
 func (f *Finder) listAhead(dir string, entries []fs.DirEntry) {
 	var lists []listing
 	for _, entry := range entries {
@@ -331,15 +338,20 @@ func (f *Finder) link(file File, ignores ignores) {
 	f.entry(file, resolved, info.Mode(), ignores)
 }
 
+var manifestExtensions = []string{".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".kyaml", ".tf", ".tofu"}
+
 // IsManifestName reports whether a file in a folder is read.
 func IsManifestName(path string) bool {
 	_, name := filepath.Split(path)
-	extension := strings.ToLower(filepath.Ext(name))
-	if name == "Kustomization" {
+	switch {
+	case name == "Kustomization":
 		return true
+	case name == ConfigName:
+		return false
+	case strings.HasPrefix(name, "._"):
+		return false // macOS keeps another file's attributes there
 	}
-	// macOS keeps a file's attributes in one that starts with "._".
-	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".kyaml", ".tf", ".tofu"}, extension) && name != ConfigName && !strings.HasPrefix(name, "._")
+	return slices.Contains(manifestExtensions, strings.ToLower(filepath.Ext(name)))
 }
 
 // Contains reports whether an absolute path is a folder or lies below it, once links are followed.

@@ -42,8 +42,10 @@ func ignoresAt(dir string) (g ignores) {
 		g.silence = err
 	}
 	var above []string
-	for root = RepositoryOf(dir); root != "" && dir != root; dir = filepath.Dir(dir) {
-		above = append(above, filepath.Dir(dir))
+	root = RepositoryOf(dir) // by the path as written, with its links
+	for root != "" && dir != root {
+		dir = filepath.Dir(dir)
+		above = append(above, dir)
 	}
 	for _, folder := range slices.Backward(above) {
 		g = g.with(folder)

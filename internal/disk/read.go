@@ -48,10 +48,15 @@ func ReadNamed(path string, limit int64) ([]byte, error) {
 	if int64(len(data)) > limit {
 		return nil, tooLarge(path, limit)
 	}
-	if info, _ := file.Stat(); err == nil && len(data) == 0 && info != nil && info.Mode()&fs.ModeNamedPipe != 0 {
+	if err == nil && len(data) == 0 && isPipe(file) {
 		return nil, fmt.Errorf("%s is a pipe that nothing was written to", path)
 	}
 	return data, err
+}
+
+func isPipe(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode()&fs.ModeNamedPipe != 0
 }
 
 func tooLarge(path string, limit int64) error {

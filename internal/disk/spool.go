@@ -23,12 +23,13 @@ func InMemory(text []byte) *Spool { return &Spool{memory: text, size: int64(len(
 
 // Take fills an empty spool with the rest of a file. A regular one is read where it is.
 func (s *Spool) Take(file *os.File) error {
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > maxInMemory {
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() && info.Size() > maxInMemory {
 		start, err := file.Seek(0, io.SeekCurrent)
 		*s = Spool{file: file, start: start, size: info.Size() - start, borrowed: true}
 		return err
 	}
-	_, err := io.Copy(s, file)
+	_, err = io.Copy(s, file)
 	return err
 }
 
@@ -40,10 +41,11 @@ func (s *Spool) Write(data []byte) (int, error) {
 	}
 	if s.file == nil {
 		var err error
-		if s.file, err = os.CreateTemp("", "kubetrue-*"); err != nil {
+		s.file, err = os.CreateTemp("", "kubetrue-*")
+		if err != nil {
 			return 0, err
 		}
-		// It may hold Secrets, so it loses its name at once. Windows refuses, and then Close removes it.
+		// It may hold Secrets, so it loses its name at once. Windows refuses, and then Discard removes it.
 		_ = os.Remove(s.file.Name())
 		if _, err := s.file.Write(s.memory); err != nil {
 			return 0, err
@@ -67,7 +69,8 @@ func (s *Spool) Discard() {
 		return
 	}
 	if s.file != nil && !s.borrowed {
-		_, _ = s.file.Close(), os.Remove(s.file.Name()) // nothing in it is needed
+		_ = s.file.Close() // nothing in it is needed
+		_ = os.Remove(s.file.Name())
 	}
 	*s = Spool{}
 }

@@ -52,7 +52,7 @@ func replace(path string, content io.Reader, unchanged func(*os.File) bool) erro
 	if info.Mode()&0o222 == 0 {
 		return errors.New("it is read-only")
 	}
-	return swap(path, func(temporary *os.File) error {
+	fill := func(temporary *os.File) error {
 		if _, err := io.Copy(temporary, content); err != nil {
 			return err
 		}
@@ -63,14 +63,16 @@ func replace(path string, content io.Reader, unchanged func(*os.File) bool) erro
 			return errors.New("its extended attributes could not be kept")
 		}
 		return errors.Join(temporary.Chmod(info.Mode()), temporary.Sync())
-	}, func(temporary, path string) error {
+	}
+	rename := func(temporary, path string) error {
 		// A rename needs no right to the file itself, so this is where that is tested.
 		current, err := os.OpenFile(path, os.O_RDWR, 0)
 		if err != nil {
 			return err
 		}
 		return whileLocked(current, func() bool { return unchanged(current) }, func() error { return os.Rename(temporary, path) })
-	})
+	}
+	return swap(path, fill, rename)
 }
 
 // keepAttributes copies the extended attributes, which hold ACLs and SELinux labels too.

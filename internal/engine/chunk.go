@@ -136,6 +136,7 @@ func (s *chunkReader) read() error {
 }
 
 func (s *chunkReader) copyRest(out io.Writer) error {
-	_, err := io.Copy(out, io.MultiReader(bytes.NewReader(s.encoding.Encode(s.pending)), bytes.NewReader(s.raw), s.reader))
+	pending := s.encoding.Encode(s.pending)
+	_, err := io.Copy(out, io.MultiReader(bytes.NewReader(pending), bytes.NewReader(s.raw), s.reader))
 	return err
 }

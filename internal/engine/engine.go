@@ -26,7 +26,7 @@ type Engine struct {
 	Catalog *schema.Catalog
 	// Borrow is asked for a kind that the catalog lacks. It may be nil, and may give nil.
 	Borrow func(file, apiVersion, kind string) *schema.Resource
-	// History, if set, makes updates of the objects that it knows.
+	// History, if set, has the objects that it knows judged as updates.
 	History rule.History
 	// Passes are in the order of their stages. See Passes.
 	Passes []rule.Pass
@@ -36,7 +36,7 @@ type Engine struct {
 	ListFixed, ListEdits bool
 	// ListSecretEdits fills those in a Secret too. It is for an editor, which has the text anyway.
 	ListSecretEdits bool
-	// RequireSchema makes an error of a kind without a schema.
+	// RequireSchema turns a missing schema into an error.
 	RequireSchema bool
 	// Ignore switches a finding off, and with it its fix. With no rule, it is asked about all of an object. It may be nil.
 	Ignore func(file, kind, path, rule string) bool
@@ -111,7 +111,7 @@ func (in Input) unjudged() finding.Result {
 	}
 	left := finding.Unchecked{File: in.Name, Reason: finding.Template, Message: in.Template}
 	if in.Unclaimed {
-		left.Reason, left.Message = finding.Foreign, "it holds no Kubernetes object"
+		left.Reason, left.Message = finding.Foreign, holdsNoObject
 	}
 	return finding.Result{Skipped: 1, Unchecked: []finding.Unchecked{left}}
 }

@@ -35,7 +35,7 @@ func isForeignType(apiVersion, kind string) bool {
 	return !isBuiltin
 }
 
-// isForeign also tells them from objects that lack half of their type.
+// isForeign also tells those files from objects that lack their apiVersion or their kind.
 func (o Object) isForeign() bool {
 	switch {
 	case o.APIVersion != "" && o.Kind != "":
@@ -44,8 +44,10 @@ func (o Object) isForeign() bool {
 		return true
 	case o.Kind == "List" && o.Node.Get("items") != nil:
 		return false
+	case o.Node.Get("metadata").Type() != syntax.Map:
+		return true
 	}
-	return o.Node.Get("metadata").Type() != syntax.Map || strings.Contains(o.APIVersion, "/") && isForeignType(o.APIVersion, "")
+	return strings.Contains(o.APIVersion, "/") && isForeignType(o.APIVersion, "")
 }
 
 // looksLikeObject judges a document's text without parsing it, since it may be broken.
@@ -88,7 +90,8 @@ func findKey(text, key string) (value string, onTop bool) {
 		if !isKey {
 			continue
 		}
-		onTop = isFlow || start == 0 || text[start-1] == '\n' || value == "" && isBlank(text[:start])
+		startsLine := start == 0 || text[start-1] == '\n'
+		onTop = isFlow || startsLine || value == "" && isBlank(text[:start])
 		if onTop || value == "" {
 			value = firstWord(rest)
 		}

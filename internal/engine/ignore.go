@@ -36,7 +36,8 @@ func ReadDirectives(text string) (found Directives) {
 	for line := range strings.Lines(text) {
 		start := offset
 		offset += len(line)
-		switch verb, rules := parseDirective(line); verb {
+		verb, rules := parseDirective(line)
+		switch verb {
 		case "ignore-document":
 			found.whole = append(found.whole, directive{rules: rules})
 		case "ignore":
@@ -64,8 +65,11 @@ func hasDirective(text string) bool {
 	}
 	for {
 		_, comment, found := strings.Cut(text, "#")
-		if !found || strings.HasPrefix(strings.TrimLeft(comment, " \t"), "kubetrue:") {
-			return found
+		if !found {
+			return false
+		}
+		if strings.HasPrefix(strings.TrimLeft(comment, " \t"), "kubetrue:") {
+			return true
 		}
 		text = comment
 	}
@@ -119,11 +123,15 @@ func (w *worker) dropIgnored(doc *syntax.Document) {
 	})
 }
 
+func (w *worker) ignores(kind, path, rule string) bool {
+	return w.Ignore != nil && w.Ignore(w.in.Name, kind, path, rule)
+}
+
 // countIgnored counts the objects for which every rule is switched off.
 func (w *worker) countIgnored(doc *syntax.Document) (count int) {
 	all := directivesOf(doc).Cover(-1, "")
 	for _, o := range w.verdict.objects {
-		if all || w.Ignore != nil && w.Ignore(w.in.Name, o.Kind, "", "") {
+		if all || w.ignores(o.Kind, "", "") {
 			count++
 		}
 	}

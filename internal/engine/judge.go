@@ -34,7 +34,7 @@ func (v *verdict) objectOf(f *rule.Fault) Object {
 func (w *worker) judge(doc *syntax.Document) error {
 	err := w.findFaults(doc)
 	isSilent := len(w.verdict.Faults) == 0 && len(w.verdict.unknown) == 0
-	if err != nil || isSilent || !w.in.FeedsSecret && secret.Suspect(doc, w.in.Kind, w.in.NearSecret) == secret.Cleared {
+	if err != nil || isSilent || !w.mayHoldSecret(doc) {
 		return err
 	}
 	secret.Conceal(doc)
@@ -43,7 +43,11 @@ func (w *worker) judge(doc *syntax.Document) error {
 	return err
 }
 
-// The most faults in a document. A request gets no more than the first, since many are under way at once.
+func (w *worker) mayHoldSecret(doc *syntax.Document) bool {
+	return w.in.FeedsSecret || secret.Suspect(doc, w.in.Kind, w.in.NearSecret) != secret.Cleared
+}
+
+// The limits on the faults in a document. A request gets only the lower one, since many are under way at once.
 const (
 	manyFaults = 10_000
 	maxFaults  = 100_000
@@ -122,7 +126,11 @@ func (v *verdict) objectAt(doc *syntax.Document, offset int32) int32 {
 	if !found {
 		i--
 	}
-	if i < 0 || offset >= v.objects[i].Node.End && v.objects[i].Node != doc.Root {
+	if i < 0 {
+		return -1
+	}
+	node := v.objects[i].Node
+	if offset >= node.End && node != doc.Root {
 		return -1
 	}
 	return int32(i)

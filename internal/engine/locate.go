@@ -21,7 +21,7 @@ func (v *verdict) pathOf(doc *syntax.Document, f *rule.Fault) string {
 	return string(path)
 }
 
-// locate makes findings of faults, with copies of all that they take from the document.
+// locate turns faults into findings, with copies of all that they take from the document.
 // A plan, if given, is of the same faults.
 func (w *worker) locate(findings []finding.Finding, doc *syntax.Document, origin source.Position, faults []rule.Fault, plan *edit.Plan) []finding.Finding {
 	first := len(findings)

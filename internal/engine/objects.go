@@ -21,7 +21,11 @@ type Object struct {
 func (o Object) Name() string { return o.Node.At("metadata", "name").Str() }
 
 func identify(n *syntax.Node, apiVersion, kind string) Object {
-	return Object{Node: n, APIVersion: cmp.Or(decode.Lookup(n, "apiVersion").Str(), apiVersion), Kind: cmp.Or(decode.Lookup(n, "kind").Str(), kind)}
+	return Object{
+		Node:       n,
+		APIVersion: cmp.Or(decode.Lookup(n, "apiVersion").Str(), apiVersion),
+		Kind:       cmp.Or(decode.Lookup(n, "kind").Str(), kind),
+	}
 }
 
 func (o Object) isList() bool {
@@ -64,6 +68,7 @@ func (w *worker) findObjects(s *rule.Subject) {
 	if w.in.Wire {
 		isForeign = root.Kind != syntax.Map || o.Kind != w.in.Kind || o.APIVersion != w.in.APIVersion
 	}
+	lacksType := o.APIVersion == "" || o.Kind == ""
 	switch {
 	case w.in.Form != rule.Object && root.Kind == syntax.List:
 		v.objects = append(v.objects, o)
@@ -72,7 +77,7 @@ func (w *worker) findObjects(s *rule.Subject) {
 	case isForeign && !w.in.Unclaimed && swallowedType(s.Document) != nil:
 		s.Errorf(syntaxRule, syntax.Mark(int(swallowedType(s.Document).Start)),
 			`the text from here is read as one, with "apiVersion" in it; look for a "//" comment, a stray line, or a colon without a plain space after it`)
-	case isForeign && w.in.Deployed && root.IsSet() && (o.APIVersion == "" || o.Kind == ""):
+	case isForeign && w.in.Deployed && root.IsSet() && lacksType:
 		s.Errorf(rule.Required, root, "this is deployed as an object of its own, and needs an apiVersion and a kind")
 	case isForeign:
 		v.foreign = true
@@ -100,8 +105,11 @@ func (w *worker) jsonInName(s *rule.Subject) {
 // swallowedType finds what makes an object look like another tool's file: a plain value or key that has run into its apiVersion.
 func swallowedType(doc *syntax.Document) *syntax.Node {
 	for _, n := range []*syntax.Node{doc.Root, firstKey(doc.Root)} {
-		if n.Type() == syntax.String && n.Style == syntax.Plain && strings.Contains(n.Text, "apiVersion") &&
-			strings.ContainsAny(n.Text, ` :"`) && strings.Contains(doc.Text, "kind") {
+		if n.Type() != syntax.String || n.Style != syntax.Plain {
+			continue
+		}
+		runsIntoType := strings.Contains(n.Text, "apiVersion") && strings.ContainsAny(n.Text, ` :"`)
+		if runsIntoType && strings.Contains(doc.Text, "kind") {
 			return n
 		}
 	}
@@ -131,7 +139,8 @@ func (w *worker) findItems(s *rule.Subject, list Object) {
 		apiVersion = ""
 	}
 	for item := range items.Children() {
-		switch o := identify(item, apiVersion, kind); {
+		o := identify(item, apiVersion, kind)
+		switch {
 		case item.Kind != syntax.Map:
 			s.Errorf(decode.WrongType, item, "%s must be an object", rule.Label(item))
 		case o.isList():

@@ -36,7 +36,7 @@ func resolve(faults []rule.Fault) []rule.Fault {
 	return faults
 }
 
-// withoutTemplateText drops the faults of what Argo CD fills in before it makes Applications of an ApplicationSet.
+// withoutTemplateText drops the faults of what Argo CD fills in when it turns an ApplicationSet into Applications.
 func withoutTemplateText(s *rule.Subject, faults []rule.Fault) []rule.Fault {
 	if s.Kind != "ApplicationSet" {
 		return faults
@@ -102,7 +102,7 @@ func followsFromMisplacing(f *rule.Fault, homes map[*syntax.Node]bool) bool {
 	return isAboutTwo || homes[f.Node] || isAboutSibling && homes[f.Node.Parent]
 }
 
-// blocksLogic is after the server's hasBlockingErr: CEL rules assume what the schema promises.
+// blocksLogic mirrors the server's hasBlockingErr: CEL rules assume what the schema promises.
 func blocksLogic(f *rule.Fault) bool {
 	isBasic := f.Stage == rule.Decode || f.Rule == rule.Required || f.Rule == rule.Enum || f.TooLong
 	return f.Severity == rule.Error && isBasic

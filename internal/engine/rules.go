@@ -47,7 +47,8 @@ var (
 func aliasBomb() string {
 	text := "a: &a [x, x, x, x, x, x, x, x, x]\n"
 	for _, names := range []string{"ba", "cb", "dc"} {
-		text += names[:1] + ": &" + names[:1] + " [" + strings.Repeat("*"+names[1:]+", ", 8) + "*" + names[1:] + "]\n"
+		name, alias := names[:1], "*"+names[1:]
+		text += name + ": &" + name + " [" + strings.Repeat(alias+", ", 8) + alias + "]\n"
 	}
 	return text
 }

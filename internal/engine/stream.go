@@ -32,7 +32,7 @@ type stream struct {
 	end source.Position
 }
 
-// streams spares a run over thousands of small files a collection.
+// streams saves a garbage collection in a run over thousands of small files.
 var streams = sync.Pool{New: func() any { return new(stream) }}
 
 func (s *stream) run() error {
@@ -82,7 +82,7 @@ func (s *stream) runInParallel(c chunk) (readError error) {
 	return cmp.Or(group.Wait(), readError)
 }
 
-// processInto makes an error of a panic, which no caller could catch in this goroutine.
+// processInto turns a panic into an error, since no caller could catch it in this goroutine.
 func (e Engine) processInto(result chan<- outcome, in Input, c chunk) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -115,6 +115,8 @@ func (s *stream) collect(done outcome) error {
 	return err
 }
 
+const holdsNoObject = "it holds no Kubernetes object"
+
 // account names what was left unchecked.
 func (s *stream) account() {
 	t := &s.total
@@ -123,7 +125,7 @@ func (s *stream) account() {
 	}
 	switch {
 	case t.Documents == 0 && t.ignored == 0 && len(t.Findings) == 0:
-		leave(finding.Foreign, "it holds no Kubernetes object")
+		leave(finding.Foreign, holdsNoObject)
 	case t.Skipped > 0:
 		leave(finding.Foreign, "it holds "+rule.Plural(t.Skipped, "document")+" of another tool")
 	}

@@ -46,20 +46,14 @@ func (in *Input) Survey(r io.Reader, watches ...Watch) error {
 	s := surveyor{worker: newWorker(Engine{}, *in), watches: watches}
 	defer s.release()
 	s.role.Unclaimed = in.Form == rule.Object && in.Kind == "" && !in.InChart
-	reader := chunkReader{reader: r}
-	var err error
-	for err == nil {
-		var c chunk
-		c, err = reader.next()
-		if err == nil {
-			err = s.chunk(c)
-		}
-	}
-	if cause, refused := errors.AsType[*syntax.Error](err); refused && cause.Limit {
+	err := s.read(r)
+	cause, refused := errors.AsType[*syntax.Error](err)
+	switch {
+	case refused && cause.Limit:
 		s.role.Oversized = true
-	} else if refused {
+	case refused:
 		s.role.Unreadable = cause
-	} else if !errors.Is(err, io.EOF) {
+	case !errors.Is(err, io.EOF):
 		return err
 	}
 	in.Rendered = in.Rendered || s.fromHelm && !in.InChart
@@ -69,6 +63,20 @@ func (in *Input) Survey(r io.Reader, watches ...Watch) error {
 	}
 	in.Role = s.role
 	return nil
+}
+
+// read gives the error that ended the reading, which is io.EOF at the end.
+func (s *surveyor) read(r io.Reader) error {
+	reader := chunkReader{reader: r}
+	for {
+		c, err := reader.next()
+		if err != nil {
+			return err
+		}
+		if err := s.chunk(c); err != nil {
+			return err
+		}
+	}
 }
 
 func (s *surveyor) chunk(c chunk) error {
@@ -103,7 +111,7 @@ func (s *surveyor) watchesIn(text string) (watches []Watch) {
 	return watches
 }
 
-// rareTail is for a quick first search, which stops at each byte that the word starts with.
+// rareTail gives a word from its first rare letter on. A search stops wherever the first byte matches, so that is faster.
 func rareTail(word string) string { return word[max(strings.IndexAny(word, "jxD"), 0):] }
 
 func (s *surveyor) show(watches []Watch, text string, json bool) error {

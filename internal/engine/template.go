@@ -38,7 +38,8 @@ func (s *surveyor) whyTemplate(text string, json bool) string {
 	}
 	doc := s.parse(text, json)
 	isBroken := doc.Err != nil && !doc.Err.Limit && brokenByAction(doc)
-	if isBroken || doc.Dropped > 0 && hasStatement(text[doc.Dropped:]) {
+	endsInStatement := doc.Dropped > 0 && hasStatement(text[doc.Dropped:])
+	if isBroken || endsInStatement {
 		return "it is a template, and no YAML until it is rendered"
 	}
 	return ""
@@ -53,7 +54,8 @@ func hasYttAnnotation(text string) bool {
 		before, after, found := strings.Cut(line, yttMark)
 		word, _, _ := strings.Cut(after, " ")
 		isAnnotation := found && (word == "" || strings.Contains(word, "/"))
-		if isAnnotation && (before == "" || strings.HasSuffix(before, ": ") || strings.TrimSpace(before) == "-") {
+		startsLineOrValue := before == "" || strings.HasSuffix(before, ": ") || strings.TrimSpace(before) == "-"
+		if isAnnotation && startsLineOrValue {
 			return true
 		}
 		if strings.HasSuffix(strings.TrimRight(line, "-+\r\n"), "|") {

@@ -106,7 +106,7 @@ func (w *worker) document(offset int, piece syntax.Piece) error {
 		return err
 	}
 	fixedBefore := w.Fixed
-	if len(w.verdict.Faults) > 0 && (w.in.Sealed || w.in.Oversized || secret.IsSealed(doc)) {
+	if len(w.verdict.Faults) > 0 && w.isReadOnly(doc) {
 		w.dropFixes(func(*rule.Fault) bool { return true })
 	}
 	if w.Fix {
@@ -129,6 +129,10 @@ func (w *worker) document(offset int, piece syntax.Piece) error {
 	return nil
 }
 
+func (w *worker) isReadOnly(doc *syntax.Document) bool {
+	return w.in.Sealed || w.in.Oversized || secret.IsSealed(doc)
+}
+
 // replace puts a repaired document into the output.
 func (w *worker) replace(offset, size int, repaired string) {
 	text := w.chunk.text
@@ -149,7 +153,8 @@ func (w *worker) parse(text string, json bool) *syntax.Document {
 		}
 	}
 	doc := w.parsers[0].Read(text, json)
-	if doc.Err == nil || doc.Err.Limit || json || !isMeantAsJSON(text) {
+	isBrokenYAML := !json && doc.Err != nil && !doc.Err.Limit
+	if !isBrokenYAML || !isMeantAsJSON(text) {
 		return doc
 	}
 	if asJSON := w.parsers[1].JSON(text); asJSON.Err != nil {
@@ -188,7 +193,8 @@ func (w *worker) count(doc *syntax.Document) {
 	}
 }
 
-// reduce leaves out patches. An object with an error may be meant to offer what it does not.
+// reduce prepares the objects for the index, and leaves out patches.
+// An object with an error is marked as open, since it may lack a name that its author meant it to have.
 func (w *worker) reduce(doc *syntax.Document) {
 	v, first := &w.verdict, len(w.reduced)
 	if v.patches > 0 {
@@ -206,10 +212,11 @@ func (w *worker) reduce(doc *syntax.Document) {
 }
 
 func (w *worker) badSeparator(offset int) {
-	if w.in.Unclaimed || w.Ignore != nil && w.Ignore(w.in.Name, "", "", syntaxRule.Name) {
+	if w.in.Unclaimed || w.ignores("", "", syntaxRule.Name) {
 		return
 	}
-	f := refusal(w.in.Name, w.positionAt(offset), &syntax.Error{Cause: `kubectl refuses this document separator: only a comment may follow "---" on its line`})
+	const cause = `kubectl refuses this document separator: only a comment may follow "---" on its line`
+	f := refusal(w.in.Name, w.positionAt(offset), &syntax.Error{Cause: cause})
 	f.End = f.Start.After("---")
 	w.Findings = append(w.Findings, f)
 }

@@ -23,7 +23,7 @@ type Finding struct {
 	// Excerpt is empty where the text may hold a Secret.
 	Excerpt source.Excerpt
 	Related []Related
-	// Targets names those in whose output it occurs. Rendered has the lines of that around a syntax error.
+	// Targets names those in whose output it occurs. Rendered has the lines of output around a syntax error.
 	Targets  []string
 	Rendered string
 	Fix      *Fix

@@ -41,7 +41,8 @@ func (s *server) codeActions(ctx context.Context, now snapshot, params protocol.
 	if err != nil || edits == nil {
 		return actions, ctx.Err()
 	}
-	return append(actions, protocol.CodeAction{Title: "Make all of kubetrue's safe fixes", Kind: new(fixAll), Edit: s.editOf(now, edits, s.placer(now))}), nil
+	all := protocol.CodeAction{Title: "Make all of kubetrue's safe fixes", Kind: new(fixAll), Edit: s.editOf(now, edits, s.placer(now))}
+	return append(actions, all), nil
 }
 
 // spansFiles reports whether a safe fix holds only if several files change.
@@ -64,7 +65,8 @@ func (s *server) quickFixes(now snapshot, path string, findings []finding.Findin
 	place := s.placer(now)
 	for _, f := range findings {
 		at := place(f.Place).Range
-		if filepath.FromSlash(f.File) != path || at.End.Line < within.Start.Line || at.Start.Line > within.End.Line {
+		sharesLine := at.End.Line >= within.Start.Line && at.Start.Line <= within.End.Line
+		if filepath.FromSlash(f.File) != path || !sharesLine {
 			continue
 		}
 		action := func(title string, edits ...finding.Edit) protocol.CodeAction {
@@ -127,7 +129,7 @@ func (s *server) editOf(now snapshot, edits []finding.Edit, place placer) *proto
 }
 
 // fixAll replaces only the lines that change, so that the editor keeps its marks and its cursor.
-// Saving one file should not change another, so it leaves those alone unless it must not.
+// Saving one file should not change another, so it edits the others only where a fix needs them.
 func (s *server) fixAll(ctx context.Context, now snapshot, saved string, needsOthers bool) (edits []finding.Edit, err error) {
 	fixed, err := s.workspace.Fix(ctx, now.texts(), saved)
 	for path, after := range fixed {

@@ -86,7 +86,8 @@ func (s *server) feedsAt(ctx context.Context, now snapshot, at spot) []helm.Feed
 	if !isKey {
 		return nil
 	}
-	feeds, _ := s.workspace.Feeds(ctx, now.texts(), helm.Entry{File: at.path, Start: entry.Start, End: entry.End, Keys: entry.Keys}) // the checker tells what fails
+	value := helm.Entry{File: at.path, Start: entry.Start, End: entry.End, Keys: entry.Keys}
+	feeds, _ := s.workspace.Feeds(ctx, now.texts(), value) // the checker tells what fails
 	return feeds
 }
 

@@ -127,7 +127,8 @@ func (c *checker) check(current context.Context, now snapshot, path string) {
 func (c *checker) complain(err error) {
 	if err != nil && err.Error() != c.complaint {
 		c.complaint = err.Error()
-		notify(c.server, "window/showMessage", protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: "kubetrue: " + rule.Printable(c.complaint)})
+		message := "kubetrue: " + rule.Printable(c.complaint)
+		notify(c.server, "window/showMessage", protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: message})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/assist"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -30,7 +31,8 @@ func (s *server) findingsOf(ctx context.Context, now snapshot, path string) ([]f
 
 	d, at := now.open[path], findings[broken].Start.Offset
 	lineAbove := strings.LastIndexByte(d.text[:min(at, len(d.text))], '\n')
-	for _, line := range slices.Compact([][2]int{lineAt(d.text, d.typedAt), lineAt(d.text, at), lineAt(d.text, lineAbove)}) {
+	suspects := [][2]int{lineAt(d.text, d.typedAt), lineAt(d.text, at), lineAt(d.text, lineAbove)}
+	for _, line := range slices.Compact(suspects) {
 		texts[path] = blanked(d.text, line)
 		rest, err := s.workspace.Check(ctx, texts, path)
 		if err == nil && !slices.ContainsFunc(rest, isUnreadable) {
@@ -42,8 +44,7 @@ func (s *server) findingsOf(ctx context.Context, now snapshot, path string) ([]f
 
 // isForUs takes any name that check reads in a folder, and a chart's other templates.
 func isForUs(path, text string) bool {
-	isTemplate := strings.Contains(filepath.ToSlash(path), "/templates/") && strings.Contains(text, "{{")
-	return disk.IsManifestName(path) || isTemplate
+	return disk.IsManifestName(path) || assist.IsTemplate(path, text)
 }
 
 // lineAt gives the start and the end of the line that has an offset.
@@ -84,7 +85,8 @@ func (s *server) diagnostics(now snapshot, findings []finding.Finding) []protoco
 	seen, place := map[identity]bool{}, s.placer(now)
 	diagnostics := []protocol.Diagnostic{}
 	for _, f := range findings {
-		if id := (identity{f.Start.Offset, f.Rule, f.Message}); !seen[id] && len(diagnostics) < maxDiagnostics {
+		id := identity{f.Start.Offset, f.Rule, f.Message}
+		if !seen[id] && len(diagnostics) < maxDiagnostics {
 			seen[id] = true
 			diagnostics = append(diagnostics, diagnosticOf(f, place))
 		}
@@ -117,7 +119,8 @@ func diagnosticOf(f finding.Finding, place placer) protocol.Diagnostic {
 	for _, related := range f.Related {
 		// What was downloaded has no file to open.
 		if filepath.IsAbs(related.File) {
-			d.RelatedInformation = append(d.RelatedInformation, protocol.DiagnosticRelatedInformation{Location: place(related.Place), Message: related.Message})
+			information := protocol.DiagnosticRelatedInformation{Location: place(related.Place), Message: related.Message}
+			d.RelatedInformation = append(d.RelatedInformation, information)
 		}
 	}
 	return d

@@ -106,12 +106,14 @@ func (s *server) didChange(params protocol.DidChangeTextDocumentParams) {
 	for _, change := range params.ContentChanges {
 		switch change := change.(type) {
 		case *protocol.TextDocumentContentChangeWholeDocument:
-			d.text, d.typedAt = change.Text, firstDifference(d.text, change.Text)
+			d.typedAt = firstDifference(d.text, change.Text)
+			d.text = change.Text
 		case *protocol.TextDocumentContentChangePartial:
 			l := s.encoding.linesOf(d.text)
 			start := l.offset(change.Range.Start)
 			end := max(start, l.offset(change.Range.End))
-			d.text, d.typedAt = d.text[:start]+change.Text+d.text[end:], start+len(strings.TrimRight(change.Text, "\r\n"))
+			d.typedAt = start + len(strings.TrimRight(change.Text, "\r\n"))
+			d.text = d.text[:start] + change.Text + d.text[end:]
 		}
 	}
 	s.put(d)

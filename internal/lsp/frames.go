@@ -15,7 +15,7 @@ import (
 // maxFrame is above the largest document, as JSON.
 const maxFrame = 256 << 20
 
-// readFrame looks for the length anywhere in a line. Unlike the library's reader, it so finds the next message after a malformed one.
+// readFrame looks for the length anywhere in a line, so that it finds the next message after a malformed one. The library's reader does not.
 func readFrame(in *bufio.Reader) ([]byte, error) {
 	const header = "content-length:"
 	length := -1

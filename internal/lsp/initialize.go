@@ -56,8 +56,12 @@ func (s *server) initialize(ctx context.Context, _ snapshot, g greeting) (protoc
 	return protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "kubetrue", Version: protocol.NewOptional(s.version)},
 		Capabilities: protocol.ServerCapabilities{
-			PositionEncoding:   protocol.PositionEncodingKind(s.encoding),
-			TextDocumentSync:   &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true)},
+			PositionEncoding: protocol.PositionEncodingKind(s.encoding),
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{
+				OpenClose: new(true),
+				Change:    new(protocol.TextDocumentSyncKindIncremental),
+				Save:      protocol.Boolean(true),
+			},
 			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAll}},
 			CompletionProvider: &protocol.CompletionOptions{},
 			HoverProvider:      protocol.Boolean(true),

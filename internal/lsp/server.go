@@ -84,7 +84,7 @@ func (s *server) listen(ctx context.Context, in *bufio.Reader) error {
 	}
 }
 
-// attempt makes an error of a panic.
+// attempt turns a panic into an error.
 func attempt(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

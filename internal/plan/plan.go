@@ -45,7 +45,7 @@ type target struct {
 
 type planner struct {
 	Tree
-	// pointers is by the path of a file. A template has none that can be read, and an entry all the same.
+	// pointers is by the path of a file. A template has a nil entry, since its pointers cannot be read yet.
 	pointers map[string][]render.Known
 	usesFlux bool
 	written  writtenObjects
@@ -81,7 +81,7 @@ func (t Tree) Targets() ([]*render.Recipe, error) {
 func (p *planner) start(seeds []*seed) (targets []*target) {
 	for _, s := range seeds {
 		s.isDone = true
-		if s.isKustomization && p.claimed[s.path] || !s.isKustomization && p.served[s.path] {
+		if p.hasReached(s) {
 			continue
 		}
 		for _, recipe := range s.recipes {
@@ -89,6 +89,13 @@ func (p *planner) start(seeds []*seed) (targets []*target) {
 		}
 	}
 	return targets
+}
+
+func (p *planner) hasReached(s *seed) bool {
+	if s.isKustomization {
+		return p.claimed[s.path]
+	}
+	return p.served[s.path]
 }
 
 // grow adds some targets, then those that their outputs point to, and so on.
@@ -112,11 +119,15 @@ func (p *planner) grow(wave []*target) error {
 	return nil
 }
 
-// mustRender spares a hook the builds whose only pointers are releases that it has nothing to do with.
+// mustRender reports whether a target's output may hold a pointer that matters.
+// A run on a few files, such as a hook's, skips the builds that hold only unrelated releases.
 func (p *planner) mustRender(t *target) bool {
 	held := p.heldBy(t)
-	if held == nil || p.Wants(t.Recipe) {
-		return held != nil
+	if held == nil {
+		return false
+	}
+	if p.Wants(t.Recipe) {
+		return true
 	}
 	for _, path := range held {
 		if p.pointers[path] == nil || slices.ContainsFunc(p.pointers[path], p.mayMatter) {

@@ -14,7 +14,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// Marks are the words of which the text of each pointer has one.
+// Marks are for a quick search: the text of each pointer has one of them.
 var Marks = []string{"toolkit.fluxcd.io/v", "argoproj.io/v"}
 
 // maxSearched is the size from which a file is not searched for pointers and what they name.

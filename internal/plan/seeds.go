@@ -122,5 +122,10 @@ func inCycle(s *seed) *seed {
 		s = s.waitsFor()
 	}
 	cycle := way[slices.Index(way, s):]
-	return cycle[max(slices.IndexFunc(cycle, func(s *seed) bool { return s.isKustomization }), 0)]
+	for _, member := range cycle {
+		if member.isKustomization {
+			return member
+		}
+	}
+	return cycle[0]
 }

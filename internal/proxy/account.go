@@ -80,7 +80,12 @@ func createState(dir string, ip net.IP) (access, error) {
 	if err != nil {
 		return access{}, err
 	}
-	data, err := json.Marshal(state{a.token, string(a.caPEM), asPEM("CERTIFICATE", a.certificate.Certificate[0]), asPEM("PRIVATE KEY", key)})
+	data, err := json.Marshal(state{
+		Token:       a.token,
+		CA:          string(a.caPEM),
+		Certificate: asPEM("CERTIFICATE", a.certificate.Certificate[0]),
+		Key:         asPEM("PRIVATE KEY", key),
+	})
 	if err != nil {
 		return access{}, err
 	}

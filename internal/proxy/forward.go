@@ -14,7 +14,9 @@ func isUpgrade(r *http.Request) bool { return r.Header.Get("Upgrade") != "" }
 
 func isEndless(r *http.Request) bool {
 	query := r.URL.RawQuery
-	return isUpgrade(r) || r.Method == http.MethodGet && (strings.Contains(query, "watch=") || strings.Contains(query, "follow=") || strings.Contains(r.URL.Path, "/watch/"))
+	isWatch := strings.Contains(query, "watch=") || strings.Contains(r.URL.Path, "/watch/")
+	followsLog := strings.Contains(query, "follow=")
+	return isUpgrade(r) || r.Method == http.MethodGet && (isWatch || followsLog)
 }
 
 // upstream keeps upgrades to HTTP/1.1, which SPDY needs.

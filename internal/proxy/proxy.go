@@ -50,7 +50,8 @@ func Listen(address, accountDir string, target *cluster.Cluster, options transpo
 	if err != nil {
 		return nil, err
 	}
-	if s.listener, err = net.ListenTCP("tcp", bind); err != nil {
+	s.listener, err = net.ListenTCP("tcp", bind)
+	if err != nil {
 		return nil, err
 	}
 	s.stopping, s.stop = context.WithCancel(context.Background())
@@ -122,7 +123,8 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 		r = r.WithContext(ctx)
 	}
 	ctx := discovery.WithPrefix(r.Context(), s.target.URL.EscapedPath())
-	s.forward.ServeHTTP(w, r.WithContext(context.WithValue(ctx, faultCountKey{}, new(int))))
+	ctx = context.WithValue(ctx, faultCountKey{}, new(int))
+	s.forward.ServeHTTP(w, r.WithContext(ctx))
 }
 
 // maxLogged keeps one request from flooding the log. The counters have all of its faults.

@@ -24,8 +24,9 @@ func (s *Store) Checkout(ctx context.Context, repository, ref string) (string, e
 		return "", err
 	}
 	const commitLength = 40
-	isPinned := isExact(ref) || len(ref) == commitLength && strings.Trim(ref, "0123456789abcdef") == ""
-	commit, err := s.get(ctx, strings.TrimSuffix(render.Public(repository)+" at "+ref, " at "), isPinned, fetch.Item{
+	isCommit := len(ref) == commitLength && strings.Trim(ref, "0123456789abcdef") == ""
+	what := strings.TrimSuffix(render.Public(repository)+" at "+ref, " at ")
+	commit, err := s.get(ctx, what, isCommit || isExact(ref), fetch.Item{
 		Shelf: "refs", Key: repository + " " + ref, Host: fetch.HostOf(repository),
 		IsUsable: func(commit []byte) bool { return disk.Exists(filepath.Join(shelf, string(commit))) },
 		Download: func(ctx context.Context) ([]byte, error) { return clone(ctx, shelf, repository, cmp.Or(ref, "HEAD")) },
@@ -51,7 +52,8 @@ func clone(ctx context.Context, shelf, repository, ref string) ([]byte, error) {
 	} {
 		commit, err = git(ctx, dir, args...)
 		if err != nil {
-			return nil, fetch.Passing{Cause: errors.New(strings.ReplaceAll(err.Error(), repository, render.Public(repository)))}
+			cause := strings.ReplaceAll(err.Error(), repository, render.Public(repository))
+			return nil, fetch.Passing{Cause: errors.New(cause)}
 		}
 	}
 	if err := os.RemoveAll(filepath.Join(dir, ".git")); err != nil {
@@ -60,8 +62,9 @@ func clone(ctx context.Context, shelf, repository, ref string) ([]byte, error) {
 	if cache.SizeOf(dir) > cache.MaxEntry {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB", cache.MaxEntry>>20)
 	}
-	// Another run may have come first.
-	if err := os.Rename(dir, filepath.Join(shelf, commit)); err != nil && !disk.Exists(filepath.Join(shelf, commit)) {
+	home := filepath.Join(shelf, commit)
+	err = os.Rename(dir, home)
+	if err != nil && !disk.Exists(home) { // another run may have come first
 		return nil, err
 	}
 	return []byte(commit), nil

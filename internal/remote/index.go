@@ -31,7 +31,8 @@ type repository struct {
 func readRepositories() (repositories []repository) {
 	path := cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
 	data, _ := disk.Read(path, disk.MaxSettings) // most machines have none
-	for entry := range new(syntax.Parser).YAML(string(data)).Root.Get("repositories").Children() {
+	root := new(syntax.Parser).YAML(string(data)).Root
+	for entry := range root.Get("repositories").Children() {
 		repositories = append(repositories, repository{strings.TrimSuffix(entry.Get("url").Str(), "/"), entry})
 	}
 	return repositories
@@ -46,7 +47,8 @@ func (s *Store) repositoryAt(address string) (repository, error) {
 			return r, nil
 		}
 	}
-	if scheme, _, _ := strings.Cut(address, "://"); !slices.Contains([]string{"http", "https", "oci"}, scheme) {
+	scheme, _, _ := strings.Cut(address, "://")
+	if !slices.Contains([]string{"http", "https", "oci"}, scheme) {
 		return repository{}, fmt.Errorf("the repository %s is no HTTP or OCI address, and Helm does not know it", render.Public(address))
 	}
 	return repository{url: address}, nil
@@ -59,7 +61,9 @@ func (r repository) read(ctx context.Context, address string) ([]byte, error) {
 		return nil, errors.New("its address is no URL")
 	}
 	isOwnHost := strings.HasPrefix(r.url+"/", request.URL.Scheme+"://"+request.URL.Host+"/")
-	if user := r.entry.Get("username").Str(); user != "" && (isOwnHost || r.entry.Get("pass_credentials_all").True()) {
+	isTrusted := isOwnHost || r.entry.Get("pass_credentials_all").True()
+	user := r.entry.Get("username").Str()
+	if user != "" && isTrusted {
 		request.SetBasicAuth(user, r.entry.Get("password").Str())
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
@@ -100,10 +104,13 @@ func readIndex(ctx context.Context, r repository) (index, error) {
 		return nil, err
 	}
 	charts := index{}
-	for chart := range new(syntax.Parser).YAML(syntax.View(data)).Root.Get("entries").Children() {
+	root := new(syntax.Parser).YAML(syntax.View(data)).Root
+	for chart := range root.Get("entries").Children() {
 		versions := map[string]string{}
 		for release := range chart.Children() {
-			versions[strings.Clone(release.Get("version").Str())] = strings.Clone(release.Follow([]string{"urls", "0"}).Str())
+			version := release.Get("version").Str()
+			address := release.Follow([]string{"urls", "0"}).Str()
+			versions[strings.Clone(version)] = strings.Clone(address)
 		}
 		charts[strings.Clone(chart.Name())] = versions
 	}
@@ -116,7 +123,7 @@ func readIndex(ctx context.Context, r repository) (index, error) {
 func (s *Store) fromIndex(ctx context.Context, r repository, name, wanted string) ([]byte, error) {
 	charts, err := s.indexes.Get(r.url, func() (index, error) { return readIndex(ctx, r) })
 	if err != nil {
-		s.indexes.Forget(r.url) // so that the next attempt is one
+		s.indexes.Forget(r.url) // so that the next attempt asks again
 		return nil, err
 	}
 	if charts[name] == nil {

@@ -41,7 +41,7 @@ func pull(ctx context.Context, address, version string) ([]byte, error) {
 	}
 	version = cmp.Or(repository.Reference.Reference, version)
 	data, err := pullFrom(ctx, repository, version)
-	// As for Docker, a registry on this machine needs no TLS.
+	// As for Docker, a registry on loopback needs no TLS.
 	if errors.Is(err, http.ErrSchemeMismatch) && isLoopback(repository.Reference.Host()) {
 		repository.PlainHTTP = true
 		data, err = pullFrom(ctx, repository, version)

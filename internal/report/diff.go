@@ -10,7 +10,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
-// Diff gives a unified diff. It is worked out on the real texts, and shows the lines that mask makes of them.
+// Diff gives a unified diff. It is worked out on the real texts, and shows their masked lines.
 // A bare one has only the lines that change.
 func Diff(name, before, after string, mask func(string) string, isBare bool) (string, error) {
 	context := udiff.DefaultContextLines
@@ -22,7 +22,8 @@ func Diff(name, before, after string, mask func(string) string, isBare bool) (st
 	if err != nil {
 		return "", err
 	}
-	oldLines, newLines := slices.Collect(strings.Lines(mask(before))), slices.Collect(strings.Lines(mask(after)))
+	oldLines := slices.Collect(strings.Lines(mask(before)))
+	newLines := slices.Collect(strings.Lines(mask(after)))
 	growth := 0
 	for _, hunk := range diff.Hunks {
 		from := hunk.FromLine - 1

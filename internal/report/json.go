@@ -74,7 +74,11 @@ type jsonSummary struct {
 }
 
 func (r *Report) json(out *bufio.Writer) error {
-	report := jsonReport{Findings: make([]jsonFinding, len(r.Findings)), Unchecked: make([]jsonUnchecked, len(r.Unchecked)), Summary: r.jsonSummary()}
+	report := jsonReport{
+		Findings:  make([]jsonFinding, len(r.Findings)),
+		Unchecked: make([]jsonUnchecked, len(r.Unchecked)),
+		Summary:   r.jsonSummary(),
+	}
 	for i := range r.Findings {
 		report.Findings[i] = jsonFindingOf(&r.Findings[i])
 	}
@@ -133,7 +137,8 @@ func writeJSON[T jsonReport | sarifLog](out *bufio.Writer, value T) error {
 		return err
 	}
 	// Only a string can hold this, and GitHub's runner would take it for a command.
-	for rest := strings.ReplaceAll(text.String(), "##[", `##\u005b`); ; {
+	rest := strings.ReplaceAll(text.String(), "##[", `##\u005b`)
+	for {
 		i := strings.IndexFunc(rest, func(r rune) bool { return r > '~' && !unicode.IsGraphic(r) })
 		if i < 0 {
 			_, err := out.WriteString(rest)

@@ -46,7 +46,8 @@ func (r *Report) junit(out *bufio.Writer) error {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		faulty[f.File] = true
-		c := junitCase{Name: rule.Printable(fmt.Sprintf("%d:%d %s %s", f.Start.Line, f.Start.Column, f.Rule, f.Path)), Class: rule.Printable(f.File)}
+		name := fmt.Sprintf("%d:%d %s %s", f.Start.Line, f.Start.Column, f.Rule, f.Path)
+		c := junitCase{Name: rule.Printable(name), Class: rule.Printable(f.File)}
 		text := fmt.Sprintf("%s:%d:%d: %s: %s", c.Class, f.Start.Line, f.Start.Column, f.Severity, describe(f))
 		if f.Severity == rule.Error || r.WarningsFail {
 			c.Failure = &junitFailure{rule.Printable(f.Message), f.Rule, text}

@@ -97,10 +97,11 @@ func (r *Report) coverage() string {
 	if r.Partly > 0 {
 		text += fmt.Sprintf(", %d in part", r.Partly)
 	}
-	if left := r.leftOut(); left != "" && r.Verbose {
+	if left := r.leftOut(); left != "" {
 		text += "; left out: " + left
-	} else if left != "" {
-		text += "; left out: " + left + " (see --verbose)"
+		if !r.Verbose {
+			text += " (see --verbose)"
+		}
 	}
 	return text + "."
 }
@@ -134,7 +135,8 @@ func (r *Report) missingSchemas(out *bufio.Writer) {
 	if len(r.Unknown) == 0 {
 		return
 	}
-	kinds := slices.SortedFunc(maps.Keys(r.Unknown), func(a, b string) int { return cmp.Or(r.Unknown[b]-r.Unknown[a], strings.Compare(a, b)) })
+	commonFirst := func(a, b string) int { return cmp.Or(r.Unknown[b]-r.Unknown[a], strings.Compare(a, b)) }
+	kinds := slices.SortedFunc(maps.Keys(r.Unknown), commonFirst)
 	shown := kinds
 	if !r.Verbose && len(kinds) > shortList {
 		shown = kinds[:shortList-1]

@@ -34,9 +34,10 @@ func line(out *bufio.Writer, format string, args ...any) {
 	_, _ = out.WriteString(rule.WithoutCommands(fmt.Sprintf(format, args...)) + "\n")
 }
 
-// shown gives the findings within a limit, where 0 is none. Errors have the first claim to it.
+// shown gives the findings within a limit, or all for a limit of 0. Errors have the first claim to it.
 func (r *Report) shown(limit int) (findings []*finding.Finding) {
-	room := map[rule.Severity]int{rule.Error: limit, rule.Warning: limit - finding.Counts{}.With(r.Findings).Errors}
+	listed := finding.Counts{}.With(r.Findings)
+	room := map[rule.Severity]int{rule.Error: limit, rule.Warning: limit - listed.Errors}
 	for i := range r.Findings {
 		if f := &r.Findings[i]; limit == 0 || room[f.Severity] > 0 {
 			room[f.Severity]--
@@ -53,7 +54,8 @@ func (r *Report) text(out *bufio.Writer) error {
 		}
 	}
 	for _, f := range r.Repairs {
-		line(out, "%s %s", r.paint(green, "fixed:"), rule.Printable(fmt.Sprintf("%s %s at %s: %s [%s]", f.Kind, f.Name, f.Path, describe(&f), f.Rule)))
+		repair := fmt.Sprintf("%s %s at %s: %s [%s]", f.Kind, f.Name, f.Path, describe(&f), f.Rule)
+		line(out, "%s %s", r.paint(green, "fixed:"), rule.Printable(repair))
 	}
 	shown := r.shown(r.Limit)
 	for _, f := range shown {
@@ -71,8 +73,10 @@ func (r *Report) finding(out *bufio.Writer, f *finding.Finding) {
 	if f.Severity == rule.Warning {
 		style = yellow
 	}
-	line(out, "%s %s %s %s", r.paint(bold, fmt.Sprintf("%s:%d:%d:", rule.Printable(f.File), f.Start.Line, f.Start.Column)),
-		r.paint(style, string(f.Severity)+":"), rule.Printable(f.Message), r.paint(faint, "["+f.Rule+"]"))
+	place := r.paint(bold, fmt.Sprintf("%s:%d:%d:", rule.Printable(f.File), f.Start.Line, f.Start.Column))
+	severity := r.paint(style, string(f.Severity)+":")
+	line(out, "%s %s %s %s", place, severity, rule.Printable(f.Message), r.paint(faint, "["+f.Rule+"]"))
+
 	number, fix := fmt.Sprintf("%5d", f.Start.Line), ""
 	gutter := strings.Repeat(" ", len(number)) + " |"
 	if f.Fix != nil {
@@ -81,7 +85,9 @@ func (r *Report) finding(out *bufio.Writer, f *finding.Finding) {
 	if f.Excerpt != (source.Excerpt{}) {
 		before, marked := sourceText(f.Excerpt.Before), sourceText(f.Excerpt.Marked)
 		line(out, "%s | %s%s%s", number, before, marked, sourceText(f.Excerpt.After))
-		line(out, "%s %s%s%s", gutter, strings.Repeat(" ", cells(before)), r.paint(style, strings.Repeat("^", max(cells(marked), 1))), fix)
+		indent := strings.Repeat(" ", cells(before))
+		carets := strings.Repeat("^", max(cells(marked), 1))
+		line(out, "%s %s%s%s", gutter, indent, r.paint(style, carets), fix)
 	} else if fix != "" {
 		line(out, "%s%s", gutter, fix)
 	}
