@@ -135,14 +135,6 @@ func boundOf(abs string) string {
 // Walked reports whether the finder has listed the folder at a real path.
 func (f *Finder) Walked(dir string) bool { return f.seen[dir] }
 
-// RealPath follows the links in an absolute path, if it leads anywhere.
-func RealPath(abs string) string {
-	if resolved, err := filepath.EvalSymlinks(abs); err == nil {
-		return resolved
-	}
-	return abs
-}
-
 // ConfigFor finds the settings file in an absolute folder, or above it.
 func (f *Finder) ConfigFor(dir string) string {
 	config, known := f.configs[dir]
@@ -161,12 +153,6 @@ func (f *Finder) ConfigFor(dir string) string {
 	}
 	f.configs[dir] = config
 	return config
-}
-
-// Exists reports whether a path leads to anything.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func (f *Finder) takes(file File, resolved string) bool {
@@ -299,14 +285,6 @@ func (f *Finder) list(path string) ([]fs.DirEntry, error) {
 	return os.ReadDir(path)
 }
 
-// join is filepath.Join for a clean folder and a plain name, and much faster.
-func join(dir, name string) string {
-	if dir == "." {
-		return name
-	}
-	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + name
-}
-
 func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ignores) {
 	switch {
 	case kind.IsDir():
@@ -352,15 +330,4 @@ func IsManifestName(path string) bool {
 		return false // macOS keeps another file's attributes there
 	}
 	return slices.Contains(manifestExtensions, strings.ToLower(filepath.Ext(name)))
-}
-
-// Contains reports whether an absolute path is a folder or lies below it, once links are followed.
-func Contains(dir, path string) bool {
-	return strings.HasPrefix(join(RealPath(path), ""), join(RealPath(dir), ""))
-}
-
-// IsBelow is Contains by the text of two clean paths alone.
-func IsBelow(dir, path string) bool {
-	rest, hasStart := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
-	return hasStart && (rest == "" || rest[0] == filepath.Separator)
 }

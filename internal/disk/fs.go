@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"bytes"
 	"io"
 	"io/fs"
 	"maps"
@@ -9,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -90,86 +88,3 @@ func (n name) IsDir() bool        { return n.mode.IsDir() }
 func (n name) Size() int64        { return 0 }
 func (n name) ModTime() time.Time { return time.Time{} }
 func (n name) Sys() any           { return nil }
-
-// smallFile is the size from which a file is streamed.
-const smallFile = 256 << 10
-
-var readBuffers = sync.Pool{New: func() any { return new([smallFile]byte) }}
-
-// Content is the bytes of a file: in memory if they are few, else in the open file or a spool.
-type Content struct {
-	// data lies in buffer.
-	data   []byte
-	buffer *[smallFile]byte
-	file   *os.File
-	info   fs.FileInfo
-	spool  *Spool
-}
-
-// Open reads a file. A pipe can be opened only once.
-func (f *FS) Open(file File) (c Content, err error) {
-	switch {
-	case f.IsUnsaved(file.Abs):
-		return Content{spool: f.unsaved[file.Abs]}, nil
-	case file.Pipe:
-		return drain(file.Path)
-	}
-	c.buffer = readBuffers.Get().(*[smallFile]byte)
-	c.data, err = readStart(file.Path, c.buffer[:])
-	if err != nil || len(c.data) < smallFile {
-		return c, err
-	}
-	c.file, err = os.Open(file.Path)
-	if err == nil {
-		c.info, err = c.file.Stat()
-	}
-	return c, err
-}
-
-// Content gives what is in the spool.
-func (s *Spool) Content() Content { return Content{spool: s} }
-
-func drain(path string) (Content, error) {
-	pipe, err := os.Open(path)
-	if err != nil {
-		return Content{}, err
-	}
-	defer pipe.Close() //nolint:errcheck // it was only read
-	c := Content{spool: new(Spool)}
-	_, err = io.Copy(c.spool, pipe)
-	return c, err
-}
-
-// Reader starts from the beginning each time.
-func (c Content) Reader() io.Reader {
-	switch {
-	case c.file != nil:
-		return io.NewSectionReader(c.file, 0, c.info.Size())
-	case c.spool != nil:
-		return c.spool.Reader()
-	}
-	return bytes.NewReader(c.data)
-}
-
-// IsSmall reports whether the content is that of a small file.
-func (c Content) IsSmall() bool { return c.file == nil && c.spool == nil }
-
-// Close ends the use of a file's content. That of a pipe or of unsaved text stays.
-func (c Content) Close() {
-	if c.buffer != nil {
-		readBuffers.Put(c.buffer)
-	}
-	if c.file != nil {
-		_ = c.file.Close() // it was only read
-	}
-}
-
-// Rewrite replaces the file that the content came from, unless somebody else has written to it since.
-func (c Content) Rewrite(path string, with *Spool) error {
-	// A file that another run has just given the same repair is as good as unchanged.
-	unchanged := Holds(c.data, with.memory)
-	if c.file != nil {
-		unchanged = StillIs(c.info)
-	}
-	return Replace(path, with.Reader(), unchanged)
-}
