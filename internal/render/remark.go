@@ -1,6 +1,10 @@
 package render
 
-import "github.com/kubetrue/kubetrue/internal/rule"
+import (
+	"fmt"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
 
 // Remark is a fault that only the sources show.
 type Remark struct {
@@ -35,4 +39,13 @@ func (v Value) Duplicates(r *rule.Rule) (remarks []Remark) {
 		})
 	}
 	return remarks
+}
+
+// Remarks gathers those of one output.
+type Remarks []Remark
+
+// Warn adds one. The result is valid until the next.
+func (all *Remarks) Warn(r *rule.Rule, at Spot, format string, args ...any) *Remark {
+	*all = append(*all, Remark{Rule: r, Severity: rule.Warning, Message: fmt.Sprintf(format, args...), Origin: Origin{At: at}})
+	return &(*all)[len(*all)-1]
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -65,16 +67,16 @@ var build struct {
 	err  error
 }
 
-// Kubetrue builds the command, once for each test binary, and returns its path.
+// Kubetrue builds the command, once for each test binary, and returns its path. It has the race detector if the test does.
 func Kubetrue(t testing.TB) string {
 	t.Helper()
 	root := Root(t)
 	// With one lasting path for each checkout, go build skips the link when nothing has changed.
-	dir := cacheDir(t, fmt.Sprintf("kubetrue-%.6x", sha256.Sum256([]byte(root))))
+	dir := cacheDir(t, fmt.Sprintf("kubetrue-%.6x", sha256.Sum256([]byte(root+raceFlag()))))
 	path := filepath.Join(dir, "kubetrue")
 	build.once.Do(func() {
 		defer lock(t, dir)()
-		cmd := exec.Command("go", "build", "-o", path, "./cmd/kubetrue")
+		cmd := exec.Command("go", "build", raceFlag(), "-o", path, "./cmd/kubetrue")
 		cmd.Dir = root
 		build.err = run(cmd)
 	})
@@ -82,6 +84,12 @@ func Kubetrue(t testing.TB) string {
 		t.Fatalf("building kubetrue: %v", build.err)
 	}
 	return path
+}
+
+func raceFlag() string {
+	info, _ := debug.ReadBuildInfo()
+	hasDetector := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	return fmt.Sprint("-race=", hasDetector)
 }
 
 func cacheDir(t testing.TB, name string) string {

@@ -4,7 +4,6 @@
 package chart
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -37,13 +36,13 @@ func Judge(r *helm.Rendering) []render.Remark {
 	j.goValues()
 	j.doubleEncodings()
 	j.versionsInSelectors()
-	return j.remarks
+	return j.Remarks
 }
 
 type judge struct {
 	*helm.Rendering
 	objects []*object
-	remarks []render.Remark
+	render.Remarks
 }
 
 // object is a rendered document. It is parsed and traced on demand.
@@ -95,12 +94,6 @@ func (j *judge) objectsWith(words ...string) (objects []*object) {
 		}
 	}
 	return objects
-}
-
-// warn adds a remark. The result is valid until the next one.
-func (j *judge) warn(r *rule.Rule, at render.Spot, format string, args ...any) *render.Remark {
-	j.remarks = append(j.remarks, render.Remark{Rule: r, Severity: rule.Warning, Message: fmt.Sprintf(format, args...), Origin: render.Origin{At: at}})
-	return &j.remarks[len(j.remarks)-1]
 }
 
 // about says which field of which object a remark concerns.

@@ -31,7 +31,7 @@ func (j *judge) doubleEncodings() {
 			isMadeUp := p.Value == nil || strings.Contains(source, "rand") || strings.Contains(source, "printf")
 			isEncodedEntry := n != nil && n.Parent == data && isEncodedText(n)
 			if isEncodedEntry && strings.Contains(source, "b64enc") && !isMadeUp {
-				remark := j.warn(doubleEncoding, p.Action, "%s is encoded under stringData, so the program gets base64", rule.Label(n))
+				remark := j.Warn(doubleEncoding, p.Action, "%s is encoded under stringData, so the program gets base64", rule.Label(n))
 				o.about(remark, n)
 			}
 		}

@@ -78,7 +78,7 @@ func (j *judge) goValue(o *object, n *syntax.Node, p helm.Print) {
 	isNewMap := own == nil && v.Kind == syntax.Map
 	replacesScalar := own != nil && own.IsScalar()
 	isUnexpected := v.Given && v.Doc != nil && (isNewMap || replacesScalar)
-	remark := j.warn(goValue, p.Action, "%s is %s, and is printed as Go's %s; use toYaml or toJson", rule.Label(v.Node), what, notation)
+	remark := j.Warn(goValue, p.Action, "%s is %s, and is printed as Go's %s; use toYaml or toJson", rule.Label(v.Node), what, notation)
 	o.about(remark, n)
 	if isUnexpected {
 		remark.At = v.Spot()

@@ -89,7 +89,7 @@ func (j *judge) retypedValue(o *object, p helm.Print) {
 	if !isPrinted || n.Type() != syntax.String || keepsMeaning(v, n) {
 		return
 	}
-	remark := j.warn(retyped, v.Spot(), "%s %s is printed as %s", rule.Label(v.Node), rule.Show(v.Node), v.Printed())
+	remark := j.Warn(retyped, v.Spot(), "%s %s is printed as %s", rule.Label(v.Node), rule.Show(v.Node), v.Printed())
 	o.about(remark, n)
 	relate(remark, p.Action, finding.TheTemplate)
 	remark.Repairs = []render.Repair{j.Quoting(v)}

@@ -39,7 +39,7 @@ func (j *judge) schemaFaults() {
 			}
 		}
 		path := strings.Join(fault.Path, ".")
-		remark := j.warn(valuesSchema, at, "%s %s, says values.schema.json", cmp.Or(path, "the values"), fault.Message)
+		remark := j.Warn(valuesSchema, at, "%s %s, says values.schema.json", cmp.Or(path, "the values"), fault.Message)
 		remark.Severity, remark.Path = rule.Error, path
 		if isWritten(v) {
 			remark.Repairs = retyping(v, fault.Wanted)

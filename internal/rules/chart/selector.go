@@ -58,7 +58,7 @@ func (j *judge) versionInSelector(o *object, label *syntax.Node) {
 	if len(origin.Related) > 0 && !strings.Contains(strings.ToLower(origin.Related[0].Text()), "selector") {
 		origin.At, origin.Related[0] = origin.Related[0].Spot, render.Related{Spot: origin.At, Message: "the label"}
 	}
-	remark := j.warn(versionInSelector, origin.At, "the selector has a version in %s, so the server refuses every upgrade to another", rule.Label(label))
+	remark := j.Warn(versionInSelector, origin.At, "the selector has a version in %s, so the server refuses every upgrade to another", rule.Label(label))
 	remark.Related = origin.Related
 	o.about(remark, label)
 }

@@ -45,9 +45,9 @@ func (j *judge) swallowedValues() {
 		var remark *render.Remark
 		switch {
 		case s.Instead != "" && s.Instead != v.Printed() && strings.Contains(action.Text(), "default"):
-			remark = j.warn(swallowed, action, "%s, which default takes for no value and replaces with %s", what, rule.Shorten(s.Instead))
+			remark = j.Warn(swallowed, action, "%s, which default takes for no value and replaces with %s", what, rule.Shorten(s.Instead))
 		case v.Given && unsetMeans[s.Field] != "":
-			remark = j.warn(swallowed, action, "%s, so %s is left out, and the server takes that as %s", what, s.Field, unsetMeans[s.Field])
+			remark = j.Warn(swallowed, action, "%s, so %s is left out, and the server takes that as %s", what, s.Field, unsetMeans[s.Field])
 		default:
 			continue
 		}

@@ -44,7 +44,7 @@ func (j *judge) findQuotedSwitches(v *helm.Value, path []string) {
 	}
 	defaultsToBool := own != nil && own.Kind == syntax.Bool
 	if defaultsToBool || !use.whole {
-		remark := j.warn(quotedFalse, v.Spot(), "%s is a string, which the chart takes as true; take the quotes away", strings.Join(path, "."))
+		remark := j.Warn(quotedFalse, v.Spot(), "%s is a string, which the chart takes as true; take the quotes away", strings.Join(path, "."))
 		remark.Path = pathOf(v.Value)
 	}
 }

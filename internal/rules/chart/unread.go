@@ -29,7 +29,7 @@ var unread = &rule.Rule{
 
 func (j *judge) duplicateKeys() {
 	for root := range j.Sources() {
-		j.remarks = append(j.remarks, root.Duplicates(decode.DuplicateKey)...)
+		j.Remarks = append(j.Remarks, root.Duplicates(decode.DuplicateKey)...)
 	}
 }
 
@@ -121,7 +121,7 @@ func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*synta
 	case isOpen:
 		return
 	}
-	remark := j.warn(unread, entry.KeyValue().Spot(), "the chart never reads %s%s", rule.Shorten(strings.Join(path, ".")), hint)
+	remark := j.Warn(unread, entry.KeyValue().Spot(), "the chart never reads %s%s", rule.Shorten(strings.Join(path, ".")), hint)
 	remark.Path, remark.Unanimous = pathOf(entry), true
 }
 

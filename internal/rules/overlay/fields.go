@@ -31,7 +31,7 @@ func (j *judge) kustomization(file *render.File) {
 	if root.Node == nil {
 		return
 	}
-	j.remarks = append(j.remarks, root.Duplicates(decode.DuplicateKey)...)
+	j.Remarks = append(j.Remarks, root.Duplicates(decode.DuplicateKey)...)
 	j.check(root, reflect.TypeFor[types.Kustomization]())
 }
 
@@ -106,7 +106,7 @@ func (j *judge) wrongType(v render.Value, wanted syntax.Kind) {
 }
 
 func (j *judge) refuse(v render.Value, format string, args ...any) *render.Remark {
-	remark := j.warn(wrongField, v.Spot(), format, args...)
+	remark := j.Warn(wrongField, v.Spot(), format, args...)
 	remark.Severity, remark.Path = rule.Error, v.Doc.Path(v.Doc.Root, v.Node)
 	return remark
 }

@@ -2,7 +2,6 @@
 package overlay
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -20,9 +19,9 @@ var (
 	}
 	envQuotes = &rule.Rule{
 		Name:    "kustomize-env-quotes",
-		Summary: "A value in a generator's env file has quotes, which are stored",
+		Summary: "A value in a generator's env file has quotes or ends in a space, and is stored so",
 		Problem: "kustomize is no shell: all after the `=` is the value. The fix is unsafe, since a program may expect the quotes.",
-		Server:  "Stores the quotes.",
+		Server:  "Stores the quotes or the space.",
 		Example: rule.Example{
 			File: "web.env", Before: "MODE=\"debug\"\n", After: "MODE=debug\n",
 			Beside: []rule.File{{Name: kustomize.FileNames[0], Text: "configMapGenerator:\n- name: web\n  envs: [web.env]\n"}},
@@ -62,28 +61,23 @@ func Judge(b *kustomize.Build) []render.Remark {
 		j.kustomization(file)
 	}
 	for _, entry := range b.Outside() {
-		j.warn(outsidePath, entry.Spot(), "%s is outside the kustomization's folder, which kustomize refuses unless it is told otherwise", rule.Show(entry.Node))
+		j.Warn(outsidePath, entry.Spot(), "%s is outside the kustomization's folder, which kustomize refuses unless it is told otherwise", rule.Show(entry.Node))
 	}
 	for _, entry := range b.Beyond() {
-		j.warn(outsidePath, entry.Spot(), "%s leads out of the repository, so it is not read and nothing is built", rule.Show(entry.Node))
+		j.Warn(outsidePath, entry.Spot(), "%s leads out of the repository, so it is not read and nothing is built", rule.Show(entry.Node))
 	}
 	for _, selector := range b.Selectors() {
-		remark := j.warn(idleTarget, selector.KeyValue().Spot(), "this %s matches no object, so nothing is changed", selector.Name())
+		remark := j.Warn(idleTarget, selector.KeyValue().Spot(), "this %s matches no object, so nothing is changed", selector.Name())
 		remark.IsRefutable, remark.Refutes = true, !selector.IsIdle
 	}
 	for _, pair := range b.Pairs() {
 		j.quotes(pair)
+		j.trailingSpace(pair)
 	}
-	return j.remarks
+	return j.Remarks
 }
 
-type judge struct{ remarks []render.Remark }
-
-// warn adds a remark. The result is valid until the next one.
-func (j *judge) warn(r *rule.Rule, at render.Spot, format string, args ...any) *render.Remark {
-	j.remarks = append(j.remarks, render.Remark{Rule: r, Severity: rule.Warning, Message: fmt.Sprintf(format, args...), Origin: render.Origin{At: at}})
-	return &j.remarks[len(j.remarks)-1]
-}
+type judge struct{ render.Remarks }
 
 func (j *judge) quotes(pair kustomize.Pair) {
 	text := pair.Value.Text()
@@ -94,9 +88,16 @@ func (j *judge) quotes(pair kustomize.Pair) {
 	if !strings.Contains(`"'`, quote) || strings.Contains(inner, quote) {
 		return
 	}
-	remark := j.warn(envQuotes, pair.Value, "the quotes become a part of the value of %s", rule.Shorten(pair.Key))
+	remark := j.Warn(envQuotes, pair.Value, "the quotes become a part of the value of %s", rule.Shorten(pair.Key))
 	remark.Repairs = []render.Repair{{
 		At: pair.Value, Description: "take the quotes away", Unsafe: true,
 		Edits: []render.Edit{{Spot: pair.Value, Text: inner}}, Respells: [2]string{text, inner},
 	}}
+}
+
+func (j *judge) trailingSpace(pair kustomize.Pair) {
+	text := pair.Value.Text()
+	if pair.InEnvFile && text != strings.TrimRight(text, " \t") {
+		j.Warn(envQuotes, pair.Value, "the space at the end of the line becomes a part of the value of %s", rule.Shorten(pair.Key))
+	}
 }
