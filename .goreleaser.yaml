@@ -10,6 +10,9 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
+    hooks:
+      post:
+        - '{{ if eq .Os "linux" }}go run ./packaging/image "{{ .Path }}" {{ .Arch }} dist/kubetrue_image_{{ .Arch }}.tar{{ else }}true{{ end }}'
 archives:
   - files: [LICENSE, README.md, docs/*, completions/*, packaging/helm/*]
     format_overrides:

@@ -15,7 +15,7 @@ spec:
       securityContext: {runAsUser: 65532, runAsNonRoot: true}
       initContainers:
         - name: kubetrue
-          image: kubetrue:local # an image of yours with the binary as its entry point
+          image: kubetrue:local # docs/install.md says how to build it
           restartPolicy: Always
           args:
             - proxy
