@@ -3,6 +3,7 @@ package speed_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -86,8 +87,10 @@ func withFault(text string) string {
 	return strings.ReplaceAll(text, `version: "1.10"`, "version: 1.10")
 }
 
+// writeFiles makes a repository of them. Outside one, the folders around it would be searched for targets.
 func writeFiles(b *testing.B, texts []string) (dir string) {
 	dir = b.TempDir()
+	tools.Must(b, exec.Command("git", "init", "--quiet", dir))
 	for i, text := range texts {
 		tools.Write(b, dir, fmt.Sprintf("app-%d/%d.yaml", i/50, i), text)
 	}
