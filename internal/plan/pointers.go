@@ -15,7 +15,8 @@ import (
 )
 
 // Marks are for a quick search: the text of each pointer has one of them.
-var Marks = []string{"toolkit.fluxcd.io/v", "argoproj.io/v"}
+// They are the ends of fluxcd.io/v and argoproj.io/v, since a search stops wherever its first byte matches.
+var Marks = []string{"xcd.io/v", "j.io/v"}
 
 // maxSearched is the size from which a file is not searched for pointers and what they name.
 const maxSearched = 4 << 20

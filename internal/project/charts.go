@@ -203,23 +203,23 @@ func withoutStrangers(units, others []deployed.Unit) []deployed.Unit {
 		t := unit.Target.(*helm.Target)
 		return slices.Concat([]string{t.Path}, t.Dependencies, t.ValueFiles)
 	}
-	asked := map[string]bool{}
+	var asked []string
 	for _, unit := range units {
-		for _, path := range partsOf(unit) {
-			asked[path] = asked[path] || !unit.Witness
+		if !unit.Witness {
+			asked = append(asked, partsOf(unit)...)
 		}
 	}
 	for _, unit := range others {
-		for _, path := range unit.Target.(*render.Recipe).Charts {
-			asked[path] = asked[path] || !unit.Witness
+		if !unit.Witness {
+			asked = append(asked, unit.Target.(*render.Recipe).Charts...)
 		}
 	}
-	isShared := func(path string) bool { return asked[path] }
+	isAsked := func(path string) bool { return slices.Contains(asked, path) }
 	return slices.DeleteFunc(units, func(unit deployed.Unit) bool {
-		if slices.ContainsFunc(partsOf(unit), isShared) {
+		if !unit.Witness || slices.ContainsFunc(partsOf(unit), isAsked) {
 			return false
 		}
 		// A subchart that was named alone has its parent as a witness.
-		return !slices.ContainsFunc(slices.Collect(maps.Keys(asked)), func(path string) bool { return asked[path] && unit.MayRead(path) })
+		return !slices.ContainsFunc(asked, unit.MayRead)
 	})
 }
