@@ -21,7 +21,7 @@ func FuzzInsert(f *testing.F) {
 }
 
 func FuzzMove(f *testing.F) {
-	fuzzAddition(f, func(entry, parent *syntax.Node) edit.Intent { return edit.Move(entry, parent, newKey, "inner") })
+	fuzzAddition(f, func(entry, parent *syntax.Node) edit.Intent { return edit.Move(entry, parent, newKey, entry.Name()) })
 }
 
 // fuzzAddition holds each verified edit against kubectl's reader. One that is not verified is never written.
@@ -56,7 +56,8 @@ func fuzzAddition(f *testing.F, intend func(entry, parent *syntax.Node) edit.Int
 		if strings.Count(edited, "#") < strings.Count(text, "#") {
 			t.Errorf("%q loses a comment in %q", text, edited)
 		}
-		if isReadAlike(text, doc) && !isReadAlike(edited, after) {
+		// Of two keys that differ only in type, kubectl keeps either.
+		if len(doc.Overrides) == 0 && isReadAlike(text, doc) && !isReadAlike(edited, after) {
 			t.Errorf("%q becomes %q, which kubectl reads in another way", text, edited)
 		}
 	})

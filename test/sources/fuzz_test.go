@@ -2,6 +2,8 @@ package sources_test
 
 import (
 	"context"
+	"maps"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,24 +29,54 @@ func FuzzHCL(f *testing.F) { fuzz(f, "module", "größen.tf", "heredocs.tf") }
 // fuzz lays any text over one of a sample's files, as an editor does, which spares it the start of a process.
 func fuzz(f *testing.F, sampleName string, names ...string) {
 	s := load(f, sampleName)
-	dir := s.faulty.write(f)
+	// The other files are right, so that their faults hide nothing. Only the planted value stays.
+	others := maps.Clone(s.repaired)
+	for name, text := range s.faulty {
+		if strings.Contains(text, planted) {
+			others[name] = text
+		}
+	}
+	dir := others.write(f)
 	workspace := project.NewWorkspace(project.Options{KubeVersion: version}, nil)
 	f.Cleanup(workspace.Close)
 	for i, name := range names {
-		f.Add(uint8(i), s.faulty[name])
+		f.Add(uint8(i), s.faulty[name], uint64(0))
+		f.Add(uint8(i), s.faulty[name], uint64(1000))
 	}
-	f.Fuzz(func(t *testing.T, number uint8, text string) {
+	f.Fuzz(func(t *testing.T, number uint8, text string, seed uint64) {
 		// The fuzzer takes ten seconds for a hang, and a render may have more.
 		ctx, cancel := context.WithTimeout(t.Context(), 8*time.Second)
 		defer cancel()
 		name := names[int(number)%len(names)]
 		texts := project.Texts{}
-		for each, text := range s.faulty.with(name, text) {
+		for each, text := range others.with(name, shaken(text, seed)) {
 			texts[filepath.Join(dir, each)] = text
 		}
 		workspace.Forget()
 		trial{t, ctx, workspace, filepath.Join(dir, name)}.keepsPromises(texts)
 	})
+}
+
+// shaken shifts, swaps, repeats and drops lines, as people do and the fuzzer's changes to bytes seldom would.
+func shaken(text string, seed uint64) string {
+	random := rand.New(rand.NewPCG(seed, 0))
+	lines := strings.SplitAfter(text, "\n")
+	for range min(seed, 1+seed%4) {
+		i, j := random.IntN(len(lines)), random.IntN(len(lines))
+		switch random.IntN(5) {
+		case 0:
+			lines[i] = "  " + lines[i]
+		case 1:
+			lines[i] = strings.TrimPrefix(lines[i], "  ")
+		case 2:
+			lines[i], lines[j] = lines[j], lines[i]
+		case 3:
+			lines[i] += lines[j]
+		case 4:
+			lines[i] = ""
+		}
+	}
+	return strings.Join(lines, "")
 }
 
 // trial is one input of the fuzzer, which is the file at path.
@@ -61,7 +93,7 @@ func (t trial) keepsPromises(texts project.Texts) {
 	if len(fixed) == 0 {
 		return
 	}
-	repaired := project.Texts(files(texts).with(t.path, texts[t.path]))
+	repaired := maps.Clone(texts)
 	for path, text := range fixed {
 		repaired[path] = text
 		if strings.Count(text, "#") != strings.Count(texts[path], "#") {
@@ -77,7 +109,10 @@ func (t trial) keepsPromises(texts project.Texts) {
 }
 
 func isBroken(findings []finding.Finding) bool {
-	return slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == "render" || f.Rule == "syntax" })
+	stopsTheTool := func(f finding.Finding) bool {
+		return slices.Contains([]string{"render", "syntax", "kustomization"}, f.Rule)
+	}
+	return slices.ContainsFunc(findings, stopsTheTool)
 }
 
 func (t trial) check(texts project.Texts) []finding.Finding {
