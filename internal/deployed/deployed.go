@@ -5,8 +5,6 @@ package deployed
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"sync/atomic"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
@@ -79,16 +77,6 @@ type Result struct {
 	Covered map[string]bool
 }
 
-// Change is a file with its repairs.
-type Change struct {
-	Before, After *render.File
-	Fixed         int
-	// Mask hides in either text all that may feed a Secret, line for line.
-	Mask func(text string) string
-	// MayFeedSecret is set where any other line could, with other switches.
-	MayFeedSecret bool
-}
-
 // Start makes Output work, for those who need it to find the Units.
 func (j *Job) Start(ctx context.Context) {
 	j.context, j.pool = ctx, cmp.Or(j.SharedPool, sandbox.NewPool())
@@ -124,7 +112,7 @@ const maxRounds = 8
 // Finish judges the outputs and, if that was asked for, repairs until nothing more can be done.
 func (j *Job) Finish() (Result, error) {
 	var result Result
-	fixedIn := map[string]int{}
+	changed := changes{}
 	current := j.first
 	for round := 0; ; round++ {
 		issues, err := current.issues()
@@ -141,39 +129,18 @@ func (j *Job) Finish() (Result, error) {
 		}
 		if next == nil {
 			current.report(issues, &result)
-			result.Changes, result.Covered = j.changes(current, fixedIn), current.covered()
+			result.Changes, result.Covered = changed.between(j.first, current), current.covered()
 			return result, nil
 		}
 		result.Fixed += len(made)
 		if j.ListFixed {
 			result.Repairs = append(result.Repairs, current.describeAll(made)...)
 		}
-		countByFile(made, fixedIn)
+		for _, repaired := range made {
+			changed.add(repaired)
+		}
 		current = next
 	}
-}
-
-func countByFile(made []*issue, counts map[string]int) {
-	for _, fixed := range made {
-		for path := range pathsOf(fixed.edits()) {
-			counts[path]++
-		}
-	}
-}
-
-func (j *Job) changes(last *state, fixedIn map[string]int) (changes []Change) {
-	for _, path := range slices.Sorted(maps.Keys(fixedIn)) {
-		before, _ := j.Files.Read(path) // it was read before it was edited
-		after := last.files.Edited()[path]
-		mask := func(text string) string {
-			if text == before.Text {
-				return j.first.mask(before)
-			}
-			return last.mask(after)
-		}
-		changes = append(changes, Change{Before: before, After: after, Fixed: fixedIn[path], Mask: mask, MayFeedSecret: j.first.guardOf(path).isDoubtful})
-	}
-	return changes
 }
 
 // Renders counts the renders so far, with those for tracing and for proofs.

@@ -121,7 +121,7 @@ func (v *verdict) nameOf(file *render.File) string {
 	return v.state.Sources.Name(file.Path)
 }
 
-// trace makes a problem of one of a document's findings.
+// trace turns one of a document's findings into a problem.
 func (v *verdict) trace(index int, found *engine.Inspection, i int) *problem {
 	f, fault, doc := &found.Findings[i], &found.Faults[i], found.Document
 	p := &problem{verdict: v, document: doc, index: index, isHarmless: found.Concealed, isConcealed: found.Concealed}

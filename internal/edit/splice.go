@@ -66,7 +66,7 @@ func sorted(edits []Edit) []Edit {
 	return edits
 }
 
-// joined makes one of the sorted edits that start at one place, so that their order cannot get lost.
+// joined merges the sorted edits that start at one place, so that their order cannot get lost.
 func joined(edits []Edit) (all []Edit) {
 	for _, e := range edits {
 		last := len(all) - 1

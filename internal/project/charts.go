@@ -26,7 +26,7 @@ type chart struct {
 	isUsed bool
 }
 
-// planCharts makes a target of each chart with each of its sets of values. The others may render charts too.
+// planCharts gives a target for each chart with each of its sets of values. The others may render charts too.
 func (p *Project) planCharts(others []deployed.Unit) (units []deployed.Unit, err error) {
 	var used []string
 	for _, unit := range others {
@@ -131,7 +131,7 @@ func (p *Project) hasChartFile(dir string) bool {
 	return p.fs.IsUnsaved(path) || disk.Exists(path)
 }
 
-// unitsOf gives a chart's targets. The values of the command line make witnesses of all other sets.
+// unitsOf gives a chart's targets. With values on the command line, all other sets are only witnesses.
 func (p *Project) unitsOf(c chart, hasValues bool) (units []deployed.Unit) {
 	add := func(t helm.Target, isOptional bool) {
 		t.Path, t.Dependencies = c.path, c.dependencies

@@ -11,7 +11,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 )
 
-// planModules makes targets of what the Terraform files among the inputs deploy.
+// planModules gives the targets for what the Terraform files among the inputs deploy.
 func (p *Project) planModules() (units []deployed.Unit) {
 	byFolder := map[string][]*input{}
 	for i := range p.inputs {

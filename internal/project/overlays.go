@@ -13,7 +13,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
-// planOverlays makes targets of the kustomizations, and of what Flux and Argo CD deploy. They may lie anywhere in the repository.
+// planOverlays gives the targets for the kustomizations, and for what Flux and Argo CD deploy. They may lie anywhere in the repository.
 func (p *Project) planOverlays() (units []deployed.Unit, err error) {
 	tree := plan.Tree{Files: p.targets.Files, Name: p.Name, Wants: p.wants, Output: p.targets.Output}
 	tree.Kustomizations = slices.DeleteFunc(slices.Collect(maps.Keys(p.around.kustomizations)), p.Excludes)

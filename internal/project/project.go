@@ -115,6 +115,8 @@ type Project struct {
 	rename func(abs string) string
 	// spared has the files that a repair would have needed, and that lie outside the job.
 	spared map[string]bool
+	// unwritten has the sources of targets whose repair could not be written.
+	unwritten map[string]bool
 
 	finder   disk.Finder
 	inputs   []input
@@ -189,7 +191,8 @@ func (p *Project) start(paths []string) (err error) {
 }
 
 func newProject(fs *disk.FS, options Options, workDir string) *Project {
-	p := &Project{Options: options, fs: fs, workDir: workDir, setups: map[string]*setup{}, spared: map[string]bool{}}
+	p := &Project{Options: options, fs: fs, workDir: workDir, setups: map[string]*setup{}}
+	p.spared, p.unwritten = map[string]bool{}, map[string]bool{}
 	p.result.Changed = map[string]int{}
 	p.targets = deployed.Job{
 		Files: render.NewFiles(fs), Sources: p,

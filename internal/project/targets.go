@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -33,7 +34,7 @@ func ServeRenders() {
 
 func (p *Project) renders() bool { return !p.NoRender && !p.Rendered && p.Mode != Split }
 
-// addValues makes inputs of the values files, so that they may be repaired. A pipe is kept as text.
+// addValues adds the values files to the inputs, so that they may be repaired. A pipe is kept as text.
 func (p *Project) addValues() error {
 	if !p.renders() && (p.Values != nil || p.Set != nil) {
 		return errors.New("--values and --set are for rendering, which --no-render and --out switch off")
@@ -138,14 +139,25 @@ func (p *Project) deliver(change deployed.Change) {
 	case p.fs.IsUnsaved(before.Path):
 		p.goOnFrom(after)
 	default:
-		err := disk.Replace(filepath.FromSlash(name), strings.NewReader(after.Raw), disk.Holds([]byte(before.Raw), []byte(after.Raw)))
-		if err != nil {
+		if err := p.write(change); err != nil {
+			p.unwritten[before.Path] = true
 			p.result.Failures = append(p.result.Failures, err)
 			p.ofTargets.Fixed = max(p.ofTargets.Fixed-change.Fixed, 0)
 			return
 		}
 		p.result.Changed[name] = change.Fixed
 	}
+}
+
+func (p *Project) write(change deployed.Change) error {
+	before, after := change.Before.Raw, change.After.Raw
+	name := filepath.FromSlash(p.Name(change.Before.Path))
+	for _, path := range change.Needs {
+		if p.unwritten[path] {
+			return fmt.Errorf("%s is left as it was: its repair needs that of %s", name, p.Name(path))
+		}
+	}
+	return disk.Replace(name, strings.NewReader(after), disk.Holds([]byte(before), []byte(after)))
 }
 
 // goOnFrom lets an input's own check start from a repair that is not on the disk. A HelmRelease is both values and an object.

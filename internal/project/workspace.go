@@ -45,7 +45,7 @@ func (w *Workspace) Close() { w.pool.Close() }
 // Forget says that files have changed.
 func (w *Workspace) Forget() { w.memory.Store(nil) }
 
-// open makes a project of a file, and of some more inputs after it.
+// open starts a project with a file, and with some more inputs after it.
 func (w *Workspace) open(ctx context.Context, mode Mode, texts Texts, paths ...string) (*Project, error) {
 	fs := new(disk.FS)
 	for path, text := range texts {

@@ -208,7 +208,7 @@ func (f *Files) Tidy(before *File, tidy func(before, after string) string) {
 	}
 }
 
-// Derive makes a thing of the files once for each key, such as a chart that several targets share.
+// Derive works a thing out from the files once for each key, such as a chart that several targets share.
 func Derive[T any](f *Files, key string, make func() (T, error)) (T, error) {
 	return once(&f.derived, key, make)
 }

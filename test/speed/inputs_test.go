@@ -87,7 +87,7 @@ func withFault(text string) string {
 	return strings.ReplaceAll(text, `version: "1.10"`, "version: 1.10")
 }
 
-// writeFiles makes a repository of them. Outside one, the folders around it would be searched for targets.
+// writeFiles puts them into a repository. Outside one, the folders around it would be searched for targets.
 func writeFiles(b *testing.B, texts []string) (dir string) {
 	dir = b.TempDir()
 	tools.Must(b, exec.Command("git", "init", "--quiet", dir))

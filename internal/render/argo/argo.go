@@ -1,4 +1,4 @@
-// Package argo makes targets of the sources of Argo CD's Applications.
+// Package argo turns the sources of Argo CD's Applications into targets.
 package argo
 
 import (

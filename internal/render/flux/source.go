@@ -1,4 +1,4 @@
-// Package flux makes targets of Flux's Kustomizations and HelmReleases, as its controllers would deploy them.
+// Package flux turns Flux's Kustomizations and HelmReleases into targets, as its controllers would deploy them.
 package flux
 
 import (

@@ -1,4 +1,4 @@
-// Package hcl makes targets of the manifests and the Helm releases in Terraform's files.
+// Package hcl turns the manifests and the Helm releases in Terraform's files into targets.
 // It reads only what is written out there. Any other expression stands as "${…}", for a value that is not known.
 package hcl
 

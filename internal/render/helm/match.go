@@ -123,7 +123,7 @@ func resembles(value *Value, n *syntax.Node) bool {
 	case n.Kind >= syntax.Map || value.Kind >= syntax.Map:
 		return n.Kind == value.Kind
 	case value.Kind == syntax.String && strings.Contains(value.Text, "{{"):
-		return true // tpl may make anything of it
+		return true // tpl may turn it into anything
 	}
 	return syntax.Equal(value.Node, n) || value.Printed() == Printed(n)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// FileNames are those that make a kustomization of a folder.
+// FileNames are those that mark a folder as a kustomization.
 var FileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
 // FileIn gives the path of a folder's kustomization, or "".

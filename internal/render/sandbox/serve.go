@@ -16,7 +16,7 @@ const (
 // Job reads a request and writes its response.
 type Job func(*gob.Decoder, *gob.Encoder) error
 
-// NewJob makes a job of a function.
+// NewJob turns a function into a job.
 func NewJob[Request, Response any](do func(Request) Response) Job {
 	return func(in *gob.Decoder, out *gob.Encoder) error {
 		var request Request

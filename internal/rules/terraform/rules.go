@@ -39,7 +39,7 @@ var (
 	retyped = &rule.Rule{
 		Name:    "terraform-retyped",
 		Summary: "`yamldecode` reads a value differently from kubectl",
-		Problem: "It reads `0400` as four hundred, and makes a full timestamp of a date. The plan is clean, and the value is wrong.",
+		Problem: "It reads `0400` as four hundred, and turns a date into a full timestamp. The plan is clean, and the value is wrong.",
 		Server:  "Stores what Terraform sends.",
 		Example: example(rule.ConfigMap("since: 2024-01-02"), rule.ConfigMap(`since: "2024-01-02"`)),
 	}
