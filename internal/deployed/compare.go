@@ -117,14 +117,19 @@ func (x expectation) explains(c *comparison, before, after string, problems []*p
 		}
 		c.addWelcome(p)
 	}
+	wasYAML := false
 	if intended != nil {
 		doc := problems[0].document
+		wasYAML = doc.Root != nil
 		before = edit.NewPlan(doc, intended, []*syntax.Node{doc.Root}).Apply()
 	}
-	if before == after {
+	if before == after && !wasYAML {
 		return true
 	}
 	wanted := (&syntax.Parser{FinalBreak: true}).YAML(before)
+	if wasYAML && wanted.Root == nil {
+		return false
+	}
 	c.document = (&syntax.Parser{FinalBreak: true}).YAML(after)
 	if wanted.Root == nil || c.document.Root == nil {
 		// Where the text was no YAML before, there is no object to harm.

@@ -71,6 +71,15 @@ func (p *Plan) isForeign(in Intent) bool {
 	return p.foreign[in.target()] || in.to != nil && p.foreign[in.to.parent]
 }
 
+// lacksLines is for a text whose lines end in CR alone. A new entry's indentation cannot be told there.
+func (p *Plan) lacksLines(in Intent) bool {
+	if in.to == nil {
+		return false
+	}
+	line, _, _ := strings.Cut(p.doc.Text[in.to.parent.Start:], "\n")
+	return strings.Contains(strings.TrimSuffix(line, "\r"), "\r")
+}
+
 // gather collects the intents, and reports whether it had to give up a fix that others may depend on.
 func (p *Plan) gather() (again bool) {
 	p.intents = make(map[*syntax.Node]Intent, len(p.fixes))
@@ -85,7 +94,7 @@ func (p *Plan) gather() (again bool) {
 	for i, fix := range p.fixes {
 		switch {
 		case p.Status[i] != Planned:
-		case slices.ContainsFunc(fix, p.losesText), slices.ContainsFunc(fix, p.isForeign):
+		case slices.ContainsFunc(fix, p.losesText), slices.ContainsFunc(fix, p.isForeign), slices.ContainsFunc(fix, p.lacksLines):
 			p.Status[i] = Impossible
 		case slices.ContainsFunc(fix, taken):
 			p.Status[i] = Postponed

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/edit"
@@ -84,6 +85,20 @@ func (f *File) IsTemplate() bool {
 // IsSealed reports whether the file is under a SOPS MAC, which any edit would break.
 func (f *File) IsSealed() bool {
 	return strings.Contains(f.Text, "ENC[") && slices.ContainsFunc(f.Documents(), func(doc *Document) bool { return secret.IsSealed(doc.Document) })
+}
+
+// NotUTF8 fails on a file that is saved in another encoding, for a tool that needs UTF-8. It gives nil for any other.
+func (f *File) NotUTF8(tool string) *Failure {
+	remedy := ", which " + tool + " cannot read; save the file as UTF-8"
+	if f.Encoding != syntax.UTF8 {
+		return Fail(Broken, f.Line(1), "this is saved as UTF-16"+remedy).Failure
+	}
+	for offset, r := range f.Text {
+		if r == utf8.RuneError && !strings.HasPrefix(f.Text[offset:], "\ufffd") {
+			return Fail(Broken, Spot{f, offset, offset + 1}, "this is a letter in Latin-1 or a similar encoding"+remedy).Failure
+		}
+	}
+	return nil
 }
 
 // Line gives the text of a line without its indentation. They count from 1.

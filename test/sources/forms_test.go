@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/project"
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/test/tools"
 	"sigs.k8s.io/yaml"
 )
@@ -23,6 +24,7 @@ func TestSourcesAsPeopleSaveThem(t *testing.T) {
 		places := placesIn(t, s.faulty.write(t))
 		forms := maps.Clone(tools.Forms)
 		forms["tabs"] = indentWithTabs
+		forms["Latin-1"] = strings.NewReplacer("ü", "\xfc").Replace
 		// A line that a repair writes anew has no such space, and in the samples those end in a brace.
 		forms["trailing spaces"] = strings.NewReplacer("{\n", "{\n", "}\n", "}\n", "\n", "  \n").Replace
 		for _, name := range s.faulty.names() {
@@ -76,7 +78,7 @@ func placesIn(t *testing.T, dir string) (places []string) {
 func wantCause(t *testing.T, f files, name, form string) {
 	t.Helper()
 	cause := map[string]string{
-		"BOM": "byte order mark", "UTF-16LE": "UTF-16", "UTF-16BE": "UTF-16",
+		"BOM": "byte order mark", "UTF-16LE": "UTF-16", "UTF-16BE": "UTF-16", "Latin-1": "UTF-8",
 		"tabs": "tab", "tab after colon": "tab", "trailing spaces": "space",
 	}[form]
 	dir := f.write(t)
@@ -88,4 +90,17 @@ func wantCause(t *testing.T, f files, name, form string) {
 		t.Errorf("%s with %s changes what is deployed, and we say %+v", name, form, findings)
 	}
 	f.wantIn(t, dir, name+" with "+form)
+}
+
+// Such a file gets no move, and above all no broken one.
+func TestLinesThatEndInCRAloneStayWhole(t *testing.T) {
+	pod := strings.ReplaceAll(rule.Container("hostname: web")+"  priority: 1\n", "\n", "\r")
+	for _, f := range []files{{"pod.yaml": pod}, {"templates/pod.yaml": pod, "Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}"}} {
+		dir := f.write(t)
+		if findings := run(t, project.Check, dir).Findings; len(findings) != 1 || findings[0].Fix != nil {
+			t.Errorf("%+v", findings)
+		}
+		run(t, project.Write, dir)
+		f.wantIn(t, dir, "CR")
+	}
 }

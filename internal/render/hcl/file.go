@@ -57,7 +57,7 @@ func parse(source *render.File) *file {
 		return f
 	}
 	if source.Encoding != syntax.UTF8 {
-		f.failure = unreadable(source.Line(1), "it is saved as UTF-16; save it as UTF-8")
+		f.failure = source.NotUTF8("Terraform")
 		return f
 	}
 	parsed, problems := hclsyntax.ParseConfig([]byte(source.Text), "", hashicorp.InitialPos)
@@ -84,6 +84,9 @@ var spaceAfterMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.Must
 
 // explain leaves out the problem's detail, which may quote the text.
 func (f *file) explain(problem *hashicorp.Diagnostic) *render.Failure {
+	if failure := f.NotUTF8("Terraform"); failure != nil && strings.Contains(problem.Summary, "encoding") {
+		return failure
+	}
 	// The parser stumbles over this much later, and nobody can see it.
 	if found := spaceAfterMarker().FindStringSubmatchIndex(f.Text); found != nil {
 		return unreadable(render.Spot{File: f.File, Start: found[2], End: found[3]}, "a space follows the marker that starts a heredoc")

@@ -1,11 +1,13 @@
 package helm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -39,8 +41,8 @@ func (r *Rendering) failure() *render.Failure {
 		}
 		return failAt(render.Unavailable, r.bundle.charts[missing.Chart].Dependency(missing.Name).Spot(), message)
 	}
-	if file := r.savedAsUTF16(); file != nil {
-		return failAt(render.Broken, file.Line(1), isUTF16)
+	if failure := r.wrongEncoding(); failure != nil {
+		return failure
 	}
 	for _, fault := range r.response.SchemaFaults {
 		value := r.Values().Find(fault.Path)
@@ -56,7 +58,7 @@ func (r *Rendering) failure() *render.Failure {
 	case f.Message == execute.ErrTooMuch:
 		return failAt(render.TooLarge, r.chartSpot(), f.Message)
 	case f.Values > 0:
-		return unreadableValues(r.Layers[f.Values-1])
+		return unreadable(r.Layers[f.Values-1], notAMap)
 	case f.File == 0 && f.Deliberate:
 		return failAt(render.Unavailable, r.chartSpot(), f.Message)
 	case f.File == 0 && r.Parameters != nil && strings.HasPrefix(f.Message, "--set"):
@@ -64,25 +66,33 @@ func (r *Rendering) failure() *render.Failure {
 	case f.File == 0:
 		return failAt(render.Broken, r.chartSpot(), r.withoutSecrets(f.Message))
 	case f.Line == 0 && strings.HasSuffix(r.bundle.files[f.File].Path, "values.yaml"):
-		return unreadableValues(FileLayer(r.bundle.files[f.File]))
+		return unreadable(FileLayer(r.bundle.files[f.File]), notAMap)
+	case f.Line == 0 && strings.Contains(f.Message, "UTF-8"):
+		return cmp.Or(r.bundle.files[f.File].NotUTF8("Helm"), unreadable(FileLayer(r.bundle.files[f.File]), f.Message))
 	case f.Line == 0:
 		return unreadable(FileLayer(r.bundle.files[f.File]), f.Message)
 	}
 	return r.templateFailure(f)
 }
 
-const isUTF16 = "this is saved as UTF-16, which Helm cannot read; save it as UTF-8"
+const notAMap = "Helm cannot read these values, which must be a map"
 
-// savedAsUTF16 finds a template or a schema in which Helm sees only bytes.
-func (r *Rendering) savedAsUTF16() *render.File {
+// wrongEncoding looks at the templates and the schemas. Helm sees no action in UTF-16, and
+// refuses a byte that is no UTF-8 once a template has printed it.
+func (r *Rendering) wrongEncoding() *render.Failure {
+	printsBadByte := slices.ContainsFunc(r.response.Outputs, func(o execute.Output) bool { return !utf8.ValidString(o.Text) })
 	for _, scope := range r.Scopes() {
 		files := slices.Collect(scope.Templates())
 		if schema := scope.Files["values.schema.json"]; schema != nil {
 			files = append(files, schema)
 		}
 		for _, file := range files {
-			if file.Encoding != syntax.UTF8 && !strings.HasSuffix(file.Path, "NOTES.txt") {
-				return file
+			isSuspect := printsBadByte || file.Encoding != syntax.UTF8
+			if !isSuspect || strings.HasSuffix(file.Path, "NOTES.txt") {
+				continue
+			}
+			if failure := file.NotUTF8("Helm"); failure != nil {
+				return failure
 			}
 		}
 	}
@@ -93,15 +103,11 @@ func failAt(cause render.Cause, at render.Spot, message string) *render.Failure 
 	return &render.Failure{Cause: cause, Message: message, Origin: render.Origin{At: at}}
 }
 
-func unreadableValues(layer Layer) *render.Failure {
-	if syntax.DetectEncoding([]byte(layer.Text)) != syntax.UTF8 {
-		return failAt(render.Broken, layer.At, isUTF16)
-	}
-	return unreadable(layer, "Helm cannot read these values, which must be a map")
-}
-
-// unreadable prefers our own words for a syntax error, which come with its place.
+// unreadable prefers our own words for a wrong encoding or a syntax error, which come with their place.
 func unreadable(layer Layer, message string) *render.Failure {
+	if message == notAMap && !utf8.ValidString(layer.Text) {
+		return cmp.Or(layer.At.File.NotUTF8("Helm"), failAt(render.Broken, layer.At, message))
+	}
 	for _, root := range layer.Documents() {
 		if err := root.Doc.Err; err != nil {
 			return failAt(render.Broken, root.Doc.Spot(err.Offset, err.Offset), err.Cause)

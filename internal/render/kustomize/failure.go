@@ -2,14 +2,15 @@ package kustomize
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"sort"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -68,6 +69,9 @@ func isGathering(entry render.Value) bool {
 
 // explain finds the line of an error, which kustomize does not name: it builds with fewer and fewer steps until the error is gone.
 func (b *Build) explain(message string) *render.Failure {
+	if failure := b.wrongEncoding(message); failure != nil {
+		return failure
+	}
 	steps, cause := stepsOf(b.root), b.causeOf(message)
 	needed := sort.Search(len(steps), func(count int) bool {
 		without := map[*syntax.Node]bool{}
@@ -85,6 +89,35 @@ func (b *Build) explain(message string) *render.Failure {
 		failure.Message = "kustomize fails on this; no more is shown, since it may feed a Secret"
 	}
 	return failure
+}
+
+// wrongEncoding finds the file behind an error that speaks of UTF-8. kustomize reads YAML in UTF-16, but no env file.
+func (b *Build) wrongEncoding(message string) *render.Failure {
+	var suspects []*render.File
+	for _, l := range b.layers {
+		for _, g := range l.allGenerators() {
+			if strings.Contains(message, "invalid utf8") {
+				suspects = append(suspects, b.envFilesOf(g)...)
+			}
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(b.reads)) {
+		isYAML := disk.IsManifestName(path) || slices.Contains(FileNames, filepath.Base(path))
+		if isYAML && b.reads[path].Encoding == syntax.UTF8 && mayBeOfEncoding(message) {
+			suspects = append(suspects, b.reads[path])
+		}
+	}
+	for _, file := range suspects {
+		if failure := file.NotUTF8("kustomize"); failure != nil {
+			return failure
+		}
+	}
+	return nil
+}
+
+// mayBeOfEncoding knows that kustomize gives no cause for a patch that it cannot parse.
+func mayBeOfEncoding(message string) bool {
+	return strings.Contains(message, "UTF-8") || strings.Contains(message, "unable to parse")
 }
 
 // layerAtFault gives the entry that includes the innermost kustomization which an error names.
@@ -147,13 +180,6 @@ func (b *Build) refine(failure *render.Failure, s step) {
 	if len(documents) > 0 && documents[0].File.IsSealed() {
 		failure.Cause, failure.Message = render.Unavailable, filepath.Base(documents[0].File.Path)+" has to be decrypted first"
 		return
-	}
-	for _, file := range b.envFilesOf(generator{Value: s.Value, layer: s.layer}) {
-		if strings.Contains(failure.Message, "invalid utf8") && !utf8.ValidString(file.Raw) {
-			moveTo(file.Line(1))
-			failure.Message = "this is saved as UTF-16 or in an older encoding, which kustomize cannot read; save it as UTF-8"
-			return
-		}
 	}
 	for literal := range field(s.Value, "literals").Items() {
 		if !strings.Contains(literal.Str(), "=") {

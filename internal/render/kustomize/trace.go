@@ -249,10 +249,21 @@ func (t *trail) inAll(origin render.Origin, chosen int) render.Origin {
 			joint.Edits = slices.Concat(other.KeyValue().Translate(t.Node, t.Intents), joint.Edits)
 		case syntax.Equal(other.Node, t.Node):
 			joint.Edits = slices.Concat(other.Translate(t.Node, t.Intents), joint.Edits)
+		case i < chosen && other.Kind == syntax.String && t.takesQuotesAway():
+			// The patched value would inherit the quotes of the one that it replaces.
+			joint.Edits = slices.Concat(other.Unquote(), joint.Edits)
 		}
 	}
 	if len(joint.Edits) > len(origin.Repairs[0].Edits) {
 		origin.Repairs = append(origin.Repairs, joint)
 	}
 	return origin
+}
+
+func (t *trail) takesQuotesAway() bool {
+	if len(t.Intents) != 1 {
+		return false
+	}
+	_, json, isSet := t.Intents[0].Value()
+	return isSet && t.Node.Kind == syntax.String && json == t.Node.Text
 }
