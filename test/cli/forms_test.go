@@ -19,7 +19,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		file := tools.Write(t, t.TempDir(), "größe.YML", faulty)
 		want := tools.Check(t, "", file)
 		lines := strings.Split(template[:strings.LastIndex(template, "§")], "\n")
-		if last := len(want) - 1; last < 0 || want[last].Line != len(lines) || want[last].Column != len([]rune(lines[len(lines)-1]))+1 {
+		line, column := len(lines), len([]rune(lines[len(lines)-1]))+1
+		last := len(want) - 1
+		if last < 0 || want[last].Line != line || want[last].Column != column {
 			t.Fatalf("%.200q gives %+v", faulty, want)
 		}
 		for name, save := range tools.Forms {

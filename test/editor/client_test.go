@@ -228,7 +228,9 @@ func (c *client) edit(name string, e textEdit) []diagnostic {
 // verdictOn also takes one without a version, as other servers send it.
 func (c *client) verdictOn(name string) []diagnostic {
 	for {
-		if _, p := c.next(); p.URI != "" && c.nameOf(p.URI) == name && (p.Version == c.counter || p.Version == 0) {
+		_, p := c.next()
+		isCurrent := p.Version == c.counter || p.Version == 0
+		if p.URI != "" && c.nameOf(p.URI) == name && isCurrent {
 			return p.Diagnostics
 		}
 	}

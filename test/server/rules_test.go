@@ -82,7 +82,9 @@ func holdUpdateExample(t *testing.T, r *rule.Rule) {
 		tools.Write(t, dir, "web.yaml", text)
 		findings := tools.Check(t, "", "--kube-version", newest, "--since", "HEAD", dir)
 		_, refusal := s.Kubectl(t, []byte(text), "apply", "--dry-run=server", "-f", "-")
-		if len(findings) != count || (refusal != nil) != (count > 0) || count > 0 && findings[0].Rule != r.Name {
+		serverAgrees := (refusal != nil) == (count > 0)
+		hasOtherRule := len(findings) > 0 && findings[0].Rule != r.Name
+		if len(findings) != count || !serverAgrees || hasOtherRule {
 			t.Errorf("the server says %v, and we say %+v to\n%s", refusal, findings, text)
 		}
 	}

@@ -67,7 +67,11 @@ func holdTree(t *testing.T, dir string) {
 	isInPlace := func(f tools.Finding) bool {
 		return slices.Contains(c.At, f.File) || slices.Contains(c.At, fmt.Sprintf("%s:%d", f.File, f.Line))
 	}
-	if c.Expect == "clean" && len(findings) > 0 || c.Expect != "clean" && !slices.ContainsFunc(findings, isInPlace) {
+	isAsExpected := slices.ContainsFunc(findings, isInPlace)
+	if c.Expect == "clean" {
+		isAsExpected = len(findings) == 0
+	}
+	if !isAsExpected {
 		t.Errorf("%s at %v, and the findings are %+v", c.Expect, c.At, findings)
 	}
 
