@@ -12,6 +12,10 @@ func (p *Plan) Verify(after *syntax.Document) bool {
 	if after.Root == nil || (after.Dropped > 0) != (p.doc.Dropped > 0) {
 		return false
 	}
+	// What an edit has left behind could hide under another key.
+	if len(after.Overrides) > len(p.doc.Overrides) {
+		return false
+	}
 	v := verifier{intents: p.intents, additions: p.additions}
 	for _, o := range p.doc.Overrides {
 		if v.name(o.Loser) != v.name(o.Winner) && p.intents[o.Loser].action != remove {

@@ -26,8 +26,8 @@ type input struct {
 
 	// isClean is set where the survey has found that nothing is left to do.
 	isClean bool
-	// isCovered is set where it is judged through the targets that read it.
-	isCovered bool
+	// isCovered is set where it is judged through the targets that read it, and isUnbuilt where those have failed.
+	isCovered, isUnbuilt bool
 	// mayPoint is set where it may say what Flux or Argo CD deploys, and isStray where it lies beside a kustomization that does not list it.
 	mayPoint, isStray bool
 	// mayFeedSecret is set where a diff must not show the lines that do not change.

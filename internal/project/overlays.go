@@ -85,12 +85,13 @@ func (p *Project) markUnbuilt() {
 		if in.isCovered || in.hasNoFile() || in.about.InChart {
 			continue
 		}
-		in.isStray = !listed[in.Abs] && isAmong(in.Abs, folders)
-		isUnbuilt := listed[in.Abs] || in.isStray
-		if isUnbuilt && in.about.Form == rule.Object && !in.about.Unclaimed {
+		in.isUnbuilt = listed[in.Abs]
+		in.isStray = !in.isUnbuilt && isAmong(in.Abs, folders)
+		mayBePart := in.isUnbuilt || in.isStray
+		if mayBePart && in.about.Form == rule.Object && !in.about.Unclaimed {
 			in.about.Form, in.isClean = rule.StrategicPatch, false
 		}
-		if listed[in.Abs] {
+		if in.isUnbuilt {
 			in.about.Spared = sparedUnbuilt
 		} else if in.isStray {
 			in.about.Spared = sparedStray

@@ -96,7 +96,8 @@ type Project struct {
 	supporting []string
 	lookups    sync.Mutex
 
-	// arguments has the absolute paths that were named.
+	// paths is what was named, and arguments has the files and folders among that as absolute paths.
+	paths         []string
 	arguments     []string
 	showsAbsolute bool
 	// remoteCharts has the OCI addresses that were named.
@@ -181,6 +182,7 @@ func Open(fs *disk.FS, options Options, paths []string) (*Project, error) {
 }
 
 func (p *Project) start(paths []string) (err error) {
+	p.paths = paths
 	if p.Online {
 		err = p.goOnline()
 	}

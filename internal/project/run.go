@@ -11,6 +11,14 @@ import (
 
 // Run surveys all inputs and renders all targets, since one may define the kinds of another, and then judges them. It uses every core.
 func (p *Project) Run() (Result, error) {
+	result, err := p.runOnce()
+	if err == nil && p.mayHaveMendedBuild() {
+		return p.runAgain(result)
+	}
+	return result, err
+}
+
+func (p *Project) runOnce() (Result, error) {
 	defer p.targets.Close()
 	if err := p.openPast(); err != nil {
 		return Result{}, err
