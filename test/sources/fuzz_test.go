@@ -110,7 +110,9 @@ func (t trial) keepsPromises(texts project.Texts) {
 
 func isBroken(findings []finding.Finding) bool {
 	stopsTheTool := func(f finding.Finding) bool {
-		return slices.Contains([]string{"render", "syntax", "kustomization"}, f.Rule)
+		// A file is judged alone only if its build has failed. Its finding may then stand in for the failure.
+		isJudgedAlone := f.Targets == nil
+		return isJudgedAlone || slices.Contains([]string{"render", "syntax", "kustomization"}, f.Rule)
 	}
 	return slices.ContainsFunc(findings, stopsTheTool)
 }
