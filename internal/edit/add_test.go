@@ -44,6 +44,9 @@ func TestInsertsAndMovesFollowTheStyleAroundThem(t *testing.T) {
 		{"s: {a: 1, b: '2'}\n", move("s.a>s:m.a", "s.b>s:m.b"), "s: {m: {a: 1, b: '2'}}\n"},
 		{"r: {a: 1}\nl:\n  b: x,y\n", move("l>r:l"), "r: {a: 1, l: {b: \"x,y\"}}\n"},
 		{"r: {a: 1}\nl: 1 # c\n", move("l>r:l"), "r: {a: 1}\nl: 1 # c\n"},
+		{"{r: {a: 1}, l: # c\n  1}\n", move("l>r:l"), "{r: {a: 1}, l: # c\n  1}\n"},
+		{"r: { # c\n  }\nl: 1\n", move("l>r:l"), "r: { # c\n  }\nl: 1\n"},
+		{"r: { # c\n  }\n", insert("1", []string{"r"}, "k"), "r: { # c\n  }\n"},
 		{"r:\n  l: 1\n", move("r.l>:l"), "r: {}\nl: 1\n"},
 		{"a: &x {k: 1}\nb: *x\nl: 1\n", move("l>a:l"), "a: &x {k: 1}\nb: *x\nl: 1\n"},
 	} {

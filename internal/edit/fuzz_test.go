@@ -30,6 +30,7 @@ func fuzzAddition(f *testing.F, intend func(entry, parent *syntax.Node) edit.Int
 		"# top\na:\n  # about b\n  b: 1 # one\n  c:\n  - d: x\n    e: |\n      text\n  - f: {g: 1, h: [1, 2]}\n    i: {}\n\n  j:\nk: 'q' # last",
 		"a: &x {k: 1}\r\nb: *x\r\nc:\r\n  <<: *x\r\n  d: >-\r\n    folded\r\n    text\r\n? e\r\n: !!str 1\r\n",
 		"{\n  \"a\": {\"b\": [{}, {\"c\": null}]},\n  \"d\": \"#\"\n}\n",
+		"{ # 1\n a: # 2\n  { # 3\n  }, # 4\n b: [ # 5\n  {c: 1 # 6\n  }], # 7\n d: # 8\n}\n",
 	} {
 		for i := range uint8(12) {
 			f.Add(text, i, 3*i)

@@ -152,14 +152,27 @@ func (p *Plan) losesText(in Intent) bool {
 	case set:
 		return hasInnerComment(p.doc, in.node) || in.node.First != nil && in.node.Style != syntax.Alias && p.sharing.anchorsWithin(in.node)
 	case insert:
-		return in.node.Style == syntax.Pair || in.node.Style == syntax.Alias
+		return in.node.Style == syntax.Alias || p.refusesEntries(in.node)
 	case move:
-		losesComments := !takesBlock(in.to.parent) && in.node.Parent.Style == syntax.Block && strings.Contains(p.wholeText(in.node), "#")
-		return losesComments || p.sharing.winners[in.node] || in.to.parent.Style == syntax.Pair || in.node.Parent.Style == syntax.Pair
+		isPair := in.node.Parent.Style == syntax.Pair
+		return isPair || p.sharing.winners[in.node] || p.refusesEntries(in.to.parent) || p.moveLosesComment(in.node, in.to.parent)
 	case remove:
 		return hasCommentAfterKey(p.doc, in.node) || hasInnerComment(p.doc, in.node) || p.sharing.anchorsWithin(in.node) || p.sharing.winners[in.node]
 	}
 	return false
+}
+
+// refusesEntries holds for a pair, which has just one, and for empty braces around a comment, since they are written anew.
+func (p *Plan) refusesEntries(parent *syntax.Node) bool {
+	return parent.Style == syntax.Pair || parent.First == nil && hasInnerComment(p.doc, parent)
+}
+
+// moveLosesComment knows that only an entry that goes from block to block is copied whole.
+func (p *Plan) moveLosesComment(entry, parent *syntax.Node) bool {
+	if entry.Parent.Style != syntax.Block {
+		return hasCommentAfterKey(p.doc, entry)
+	}
+	return !takesBlock(parent) && strings.Contains(p.wholeText(entry), "#")
 }
 
 // Planned reports whether the plan makes any fix.
