@@ -81,6 +81,28 @@ func asJSON(documents []string) (objects []string) {
 	return objects
 }
 
+func TestHelmignoreIsReadAsHelmReadsIt(t *testing.T) {
+	for _, c := range []struct{ patterns, cause string }{
+		{"draft.yaml\n", ""},
+		{"\ufeffdraft.yaml\r\n", ""},
+		{"other.yaml\n", "missing value for if"},
+		{"draft.yaml\n**/*.bak\n", ".helmignore"},
+		{"draft.yaml\n[unclosed\n", ".helmignore"},
+	} {
+		chart := t.TempDir()
+		tools.Write(t, chart, "Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n")
+		tools.Write(t, chart, "templates/draft.yaml", "{{ if }}\n")
+		tools.Write(t, chart, ".helmignore", c.patterns)
+
+		_, rendered := template(t, chart)
+		outcome := tools.Run(t, "", "check", chart)
+		agrees := rendered == (outcome.Status == 0) && rendered == (c.cause == "")
+		if !agrees || !strings.Contains(outcome.Stdout, c.cause) {
+			t.Errorf("%q: rendered is %v, and we give %v", c.patterns, rendered, outcome)
+		}
+	}
+}
+
 func TestACleanChartIsRenderedOnce(t *testing.T) {
 	chart, _ := filepath.Abs("testdata/shop")
 	p, err := project.Open(new(disk.FS), project.Options{KubeVersion: version}, []string{chart})

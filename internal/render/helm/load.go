@@ -2,7 +2,9 @@ package helm
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
@@ -41,28 +43,35 @@ func (l *loader) load(path string) (*Chart, error) {
 	}
 	l.open = append(l.open, path)
 	defer func() { l.open = l.open[:len(l.open)-1] }()
-	files := map[string]*render.File{}
-	var err error
+	read := l.readTree
 	if strings.HasSuffix(path, ".tgz") {
-		files, err = l.readArchive(path)
-	} else {
-		err = l.readFolder(path, "", l.ignoreRules(path), files)
+		read = l.readArchive
 	}
+	files, err := read(path)
 	if err != nil {
 		return nil, err
 	}
 	return l.assemble(path, files)
 }
 
-func (l *loader) ignoreRules(dir string) *ignore.Rules {
-	rules := ignore.Empty()
-	if file, err := l.files.Read(filepath.Join(dir, ignore.HelmIgnore)); err == nil {
-		if parsed, err := ignore.Parse(strings.NewReader(file.Text)); err == nil {
-			rules = parsed
-		}
+func (l *loader) readTree(dir string) (map[string]*render.File, error) {
+	rules, err := l.ignoreRules(dir)
+	if err != nil {
+		return nil, fmt.Errorf("the %s of %s: %w", ignore.HelmIgnore, filepath.Base(dir), err)
 	}
 	rules.AddDefaults()
-	return rules
+	files := map[string]*render.File{}
+	return files, l.readFolder(dir, "", rules, files)
+}
+
+func (l *loader) ignoreRules(dir string) (*ignore.Rules, error) {
+	file, err := l.files.Read(filepath.Join(dir, ignore.HelmIgnore))
+	if errors.Is(err, fs.ErrNotExist) {
+		return ignore.Empty(), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return ignore.Parse(strings.NewReader(file.Raw))
 }
 
 func (l *loader) readFolder(root, folder string, rules *ignore.Rules, files map[string]*render.File) error {
