@@ -32,7 +32,8 @@ func programs(t testing.TB, version string) (etcd, apiserver string) {
 	if !known {
 		tools.Missing(t, "neither KUBEBUILDER_ASSETS nor conda-forge has kube-apiserver "+version)
 	}
-	apiserver = filepath.Join(tools.Conda(t, "kubernetes-server="+release), "kube-apiserver")
+	// The package depends on the kubelet's, which is as large and is never run.
+	apiserver = filepath.Join(tools.Conda(t, "kubernetes-server="+release, "--no-deps"), "kube-apiserver")
 	return filepath.Join(tools.Conda(t, etcdPackage), "etcd"), apiserver
 }
 
