@@ -12,11 +12,13 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/gate"
+	"github.com/kubetrue/kubetrue/internal/interrupt"
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 )
 
 func (j *job) run(cmd *cobra.Command, args []string) error {
+	exitOnSignal()
 	if err := j.checkFlags(); err != nil {
 		return err
 	}
@@ -36,12 +38,10 @@ func (j *job) run(cmd *cobra.Command, args []string) error {
 	if err := j.spareInputs(p); err != nil {
 		return err
 	}
-	if j.options.Mode != project.Check {
-		endWritesOnSignal()
-	}
 	stopProgress := showProgress(p.Progress)
 	result, err := p.Run()
 	stopProgress()
+	interrupt.Yield()
 	if err != nil {
 		return err
 	}
@@ -118,13 +118,12 @@ func (j *job) layStdin(fs *disk.FS, paths []string) (*disk.Spool, error) {
 	return text, text.Take(os.Stdin)
 }
 
-// endWritesOnSignal keeps an interrupted run from leaving temporary files.
-func endWritesOnSignal() {
+// exitOnSignal keeps an interrupted run from leaving children and temporary files.
+func exitOnSignal() {
 	signals := make(chan os.Signal, 1)
 	notifyUnlessIgnored(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {
 		received := <-signals
-		disk.StopWrites()
-		os.Exit(128 + int(received.(syscall.Signal)))
+		interrupt.Exit(128 + int(received.(syscall.Signal)))
 	}()
 }

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"os"
 
-	"github.com/kubetrue/kubetrue/internal/lsp"
 	"github.com/spf13/cobra"
+
+	"github.com/kubetrue/kubetrue/internal/lsp"
 )
 
 func newLSPCommand() *cobra.Command {
@@ -20,6 +21,7 @@ It takes its settings from .kubetrue.yaml, writes no file, and downloads only wi
 			if err := j.checkFlags(); err != nil {
 				return err
 			}
+			exitOnSignal()
 			j.options.Catalog, j.options.NoDownloads = os.Getenv("KUBETRUE_CATALOG"), !j.options.Online
 			err := lsp.Serve(os.Stdin, os.Stdout, j.options, cmd.Root().Version)
 			if errors.Is(err, lsp.ErrNoShutdown) {

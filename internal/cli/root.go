@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubetrue/kubetrue/internal/interrupt"
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
@@ -32,6 +33,7 @@ func Main(version string) int {
 	project.ServeRenders()
 	root := newRoot(version)
 	err := root.Execute()
+	interrupt.Yield()
 	if err == nil {
 		return 0
 	}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/interrupt"
 )
 
 // checkout writes the files of a commit into a folder.
@@ -81,7 +83,7 @@ func (c checkout) writeBlobs(blobs []treeEntry) error {
 	for _, blob := range blobs {
 		ids.WriteString(blob.id + "\n")
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(interrupt.Context())
 	git := gitCommand(ctx, c.repository, "cat-file", "--batch", "--buffer")
 	git.Stdin = strings.NewReader(ids.String())
 	pipe, err := git.StdoutPipe()

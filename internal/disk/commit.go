@@ -6,12 +6,16 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/interrupt"
 )
 
 // Commit is a repository as it once was, in a temporary folder.
 type Commit struct {
 	// Root is that of the repository, and Copy is the same in the temporary folder.
 	Root, Copy string
+	// Remove deletes the copy.
+	Remove func()
 }
 
 // maxExported is above the limits of all that reads a file for a render.
@@ -23,21 +27,21 @@ func Export(root, ref string) (*Commit, error) {
 	if err != nil {
 		return nil, err
 	}
+	release := interrupt.Hold()
+	defer release()
 	temporary, err := os.MkdirTemp("", "kubetrue-")
 	if err != nil {
 		return nil, err
 	}
 	c := &Commit{Root: root, Copy: filepath.Join(temporary, filepath.Base(root))}
-	if err := c.create(id); err != nil {
+	err = c.create(id)
+	// Only now, since a removal would miss the files that are written after it.
+	c.Remove = interrupt.Defer(func() { _ = os.RemoveAll(temporary) }) // at worst a temporary folder stays
+	if err != nil {
 		c.Remove()
 		return nil, fmt.Errorf("cannot read the files of %s: %w; a partial clone must fetch them first", ref, err)
 	}
 	return c, nil
-}
-
-// Remove deletes the copy.
-func (c *Commit) Remove() {
-	_ = os.RemoveAll(filepath.Dir(c.Copy)) // at worst a temporary folder stays
 }
 
 // Then gives the path in the copy for one of today. What lies outside the repository is the same in both.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/kubetrue/kubetrue/internal/interrupt"
 )
 
 // gitPatience ends a git that hangs, as it does on a FIFO named .gitignore.
@@ -62,7 +64,9 @@ func IsIgnored(path string) bool {
 }
 
 func askGit(dir string, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
+	release := interrupt.Hold()
+	defer release()
+	ctx, cancel := context.WithTimeout(interrupt.Context(), gitPatience)
 	defer cancel()
 	return gitCommand(ctx, dir, args...).Output()
 }

@@ -9,19 +9,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/pkg/xattr"
+
+	"github.com/kubetrue/kubetrue/internal/interrupt"
 )
 
 // ErrChanged is the error for a file that somebody else wrote to after it was read.
 var ErrChanged = errors.New("it changed while it was being repaired")
-
-// writing is held, shared, for as long as a temporary file exists.
-var writing sync.RWMutex
-
-// StopWrites waits for the writes under way and lets no more begin, so that the process can end cleanly.
-func StopWrites() { writing.Lock() }
 
 // Create puts a whole file at a path, or nothing. It replaces a link there, and does not follow it.
 func Create(path string, data []byte, mode fs.FileMode) error {
@@ -95,8 +90,11 @@ func keepAttributes(file *os.File, original string) error {
 }
 
 func swap(path string, fill func(*os.File) error, rename func(from, to string) error) error {
-	writing.RLock()
-	defer writing.RUnlock()
+	release := interrupt.Hold()
+	defer release()
+	if err := interrupt.Context().Err(); err != nil {
+		return err
+	}
 	temporary, err := os.CreateTemp(filepath.Dir(path), ".kubetrue-*.tmp")
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,6 +14,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/interrupt"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	builds "github.com/kubetrue/kubetrue/internal/render/kustomize/execute"
@@ -68,7 +68,7 @@ func (p *Project) planTargets() error {
 	for i := range p.inputs {
 		p.byPath[p.inputs[i].Abs] = &p.inputs[i]
 	}
-	ctx := context.Background()
+	ctx := interrupt.Context()
 	if p.visit != nil {
 		ctx = p.visit.context
 	}

@@ -4,6 +4,7 @@ package render
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 
@@ -48,6 +49,20 @@ type Remote interface {
 	Checkout(ctx context.Context, repository, ref string) (dir string, err error)
 	// File gives what is at a URL.
 	File(ctx context.Context, address string) (*File, error)
+}
+
+// Unserved is a Remote's error where a server has answered, and lacks the thing or has given something else.
+type Unserved struct{ Cause error }
+
+func (u Unserved) Error() string { return u.Cause.Error() }
+func (u Unserved) Unwrap() error { return u.Cause }
+
+// CauseOf gives that of a failed download. The real tool fails too where a server has answered.
+func CauseOf(download error) Cause {
+	if _, hasAnswered := errors.AsType[Unserved](download); hasAnswered {
+		return Broken
+	}
+	return Unavailable
 }
 
 // NeedsOnline ends the message of a failure that --online would prevent.

@@ -19,8 +19,8 @@ type Chart struct {
 	// Files is by a name such as "templates/service.yaml", and has none of the subcharts'.
 	Files     map[string]*render.File
 	Subcharts []*Chart
-	// lacks says why a remote dependency is not among them.
-	lacks error
+	// lacks says, by its name, why a dependency is not among them.
+	lacks map[string]error
 }
 
 // Metadata is the content of Chart.yaml.

@@ -35,11 +35,14 @@ func unloadable(files *render.Files, path string, cause error) (*render.Output, 
 func (r *Rendering) failure() *render.Failure {
 	if len(r.response.Missing) > 0 {
 		missing := r.response.Missing[0]
+		owner := r.bundle.charts[missing.Chart]
+		declared := owner.Dependency(missing.Name)
 		message := fmt.Sprintf("the dependency %s is not there; run `helm dependency build`", missing.Name)
-		if cause := r.bundle.charts[missing.Chart].lacks; cause != nil {
-			message += ": " + cause.Error()
+		err := owner.lacks[declared.Get("name").Str()]
+		if err != nil {
+			message += ": " + err.Error()
 		}
-		return failAt(render.Unavailable, r.bundle.charts[missing.Chart].Dependency(missing.Name).Spot(), message)
+		return failAt(render.CauseOf(err), declared.Spot(), message)
 	}
 	if failure := r.wrongEncoding(); failure != nil {
 		return failure

@@ -57,7 +57,7 @@ type part struct {
 func (j Job) Render(s *render.Session) (*render.Output, error) {
 	b, err := j.load(s)
 	if err != nil && j.Remote != nil {
-		return render.Fail(render.Unavailable, j.Remote.At, err.Error()), nil
+		return render.Fail(render.CauseOf(err), j.Remote.At, err.Error()), nil
 	} else if err != nil {
 		return unloadable(s.Files, j.Path, err)
 	}

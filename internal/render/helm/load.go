@@ -134,7 +134,7 @@ func (l *loader) unpack(packed *render.File) (map[string]*render.File, error) {
 
 // assemble takes the subcharts out of a chart's files.
 func (l *loader) assemble(dir string, files map[string]*render.File) (*Chart, error) {
-	c := &Chart{Files: map[string]*render.File{}}
+	c := &Chart{Files: map[string]*render.File{}, lacks: map[string]error{}}
 	below := map[string]map[string]*render.File{}
 	for name, file := range files {
 		inCharts, isBelow := strings.CutPrefix(name, "charts/")

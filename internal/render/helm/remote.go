@@ -45,7 +45,7 @@ func (l *loader) addRemote(c *Chart) {
 		}
 		sub, err := l.download(&Remote{repository, name, cmp.Or(c.locked(name, repository), declared.Get("version").Str()), declared.Spot()})
 		if err != nil {
-			c.lacks = cmp.Or(c.lacks, err)
+			c.lacks[name] = err
 			continue
 		}
 		c.Subcharts = append(c.Subcharts, sub)

@@ -87,7 +87,7 @@ func (w *walker) remote(l *layer, entry render.Value) (r resource, found bool) {
 	git := parseGit(entry.Text)
 	dir, err := w.session.Remote.Checkout(w.session.Context, git.repository, git.ref)
 	if err != nil {
-		w.fail(render.Unavailable, entry.Spot(), "%v", err)
+		w.fail(render.CauseOf(err), entry.Spot(), "%v", err)
 		return r, false
 	}
 	home := &checkout{dir: dir, name: render.Public(git.repository), at: entry.Spot()}
@@ -115,7 +115,7 @@ func (w *walker) download(l *layer, entry render.Value) string {
 	}
 	file, err := w.session.Remote.File(w.session.Context, entry.Text)
 	if err != nil {
-		w.fail(render.Unavailable, entry.Spot(), "%v", err)
+		w.fail(render.CauseOf(err), entry.Spot(), "%v", err)
 		return ""
 	}
 	path := filepath.Join(l.dir, fmt.Sprintf("<download %d>", len(w.reads)))
