@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"os"
 
@@ -35,6 +36,9 @@ func (j *job) conclude(cmd *cobra.Command, result project.Result, filtered bool)
 	for _, failure := range result.Failures {
 		printError(cmd, failure)
 	}
+	for _, void := range result.Voids {
+		printError(cmd, errors.New(void))
+	}
 	switch {
 	case err != nil:
 		return err
@@ -54,6 +58,8 @@ func (j *job) fails(result project.Result) bool {
 	switch {
 	case j.diff && result.Fixed > 0:
 		return true
+	case result.Voids != nil:
+		return j.failOn != failNever
 	case j.failOn == failOnWarning:
 		return counts.Errors+counts.Warnings > 0
 	}

@@ -14,42 +14,65 @@ type Change struct {
 	// Needs has the paths of the files without whose change this one would be wrong, and would hide that.
 	// A template's new `| quote` alone would turn a refused 1.10 into an accepted "1.1".
 	Needs []string
-	// Mask hides in either text all that may feed a Secret, line for line.
-	Mask func(text string) string
-	// MayFeedSecret is set where any other line could, with other switches.
-	MayFeedSecret bool
+	// Masked may render again.
+	Masked func() Masked
 }
 
-// changes has one for each file that a repair has touched, by its path.
-type changes map[string]Change
+// Masked has both texts of a change without all that may feed a Secret, line for line.
+type Masked struct {
+	Before, After string
+	// IsBare is set where the lines that do not change could too.
+	IsBare bool
+}
 
-func (all changes) add(made *issue) {
-	paths := pathsOf(made.edits())
-	for path := range paths {
-		change := all[path]
-		change.Fixed++
-		// As long as the file with the finding is old, another run finds the fault again.
-		if path == made.at.File.Path && len(paths) > 1 {
-			others := slices.DeleteFunc(slices.Sorted(maps.Keys(paths)), func(other string) bool { return other == path })
-			change.Needs = append(change.Needs, others...)
-		}
-		all[path] = change
+// changes has each repair that was made.
+type changes []madeRepair
+
+// madeRepair has the file with the finding, and all that were edited, in order.
+type madeRepair struct {
+	home  string
+	paths []string
+}
+
+func (all *changes) add(made []*issue) {
+	for _, i := range made {
+		*all = append(*all, madeRepair{i.at.File.Path, slices.Sorted(maps.Keys(pathsOf(i.edits())))})
 	}
+}
+
+func (all changes) without(paths map[string]bool) changes {
+	return slices.DeleteFunc(all, func(c madeRepair) bool {
+		return slices.ContainsFunc(c.paths, func(path string) bool { return paths[path] })
+	})
+}
+
+func (all changes) byFile() map[string]Change {
+	files := map[string]Change{}
+	for _, c := range all {
+		for _, path := range c.paths {
+			file := files[path]
+			file.Fixed++
+			// As long as the file with the finding is old, another run finds the fault again.
+			if path == c.home && len(c.paths) > 1 {
+				file.Needs = append(file.Needs, slices.DeleteFunc(slices.Clone(c.paths), func(other string) bool { return other == path })...)
+			}
+			files[path] = file
+		}
+	}
+	return files
 }
 
 // between gives the changes with their texts, in the order in which they are to be written.
 func (all changes) between(first, last *state) []Change {
 	var early, late []Change
-	for _, path := range slices.Sorted(maps.Keys(all)) {
-		change := all[path]
+	files := all.byFile()
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		change := files[path]
 		change.Before, _ = first.files.Read(path) // it was read before it was edited
 		change.After = last.files.Edited()[path]
-		change.MayFeedSecret = first.guardOf(path).isDoubtful
-		change.Mask = func(text string) string {
-			if text == change.Before.Text {
-				return first.mask(change.Before)
-			}
-			return last.mask(change.After)
+		change.Masked = func() Masked {
+			before, after := first.gateOf(change.Before), last.gateOf(change.After)
+			return Masked{before.mask(), after.mask(), before.isDoubtful || after.isDoubtful}
 		}
 		if change.Needs == nil {
 			early = append(early, change)

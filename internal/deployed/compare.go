@@ -43,8 +43,8 @@ func newExpectation(edits []render.Edit, readers []*verdict) expectation {
 			x.made[p], isJudge = &p.Repairs[i], true
 			spellings = append(spellings, spellingsOf(p.Repairs[i])...)
 		}
-		for _, ref := range v.output.Uses {
-			x.steering[ref] = x.steering[ref] || isJudge
+		for _, use := range v.output.Uses {
+			x.steering[use.Ref] = x.steering[use.Ref] || isJudge
 		}
 	}
 	if spellings != nil {
@@ -55,7 +55,7 @@ func newExpectation(edits []render.Edit, readers []*verdict) expectation {
 
 // spellingsOf gives pairs for the respeller. An old spelling that has the new one in it must stay as it is.
 func spellingsOf(repair render.Repair) []string {
-	before, after := repair.Respells[0], repair.Respells[1]
+	before, after := repair.Respells.Old, repair.Respells.New
 	switch {
 	case before == after:
 		return nil
@@ -99,7 +99,7 @@ func (x expectation) weigh(before *verdict, after *render.Output) outcome {
 	return worst
 }
 
-// weighFailure has no objects to harm. A repair of the failure itself has to end it.
+// weighFailure has no objects to compare, so what comes of the edits is left in doubt. A repair of the failure itself has to end it.
 func (x expectation) weighFailure(before *verdict, after *render.Failure) outcome {
 	old := before.output.Failure
 	isMended := slices.ContainsFunc(before.problems, func(p *problem) bool { return p.Rule == renderRule && x.made[p] != nil })
@@ -132,7 +132,8 @@ func (x expectation) explains(c *comparison, before, after string, problems []*p
 	}
 	c.document = (&syntax.Parser{FinalBreak: true}).YAML(after)
 	if wanted.Root == nil || c.document.Root == nil {
-		// Where the text was no YAML before, there is no object to harm.
+		// Where the text was no YAML before, nothing says what its object is.
+		c.isDelicate = wanted.Err != nil && before != after
 		return wanted.Err != nil || wanted.Root == c.document.Root && c.document.Err == nil
 	}
 	return len(c.document.Overrides) <= len(wanted.Overrides) && c.same(wanted.Root, c.document.Root)
@@ -144,7 +145,7 @@ type comparison struct {
 	respeller *strings.Replacer
 	// welcome has, by path, the values that would safely repair other faults. One edit may do that too.
 	welcome map[string][]string
-	// isDelicate is set once a new spelling has reached what a running release depends on.
+	// isDelicate is set once a change has reached what a running release may depend on.
 	isDelicate bool
 }
 
@@ -201,18 +202,10 @@ func (c *comparison) sameScalar(wanted, got *syntax.Node) bool {
 		return true
 	}
 	if c.sameText(wanted.Text, got.Text) {
-		c.isDelicate = c.isDelicate || c.isLasting(got)
+		c.isDelicate = c.isDelicate || !takesNewSpelling(wanted.Text, got, c.document.Root.Get("kind").Str())
 		return true
 	}
 	return isChecksum(got) && len(wanted.Text) == len(got.Text)
-}
-
-// isLasting reports whether a value names or selects something, or is in a Secret.
-func (c *comparison) isLasting(n *syntax.Node) bool {
-	isName := n.Parent.Name() == "metadata" && (n.Name() == "name" || n.Name() == "namespace")
-	isSelector := n.Parent.Name() == "matchLabels" || n.Parent.Name() == "selector"
-	isSecret := c.document.Root.Get("kind").Str() == "Secret" && (n.Parent.Name() == "data" || n.Parent.Name() == "stringData")
-	return isName || isSelector || isSecret
 }
 
 func (c *comparison) sameText(wanted, got string) bool {

@@ -5,6 +5,7 @@ package deployed
 import (
 	"cmp"
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
@@ -14,6 +15,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // Unit is a target with its part in a run.
@@ -21,8 +23,7 @@ type Unit struct {
 	render.Target
 	// Witness is set where nobody asked for the target. It is rendered only to prove a repair of a file that it reads.
 	Witness bool
-	// Optional is set where other targets stand for this one, should it need what nobody gave.
-	Optional bool
+	Basis   render.Basis
 	// Provider is set on a Terraform file.
 	Provider *terraform.Target
 }
@@ -55,24 +56,35 @@ type Job struct {
 
 	context context.Context //nolint:containedctx // it is that of the sessions
 	pool    *sandbox.Pool
-	// apiVersions is what the engines' catalogs had before any target added to them.
-	apiVersions parallel.Memo[*engine.Engine, []string]
+	// customVersions is what the engines' catalogs had before any target added to them.
+	customVersions parallel.Memo[*engine.Engine, []string]
+	apiVersions    parallel.Memo[engineAt, []string]
 	// engines has one for each unit.
 	engines     []engine.Engine
 	inspections parallel.Memo[inspected, engine.Inspection]
 	directives  parallel.Memo[*render.File, engine.Directives]
 	readers     parallel.Memo[string, []int]
 
-	first           *state
+	// first is the state before the repairs, and last that after them.
+	first, last *state
+	changed     changes
+	// aborted has the first error of a render that nobody could hand one.
+	aborted atomic.Pointer[error]
+	// unproven has an error for each file that is left as it was, since a reader goes past a limit.
+	unproven sync.Map
+
 	finished, total atomic.Int64
 }
 
 // Result is what came of the targets.
 type Result struct {
 	finding.Result
-	// Rendered names the targets that gave an output.
-	Rendered []string
+	// Rendered has the targets that gave an output, and Excused those that gave neither that nor an error.
+	Rendered, Excused []render.Target
+	// Releases has those that a chart has chosen in the place of our guess.
+	Releases []schema.Release
 	Changes  []Change
+	Failures []error
 	// Covered is as Render gives it, after the repairs.
 	Covered map[string]bool
 }
@@ -111,42 +123,61 @@ const maxRounds = 8
 
 // Finish judges the outputs and, if that was asked for, repairs until nothing more can be done.
 func (j *Job) Finish() (Result, error) {
-	var result Result
-	changed := changes{}
-	current := j.first
+	var repairs []finding.Finding
+	j.last = j.first
 	for round := 0; ; round++ {
-		issues, err := current.issues()
-		if err != nil {
-			return Result{}, err
-		}
+		issues, err := j.last.issues()
 		var next *state
 		var made []*issue
-		if j.Fix && round < maxRounds {
-			next, made, err = current.repair(issues)
+		if err == nil && j.Fix && round < maxRounds {
+			next, made, err = j.last.repair(issues)
 		}
 		if err != nil {
 			return Result{}, err
 		}
 		if next == nil {
-			current.report(issues, &result)
-			result.Changes, result.Covered = changed.between(j.first, current), current.covered()
-			return result, nil
+			result := j.last.report(issues)
+			result.Repairs, result.Changes = repairs, j.changed.between(j.first, j.last)
+			return result, j.Err()
 		}
-		result.Fixed += len(made)
 		if j.ListFixed {
-			result.Repairs = append(result.Repairs, current.describeAll(made)...)
+			repairs = append(repairs, j.last.describeAll(made)...)
 		}
-		for _, repaired := range made {
-			changed.add(repaired)
-		}
-		current = next
+		j.changed.add(made)
+		j.last = next
 	}
+}
+
+// Revert gives the result anew, for some of Finish's changes that could not be written.
+func (j *Job) Revert(unwritten map[string]bool) (Result, error) {
+	var edits []render.Edit
+	for _, change := range j.changed.between(j.first, j.last) {
+		if !unwritten[change.Before.Path] {
+			edits = append(edits, render.Edit{Spot: change.Before.All(), Text: change.After.Text})
+		}
+	}
+	j.last, j.changed = j.first.after(edits), j.changed.without(unwritten)
+	issues, err := j.last.issues()
+	if err != nil {
+		return Result{}, err
+	}
+	return j.last.report(issues), j.Err()
+}
+
+func (j *Job) abort(err error) { j.aborted.CompareAndSwap(nil, &err) }
+
+// Err is set once a render could not be done, so that nothing may be printed or written on its word.
+func (j *Job) Err() error {
+	if err := j.aborted.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Renders counts the renders so far, with those for tracing and for proofs.
 func (j *Job) Renders() int { return j.pool.Calls() }
 
-// Close ends the processes that render. No Mask may be called after it.
+// Close ends the processes that render. No Masked may be called after it.
 func (j *Job) Close() {
 	if j.pool != nil && j.pool != j.SharedPool {
 		j.pool.Close()

@@ -1,6 +1,7 @@
 package deployed
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -22,6 +23,7 @@ type inspected struct {
 	// file is set only where a comment in it may name a schema.
 	file    string
 	catalog *schema.Catalog
+	release schema.Release
 	// provider is set where the document goes through Terraform's.
 	provider *terraform.Target
 }
@@ -66,12 +68,12 @@ func (v *verdict) judgeDocuments() error {
 }
 
 func (v *verdict) inspectAll() (members []*member, err error) {
-	e := v.state.engines[v.number]
+	e := v.engine()
 	for index, document := range v.output.Documents {
 		if document.SchemaOnly {
 			continue
 		}
-		m := &member{Rendered: document, index: index, key: inspected{text: document.Text, catalog: e.Catalog}}
+		m := &member{Rendered: document, index: index, key: inspected{text: document.Text, catalog: e.Catalog, release: e.Release}}
 		if e.Borrow != nil && document.From.Anchor == nil {
 			m.key.file = document.From.Path
 		}
@@ -87,8 +89,14 @@ func (v *verdict) inspectAll() (members []*member, err error) {
 	return members, nil
 }
 
-func (v *verdict) engineFor(m *member) engine.Engine {
+func (v *verdict) engine() engine.Engine {
 	e := v.state.engines[v.number]
+	e.Release = cmp.Or(v.output.Release, e.Release)
+	return e
+}
+
+func (v *verdict) engineFor(m *member) engine.Engine {
+	e := v.engine()
 	if m.key.provider != nil {
 		return e.With(m.key.provider.Pass())
 	}
@@ -97,7 +105,7 @@ func (v *verdict) engineFor(m *member) engine.Engine {
 
 func (v *verdict) indexOf(members []*member) *across.Index {
 	// Values that are not known may add any port or key.
-	if v.output.Trusted != nil {
+	if v.output.Gap != nil {
 		return across.NewIndex(across.Target, nil)
 	}
 	var sources []*across.Source
@@ -111,7 +119,12 @@ func (v *verdict) indexOf(members []*member) *across.Index {
 
 // history gives nil where the output is not quite what will be deployed.
 func (v *verdict) history() (rule.History, error) {
-	if v.state.HistoryOf == nil || v.Optional || v.output.Trusted != nil {
+	if v.state.HistoryOf == nil || v.Basis == render.Superseded {
+		return nil, nil
+	}
+	if gap := v.output.Gap; gap != nil {
+		left := finding.Unchecked{File: v.state.Sources.Name(v.Home()), Reason: finding.NotCompared, Message: v.Name() + " is not checked as an update, since " + gap.Why}
+		v.counts.Unchecked = append(v.counts.Unchecked, left)
 		return nil, nil
 	}
 	return v.state.HistoryOf(v.Unit)

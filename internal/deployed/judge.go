@@ -18,8 +18,8 @@ import (
 var renderRule = &rule.Rule{
 	Name:    "render",
 	Summary: "A chart cannot be rendered, a kustomization cannot be built, or a Terraform file cannot be read",
-	Problem: "The message is the tool's own, at the line that causes it. A chart that only lacks a value or a dependency is no error, " +
-		"unless you named the values: it is listed as `not-rendered`.",
+	Problem: "The message has as much of the tool's own as is known to show no value, at the line that causes it. A chart that only lacks " +
+		"a remote dependency is no error, and is listed as `not-rendered`. So is one that asks for a value, unless you named the values.",
 	Server: "Never sees the objects.",
 	Example: rule.Example{
 		File:   "templates/web.yaml",
@@ -43,8 +43,8 @@ type problem struct {
 	// document is set for a fault in the output, and index is its number there.
 	document *syntax.Document
 	index    int
-	// isHarmless is set where the message is known to show nothing of a Secret, and isConcealed where the document may be one.
-	isHarmless, isConcealed bool
+	// isConcealed is set where the document may be a Secret, or hand the value to one.
+	isConcealed bool
 	// rendered has the lines around a syntax error.
 	rendered string
 	// proven is the best change that has held, or nil. Rank is that of the problem's own repair in it.
@@ -64,14 +64,13 @@ func (v *verdict) judgeOnce() error {
 	for _, stage := range v.output.Stages {
 		v.addRemarks(remarksOn(stage))
 	}
-	if trusts := v.output.Trusted; trusts != nil {
-		v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return !trusts(p.At) })
-	}
+	v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return v.output.Gap.HangsOn(p.At) })
 	for _, why := range v.output.Unread {
 		left := finding.Unchecked{File: v.state.Sources.Name(v.Home()), Reason: finding.NotRendered, Message: why}
 		v.counts.Unchecked = append(v.counts.Unchecked, left)
 	}
 	if v.output.Failure != nil {
+		v.counts.Unchecked = nil
 		v.fail(v.output.Failure)
 	}
 	v.problems = slices.DeleteFunc(v.problems, v.state.ignores)
@@ -88,29 +87,19 @@ func remarksOn(stage render.Tracer) []render.Remark {
 	return nil
 }
 
+// fail leaves the entry for the unchecked to the report, since its words have to pass the gate.
 func (v *verdict) fail(failure *render.Failure) {
-	isFault := failure.Cause == render.Broken || failure.Cause == render.TooLarge
-	if v.Optional && (!isFault || failure.MayLackValue) {
-		return
-	}
-	why := failure.Message
-	if failure.Cause == render.NeedsValue {
-		why += "; give the values with --values, or under charts in .kubetrue.yaml"
-	}
-	if isFault {
-		why = "it fails"
-	}
 	// A remark knows the cause better than the tool's message does.
 	isExplained := slices.ContainsFunc(v.problems, func(p *problem) bool { return p.Severity == rule.Error })
-	if isFault && !isExplained {
-		broken := &problem{verdict: v, safety: rule.Safe, isHarmless: true}
-		broken.Remark = render.Remark{Rule: renderRule, Severity: rule.Error, Message: failure.Message, Origin: failure.Origin}
-		if failure.Cause == render.TooLarge {
-			broken.Rule = engine.Limit
-		}
-		v.problems = append(v.problems, broken)
+	if v.weighFailure() != render.Fails || isExplained {
+		return
 	}
-	v.counts.Unchecked = []finding.Unchecked{{File: v.nameOf(failure.At.File), Reason: finding.NotRendered, Message: v.Name() + ": " + why}}
+	broken := &problem{verdict: v, safety: rule.Safe}
+	broken.Remark = render.Remark{Rule: renderRule, Severity: rule.Error, Message: failure.Message, IsHarmless: failure.IsHarmless, Origin: failure.Origin}
+	if failure.Cause == render.TooLarge {
+		broken.Rule = engine.Limit
+	}
+	v.problems = append(v.problems, broken)
 }
 
 // nameOf gives the user's own file that stands for one.
@@ -124,16 +113,16 @@ func (v *verdict) nameOf(file *render.File) string {
 // trace turns one of a document's findings into a problem.
 func (v *verdict) trace(index int, found *engine.Inspection, i int) *problem {
 	f, fault, doc := &found.Findings[i], &found.Faults[i], found.Document
-	p := &problem{verdict: v, document: doc, index: index, isHarmless: found.Concealed, isConcealed: found.Concealed}
+	p := &problem{verdict: v, document: doc, index: index, isConcealed: found.Concealed[i]}
 	p.Remark = render.Remark{
-		Rule: fault.Rule, Severity: f.Severity, Message: f.Message,
+		Rule: fault.Rule, Severity: f.Severity, Message: f.Message, IsHarmless: p.isConcealed,
 		Kind: f.Kind, Name: f.Name, Path: f.Path, Lacks: strings.Join(fault.Missing, "."),
 	}
 	place := render.FaultAt(index, doc, fault.Node)
 	place.Missing = fault.Missing
 	if f.Fix != nil {
 		place.Intents, place.Edits, place.Description = fault.Fix.Intents, found.Edits[i], f.Fix.Description
-		p.safety = f.Fix.Safety
+		place.TakesEmptyText, p.safety = fault.Fix.TakesEmptyText, f.Fix.Safety
 	}
 	p.Origin = v.output.Trace(place)
 	if p.Cause != "" {
@@ -144,7 +133,7 @@ func (v *verdict) trace(index int, found *engine.Inspection, i int) *problem {
 		other := v.output.Trace(render.FaultAt(index, doc, related.Node))
 		p.Related = append(p.Related, render.Related{Spot: other.At, Message: related.Message})
 	}
-	if doc.Err != nil && !found.Concealed {
+	if doc.Err != nil && !p.isConcealed {
 		p.rendered = linesAround(doc.Text, f.Start.Line)
 	}
 	return p

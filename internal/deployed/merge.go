@@ -41,7 +41,8 @@ func (s *state) issues() ([]*issue, error) {
 // isRefuted asks witnesses too, since a component may be meant for other builds than those at hand.
 func (s *state) isRefuted(p *problem) bool {
 	return p.IsRefutable && slices.ContainsFunc(s.readersOf(p.At.File.Path), func(v *verdict) bool {
-		if v.judge() != nil {
+		if err := v.judge(); err != nil {
+			s.abort(err)
 			return true
 		}
 		// A build that has failed may have the object.
@@ -122,11 +123,8 @@ func (p *problem) place() *issue {
 
 // moveTo swaps the issue's place with a related one.
 func (i *issue) moveTo(spot render.Spot) {
-	isThere := func(other render.Spot) bool {
-		return other.File.Path == spot.File.Path && other.Start <= spot.End && spot.Start <= other.End
-	}
-	related := slices.DeleteFunc(slices.Clone(i.related), func(r render.Related) bool { return isThere(r.Spot) })
-	if !isThere(i.at) {
+	related := slices.DeleteFunc(slices.Clone(i.related), func(r render.Related) bool { return r.Meets(spot) })
+	if !i.at.Meets(spot) {
 		related = slices.Insert(related, 0, render.Related{Spot: i.at, Message: roleOf(i.at)})
 	}
 	i.at, i.related = spot, related

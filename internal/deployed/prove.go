@@ -18,6 +18,8 @@ type proposal struct {
 	edits   []render.Edit
 	claims  []claim
 	outcome outcome
+	// doubt is what the edits reach, and no render has shown. It may be nil.
+	doubt *render.Related
 }
 
 // outcome is what rendering again says of some edits. A greater one is worse.
@@ -26,7 +28,7 @@ type outcome uint8
 const (
 	untried outcome = iota
 	holds
-	// isDelicate holds, but changes what a running release depends on: a name, a selector or a Secret.
+	// isDelicate holds, but changes what a running release may depend on, such as a name, a path or a Secret.
 	isDelicate
 	fails
 )
@@ -40,7 +42,7 @@ type claim struct {
 // isSafe reports whether the change is a guess for none of the objects that it feeds.
 func (p *proposal) isSafe() bool {
 	isGuess := func(c claim) bool { return c.safety != rule.Safe || c.Repairs[c.choice].Unsafe }
-	return p.outcome == holds && !slices.ContainsFunc(p.claims, isGuess)
+	return p.outcome == holds && p.doubt == nil && !slices.ContainsFunc(p.claims, isGuess)
 }
 
 func editsOf(proposals []*proposal) (edits []render.Edit) {
@@ -147,7 +149,8 @@ func (s *state) sift(batch []*proposal) error {
 	waiting := [][]*proposal{batch}
 	for trial := 0; trial < len(waiting) && trial < maxTrials; trial++ {
 		part := waiting[trial]
-		_, result, err := s.try(editsOf(part))
+		edits := editsOf(part)
+		next, result, err := s.try(edits)
 		if err != nil {
 			return err
 		}
@@ -157,6 +160,9 @@ func (s *state) sift(batch []*proposal) error {
 		}
 		for _, p := range part {
 			p.outcome = result
+		}
+		if next != nil {
+			s.doubt(part, edits, next)
 		}
 	}
 	return nil
@@ -183,6 +189,9 @@ func (s *state) try(edits []render.Edit) (*state, outcome, error) {
 		if err := before.judge(); err != nil {
 			return nil, fails, err
 		}
+		if s.isPastLimit(before, edits) {
+			return nil, fails, nil
+		}
 	}
 	change, worst := newExpectation(edits, readers), holds
 	for _, before := range readers {
@@ -191,7 +200,7 @@ func (s *state) try(edits []render.Edit) (*state, outcome, error) {
 			return nil, fails, err
 		}
 		worst = max(worst, change.weigh(before, after.output))
-		if worst == fails {
+		if s.isPastLimit(after, edits) || worst == fails {
 			return nil, fails, nil
 		}
 	}

@@ -9,28 +9,55 @@ import (
 	"github.com/kubetrue/kubetrue/internal/source"
 )
 
-// report adds the counts of the targets, and a finding for each issue.
-func (s *state) report(issues []*issue, result *Result) {
+// report gives the counts of the targets, and a finding for each issue.
+func (s *state) report(issues []*issue) Result {
+	result := Result{Covered: s.covered(), Failures: s.limitsReached()}
+	result.Fixed = len(s.changed)
 	listed := map[finding.Unchecked]bool{}
 	for _, v := range s.asked() {
 		counts := v.counts
 		counts.Unchecked = nil
-		for _, unchecked := range v.counts.Unchecked {
+		for _, unchecked := range s.uncheckedOf(v) {
 			if !listed[unchecked] {
 				listed[unchecked] = true
 				counts.Unchecked = append(counts.Unchecked, unchecked)
 			}
 		}
 		result.Add(counts)
-		if v.output.Failure == nil {
-			result.Rendered = append(result.Rendered, v.Name())
-		}
+		result.count(v)
 	}
 	result.Add(finding.Result{Findings: s.describeAll(issues)})
+	return result
+}
+
+func (r *Result) count(v *verdict) {
+	switch {
+	case v.output.Failure == nil:
+		r.Rendered = append(r.Rendered, v.Target)
+	case v.weighFailure() == render.Excused:
+		r.Excused = append(r.Excused, v.Target)
+	}
+	if release := v.output.Release; release != 0 && !slices.Contains(r.Releases, release) {
+		r.Releases = append(r.Releases, release)
+	}
+}
+
+func (s *state) uncheckedOf(v *verdict) []finding.Unchecked {
+	if !v.isUnseen() {
+		return v.counts.Unchecked
+	}
+	failure, why := v.output.Failure, "it fails"
+	if v.weighFailure() == render.Excused {
+		why = s.wordsOf(failure)
+	}
+	if v.weighFailure() == render.Excused && failure.Cause == render.Ungiven {
+		why += "; give the values with --values, or under charts in .kubetrue.yaml"
+	}
+	return []finding.Unchecked{{File: v.nameOf(failure.At.File), Reason: finding.NotRendered, Message: v.Name() + ": " + why}}
 }
 
 func (s *state) describeAll(issues []*issue) []finding.Finding {
-	d := describer{state: s, texts: map[*render.File]*source.Text{}, guards: map[string]*guard{}}
+	d := describer{state: s, texts: map[*render.File]*source.Text{}}
 	findings := make([]finding.Finding, len(issues))
 	for n, i := range issues {
 		findings[n] = d.describe(i)
@@ -42,8 +69,6 @@ func (s *state) describeAll(issues []*issue) []finding.Finding {
 type describer struct {
 	*state
 	texts map[*render.File]*source.Text
-	// guards is by the path of a file.
-	guards map[string]*guard
 }
 
 func (d describer) text(file *render.File) *source.Text {
@@ -75,6 +100,9 @@ func (d describer) describe(i *issue) finding.Finding {
 	f.Targets = slices.Compact(f.Targets)
 	if i.proven != nil {
 		f.Fix = d.fix(i)
+	}
+	if i.proven != nil && i.proven.doubt != nil {
+		f.Related = append(f.Related, finding.Related{Place: d.place(i.proven.doubt.Spot), Message: i.proven.doubt.Message})
 	}
 	d.conceal(&f, i)
 	return f

@@ -9,12 +9,18 @@ import (
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
-func (j *Job) apiVersionsOf(e *engine.Engine) []string {
-	return j.apiVersions.Value(e, func() []string {
-		names := append(e.Release.APIVersions(), e.Catalog.APIVersions()...)
+func (j *Job) apiVersionsOf(e *engine.Engine, release schema.Release) []string {
+	custom := j.customVersions.Value(e, e.Catalog.APIVersions)
+	return j.apiVersions.Value(engineAt{e, release}, func() []string {
+		names := slices.Concat(release.APIVersions(), custom)
 		slices.Sort(names)
 		return slices.Compact(names)
 	})
+}
+
+type engineAt struct {
+	engine  *engine.Engine
+	release schema.Release
 }
 
 // learnCRDs lets the CRDs that a target renders serve all inputs that have no other. For its own objects they always win.
@@ -26,7 +32,7 @@ func (j *Job) learnCRDs() error {
 			return err
 		}
 		j.engines[number] = *e
-		j.apiVersionsOf(e)
+		j.apiVersionsOf(e, e.Release)
 	}
 	asked := j.first.asked()
 	rendered := make([][]schema.Definition, len(j.Units))

@@ -1,6 +1,8 @@
 package deployed
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -8,6 +10,8 @@ import (
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // state is the files at one time, with what each target makes of them.
@@ -16,6 +20,7 @@ type state struct {
 	files *render.Files
 	// verdicts has one for each unit.
 	verdicts []*verdict
+	gates    parallel.Memo[*render.File, *gate]
 	outputs  parallel.Memo[render.Target, *render.Output]
 	// previous is the state that this one differs from in the edited files alone.
 	previous *state
@@ -62,11 +67,25 @@ func (s *state) outputOf(target render.Target) (*render.Output, error) {
 		if err != nil {
 			return nil, err
 		}
-		return target.Render(&render.Session{
+		named := func(err error) error { return fmt.Errorf("%s: %w", target.Name(), err) }
+		output, err := target.Render(&render.Session{
 			Context: s.context, Files: s.files, Pool: s.pool, Output: s.outputOf, Remote: s.Remote,
-			KubeVersion: "v" + e.Release.String() + ".0", APIVersions: s.apiVersionsOf(e),
+			Release: e.Release, IsReleaseNamed: e.IsReleaseNamed,
+			APIVersions: func(release schema.Release) []string { return s.apiVersionsOf(e, release) },
+			Abort:       func(err error) { s.abort(named(err)) },
 		})
+		if errors.Is(err, sandbox.ErrKilled) {
+			err = named(err)
+		}
+		return output, err
 	})
+}
+
+func (v *verdict) weighFailure() render.Verdict { return render.Weigh(v.output.Failure.Cause, v.Basis) }
+
+// isUnseen reports whether something is deployed of which no render has shown anything.
+func (v *verdict) isUnseen() bool {
+	return v.output.Failure != nil && v.weighFailure() != render.Dropped
 }
 
 func (s *state) covered() map[string]bool {

@@ -3,6 +3,7 @@ package disk
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -105,18 +106,26 @@ func (c *Commit) create(id string) error {
 // Where that fails, the render will say what it lacks.
 func (c *Commit) borrowIgnored(folder *os.Root) {
 	ignored, _ := gitIgnored(c.Root)
-	for today := range ignored {
-		then := c.Then(today)
+	var today FS
+	today.Admit(c.Root)
+	for path := range ignored {
+		then := c.Then(path)
 		if Exists(then) || !c.isInTarget(then) {
 			continue
 		}
-		name, _ := filepath.Rel(c.Copy, then)
-		_ = folder.MkdirAll(filepath.Dir(name), 0o700)
-		if data, err := Read(today, maxExported); err == nil {
-			_ = folder.WriteFile(name, data, 0o600)
-		} else if filepath.Base(name) == "charts" {
-			_ = folder.Symlink(today, name)
+		borrow := func(file string, entry fs.DirEntry, err error) error {
+			isOtherFolder := err == nil && entry.IsDir() && filepath.Base(path) != "charts"
+			if isOtherFolder {
+				return fs.SkipAll
+			}
+			if data, err := today.Read(file, maxExported); err == nil {
+				name, _ := filepath.Rel(c.Root, file)
+				_ = folder.MkdirAll(filepath.Dir(name), 0o700)
+				_ = folder.WriteFile(name, data, 0o600)
+			}
+			return interrupt.Context().Err()
 		}
+		_ = filepath.WalkDir(path, borrow)
 	}
 }
 

@@ -27,7 +27,7 @@ type File struct {
 
 // Finder lists files, each once however many ways lead to it.
 type Finder struct {
-	// FS has the files that are only unsaved text. It may be nil.
+	// FS has the files that are only unsaved text, and says how far a link may lead.
 	FS *FS
 	// Skips leaves out a file or folder. It may be nil.
 	Skips func(File) (bool, error)
@@ -308,6 +308,12 @@ func (f *Finder) link(file File, ignores ignores) {
 	// A link to a folder above would take the run out of the one that was asked for.
 	resolved := RealPath(file.Abs)
 	if info.IsDir() && Contains(resolved, filepath.Dir(file.Abs)) {
+		return
+	}
+	if !f.FS.Reaches(filepath.Dir(file.Abs), file.Abs) {
+		if info.IsDir() || IsManifestName(file.Path) {
+			f.pass(file, "the link leads out of the repository")
+		}
 		return
 	}
 	if info.IsDir() && RepositoryOf(resolved) != "" {

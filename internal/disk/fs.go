@@ -1,21 +1,28 @@
 package disk
 
 import (
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// FS is the disk, with unsaved text laid over it. The zero value has none.
-// It is safe for concurrent use once the text is laid.
+// FS is the disk, with unsaved text laid over it. It follows no link out of a repository, so no caller has to mind that.
+// The zero value is ready. It is safe for concurrent use once the text is laid.
 type FS struct {
 	// unsaved is by absolute path.
 	unsaved map[string]*Spool
+	// admitted has the paths that are read wherever they lead.
+	admitted sync.Map
+	// roots is by folder.
+	roots parallel.Memo[string, *os.Root]
 }
 
 // Lay puts a text in the place of a file, which need not exist.
@@ -27,26 +34,40 @@ func (f *FS) Lay(abs string, text *Spool) {
 }
 
 // IsUnsaved reports whether a text is laid over a path.
-func (f *FS) IsUnsaved(abs string) bool { return f != nil && f.unsaved[abs] != nil }
+func (f *FS) IsUnsaved(abs string) bool { return f.unsaved[abs] != nil }
 
 // Unsaved lists the paths that a text is laid over.
 func (f *FS) Unsaved() []string { return slices.Collect(maps.Keys(f.unsaved)) }
 
-// Read is the package's Read, with the unsaved text.
+// Read gives a regular file of a bounded size.
 func (f *FS) Read(abs string, limit int64) ([]byte, error) {
-	text := f.unsaved[abs]
-	switch {
-	case text == nil:
-		return Read(abs, limit)
-	case text.size > limit:
-		return nil, tooLarge(abs, limit)
+	if text := f.unsaved[abs]; text != nil {
+		return readSized(abs, text.Reader(), text.size, limit)
 	}
-	return io.ReadAll(text.Reader())
+	file, err := f.open(abs)
+	if err != nil {
+		return nil, err
+	}
+	return readRegular(abs, file, limit)
 }
 
-// List gives the files and folders in a folder, unsaved ones too, in the order of their names. It follows links.
+// Text gives a file as UTF-8. It gives "" for one that cannot be read, is past the limit, or is no text.
+func (f *FS) Text(abs string, limit int64) string {
+	data, _ := f.Read(abs, limit)
+	text, _, _ := syntax.Decode(data)
+	return text
+}
+
+func (f *FS) readDir(dir string) ([]fs.DirEntry, error) {
+	if !f.Reaches(dir, dir) {
+		return nil, &fs.PathError{Op: "open", Path: dir, Err: ErrOutside}
+	}
+	return os.ReadDir(dir)
+}
+
+// List gives the files and folders in a folder, unsaved ones too, in the order of their names. A link counts as what it leads to.
 func (f *FS) List(dir string) ([]fs.FileInfo, error) {
-	entries, err := os.ReadDir(dir)
+	entries, err := f.readDir(dir)
 	var listed []fs.FileInfo
 	for _, entry := range entries {
 		mode := entry.Type()

@@ -1,13 +1,12 @@
 package disk
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"syscall"
-
-	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // Limits on the files that are read whole.
@@ -18,36 +17,52 @@ const (
 	MaxSchemas = 128 << 20
 )
 
-// Read gives a regular file of a bounded size. A repository's link may lead to a device or a FIFO.
+// withoutWaiting opens a FIFO that nobody writes to as empty.
+const withoutWaiting = os.O_RDONLY | syscall.O_NONBLOCK
+
+// Read is FS.Read for a file that is the user's or ours, and may lie anywhere.
 func Read(path string, limit int64) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
+	file, err := os.OpenFile(path, withoutWaiting, 0)
+	if err != nil {
 		return nil, err
-	case !info.Mode().IsRegular():
+	}
+	return readRegular(path, file, limit)
+}
+
+// readRegular closes the file. A link may have led to a device or a FIFO.
+func readRegular(path string, file *os.File, limit int64) ([]byte, error) {
+	defer file.Close() //nolint:errcheck // it was only read
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is no regular file", path)
-	case info.Size() > limit:
+	}
+	return readSized(path, file, info.Size(), limit)
+}
+
+// readSized allows for a file that has grown since its size was taken.
+func readSized(path string, r io.Reader, size, limit int64) ([]byte, error) {
+	if size > limit {
 		return nil, tooLarge(path, limit)
 	}
-	data, err := readStart(path, make([]byte, info.Size()+1))
-	if hasGrown := int64(len(data)) > info.Size(); hasGrown {
-		return ReadNamed(path, limit)
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	size, err := data.ReadFrom(io.LimitReader(r, limit+1))
+	if size > limit {
+		return nil, tooLarge(path, limit)
 	}
-	return data, err
+	return data.Bytes(), err
 }
 
 // ReadNamed is Read for a path on the command line, which may be a pipe such as <(helm show crds .).
 func ReadNamed(path string, limit int64) ([]byte, error) {
-	// A FIFO that nobody writes to then reads as empty, and does not block.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(path, withoutWaiting, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(data)) > limit {
-		return nil, tooLarge(path, limit)
-	}
+	data, err := readSized(path, file, 0, limit)
 	if err == nil && len(data) == 0 && isPipe(file) {
 		return nil, fmt.Errorf("%s is a pipe that nothing was written to", path)
 	}
@@ -83,11 +98,4 @@ func isEndless(info fs.FileInfo) bool {
 func IsLink(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.Mode()&os.ModeSymlink != 0
-}
-
-// Text gives a file as UTF-8. It gives "" for one that is not there, or is no text.
-func Text(path string) string {
-	data, _ := Read(path, MaxSchemas)
-	text, _, _ := syntax.Decode(data)
-	return text
 }

@@ -6,9 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/syntax"
-	"sigs.k8s.io/yaml"
 )
 
 // newKey is where an entry goes, and no text of the fuzzer may have it.

@@ -85,6 +85,20 @@ func (in Intent) Value() (n *syntax.Node, json string, isSet bool) {
 	return in.node, in.text, in.action == set && in.shape == 0
 }
 
+// Key gives the one that a rename, an insert or a move brings into a map, with that map. It gives nil for other intents.
+func (in Intent) Key() (parent *syntax.Node, key string) {
+	switch {
+	case in.action == rename:
+		return in.node.Parent, in.text
+	case in.to != nil:
+		return in.to.parent, in.to.keys[0]
+	}
+	return nil, ""
+}
+
+// Leaves reports whether the intent takes its node out of its parent.
+func (in Intent) Leaves() bool { return in.action == remove || in.action == move }
+
 // Node is what the intent changes.
 func (in Intent) Node() *syntax.Node { return in.node }
 
@@ -112,9 +126,6 @@ func (in Intent) hasItsNodes() bool {
 	}
 	return true
 }
-
-// leaves reports whether the intent takes its node out of its parent.
-func (in Intent) leaves() bool { return in.action == remove || in.action == move }
 
 // target is the node whose text the intent changes.
 func (in Intent) target() *syntax.Node {

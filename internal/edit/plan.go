@@ -121,7 +121,7 @@ func (p *Plan) gather() (again bool) {
 
 // covered reports whether another intent replaces or removes the text around this one.
 func (p *Plan) covered(in Intent) bool {
-	if in.action == rename && p.intents[in.node].leaves() {
+	if in.action == rename && p.intents[in.node].Leaves() {
 		return true
 	}
 	if in.to != nil && p.isEnclosed(in.to.parent) {

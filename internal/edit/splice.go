@@ -38,7 +38,7 @@ func (p *Plan) edits(intents []Intent) []Edit {
 		anchor, isAlias := p.sharing.anchors[at]
 		switch {
 		case in.action == insert:
-		case in.leaves():
+		case in.Leaves():
 			in.node = p.sharing.original(in.node)
 			leaving = append(leaving, in)
 		case in.shape != 0:

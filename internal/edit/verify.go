@@ -88,7 +88,7 @@ func (v *verifier) same(before, after *syntax.Node) bool {
 }
 
 func (v *verifier) nextKept(n *syntax.Node) *syntax.Node {
-	for n != nil && v.intent(n).leaves() {
+	for n != nil && v.intent(n).Leaves() {
 		n = n.Next
 	}
 	return n
@@ -113,7 +113,7 @@ func (v *verifier) sameEntries(entries []*syntax.Node, after *syntax.Node) bool 
 	slices.SortFunc(entries, func(a, b *syntax.Node) int { return cmp.Compare(a.Start, b.Start) })
 	wanted := map[string]*syntax.Node{}
 	for _, entry := range entries {
-		if !v.intent(entry).leaves() {
+		if !v.intent(entry).Leaves() {
 			wanted[v.name(entry)] = entry
 		}
 	}

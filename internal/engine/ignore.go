@@ -8,15 +8,15 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// Directives are the `# kubetrue: ignore` comments of a document.
+// Directives are the `# kubetrue: ignore` comments of a text.
 type Directives struct {
-	// lines are in the order of the text.
-	lines, whole []directive
+	// Both are in the order of the text.
+	lines, documents []directive
 }
 
 // directive is one comment. With no rules it stands for all.
 type directive struct {
-	// start and end bound the line that it is about.
+	// start and end bound the line or the document that it is about.
 	start, end int
 	rules      []string
 }
@@ -32,25 +32,39 @@ func ReadDirectives(text string) (found Directives) {
 	}
 	// waiting holds the comments that are about the next line that is no comment, which may be their own.
 	var waiting []directive
-	offset := 0
+	// The same for the document that starts at an offset. Comments alone make none.
+	var whole []directive
+	offset, documentStart, hasContent := 0, 0, false
+	endDocument := func(end int) {
+		for _, d := range whole {
+			found.documents = append(found.documents, directive{documentStart, end, d.rules})
+		}
+		whole, documentStart, hasContent = nil, end, false
+	}
 	for line := range strings.Lines(text) {
 		start := offset
 		offset += len(line)
+		isSeparator := strings.HasPrefix(line, "---")
+		if isSeparator && hasContent {
+			endDocument(start)
+		}
 		verb, rules := parseDirective(line)
 		switch verb {
 		case "ignore-document":
-			found.whole = append(found.whole, directive{rules: rules})
+			whole = append(whole, directive{rules: rules})
 		case "ignore":
 			waiting = append(waiting, directive{rules: rules})
 		}
 		if isBlank(line) || isTemplateComment(line) {
 			continue
 		}
+		hasContent = hasContent || !isSeparator && !strings.HasPrefix(line, "{{")
 		for _, d := range waiting {
 			found.lines = append(found.lines, directive{start, offset, d.rules})
 		}
 		waiting = waiting[:0]
 	}
+	endDocument(len(text) + 1)
 	return found
 }
 
@@ -90,16 +104,20 @@ func parseDirective(line string) (verb string, rules []string) {
 
 // Cover reports whether a rule is switched off at an offset.
 func (d Directives) Cover(offset int, rule string) bool {
-	first, _ := slices.BinarySearchFunc(d.lines, offset, func(line directive, offset int) int { return line.end - 1 - offset })
-	for _, line := range d.lines[first:] {
-		if line.start > offset {
+	return cover(d.lines, offset, rule) || cover(d.documents, offset, rule)
+}
+
+func cover(directives []directive, offset int, rule string) bool {
+	first, _ := slices.BinarySearchFunc(directives, offset, func(d directive, offset int) int { return d.end - 1 - offset })
+	for _, d := range directives[first:] {
+		if d.start > offset {
 			break
 		}
-		if line.covers(rule) {
+		if d.covers(rule) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(d.whole, func(whole directive) bool { return whole.covers(rule) })
+	return false
 }
 
 func directivesOf(doc *syntax.Document) Directives {
@@ -129,7 +147,7 @@ func (w *worker) ignores(kind, path, rule string) bool {
 
 // countIgnored counts the objects for which every rule is switched off.
 func (w *worker) countIgnored(doc *syntax.Document) (count int) {
-	all := directivesOf(doc).Cover(-1, "")
+	all := cover(directivesOf(doc).documents, 0, "")
 	for _, o := range w.verdict.objects {
 		if all || w.ignores(o.Kind, "", "") {
 			count++

@@ -19,8 +19,8 @@ type Inspection struct {
 	Document *syntax.Document
 	Faults   []rule.Fault
 	Edits    [][]edit.Edit
-	// Concealed is set where the document may hold a Secret, so that its findings show no values.
-	Concealed bool
+	// Concealed is set for each finding whose line may hold a Secret, and that so shows no value.
+	Concealed []bool
 	// Objects are for an index of the target.
 	Objects []across.Object
 }
@@ -44,11 +44,12 @@ func (e Engine) Inspect(file, text string) (Inspection, error) {
 	if err := w.judge(doc); err != nil {
 		return Inspection{}, err
 	}
-	found.Document, found.Faults, found.Concealed = doc, slices.Clone(w.verdict.Faults), w.verdict.secret
+	found.Document, found.Faults = doc, slices.Clone(w.verdict.Faults)
 	plan := w.planAll(doc)
 	found.Findings = w.describeAll(nil, doc, found.Faults, plan)
 	found.Edits = make([][]edit.Edit, len(found.Faults))
 	for i, f := range found.Findings {
+		found.Concealed = append(found.Concealed, w.verdict.conceals(doc, &found.Faults[i]))
 		if f.Fix != nil {
 			found.Edits[i] = plan.Edits(i)
 		}

@@ -20,6 +20,18 @@ type verdict struct {
 	patches int
 	// foreign is no Kubernetes object, and secret may hold a Secret.
 	foreign, secret bool
+	// carried has the text of the values that any other document hands to a chart.
+	carried secret.Ranges
+}
+
+// conceals reports whether the line of a fault may show a Secret's value.
+func (v *verdict) conceals(doc *syntax.Document, f *rule.Fault) bool {
+	if v.secret || v.carried == nil {
+		return v.secret
+	}
+	start, end := doc.Extent(f.Node)
+	lines := secret.LinesAround(doc.Text, start, end)
+	return v.carried.Touch(lines.Start, lines.End)
 }
 
 func (v *verdict) objectOf(f *rule.Fault) Object {
@@ -34,12 +46,18 @@ func (v *verdict) objectOf(f *rule.Fault) Object {
 func (w *worker) judge(doc *syntax.Document) error {
 	err := w.findFaults(doc)
 	isSilent := len(w.verdict.Faults) == 0 && len(w.verdict.unknown) == 0
-	if err != nil || isSilent || !w.mayHoldSecret(doc) {
+	if err != nil || isSilent {
 		return err
 	}
-	secret.Conceal(doc)
-	err = w.findFaults(doc)
-	w.verdict.secret = true
+	if w.mayHoldSecret(doc) {
+		secret.Conceal(doc)
+		err = w.findFaults(doc)
+		w.verdict.secret = true
+	} else if len(w.verdict.Faults) > 0 && secret.Carried(doc.Root) != nil {
+		carried := secret.ConcealCarried(doc)
+		err = w.findFaults(doc)
+		w.verdict.carried = carried
+	}
 	return err
 }
 
@@ -95,7 +113,18 @@ func (w *worker) runPasses(doc *syntax.Document, room int) error {
 		}
 		v.Faults = v.Faults[:first+len(own)]
 	}
+	w.doubtFixes()
 	return nil
+}
+
+func (w *worker) doubtFixes() {
+	v := &w.verdict
+	for i := 0; w.in.IsUnproven != nil && i < len(v.Faults); i++ {
+		f := &v.Faults[i]
+		if o := v.objectOf(f); f.Fix != nil && w.in.IsUnproven(o.Kind, o.Name()) {
+			f.Fix.Safety = rule.Unsafe
+		}
+	}
 }
 
 func (w *worker) start(doc *syntax.Document, o Object) *rule.Subject {

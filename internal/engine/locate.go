@@ -49,19 +49,27 @@ func (w *worker) describeAll(findings []finding.Finding, doc *syntax.Document, f
 		if f.Related != nil {
 			found.Related = []finding.Related{{Place: text.Place(doc.Extent(f.Related.Node)), Message: f.Related.Message}}
 		}
-		if !w.verdict.secret {
+		found.Excerpt = source.Excerpt{}
+		if !w.verdict.conceals(doc, f) {
 			found.Excerpt = text.Excerpt(start, end)
 		}
 		if f.Fix != nil && (plan == nil || plan.Status[i] != edit.Impossible) {
 			found.Fix = &finding.Fix{Safety: f.Fix.Safety, Description: strings.Clone(f.Fix.Description)}
 		}
-		listsEdits := w.ListSecretEdits || w.ListEdits && !w.verdict.secret
-		if found.Fix != nil && plan != nil && listsEdits {
+		if found.Fix != nil && plan != nil && w.listsEdits(plan, i) {
 			found.Fix.Edits = placeEdits(text, plan.Edits(i))
 		}
 		findings = append(findings, found)
 	}
 	return findings
+}
+
+func (w *worker) listsEdits(plan *edit.Plan, fix int) bool {
+	if w.ListSecretEdits || !w.ListEdits {
+		return w.ListSecretEdits
+	}
+	isCarried := func(e edit.Edit) bool { return w.verdict.carried.Touch(e.Start, e.End) }
+	return !w.verdict.secret && !slices.ContainsFunc(plan.Edits(fix), isCarried)
 }
 
 // describe gives what all findings of an object have in common. The template is the one that its document names.

@@ -14,7 +14,7 @@ func Mask(in Input, text string) string {
 	defer w.release()
 	c, _ := cut(new(syntax.Splitter), text, true)
 	var out strings.Builder
-	highest, rest := secret.Cleared, text
+	highest, carries, rest := secret.Cleared, false, text
 	for _, piece := range c.pieces {
 		doc := w.parse(rest[:piece.Size], piece.JSON)
 		suspicion := secret.Suspect(doc, in.Kind, in.NearSecret)
@@ -25,7 +25,9 @@ func Mask(in Input, text string) string {
 			suspicion = secret.Likely
 		}
 		if suspicion == secret.Cleared {
-			out.WriteString(doc.Text)
+			carried := secret.Merge(secret.CarriedRanges(doc)...)
+			out.WriteString(carried.Mask(doc.Text))
+			carries = carries || carried != nil
 		} else {
 			secret.Conceal(doc)
 			secret.Mask(&out, doc)
@@ -34,7 +36,7 @@ func Mask(in Input, text string) string {
 		highest, rest = max(highest, suspicion), rest[piece.Whole:]
 	}
 	// With no Secret in sight, a nameless document is a piece of none, and the diff is to apply.
-	if highest < secret.Likely {
+	if highest < secret.Likely && !carries {
 		return text
 	}
 	return out.String()

@@ -39,6 +39,7 @@ const (
 	Template    Reason = "template"
 	NoSchema    Reason = "no-schema"
 	NotRendered Reason = "not-rendered"
+	NotCompared Reason = "not-compared"
 	Ignored     Reason = "ignored"
 )
 

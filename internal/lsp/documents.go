@@ -7,11 +7,12 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/project"
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 )
 
 // document is a file that is open in the editor.
@@ -46,7 +47,7 @@ func (s *server) linesAt(now snapshot, path string) lines {
 	if d, isOpen := now.open[path]; isOpen {
 		return s.encoding.linesOf(d.text)
 	}
-	l := s.encoding.linesOf(disk.Text(path))
+	l := s.encoding.linesOf(new(disk.FS).Text(path, disk.MaxSchemas))
 	l.starts[0] = len(l.text) - len(strings.TrimPrefix(l.text, "\ufeff"))
 	return l
 }

@@ -29,8 +29,13 @@ type chart struct {
 // planCharts gives a target for each chart with each of its sets of values. The others may render charts too.
 func (p *Project) planCharts(others []deployed.Unit) (units []deployed.Unit, err error) {
 	var used []string
+	deployedFiles := map[string]bool{}
 	for _, unit := range others {
-		used = append(used, unit.Target.(*render.Recipe).Charts...)
+		recipe := unit.Target.(*render.Recipe)
+		used = append(used, recipe.Charts...)
+		if recipe.Charts != nil {
+			maps.Copy(deployedFiles, recipe.Deploys)
+		}
 	}
 	charts := p.findCharts(used)
 	hasValues := p.Values != nil || p.Set != nil
@@ -39,7 +44,7 @@ func (p *Project) planCharts(others []deployed.Unit) (units []deployed.Unit, err
 	}
 	for _, c := range charts {
 		c.isUsed = slices.Contains(used, c.path)
-		units = append(units, p.unitsOf(c, hasValues)...)
+		units = append(units, p.unitsOf(c, hasValues, deployedFiles)...)
 	}
 	return append(withoutStrangers(units, others), p.remoteUnits()...), nil
 }
@@ -49,8 +54,11 @@ func (p *Project) remoteUnits() (units []deployed.Unit) {
 	for _, address := range p.remoteCharts {
 		remote := &helm.Remote{Repository: address, At: render.NewFile(render.Public(address), nil).All()}
 		t := &helm.Target{Path: filepath.Join(p.workDir, "<remote>"), Remote: remote, ValueFiles: p.Values, Set: p.Set}
-		t.Label, t.Named = p.labelOf(render.Public(address), t), p.Values != nil || p.Set != nil
-		units = append(units, deployed.Unit{Target: t})
+		t.Label = p.labelOf(render.Public(address), t)
+		if p.Values == nil && p.Set == nil {
+			t.Basis = render.Conventional
+		}
+		units = append(units, deployed.Unit{Target: t, Basis: t.Basis})
 	}
 	return units
 }
@@ -132,31 +140,41 @@ func (p *Project) hasChartFile(dir string) bool {
 }
 
 // unitsOf gives a chart's targets. With values on the command line, all other sets are only witnesses.
-func (p *Project) unitsOf(c chart, hasValues bool) (units []deployed.Unit) {
-	add := func(t helm.Target, isOptional bool) {
+// So is a set that is left out, or that another tool has to make first.
+func (p *Project) unitsOf(c chart, hasValues bool, deployedFiles map[string]bool) (units []deployed.Unit) {
+	add := func(t helm.Target, isLeftOut bool) {
 		t.Path, t.Dependencies = c.path, c.dependencies
 		t.Label = p.labelOf(p.Name(c.path), &t)
-		isAsked := !hasValues && (c.isInput || p.hasInputOf(&t))
-		units = append(units, deployed.Unit{Target: &t, Witness: !isAsked, Optional: isOptional})
+		isAsked := !hasValues && !isLeftOut && (c.isInput || p.hasInputOf(&t))
+		units = append(units, deployed.Unit{Target: &t, Witness: !isAsked, Basis: t.Basis})
 	}
 	configured := p.configured(c.path)
 	isConfigured := func(values string) bool {
 		return slices.ContainsFunc(configured, func(entry config.Chart) bool { return slices.Contains(entry.Values, values) })
 	}
-	add(helm.Target{}, configured != nil || c.isUsed)
+	add(helm.Target{Basis: basisOf(configured != nil || c.isUsed)}, false)
 	for _, values := range helm.OwnValues(p.targets.Files, c.path) {
-		if !isConfigured(values) && !p.Excludes(values) {
-			add(helm.Target{ValueFiles: []string{values}}, c.isUsed)
+		if !isConfigured(values) {
+			isLeftOut := p.Excludes(values) || helm.NeedsOtherTool(p.targets.Files, values)
+			add(helm.Target{ValueFiles: []string{values}, Basis: basisOf(deployedFiles[values])}, isLeftOut)
 		}
 	}
 	for _, entry := range configured {
-		add(helm.Target{ValueFiles: entry.Values, Release: entry.ReleaseName, Namespace: entry.Namespace, Named: true}, false)
+		add(helm.Target{ValueFiles: entry.Values, Release: entry.ReleaseName, Namespace: entry.Namespace}, false)
 	}
 	if hasValues && c.isNamed {
-		add(helm.Target{ValueFiles: p.Values, Set: p.Set, Named: true}, false)
+		add(helm.Target{ValueFiles: p.Values, Set: p.Set}, false)
 		units[len(units)-1].Witness = false
 	}
 	return units
+}
+
+// basisOf is for the values that a chart brings along.
+func basisOf(areDeclared bool) render.Basis {
+	if areDeclared {
+		return render.Superseded
+	}
+	return render.Conventional
 }
 
 func (p *Project) configured(path string) (entries []config.Chart) {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
@@ -20,8 +21,10 @@ type commit struct {
 	opened  *Project
 	targets map[string]render.Target
 	// moved has, for each folder of today, the objects of the plain files there that no longer hold them.
-	moved    parallel.Memo[string, *shelf]
-	problems remarks
+	moved parallel.Memo[string, *shelf]
+	// unplanned says why there is no project of then. Left has a finding.Unchecked for each target that could not be compared.
+	unplanned error
+	left      sync.Map
 }
 
 func (p *Project) openCommit() (*commit, error) {
@@ -42,6 +45,7 @@ func (p *Project) openCommit() (*commit, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.fs.Admit(exported.Copy)
 	c := &commit{Commit: exported, today: p, targets: map[string]render.Target{}}
 	c.then = sync.OnceValue(c.plan)
 	return c, nil
@@ -54,7 +58,17 @@ func (c *commit) close() {
 	c.Remove()
 }
 
-func (c *commit) tell(r *Result) { r.Notes = append(r.Notes, c.problems.sorted()...) }
+func (c *commit) tell(r *Result) {
+	var left []finding.Unchecked
+	for entry := range c.left.Range {
+		left = append(left, entry.(finding.Unchecked))
+	}
+	slices.SortFunc(left, func(a, b finding.Unchecked) int { return strings.Compare(a.Message, b.Message) })
+	for _, entry := range left {
+		r.Notes = append(r.Notes, entry.Message)
+	}
+	r.Unchecked = append(r.Unchecked, left...)
+}
 
 // plan finds the inputs and the targets of then.
 func (c *commit) plan() *Project {
@@ -70,7 +84,7 @@ func (c *commit) plan() *Project {
 		err = p.planTargets()
 	}
 	if err != nil {
-		c.giveUp("no target is checked as an update", err.Error())
+		c.unplanned = err
 		return nil
 	}
 	for _, unit := range p.targets.Units {
@@ -79,8 +93,9 @@ func (c *commit) plan() *Project {
 	return p
 }
 
-func (c *commit) giveUp(what, why string) {
-	c.problems.add(what + ", since at " + c.today.Since + ": " + strings.ReplaceAll(why, c.Copy, c.Root))
+func (c *commit) leave(target render.Target, why string) {
+	message := target.Name() + " is not checked as an update, since at " + c.today.Since + ": " + strings.ReplaceAll(why, c.Copy, c.Root)
+	c.left.Store(finding.Unchecked{File: c.today.Name(target.Home()), Reason: finding.NotCompared, Message: message}, true)
 }
 
 func (c *commit) options() Options {

@@ -61,6 +61,7 @@ func (p *Project) discover(paths []string) error {
 			p.remoteCharts = append(p.remoteCharts, path)
 			continue
 		}
+		p.fs.AdmitNamed(p.absolute(path))
 		p.finder.Add(path)
 		p.arguments = append(p.arguments, p.absolute(path))
 		p.showsAbsolute = p.showsAbsolute || filepath.IsAbs(path)

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +30,7 @@ func (c *commit) objectsOf(target render.Target) *shelf {
 	earlier := c.targets[target.Name()]
 	switch {
 	case then == nil:
+		c.leave(target, c.unplanned.Error())
 		return nil
 	case earlier == nil:
 		return c.plainBefore(target)
@@ -39,14 +39,8 @@ func (c *commit) objectsOf(target render.Target) *shelf {
 	}
 
 	output, err := then.targets.Output(earlier)
-	if err == nil && output.Failure != nil {
-		err = errors.New(output.Failure.Message)
-	}
-	if err != nil {
-		c.giveUp(target.Name()+" is not checked as an update", err.Error())
-		return nil
-	}
-	if output.Trusted != nil {
+	if why := whyUnlike(output, err); why != "" {
+		c.leave(target, why)
 		return nil
 	}
 
@@ -55,6 +49,21 @@ func (c *commit) objectsOf(target render.Target) *shelf {
 		objects.add(document.Text, namespaceOf(earlier))
 	}
 	return objects
+}
+
+// whyUnlike gives "" for an output that is just what was deployed. No gate knows the files of then, so a failure quotes none.
+func whyUnlike(output *render.Output, err error) string {
+	switch {
+	case err != nil:
+		return err.Error()
+	case output.Failure != nil && output.Failure.IsHarmless:
+		return output.Failure.Message
+	case output.Failure != nil:
+		return "it does not render"
+	case output.Gap != nil:
+		return output.Gap.Why
+	}
+	return ""
 }
 
 // plainBefore is for a new kustomization among files that were deployed as they are.
@@ -68,7 +77,7 @@ func (c *commit) plainBefore(target render.Target) *shelf {
 		then := c.Then(path)
 		wasRendered := slices.ContainsFunc(c.opened.targets.Units, func(unit deployed.Unit) bool { return unit.MayRead(then) })
 		if filepath.Dir(path) == filepath.Dir(recipe.Home()) && !wasRendered {
-			objects.add(disk.Text(then), "")
+			objects.add(c.textOf(then), "")
 		}
 	}
 	return objects
@@ -84,14 +93,14 @@ func clusterOf(target render.Target) string {
 // isChangedTest reports whether a chart's values in ci/ differ. Nobody upgrades from one set of those to another.
 func (c *commit) isChangedTest(target render.Target) bool {
 	chart, isChart := target.(*helm.Target)
-	return isChart && !chart.Named && slices.ContainsFunc(chart.ValueFiles, func(path string) bool {
-		return filepath.Base(filepath.Dir(path)) == "ci" && disk.Text(path) != disk.Text(c.Then(path))
+	return isChart && chart.Basis != render.Declared && slices.ContainsFunc(chart.ValueFiles, func(path string) bool {
+		return filepath.Base(filepath.Dir(path)) == "ci" && c.textOf(path) != c.textOf(c.Then(path))
 	})
 }
 
 func (c *commit) ofFile(in *input) rule.History {
-	before := disk.Text(c.Then(in.Abs))
-	if !in.isStream && before == disk.Text(in.Abs) && in.result.Fixed == 0 {
+	before := c.textOf(c.Then(in.Abs))
+	if before == c.textOf(in.Abs) && in.result.Fixed == 0 {
 		return nil
 	}
 	objects := new(shelf)
@@ -115,7 +124,7 @@ func (c *commit) findMoved(dir string) *shelf {
 		if !disk.MayHoldManifests(path) {
 			continue
 		}
-		before, now := disk.Text(c.Then(path)), disk.Text(path)
+		before, now := c.textOf(c.Then(path)), c.textOf(path)
 		if before == now {
 			continue
 		}
@@ -143,3 +152,5 @@ func ifDeployable(e *engine.Engine, earlier *syntax.Node, s *rule.Subject) *rule
 	}
 	return &rule.Earlier{Node: earlier}
 }
+
+func (c *commit) textOf(path string) string { return c.today.fs.Text(path, disk.MaxSchemas) }

@@ -1,6 +1,9 @@
 package project
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -19,7 +22,9 @@ func (p *Project) judge(in *input) error {
 	if !content.IsSmall() && p.ownerOf(filepath.Dir(in.Abs), map[string]string{}) != "" {
 		in.about.Spared = append(slices.Clip(in.about.Spared), builtin.ApplySize.Name)
 	}
-	p.guard(in, content)
+	if err := p.guard(in, content); err != nil {
+		return errors.Join(err, in.check(content))
+	}
 	switch {
 	case p.Mode == Write && in.isStream:
 		err = p.filter(in, content)
@@ -35,15 +40,47 @@ func (p *Project) judge(in *input) error {
 }
 
 // guard is for an input that is judged alone, though targets read it too, as they do a HelmRelease.
-func (p *Project) guard(in *input, content disk.Content) {
+// It fails where the input must not be repaired.
+func (p *Project) guard(in *input, content disk.Content) error {
 	if in.isCovered || in.isExcluded || !p.targets.IsRead(in.Abs) {
-		return
+		return nil
 	}
 	// Asking the targets takes renders, which a file without findings is spared.
-	if in.check(content) == nil && len(in.result.Findings) > 0 {
-		in.about.FeedsSecret, in.mayFeedSecret = p.targets.FeedsSecret(in.Abs)
-	}
+	err := in.check(content)
+	counts := in.result.Counts()
 	in.result = finding.Result{}
+	if err != nil || counts == (finding.Counts{}) {
+		return err
+	}
+	in.about.FeedsSecret, in.mayFeedSecret = p.targets.FeedsSecret(in.Abs)
+	if counts.Safe+counts.Unsafe == 0 {
+		return nil
+	}
+
+	unproven, err := p.targets.Unproven(in.Abs)
+	in.about.IsUnproven = unproven.Has
+	if p.Mode != Check {
+		err = cmp.Or(err, unproven.Limit)
+	}
+	if err != nil || !unproven.IsWhole || unproven.Limit != nil || counts.Safe == 0 {
+		return err
+	}
+	return p.trustMending(in, content)
+}
+
+// trustMending leaves an input's repairs safe if they are all that its readers need to render.
+func (p *Project) trustMending(in *input, content disk.Content) error {
+	e, about := *in.setup.engine, in.about
+	e.Fix, e.Unsafe, about.IsUnproven = true, false, nil
+	var repaired bytes.Buffer
+	if _, err := e.Run(about, content.Reader(), &repaired); err != nil {
+		return err
+	}
+	isMended, err := p.targets.IsMendedBy(in.Abs, repaired.Bytes())
+	if isMended {
+		in.about = about
+	}
+	return err
 }
 
 func (in *input) check(content disk.Content) error {
@@ -54,18 +91,7 @@ func (in *input) check(content disk.Content) error {
 
 // explainSilence adds the notes on what a user would have expected of an input, and did not get.
 func (in *input) explainSilence() {
-	r := &in.result
-	if in.about.Sealed && len(r.Findings) > 0 {
+	if in.about.Sealed && len(in.result.Findings) > 0 {
 		in.notes = append(in.notes, in.Path+" is under a SOPS MAC, so it is never rewritten")
 	}
-	if in.Path != Stdin || r.Documents > 0 || len(r.Findings) > 0 {
-		return
-	}
-	what := "stdin holds no Kubernetes object"
-	if in.about.Template != "" {
-		what = "stdin is a template"
-	} else if r.Skipped == 0 {
-		what = "stdin is empty"
-	}
-	in.notes = append(in.notes, what+", so nothing was checked; did the command before the pipe fail?")
 }

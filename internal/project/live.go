@@ -31,7 +31,7 @@ func (l *live) ofFile(*input) rule.History { return l.history("") }
 
 func (l *live) ofTarget(target render.Target, namespace string) (rule.History, error) {
 	// A chart's defaults and its test values are not what anybody has said is deployed.
-	if chart, isChart := target.(*helm.Target); isChart && !chart.Named {
+	if chart, isChart := target.(*helm.Target); isChart && chart.Basis != render.Declared {
 		return nil, nil
 	}
 	return l.history(namespace), nil

@@ -34,7 +34,9 @@ func (p *Project) openPast() error {
 		}
 		p.pasts = append(p.pasts, earlier)
 	}
-	p.targets.HistoryOf = p.historyOfTarget
+	if p.pasts != nil {
+		p.targets.HistoryOf = p.historyOfTarget
+	}
 	return nil
 }
 

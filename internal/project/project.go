@@ -108,7 +108,7 @@ type Project struct {
 	// online is nil unless the run may download.
 	online    *online
 	targets   deployed.Job
-	ofTargets finding.Result
+	ofTargets deployed.Result
 	// pasts is empty unless the objects are judged as updates. Replaced has the folders of plain files that are exempt from that.
 	pasts    []past
 	replaced sync.Map
@@ -144,6 +144,8 @@ type Result struct {
 	// Notes tell of what a user would not expect, and Failures of what could not be done.
 	Notes    []string
 	Failures []error
+	// Voids tell of each path that was named, and of which nothing was checked though something should have been.
+	Voids []string
 }
 
 // Version is a Kubernetes release, with the reason that it was chosen.

@@ -41,11 +41,15 @@ func (p *Project) runOnce() (Result, error) {
 		p.listing.add(in)
 		p.finished.Add(1)
 	})
+	if err := p.targets.Err(); err != nil {
+		return Result{}, err
+	}
 	p.relate()
-	p.gather()
 	for _, past := range p.pasts {
 		past.tell(&p.result)
 	}
+	p.gather()
+	p.findVoids()
 	if p.online != nil {
 		p.goOffline()
 	}
@@ -93,7 +97,7 @@ func (p *Project) gather() {
 	}
 	if p.targets.Units != nil {
 		p.ofTargets.Findings = withoutEchoes(p.ofTargets.Findings, r.Findings)
-		r.Add(p.ofTargets)
+		r.Add(p.ofTargets.Result)
 		finding.Sort(r.Findings)
 		slices.SortStableFunc(r.Previews, func(a, b Change) int { return strings.Compare(a.File, b.File) })
 	}

@@ -37,6 +37,7 @@ func (p *Project) newCatalog(c *config.Config) (*schema.Catalog, error) {
 		err = errors.Join(err, p.addCRDs(catalog, path, disk.Read))
 	}
 	for _, path := range p.CRDs {
+		p.fs.AdmitNamed(p.absolute(path))
 		err = errors.Join(err, p.addCRDs(catalog, path, disk.ReadNamed))
 	}
 	if err != nil {
@@ -76,7 +77,7 @@ func (p *Project) schemaSources(c *config.Config) (sources []schemaSource, err e
 }
 
 func (p *Project) addCRDs(catalog *schema.Catalog, path string, read func(string, int64) ([]byte, error)) error {
-	finder := disk.Finder{WithIgnored: true}
+	finder := disk.Finder{FS: p.fs, WithIgnored: true}
 	finder.Add(path)
 	if finder.Errors != nil {
 		return finder.Errors[0]

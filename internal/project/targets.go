@@ -44,6 +44,7 @@ func (p *Project) addValues() error {
 	for _, path := range named {
 		abs := p.absolute(path)
 		p.Values = append(p.Values, abs)
+		p.fs.AdmitNamed(abs)
 		info, err := os.Stat(path)
 		switch {
 		case p.fs.IsUnsaved(abs):
@@ -113,10 +114,22 @@ func (p *Project) judgeTargets() error {
 	if err != nil {
 		return err
 	}
-	p.ofTargets, p.result.Targets = result.Result, result.Rendered
-	p.result.Renders = p.targets.Renders()
 	for _, change := range result.Changes {
 		p.deliver(change)
+	}
+	if len(p.unwritten) > 0 {
+		result, err = p.targets.Revert(p.unwritten)
+	}
+	if err != nil {
+		return err
+	}
+	p.ofTargets, p.result.Renders = result, p.targets.Renders()
+	p.result.Failures = append(p.result.Failures, result.Failures...)
+	for _, target := range result.Rendered {
+		p.result.Targets = append(p.result.Targets, target.Name())
+	}
+	for _, release := range result.Releases {
+		p.result.Versions = append(p.result.Versions, Version{release, "the newest that a chart allows"})
 	}
 	p.cover(result.Covered)
 	p.markUnbuilt()
@@ -132,9 +145,10 @@ func (p *Project) deliver(change deployed.Change) {
 	switch {
 	case p.Mode == Preview:
 		// The masks need the renderer, which does not outlive the run.
-		masked := map[string]string{before.Text: change.Mask(before.Text), after.Text: change.Mask(after.Text)}
-		mask := func(text string) string { return masked[text] }
-		p.result.Previews = append(p.result.Previews, Change{File: name, Before: before.Text, After: after.Text, Mask: mask, IsBare: change.MayFeedSecret})
+		masked := change.Masked()
+		texts := map[string]string{before.Text: masked.Before, after.Text: masked.After}
+		mask := func(text string) string { return texts[text] }
+		p.result.Previews = append(p.result.Previews, Change{File: name, Before: before.Text, After: after.Text, Mask: mask, IsBare: masked.IsBare})
 		p.goOnFrom(after)
 	case p.fs.IsUnsaved(before.Path):
 		p.goOnFrom(after)
@@ -142,7 +156,6 @@ func (p *Project) deliver(change deployed.Change) {
 		if err := p.write(change); err != nil {
 			p.unwritten[before.Path] = true
 			p.result.Failures = append(p.result.Failures, err)
-			p.ofTargets.Fixed = max(p.ofTargets.Fixed-change.Fixed, 0)
 			return
 		}
 		p.result.Changed[name] = change.Fixed

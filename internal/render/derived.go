@@ -46,7 +46,7 @@ func (v Value) Trace(f Fault) Origin {
 		return origin
 	}
 	own := v.Doc.fault(v.Node, intents)
-	own.Missing, own.Description = f.Missing, f.Description
+	own.Missing, own.Description, own.TakesEmptyText = f.Missing, f.Description, f.TakesEmptyText
 	origin := v.Doc.trace(own)
 	for i := range origin.Repairs {
 		origin.Repairs[i].Intents = Value{Node: f.Node}.translate(v.Node, origin.Repairs[i].Intents)

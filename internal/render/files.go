@@ -91,11 +91,11 @@ func (f *File) IsSealed() bool {
 func (f *File) NotUTF8(tool string) *Failure {
 	remedy := ", which " + tool + " cannot read; save the file as UTF-8"
 	if f.Encoding != syntax.UTF8 {
-		return Fail(Broken, f.Line(1), "this is saved as UTF-16"+remedy).Failure
+		return FailHarmlessly(Broken, f.Line(1), "this is saved as UTF-16"+remedy)
 	}
 	for offset, r := range f.Text {
 		if r == utf8.RuneError && !strings.HasPrefix(f.Text[offset:], "\ufffd") {
-			return Fail(Broken, Spot{f, offset, offset + 1}, "this is a letter in Latin-1 or a similar encoding"+remedy).Failure
+			return FailHarmlessly(Broken, Spot{f, offset, offset + 1}, "this is a letter in Latin-1 or a similar encoding"+remedy)
 		}
 	}
 	return nil
@@ -123,6 +123,16 @@ type Spot struct {
 
 // Text gives what is there.
 func (s Spot) Text() string { return s.File.Text[s.Start:s.End] }
+
+// Meets reports whether two spots overlap or touch.
+func (s Spot) Meets(other Spot) bool {
+	return s.File.Path == other.File.Path && s.Start <= other.End && other.Start <= s.End
+}
+
+// MeetsAny is Meets for some edits.
+func (s Spot) MeetsAny(edits []Edit) bool {
+	return slices.ContainsFunc(edits, func(e Edit) bool { return s.Meets(e.Spot) })
+}
 
 // Edit puts Text in place of a spot.
 type Edit struct {
@@ -183,12 +193,14 @@ func (f *Files) RepositoryOf(dir string) string {
 	return root
 }
 
+// Reaches reports whether a file in a folder may name a path: neither a link nor a ".." takes that out of its repository.
+func (f *Files) Reaches(dir, path string) bool { return f.fs.Reaches(dir, path) }
+
+// Admit takes the folder of a download, which is a repository of its own.
+func (f *Files) Admit(dir string) { f.fs.Admit(dir) }
+
 // Peek reads a file without keeping it. It gives "" for one that cannot be read, or is larger than a limit.
-func (f *Files) Peek(path string, limit int64) string {
-	raw, _ := f.fs.Read(path, limit)
-	text, _, _ := syntax.Decode(raw)
-	return text
-}
+func (f *Files) Peek(path string, limit int64) string { return f.fs.Text(path, limit) }
 
 // Intern gives one copy of a text for all, since overlays mostly repeat their bases.
 func (f *Files) Intern(text string) string {

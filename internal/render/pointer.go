@@ -70,7 +70,7 @@ func (p Pointer) OwnerOf(url string) Owner {
 func (p Pointer) Locate(name string, owner Owner, at Spot) (string, *Failure) {
 	root, inner := p.Root(), filepath.Join(".", name)
 	fail := func(cause Cause, why string) (string, *Failure) {
-		return "", Fail(cause, at, "the path "+syntax.Quote(syntax.Clip(name, 200))+" "+why).Failure
+		return "", Fail(cause, at, "the path "+syntax.Quote(syntax.Clip(name, 200))+" "+why)
 	}
 	switch {
 	case strings.Contains(name, "${"):
@@ -85,7 +85,7 @@ func (p Pointer) Locate(name string, owner Owner, at Spot) (string, *Failure) {
 		if exists, _ := p.Files.Stat(found); !exists {
 			continue
 		}
-		if root != "" && !disk.Contains(disk.RealPath(root), disk.RealPath(found)) {
+		if !p.Files.Reaches(p.Dir(), found) {
 			return fail(Unavailable, "leads out of the repository")
 		}
 		return found, nil

@@ -22,6 +22,8 @@ type Recipe struct {
 	Replaces bool
 	// Tidy, if set, gives the text of the home file after some edits, in the form of its language.
 	Tidy func(before, after string) string
+	// OwnParts, if set, narrows what it reads of the home file.
+	OwnParts func(*Files) []Spot
 	// Run gets those as they are now, in the same order.
 	Run func(s *Session, objects []Value) (*Output, error)
 }
@@ -52,6 +54,17 @@ func (r *Recipe) MayDeploy(path string) bool {
 	return r.Deploys[path] || slices.ContainsFunc(r.Charts, func(dir string) bool { return disk.IsBelow(dir, path) })
 }
 
+// PartsOf is as Target's.
+func (r *Recipe) PartsOf(files *Files, source *File) []Spot {
+	switch {
+	case r.OwnParts != nil && source.Path == r.Home():
+		return r.OwnParts(files)
+	case r.MayDeploy(source.Path):
+		return []Spot{source.All()}
+	}
+	return nil
+}
+
 // Deploy adds a file that it reads.
 func (r *Recipe) Deploy(path string) {
 	if r.Deploys == nil {
@@ -68,26 +81,26 @@ func (r *Recipe) Consult(object Known) int {
 
 // GiveUp makes the recipe one that always fails.
 func (r *Recipe) GiveUp(failure *Failure) *Recipe {
-	r.Run = func(*Session, []Value) (*Output, error) { return &Output{Failure: failure}, nil }
+	r.Run = func(*Session, []Value) (*Output, error) { return new(*failure).Output(), nil }
 	return r
 }
 
 // Leave is GiveUp for what is not here, or must not run.
-func (r *Recipe) Leave(why string) *Recipe { return r.GiveUp(Fail(Unavailable, r.At, why).Failure) }
+func (r *Recipe) Leave(why string) *Recipe { return r.GiveUp(FailHarmlessly(Unavailable, r.At, why)) }
 
 // Render runs it.
 func (r *Recipe) Render(s *Session) (*Output, error) {
 	objects := make([]Value, len(r.Consults))
-	uses := make([]Ref, len(r.Consults))
+	uses := make([]Use, len(r.Consults))
 	for i, known := range r.Consults {
 		object, err := s.Object(known.Ref)
 		if err != nil {
 			return nil, err
 		}
 		if object.Node == nil {
-			return Fail(Unavailable, r.At, "the "+known.Head.Kind+" that it depends on is no longer there"), nil
+			return Fail(Unavailable, r.At, "the "+known.Head.Kind+" that it depends on is no longer there").Output(), nil
 		}
-		objects[i], uses[i] = object, known.Ref
+		objects[i], uses[i] = object, Use{known.Ref, object}
 	}
 	output, err := r.Run(s, objects)
 	if err == nil {

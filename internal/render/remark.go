@@ -10,7 +10,9 @@ import (
 type Remark struct {
 	Rule     *rule.Rule
 	Severity rule.Severity
-	Message  string
+	// Message may quote the text at its places. IsHarmless is set where it quotes no value at all.
+	Message    string
+	IsHarmless bool
 	// Kind and Name are those of the object that suffers, if there is one, and Path is within it or within the values.
 	Kind, Name, Path string
 	// Lacks names what is missing at the place, if that is the fault.

@@ -12,6 +12,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -23,6 +24,8 @@ type Target interface {
 	Home() string
 	// MayRead reports, without rendering, whether the file at an absolute path is one of its sources.
 	MayRead(path string) bool
+	// PartsOf gives the text of a source that it reads itself, and not through another target's objects.
+	PartsOf(files *Files, source *File) []Spot
 	// Render gives an error only if the job could not be done.
 	Render(*Session) (*Output, error)
 }
@@ -32,13 +35,24 @@ type Session struct {
 	Context context.Context //nolint:containedctx // tracing renders again, long after Render has returned
 	Files   *Files
 	Pool    *sandbox.Pool
-	// KubeVersion is such as "v1.34.0", and APIVersions has such as "apps/v1" and "apps/v1/Deployment".
-	KubeVersion string
-	APIVersions []string
+	// Release is only our guess unless IsReleaseNamed is set.
+	Release        schema.Release
+	IsReleaseNamed bool
+	// APIVersions gives such as "apps/v1" and "apps/v1/Deployment".
+	APIVersions func(schema.Release) []string
 	// Output gives that of another target, on which this one builds.
 	Output func(Target) (*Output, error)
 	// Remote is nil unless the user allows downloads.
 	Remote Remote
+	// Abort fails the run, for a tracer whose render could not be done.
+	Abort func(error)
+}
+
+// AbortUnlessRefused takes the error of a render that a tracer has asked for. One that went past a limit only leaves it knowing less.
+func (s *Session) AbortUnlessRefused(err error) {
+	if _, isRefusal := errors.AsType[*sandbox.Refusal](err); err != nil && !isRefusal {
+		s.Abort(err)
+	}
 }
 
 // Remote gets what is somebody else's.
@@ -49,20 +63,6 @@ type Remote interface {
 	Checkout(ctx context.Context, repository, ref string) (dir string, err error)
 	// File gives what is at a URL.
 	File(ctx context.Context, address string) (*File, error)
-}
-
-// Unserved is a Remote's error where a server has answered, and lacks the thing or has given something else.
-type Unserved struct{ Cause error }
-
-func (u Unserved) Error() string { return u.Cause.Error() }
-func (u Unserved) Unwrap() error { return u.Cause }
-
-// CauseOf gives that of a failed download. The real tool fails too where a server has answered.
-func CauseOf(download error) Cause {
-	if _, hasAnswered := errors.AsType[Unserved](download); hasAnswered {
-		return Broken
-	}
-	return Unavailable
 }
 
 // NeedsOnline ends the message of a failure that --online would prevent.
@@ -82,9 +82,11 @@ type Output struct {
 	// Stages has the tracer of each tool that had a part in it.
 	Stages []Tracer
 	// Uses has the objects of other targets that say what this one is.
-	Uses []Ref
-	// Trusted is set where some values cannot be known. Only a fault at a place that it accepts is sure to be one.
-	Trusted func(Spot) bool
+	Uses []Use
+	// Gap is set where some values cannot be known.
+	Gap *Gap
+	// Release is set where a chart allows only another than the session's guess.
+	Release schema.Release
 	Tracer
 
 	// Mutex guards the tracers, since other targets trace through this output too.
@@ -92,10 +94,21 @@ type Output struct {
 	objects parallel.Memo[int, Value]
 }
 
-// Fail gives an output that is only a failure.
-func Fail(cause Cause, at Spot, message string) *Output {
-	return &Output{Failure: &Failure{Cause: cause, Message: message, Origin: Origin{At: at}}}
+// Use is an object as it was for a render.
+type Use struct {
+	Ref
+	Value
 }
+
+// Gap is some values that cannot be known.
+type Gap struct {
+	Why string
+	// Spares reports whether a fault at a place is one whatever those values are.
+	Spares func(Spot) bool
+}
+
+// HangsOn reports whether values that cannot be known may mend or change what is at a place. The gap may be nil.
+func (g *Gap) HangsOn(at Spot) bool { return g != nil && !g.Spares(at) }
 
 // LeaveOpen takes each "${…}" in the documents for a value that cannot be known.
 func (o *Output) LeaveOpen() {
@@ -131,64 +144,10 @@ type Rendered struct {
 	Reads func(path string) bool
 }
 
-// Cause is the kind of a failure.
-type Cause uint8
-
-const (
-	// Broken is a source that the real tool fails on too.
-	Broken Cause = iota
-	// NeedsValue is a value that nobody gave.
-	NeedsValue
-	// Unavailable is something that is not here, or that must not run.
-	Unavailable
-	// TooLarge is a render past one of the limits.
-	TooLarge
-)
-
-// Failure says why a target has no output.
-type Failure struct {
-	Cause   Cause
-	Message string
-	Origin
-	// MayLackValue is set on what is Broken unless somebody gives more values.
-	MayLackValue bool
-}
-
 // Tracer leads from an output back to its sources. It is not safe for concurrent use.
 type Tracer interface {
 	Trace(Fault) Origin
 	Secrets() Secrets
-}
-
-// ShortestSecret keeps such as "80" and "app" from hiding every text that has them.
-const ShortestSecret = 4
-
-// Secrets is what feeds a Secret, or may.
-type Secrets struct {
-	// Spots are the parts of the sources, and Texts the values as an output would have them.
-	Spots []Spot
-	Texts []string
-	// Doubtful has the paths of the files in which any line could feed one, with other switches.
-	Doubtful []string
-}
-
-// Join takes in those of another stage.
-func (s *Secrets) Join(other Secrets) {
-	s.Spots = append(s.Spots, other.Spots...)
-	s.Texts = append(s.Texts, other.Texts...)
-	s.Doubtful = append(s.Doubtful, other.Doubtful...)
-}
-
-// Add takes a value with all below it. It need not be in a file.
-func (s *Secrets) Add(v Value) {
-	if v.Doc != nil {
-		s.Spots = append(s.Spots, v.Whole()...)
-	}
-	for n := range v.All() {
-		if n.IsScalar() && n.Kind != syntax.Bool {
-			s.Texts = append(s.Texts, n.Text)
-		}
-	}
 }
 
 // Fault is a place in an output that something is wrong with.
@@ -205,6 +164,8 @@ type Fault struct {
 	Intents     []edit.Intent
 	Edits       []edit.Edit
 	Description string
+	// TakesEmptyText is as in rule.Fix.
+	TakesEmptyText bool
 }
 
 // FaultAt is a fault without a repair.
@@ -240,9 +201,34 @@ type Repair struct {
 	Unsafe bool
 	Edits  []Edit
 	// Intents are on the tree of the fault's document.
-	Intents []edit.Intent
-	// Respells, if set, lets any string of the output have the second text in place of the first.
-	Respells [2]string
+	Intents  []edit.Intent
+	Respells Respelling
+}
+
+// Respelling lets any string of an output have a new text in the place of an old one.
+type Respelling struct{ Old, New string }
+
+// Brancher is the tracer of a tool whose sources have branches, of which a render sees only some.
+type Brancher interface {
+	// Branches lists those that print or test what some edits change. The other is the same stage after them.
+	Branches(edits []Edit, after Tracer) []Branch
+}
+
+// Branch is one that a change would reach with other values.
+type Branch struct {
+	BranchID
+	// WasSeen reports whether this render has shown what comes of the change there. It may render again.
+	WasSeen func() bool
+}
+
+// BranchID is the same for all targets that have that branch.
+type BranchID struct {
+	// Changed is the text that the edits touch.
+	Changed Spot
+	// At is the branch, and Through the action that includes it, if any.
+	At, Through Spot
+	// Way tells apart the ways through one place.
+	Way int
 }
 
 // Public gives an address without its scheme, and without what may be a password or a token.

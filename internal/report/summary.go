@@ -123,6 +123,7 @@ func (r *Report) leftOut() string {
 		}
 	}
 	add(finding.NotRendered, "target", " not rendered")
+	add(finding.NotCompared, "target", " not compared")
 	add(finding.Template, "template", "")
 	add(finding.Ignored, "ignored path", "")
 	add(finding.Foreign, "file", " of other tools")

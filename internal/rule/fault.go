@@ -64,6 +64,8 @@ type Fix struct {
 	Intents     []edit.Intent
 	// OrRemove is set where the value should go instead, if a later stage refuses it even in its new form.
 	OrRemove bool
+	// TakesEmptyText is set where "" would do in the place of a null that cannot be removed.
+	TakesEmptyText bool
 }
 
 // Repair gives the fault a fix.

@@ -19,14 +19,19 @@ var envelope = []string{"apiVersion", "kind", "metadata", "name", "namespace", "
 
 // Conceal marks every key and value of a document as secret, but the harmless ones.
 func Conceal(doc *syntax.Document) {
-	if doc.Root == nil {
-		return
+	if doc.Root != nil {
+		concealBelow(doc, doc.Root)
 	}
+}
+
+func concealBelow(doc *syntax.Document, values ...*syntax.Node) {
 	c := concealer{doc: doc, repeated: map[*syntax.Node]bool{}}
 	for _, o := range doc.Overrides {
 		c.repeated[o.Winner] = true
 	}
-	c.walk(doc.Root, 0)
+	for _, n := range values {
+		c.walk(n, 0)
+	}
 	for _, o := range doc.Overrides {
 		hideAll(o.Loser)
 	}

@@ -10,18 +10,47 @@ import (
 var (
 	secretKey    = lazy(`(?i)(pass(word|wd|phrase)?|secret|token|credentials?|(private|api|access|secret|license|encryption)[_.-]?key)$`)
 	harmlessKey  = lazy(`(?i)^(existing|use|create|enable|external|automount|imagePull|pull)|bypass$`)
+	secretLine   = lazy(`(?im)^[ -]*[\w.-]*(?:pass(?:word|wd|phrase)?|secret|token|credentials?|[a-z_.-]key)"?:(.+)`)
 	secretHolder = lazy(`(?i)^(secrets?|credentials|stringData)$`)
 )
 
 // IsNamedSo reports whether the key of a value says that it is a secret, wherever it goes.
 func IsNamedSo(n *syntax.Node) bool {
-	if !n.IsScalar() || n.Kind == syntax.Bool || n.Text == "" {
-		return false
-	}
-	if secretHolder().MatchString(n.Parent.Name()) && n.Name() != "name" {
+	hasText := n.IsScalar() && n.Kind != syntax.Bool && n.Text != ""
+	return hasText && IsKeyOfOne(n.Parent.Name(), n.Name())
+}
+
+// IsKeyOfOne reports whether a key, below another, looks like that of a secret.
+func IsKeyOfOne(parent, key string) bool {
+	if secretHolder().MatchString(parent) && key != "name" {
 		return true
 	}
-	return secretKey().MatchString(n.Name()) && !harmlessKey().MatchString(n.Name())
+	return secretKey().MatchString(key) && !harmlessKey().MatchString(key)
+}
+
+// payloadEnd is the next key of the object, the next document, or the next define.
+var payloadEnd = lazy(`(?m)^(?:---|(?:apiVersion|kind|metadata|type|immutable):)|\{\{-?\s*define `)
+
+var payloadStart = lazy(`\b(?:data|stringData)"?:`)
+
+// WrittenPayloads gives the parts of a template that may write the values of a Secret.
+func WrittenPayloads(text string) (ranges Ranges) {
+	offset := 0
+	for part := range strings.SplitAfterSeq(text, "\n---") {
+		var keys [][]int
+		if IsWrittenIn(part) {
+			keys = payloadStart().FindAllStringIndex(part, -1)
+		}
+		for _, key := range keys {
+			end := len(part)
+			if found := payloadEnd().FindStringIndex(part[key[1]:]); found != nil {
+				end = key[1] + found[0]
+			}
+			ranges = append(ranges, Range{offset + key[1], offset + end})
+		}
+		offset += len(part)
+	}
+	return Merge(ranges...)
 }
 
 // IsWrittenIn reports whether a text that may not parse, such as a template, writes a Secret.
@@ -30,13 +59,13 @@ func IsWrittenIn(text string) bool {
 }
 
 // Payload gives the parts of a document that hold the values of Secrets. For a broken one that is all of it.
-func Payload(doc *syntax.Document) (ranges [][2]int) {
+func Payload(doc *syntax.Document) (ranges []Range) {
 	if doc.Root == nil || doc.Dropped > 0 || len(doc.Overrides) > 0 {
-		return [][2]int{{0, len(doc.Text)}}
+		return []Range{{0, len(doc.Text)}}
 	}
 	for n := range doc.Root.All() {
 		if isPayload(n, doc.Root) {
-			ranges = append(ranges, [2]int{int(n.Start), int(n.End)})
+			ranges = append(ranges, Range{int(n.Start), int(n.End)})
 		}
 	}
 	return ranges

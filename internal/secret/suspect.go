@@ -55,6 +55,8 @@ func Suspect(doc *syntax.Document, kind string, near bool) Suspicion {
 		return Likely
 	case hasStrayData(doc, kind):
 		return Likely
+	case slices.Contains(carriers, kind) && (doc.Root == nil || doc.Dropped > 0):
+		return Likely // its values cannot be told from the rest
 	case kind == "" && strings.Contains(doc.Text, "metadata"):
 		return Likely // an object that has lost its kind
 	case kind == "", near && startsMidway(doc):

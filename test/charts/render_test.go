@@ -14,13 +14,15 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	ourhelm "github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
 func TestObjectsAreHelms(t *testing.T) {
 	session := &render.Session{
 		Context: t.Context(), Files: render.NewFiles(new(disk.FS)), Pool: sandbox.NewPool(),
-		KubeVersion: "v" + version + ".0", APIVersions: common.DefaultVersionSet,
+		Release: 34, IsReleaseNamed: true, APIVersions: func(schema.Release) []string { return common.DefaultVersionSet },
+		Abort: func(err error) { t.Error(err) },
 	}
 	defer session.Pool.Close()
 	var targets, same, random int

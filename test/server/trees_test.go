@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/test/apiserver"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
@@ -18,6 +20,10 @@ import (
 type treeCase struct {
 	Args, At       []string
 	Render, Expect string
+	// With a Topic the tree is a git repository, which the commands in Then change after its commit.
+	Topic, Then string
+	// Server is "null" where no version is named.
+	Server json.RawMessage
 }
 
 func TestTrees(t *testing.T) {
@@ -44,6 +50,9 @@ func copyTree(t *testing.T, folders ...string) (dir string) {
 func filesOf(t *testing.T, dir string) map[string]string {
 	files := map[string]string{}
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error { // a case may have no want/
+		if path == ".git" {
+			return fs.SkipDir
+		}
 		if err == nil && !entry.IsDir() {
 			files[path] = tools.Read(t, dir, path)
 		}
@@ -52,55 +61,127 @@ func filesOf(t *testing.T, dir string) map[string]string {
 	return files
 }
 
+// tree is a case in a temporary folder, which is the current one.
+type tree struct {
+	*testing.T
+	treeCase
+	dir, original, want string
+}
+
 func holdTree(t *testing.T, dir string) {
-	var c treeCase
-	if err := json.Unmarshal([]byte(tools.Read(t, dir, "case.json")), &c); err != nil {
+	dir = filepath.Join(tools.Root(t), "test/server", dir)
+	c := tree{T: t, original: filepath.Join(dir, "tree"), want: filepath.Join(dir, "want")}
+	if err := json.Unmarshal([]byte(tools.Read(t, dir, "case.json")), &c.treeCase); err != nil {
 		t.Fatal(err)
 	}
-	original := filepath.Join(dir, "tree")
-	tree := copyTree(t, original)
-	t.Chdir(tree)
-	original, dir = filepath.Join(tools.Root(t), "test/server", original), filepath.Join(tools.Root(t), "test/server", dir)
-	args := append([]string{"--kube-version", newest}, c.Args...)
+	if string(c.Server) != "null" {
+		c.Args = append([]string{"--kube-version", newest}, c.Args...)
+	}
+	c.dir = copyTree(t, c.original)
+	t.Chdir(c.dir)
+	if c.Topic != "" {
+		tools.Commit(t, c.dir)
+		shell(t, c.dir, c.Then)
+	}
+	map[string]func(){
+		"clean": c.isClean, "reported": c.isReported, "fixed": c.isRepaired, "repairable": c.isRepaired,
+		"fails": c.fails, "unharmed": c.isUnharmed, "hidden": c.isHidden,
+	}[c.Expect]()
+}
 
-	findings := tools.Check(t, "", args...)
-	isInPlace := func(f tools.Finding) bool {
-		return slices.Contains(c.At, f.File) || slices.Contains(c.At, fmt.Sprintf("%s:%d", f.File, f.Line))
-	}
-	isAsExpected := slices.ContainsFunc(findings, isInPlace)
-	if c.Expect == "clean" {
-		isAsExpected = len(findings) == 0
-	}
-	if !isAsExpected {
-		t.Errorf("%s at %v, and the findings are %+v", c.Expect, c.At, findings)
-	}
+func (c tree) run(args ...string) tools.Outcome { return tools.Run(c, "", append(args, c.Args...)...) }
 
-	fix := append([]string{"fix"}, args...)
-	if c.Expect == "clean" || c.Expect == "repairable" {
-		fix = append(fix, "--unsafe")
+func (c tree) wantFinding(severities ...string) {
+	findings := tools.Check(c, "", c.Args...)
+	isExpected := func(f tools.Finding) bool {
+		isInPlace := c.At == nil || slices.Contains(c.At, f.File) || slices.Contains(c.At, fmt.Sprintf("%s:%d", f.File, f.Line))
+		return isInPlace && slices.Contains(severities, f.Severity)
 	}
-	outcome := tools.Run(t, "", fix...)
-	if c.Expect == "clean" || c.Expect == "reported" {
-		wantSame(t, filesOf(t, tree), filesOf(t, original))
-		return
-	}
-	if left := tools.Check(t, "", args...); outcome.Status != 0 || len(left) > 0 {
-		t.Errorf("fix leaves %+v\n%v", left, outcome)
-	}
-	wanted := copyTree(t, original, filepath.Join(dir, "want"))
-	if c.Render == "" {
-		wantSame(t, filesOf(t, tree), filesOf(t, wanted))
-	} else {
-		wantSame(t, deployed(t, tree, c.Render), deployed(t, wanted, c.Render))
+	if !slices.ContainsFunc(findings, isExpected) {
+		c.Errorf("%s at %v, and the findings are %+v", c.Expect, c.At, findings)
 	}
 }
 
+func (c tree) isClean() {
+	if outcome := c.run("check", "--fail-on", "warning"); outcome.Status != 0 {
+		c.Error(outcome)
+	}
+	c.run("fix", "--unsafe")
+	wantSame(c.T, filesOf(c.T, c.dir), filesOf(c.T, c.original))
+}
+
+func (c tree) isReported() {
+	c.wantFinding("error", "warning")
+	c.run("fix")
+	wantSame(c.T, filesOf(c.T, c.dir), filesOf(c.T, c.original))
+}
+
+func (c tree) fails() {
+	c.wantFinding("error")
+	if c.Render == "" {
+		return
+	}
+	// The real tools, or else the server, must refuse it too.
+	outcome := tools.Exec(c, command(c.T, c.dir, c.Render))
+	isRefused := func(document string) bool { return !apiserver.Shared(c, newest).Create(c, []byte(document)).OK() }
+	if outcome.Status == 0 && !slices.ContainsFunc(tools.Documents(outcome.Stdout), isRefused) {
+		c.Error("all is accepted")
+	}
+}
+
+func (c tree) isRepaired() {
+	c.wantFinding("error", "warning")
+	fix := []string{"fix"}
+	if c.Expect == "repairable" {
+		fix = append(fix, "--unsafe")
+	}
+	outcome := c.run(fix...)
+	if left := tools.Check(c, "", c.Args...); outcome.Status != 0 || len(left) > 0 {
+		c.Errorf("fix leaves %+v\n%v", left, outcome)
+	}
+	wanted := copyTree(c.T, c.original, c.want)
+	if c.Render == "" {
+		wantSame(c.T, filesOf(c.T, c.dir), filesOf(c.T, wanted))
+	} else {
+		wantSame(c.T, deployed(c.T, c.dir, c.Render), deployed(c.T, wanted, c.Render))
+	}
+}
+
+func (c tree) isUnharmed() {
+	c.wantFinding("error", "warning")
+	c.run("fix")
+	if c.Render == "" {
+		wantSame(c.T, filesOf(c.T, c.dir), filesOf(c.T, c.original))
+	} else {
+		wantSame(c.T, shell(c.T, c.dir, c.Render), shell(c.T, c.original, c.Render))
+	}
+}
+
+func (c tree) isHidden() {
+	outcomes := []tools.Outcome{c.run("fix", "--unsafe", "--diff", "--verbose")}
+	for _, format := range report.Formats {
+		outcomes = append(outcomes, c.run("check", "--verbose", "--output", format))
+	}
+	for _, outcome := range outcomes {
+		if outcome.Status != 1 || strings.Contains(outcome.String(), "CANARY") {
+			c.Error(outcome.Status, outcome)
+		}
+	}
+}
+
+// command runs with the real tools.
+func command(t *testing.T, dir, script string) *exec.Cmd {
+	path := strings.Join([]string{tools.Helm(t), tools.Kustomize(t), os.Getenv("PATH")}, string(os.PathListSeparator))
+	cmd := tools.Command([]string{"PATH=" + path}, "sh", "-c", script)
+	cmd.Dir = dir
+	return cmd
+}
+
+func shell(t *testing.T, dir, script string) string { return tools.Must(t, command(t, dir, script)) }
+
 // deployed gives what a server stores of the objects that the real tools make.
 func deployed(t *testing.T, dir, render string) (objects []map[string]any) {
-	path := strings.Join([]string{tools.Helm(t), tools.Kustomize(t), os.Getenv("PATH")}, string(os.PathListSeparator))
-	cmd := tools.Command([]string{"PATH=" + path}, "sh", "-c", render)
-	cmd.Dir = dir
-	for _, document := range tools.Documents(tools.Must(t, cmd)) {
+	for _, document := range tools.Documents(shell(t, dir, render)) {
 		objects = append(objects, stored(t, apiserver.Shared(t, newest), document))
 	}
 	return objects

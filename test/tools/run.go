@@ -112,3 +112,11 @@ func Rendered(t testing.TB, args ...string) (targets []string) {
 	}
 	return targets
 }
+
+// Commit makes a folder a git repository, with all that is in it.
+func Commit(t testing.TB, dir string) {
+	t.Helper()
+	for _, args := range []string{"init --quiet", "add --all", "-c user.name=test -c user.email=test@example.com commit --quiet --message=start"} {
+		Must(t, exec.Command("git", append([]string{"-C", dir}, strings.Fields(args)...)...))
+	}
+}

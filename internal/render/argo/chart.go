@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
@@ -68,16 +67,16 @@ func (c *chart) locate(entry render.Value) (string, *render.Failure) {
 			return c.Locate(rest, c.OwnerOf(source.Get("repoURL").Str()), at)
 		}
 	}
-	path, root := filepath.Join(c.job.Path, name), c.Root()
+	path := filepath.Join(c.job.Path, name)
 	switch exists, isDir := c.Files.Stat(path); {
 	case c.job.Remote != nil || strings.ContainsAny(name, "$:*"):
 		return "", &render.Failure{Cause: render.Unavailable}
 	case ref == "":
 		return c.Locate(rest, render.Ours, at)
-	case root != "" && !disk.Contains(disk.RealPath(root), disk.RealPath(path)):
+	case !c.Files.Reaches(c.Dir(), path):
 		return "", &render.Failure{Cause: render.Unavailable}
 	case !exists || isDir:
-		return "", render.Fail(render.Broken, at, rule.Show(entry.Node)+" does not exist").Failure
+		return "", render.Fail(render.Broken, at, rule.Show(entry.Node)+" does not exist")
 	}
 	return path, nil
 }
@@ -89,7 +88,7 @@ func (c *chart) run(s *render.Session, objects []render.Value) (*render.Output, 
 		job.Remote = new(*job.Remote)
 		job.Remote.At = source.FieldOrSelf("chart").Spot()
 	}
-	job.Named, job.InCluster = true, true
+	job.Cluster, job.SkipsSchemas = helm.KnowsAPIs, options.Get("skipSchemaValidation").True()
 	job.Release = cmp.Or(options.Get("releaseName").Str(), c.Head.Name)
 	job.Namespace = cmp.Or(options.Get("namespace").Str(), objects[0].At("spec", "destination", "namespace").Str())
 	for version := range options.Field("apiVersions").Items() {

@@ -52,7 +52,7 @@ func Release(p render.Pointer) *render.Recipe {
 }
 
 func (r *release) unavailable(why string) *render.Failure {
-	return render.Fail(render.Unavailable, r.recipe.At, why).Failure
+	return render.Fail(render.Unavailable, r.recipe.At, why)
 }
 
 func (r *release) findChart(spec render.Value) *render.Failure {
@@ -127,13 +127,14 @@ func (r *release) run(s *render.Session, objects []render.Value) (*render.Output
 		job.Remote.At = spec.FieldOrSelf("chartRef", "name").FieldOrSelf("chart", "spec", "chart").Spot()
 	}
 	target := spec.Get("targetNamespace").Str()
-	job.Named, job.InCluster = true, true
+	job.Cluster = helm.AsksCluster
+	job.SkipsSchemas = spec.At("install", "disableSchemaValidation").True()
 	job.Namespace = known(cmp.Or(target, r.Head.Namespace))
 	job.Release = known(cmp.Or(spec.Get("releaseName").Str(), strings.TrimPrefix(target+"-"+r.Head.Name, "-")))
 	for _, path := range r.valueFiles {
 		file, err := s.Files.Read(path)
 		if err != nil {
-			return render.Fail(render.Broken, r.recipe.At, err.Error()), nil
+			return render.Fail(render.Broken, r.recipe.At, err.Error()).Output(), nil
 		}
 		job.Layers = append(job.Layers, helm.FileLayer(file))
 	}

@@ -36,7 +36,7 @@ func locate(p render.Pointer, ref render.Value, name string, at render.Spot) (st
 	}
 	owner := ownerOf(p, ref)
 	if path.Join(".", name) == "." && owner != render.Ours {
-		return "", render.Fail(render.Unavailable, at, "nothing says that its source is this repository").Failure
+		return "", render.Fail(render.Unavailable, at, "nothing says that its source is this repository")
 	}
 	return p.Locate(name, owner, at)
 }
@@ -73,7 +73,7 @@ func locateCopied(p render.Pointer, artifact, name string, at render.Spot) (stri
 			}
 		}
 	}
-	return "", render.Fail(render.Unavailable, at, "no ArtifactGenerator says which folder its artifact is made of").Failure
+	return "", render.Fail(render.Unavailable, at, "no ArtifactGenerator says which folder its artifact is made of")
 }
 
 func copiesOf(generator render.Value, name string) (rules []render.Value) {

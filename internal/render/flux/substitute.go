@@ -81,7 +81,7 @@ func (v *variables) substitute(output *render.Output) {
 		if err != nil {
 			at := s.firstWith(before, func(n *syntax.Node) bool { return s.fails(n.Text) })
 			output.Documents = nil
-			output.Failure = render.Fail(render.Broken, at.Spot(), `Flux cannot read a "${" here; write "$${" for one that is no variable`).Failure
+			output.Failure = render.FailHarmlessly(render.Broken, at.Spot(), `Flux cannot read a "${" here; write "$${" for one that is no variable`)
 			return
 		}
 		s.before[index] = before

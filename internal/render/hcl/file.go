@@ -13,7 +13,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -53,7 +52,7 @@ func read(files *render.Files, path string) (*file, error) {
 func parse(source *render.File) *file {
 	f := &file{File: source, locals: map[string]hclsyntax.Expression{}}
 	if err := withinLimits(source.Text); err != nil {
-		f.failure = render.Fail(render.TooLarge, render.Spot{File: source}, err.Error()).Failure
+		f.failure = render.FailHarmlessly(render.TooLarge, render.Spot{File: source}, err.Error())
 		return f
 	}
 	if source.Encoding != syntax.UTF8 {
@@ -77,7 +76,7 @@ func parse(source *render.File) *file {
 }
 
 func unreadable(at render.Spot, why string) *render.Failure {
-	return render.Fail(render.Broken, at, "Terraform cannot read this: "+why).Failure
+	return render.FailHarmlessly(render.Broken, at, "Terraform cannot read this: "+why)
 }
 
 var spaceAfterMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[=(\[,]\s*<<-?\w+([ \t]+)\r?\n`) })
@@ -200,7 +199,7 @@ func (f *file) pathOf(files *render.Files, e hclsyntax.Expression) string {
 		return ""
 	}
 	path := filepath.Join(dir, name)
-	if root := files.RepositoryOf(dir); root != "" && !disk.Contains(disk.RealPath(root), disk.RealPath(path)) {
+	if !files.Reaches(dir, path) {
 		return ""
 	}
 	return path

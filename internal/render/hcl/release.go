@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 )
@@ -28,6 +29,10 @@ func (f *file) release(files *render.Files, number int, label string) *render.Re
 	recipe := &render.Recipe{Label: label, At: f.spot(r.block.DefRange()), Namespace: r.job.Namespace, Tidy: Tidy}
 	recipe.Replaces = r.isOn("force_update")
 	recipe.Deploy(f.Path)
+	recipe.OwnParts = func(files *render.Files) []render.Spot {
+		now, _ := read(files, f.Path) // it has been read before
+		return now.partsOfRelease(number)
+	}
 	switch {
 	case r.job.Remote != nil:
 	case r.job.Path == "":
@@ -52,9 +57,23 @@ func (f *file) release(files *render.Files, number int, label string) *render.Re
 	return recipe
 }
 
+// partsOfRelease gives its block, and those that it may take values from.
+func (f *file) partsOfRelease(number int) (parts []render.Spot) {
+	if f.body == nil {
+		return []render.Spot{f.All()}
+	}
+	own := f.resources("helm_release")[number]
+	for _, block := range f.body.Blocks {
+		if block == own || block.Type != "resource" {
+			parts = append(parts, f.spot(block.Range()))
+		}
+	}
+	return parts
+}
+
 func (f *file) readRelease(files *render.Files, number int) *release {
 	r := &release{file: f, block: f.resources("helm_release")[number]}
-	r.job = helm.Job{Release: r.text("name"), Namespace: r.text("namespace"), Named: true, InCluster: true}
+	r.job = helm.Job{Release: r.text("name"), Namespace: r.text("namespace"), Cluster: helm.AsksCluster}
 	r.findChart(files)
 	r.addValues(files)
 	r.addParameters("set")

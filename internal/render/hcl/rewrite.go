@@ -7,9 +7,10 @@ import (
 	hashicorp "github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
-	"github.com/zclconf/go-cty/cty"
 )
 
 // rewriting turns the difference between two trees into edits of a literal. Tidy sees to the indentation.

@@ -22,6 +22,8 @@ type bundle struct {
 	// files and charts are by the ID of a file.
 	files  map[execute.FileID]*render.File
 	charts map[execute.FileID]*Chart
+	// ids is the reverse. A template has one ID, even in a local dependency that is there twice.
+	ids map[*render.File]execute.FileID
 	// refusal spares the other sets of values the wait for the same limit.
 	refusal atomic.Pointer[sandbox.Refusal]
 	memos   sync.Map
@@ -48,7 +50,10 @@ func (j Job) load(s *render.Session) (*bundle, error) {
 		if err != nil {
 			return nil, err
 		}
-		b := &bundle{root: root, id: strconv.FormatInt(bundles.Add(1), 10), files: map[execute.FileID]*render.File{}, charts: map[execute.FileID]*Chart{}}
+		b := &bundle{
+			root: root, id: strconv.FormatInt(bundles.Add(1), 10),
+			files: map[execute.FileID]*render.File{}, charts: map[execute.FileID]*Chart{}, ids: map[*render.File]execute.FileID{},
+		}
 		b.wire = b.number(root)
 		return b, nil
 	})
@@ -57,7 +62,11 @@ func (j Job) load(s *render.Session) (*bundle, error) {
 func (b *bundle) number(c *Chart) (wire execute.Chart) {
 	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
 		id := execute.FileID(len(b.files) + 1)
-		b.files[id], b.charts[id] = c.Files[name], c
+		if known, isKnown := b.ids[c.Files[name]]; isKnown && strings.HasPrefix(name, "templates/") {
+			id = known
+		} else {
+			b.files[id], b.charts[id], b.ids[c.Files[name]] = c.Files[name], c, id
+		}
 		wire.Files = append(wire.Files, execute.File{ID: id, Name: name, Data: c.Files[name].Raw})
 	}
 	for _, sub := range c.Subcharts {
@@ -67,9 +76,9 @@ func (b *bundle) number(c *Chart) (wire execute.Chart) {
 }
 
 // covers lists the files that mean nothing alone. Those in crds/ are deployed as they are.
-func (b *bundle) covers(scopes []Scope) (paths []string) {
-	for _, c := range b.root.Tree() {
-		isOn := slices.ContainsFunc(scopes, func(scope Scope) bool { return scope.Chart == c })
+func (r *Rendering) covers() (paths []string) {
+	for _, c := range r.Chart().Tree() {
+		isOn := slices.ContainsFunc(r.Scopes(), func(scope Scope) bool { return scope.Chart == c })
 		for name, file := range c.Files {
 			isOwn := slices.Contains([]string{ChartFile, "values.yaml", "values.schema.json", "requirements.yaml"}, name)
 			isRendered := isOn && strings.HasPrefix(name, "templates/")
@@ -78,7 +87,7 @@ func (b *bundle) covers(scopes []Scope) (paths []string) {
 			}
 		}
 	}
-	return paths
+	return append(paths, Memo(r, "evaluated files", r.Chart().evaluatedFiles)...)
 }
 
 // definitions gives the documents in crds/.

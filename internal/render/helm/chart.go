@@ -5,8 +5,10 @@ import (
 	"iter"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 )
@@ -14,13 +16,17 @@ import (
 // ChartFile is the file that marks a folder as a chart.
 const ChartFile = "Chart.yaml"
 
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 // Chart is the files of one chart.
 type Chart struct {
 	// Files is by a name such as "templates/service.yaml", and has none of the subcharts'.
 	Files     map[string]*render.File
 	Subcharts []*Chart
 	// lacks says, by its name, why a dependency is not among them.
-	lacks map[string]error
+	lacks map[string]*render.Failure
 }
 
 // Metadata is the content of Chart.yaml.

@@ -26,11 +26,19 @@ type Job struct {
 	Release, Namespace string
 	// APIVersions are added to the session's.
 	APIVersions []string
-	// Named is set where somebody gave these values, so that one that is missing is a fault.
-	Named bool
-	// InCluster is set where the real render can ask a cluster what it has.
-	InCluster bool
+	// Basis is that of the target.
+	Basis render.Basis
+	// Cluster is what the real render learns from one, and ours cannot.
+	Cluster execute.Facts
+	// SkipsSchemas is as Helm's --skip-schema-validation.
+	SkipsSchemas bool
 }
+
+// What a real render may learn from its cluster.
+const (
+	KnowsAPIs   = execute.APIs
+	AsksCluster = execute.APIs | execute.Lookup
+)
 
 // Rendering is a chart's output with the way back. It renders a second time only if it is asked where something comes from.
 type Rendering struct {
@@ -40,11 +48,15 @@ type Rendering struct {
 	request  execute.Request
 	response execute.Response
 	// parts has an entry for each of the output's documents that a template gave.
-	parts []part
+	parts   []part
+	failure *render.Failure
 
 	recorded bool
 	spans    map[int][]span
 	values   *Value
+	// uses and indirect are as allUses and includesAndChoices give them.
+	uses, indirect []use
+	prints         map[execute.Site][]string
 }
 
 // part is one document within what a template gave.
@@ -57,72 +69,93 @@ type part struct {
 func (j Job) Render(s *render.Session) (*render.Output, error) {
 	b, err := j.load(s)
 	if err != nil && j.Remote != nil {
-		return render.Fail(render.CauseOf(err), j.Remote.At, err.Error()), nil
+		return render.FailHarmlessly(render.CauseOfDownload(err), j.Remote.At, err.Error()).Output(), nil
 	} else if err != nil {
 		return unloadable(s.Files, j.Path, err)
 	}
-	r := &Rendering{Job: j, session: s, bundle: b, request: execute.Request{
-		ChartID: b.id, Set: j.Set, Release: cmp.Or(j.Release, "release-name"), Namespace: cmp.Or(j.Namespace, "default"),
-		KubeVersion: s.KubeVersion, APIVersions: append(slices.Clip(s.APIVersions), j.APIVersions...), Verbatim: map[int]bool{},
-	}}
-	for _, layer := range j.Layers {
-		r.request.Values = append(r.request.Values, layer.Text)
+	release, version := b.versionFor(s)
+	if version == "" {
+		return b.refusalOf(s).Output(), nil
 	}
-	for _, parameter := range j.Parameters {
-		r.request.Verbatim[len(r.request.Set)] = parameter.IsString
-		r.request.Set = append(slices.Clip(r.request.Set), parameter.assignment())
-	}
-	output := &render.Output{Tracer: r}
-	r.response, err = r.call()
+	r := &Rendering{Job: j, session: s, bundle: b, request: j.requestAt(version, s.APIVersions(release))}
+	r.request.ChartID = b.id
+	r.response, err = r.call(r.request)
 	if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused {
-		output.Failure = &render.Failure{Cause: render.TooLarge, Message: refusal.Why, Origin: render.Origin{At: r.chartSpot()}}
-		return output, nil
+		return render.FailHarmlessly(render.TooLarge, r.chartSpot(), refusal.Why).Output(), nil
 	} else if err != nil {
 		return nil, err
 	}
-	output.Failure = r.failure()
-	if output.Failure == nil {
-		output.Documents, output.Covers, output.Objections = r.split(), b.covers(r.Scopes()), len(r.response.SchemaFaults)
-		output.Stages = []render.Tracer{r}
+
+	r.failure = r.explain()
+	output := &render.Output{Tracer: r, Stages: []render.Tracer{r}, Failure: r.failure}
+	if release != s.Release {
+		output.Release = release
+	}
+	if r.failure == nil {
+		output.Documents, output.Covers, output.Objections = r.split(), r.covers(), len(r.response.SchemaFaults)
 	}
 	output.Documents = append(output.Documents, b.definitions()...)
 	return output, nil
 }
 
-func (r *Rendering) call() (execute.Response, error) {
+func (j Job) requestAt(kubeVersion string, apiVersions []string) execute.Request {
+	request := execute.Request{
+		Set: slices.Clip(j.Set), Verbatim: map[int]bool{}, SkipsSchemas: j.SkipsSchemas,
+		Release: cmp.Or(j.Release, "release-name"), Namespace: cmp.Or(j.Namespace, "default"),
+		KubeVersion: kubeVersion, APIVersions: slices.Concat(apiVersions, j.APIVersions),
+	}
+	for _, layer := range j.Layers {
+		request.Values = append(request.Values, layer.Text)
+	}
+	for _, parameter := range j.Parameters {
+		request.Verbatim[len(request.Set)] = parameter.IsString
+		request.Set = append(request.Set, parameter.assignment())
+	}
+	return request
+}
+
+func (r *Rendering) call(request execute.Request) (execute.Response, error) {
 	if refusal := r.bundle.refusal.Load(); refusal != nil {
 		return execute.Response{}, refusal
 	}
-	response, err := sandbox.Call[execute.Response](r.session.Context, r.session.Pool, execute.JobName, r.bundle.id, r.requestFor)
+	withChart := func(hasChart bool) execute.Request {
+		if !hasChart {
+			request.Chart = r.bundle.wire
+		}
+		return request
+	}
+	response, err := sandbox.Call[execute.Response](r.session.Context, r.session.Pool, execute.JobName, r.bundle.id, withChart)
 	refusal, refused := errors.AsType[*sandbox.Refusal](err)
-	isOfDefaults := !r.request.Record && r.Layers == nil && r.request.Set == nil
+	isOfDefaults := !request.Record && request.Values == nil && len(request.Set) == 0
 	if refused && isOfDefaults {
 		r.bundle.refusal.Store(refusal)
 	}
 	return response, err
 }
 
-func (r *Rendering) requestFor(hasChart bool) execute.Request {
-	request := r.request
-	if !hasChart {
-		request.Chart = r.bundle.wire
-	}
-	return request
+// callAgain is for a render that only explains the first. Past a limit it gives nothing.
+func (r *Rendering) callAgain(request execute.Request) execute.Response {
+	response, err := r.call(request)
+	r.session.AbortUnlessRefused(err)
+	return response
 }
 
 // record renders again, for the pieces. Where that fails or gives another text, there are none, and a fault stays at its template.
-func (r *Rendering) record() {
+func (r *Rendering) record() *execute.Record {
 	if r.recorded {
-		return
+		return &r.response.Record
 	}
-	r.recorded, r.request.Record, r.spans = true, true, map[int][]span{}
-	again, _ := r.call()
-	r.response.Swallowed, r.response.Last = again.Swallowed, again.Last
+	r.recorded, r.spans = true, map[int][]span{}
+	request := r.request
+	request.Record = true
+	again := r.callAgain(request)
+	r.response.Record = again.Record
 	for i := range min(len(again.Outputs), len(r.response.Outputs)) {
 		if output := &r.response.Outputs[i]; again.Outputs[i].Text == output.Text {
 			output.Record = again.Outputs[i].Record
 		}
 	}
+	return &r.response.Record
 }
 
 // split cuts the outputs as Helm's SplitManifests does.
@@ -185,14 +218,23 @@ func (r *Rendering) Texts() iter.Seq2[int, string] {
 	}
 }
 
-// SchemaFaults lists the values that a values.schema.json refuses.
-func (r *Rendering) SchemaFaults() []execute.SchemaFault { return r.response.SchemaFaults }
+// HasFailed reports whether there are no documents.
+func (r *Rendering) HasFailed() bool { return r.failure != nil }
+
+// SchemaFaults lists the values that a values.schema.json refuses. Where a lack is excused, so is all that more values might mend.
+func (r *Rendering) SchemaFaults() []execute.SchemaFault {
+	if r.failure == nil || render.Weigh(r.failure.Cause, r.Basis) == render.Fails {
+		return r.response.SchemaFaults
+	}
+	return slices.DeleteFunc(slices.Clone(r.response.SchemaFaults), func(fault execute.SchemaFault) bool {
+		value := r.Values().Find(fault.Path)
+		isOfWholeMap := value == nil || value.Kind == syntax.Map && fault.Wanted == nil
+		return r.isLacking(fault) || isOfWholeMap
+	})
+}
 
 // Swallowed lists where a 0 or a false was taken for no value. It renders again.
-func (r *Rendering) Swallowed() []execute.Swallowed {
-	r.record()
-	return r.response.Swallowed
-}
+func (r *Rendering) Swallowed() []execute.Swallowed { return r.record().Swallowed }
 
 // Spot gives the place of an action or a text.
 func (r *Rendering) Spot(site execute.Site) render.Spot {

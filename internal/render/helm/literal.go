@@ -33,7 +33,9 @@ func (t tracing) inLiteral() render.Repair {
 	var edits []render.Edit
 	for _, whole := range beforeLastBreak(t.Document.Text, t.Edits) {
 		placed := t.place(whole)
-		if placed == nil && len(t.Intents) > 0 && t.wanted() == nil {
+		if parent := t.newEntries(whole); parent != nil && placed != nil {
+			placed = t.placeEntries(parent, whole)
+		} else if placed == nil && len(t.Intents) > 0 && t.wanted() == nil {
 			placed = t.place(t.aroundActions(whole)...)
 		}
 		if placed == nil {

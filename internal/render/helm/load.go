@@ -14,7 +14,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	"helm.sh/helm/v4/pkg/ignore"
 
-	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -134,7 +133,7 @@ func (l *loader) unpack(packed *render.File) (map[string]*render.File, error) {
 
 // assemble takes the subcharts out of a chart's files.
 func (l *loader) assemble(dir string, files map[string]*render.File) (*Chart, error) {
-	c := &Chart{Files: map[string]*render.File{}, lacks: map[string]error{}}
+	c := &Chart{Files: map[string]*render.File{}, lacks: map[string]*render.Failure{}}
 	below := map[string]map[string]*render.File{}
 	for name, file := range files {
 		inCharts, isBelow := strings.CutPrefix(name, "charts/")
@@ -193,24 +192,4 @@ func (c *Chart) anchorAt(spot render.Spot) {
 			chart.Files[name] = file.Anchored(file.Path, spot)
 		}
 	}
-}
-
-// addLocal does what `helm dependency build` would for the "file://" dependencies.
-func (l *loader) addLocal(c *Chart, dir string) error {
-	if isDownloaded := !filepath.IsAbs(dir); isDownloaded {
-		return nil
-	}
-	for declared := range c.Dependencies() {
-		path := localPath(dir, declared)
-		isLocal := path != "" && disk.Exists(filepath.Join(path, ChartFile))
-		if !isLocal || c.hasSubchart(declared.Get("name").Str()) {
-			continue
-		}
-		sub, err := l.load(path)
-		if err != nil {
-			return err
-		}
-		c.Subcharts = append(c.Subcharts, sub)
-	}
-	return nil
 }

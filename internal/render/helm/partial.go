@@ -11,13 +11,9 @@ import (
 
 // Doubt is for an output of values of which some cannot be known. Those could mend all but the values that are given.
 func Doubt(output *render.Output, charts []string, why string) {
-	output.Trusted = func(at render.Spot) bool {
+	output.LeaveGap(&render.Gap{Why: why, Spares: func(at render.Spot) bool {
 		inChart := slices.ContainsFunc(charts, func(dir string) bool { return disk.IsBelow(dir, at.File.Path) })
 		isChartsOwn := inChart && !isOwnValues(filepath.Base(at.File.Path))
 		return at.File.Anchor == nil && !isChartsOwn && !strings.Contains(at.Text(), "${")
-	}
-	f := output.Failure
-	if f != nil && f.Cause == render.Broken && !output.Trusted(f.At) {
-		f.Cause, f.Message = render.Unavailable, why+", and without that: "+f.Message
-	}
+	}})
 }

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -33,35 +32,4 @@ func (l *loader) download(r *Remote) (*Chart, error) {
 		return nil, err
 	}
 	return l.assemble(packed.Path, files)
-}
-
-// addRemote does what `helm dependency build` would for the dependencies that are not there.
-func (l *loader) addRemote(c *Chart) {
-	for declared := range c.Dependencies() {
-		name, repository := declared.Get("name").Str(), declared.Get("repository").Str()
-		isRemote := repository != "" && !strings.HasPrefix(repository, "file://")
-		if !isRemote || c.hasSubchart(name) || c.Files[ChartFile].Anchor != nil {
-			continue
-		}
-		sub, err := l.download(&Remote{repository, name, cmp.Or(c.locked(name, repository), declared.Get("version").Str()), declared.Spot()})
-		if err != nil {
-			c.lacks[name] = err
-			continue
-		}
-		c.Subcharts = append(c.Subcharts, sub)
-	}
-}
-
-// locked gives the version of a dependency in Chart.lock, or "".
-func (c *Chart) locked(name, repository string) string {
-	lock := cmp.Or(c.Files["Chart.lock"], c.Files["requirements.lock"])
-	if lock == nil {
-		return ""
-	}
-	for entry := range lock.Root().Field("dependencies").Items() {
-		if entry.Get("name").Str() == name && entry.Get("repository").Str() == repository {
-			return entry.Get("version").Str()
-		}
-	}
-	return ""
 }

@@ -48,11 +48,11 @@ func (t tracing) repairs(m match) []render.Repair {
 	}
 	switch {
 	case !t.changesType():
-		ways = append(ways, t.inLiteral(), t.inAction())
+		ways = append(ways, t.withinArms(t.inLiteral()), t.inAction(), t.quoteNothing())
 	case t.wantsString():
-		ways = append(ways, t.keepingSpelling(m, t.addQuotes()), t.quoteTwice(m))
+		ways = append(ways, t.keepingSpelling(m, t.withinArms(t.addQuotes())), t.quoteTwice(m))
 	default:
-		ways = append(ways, t.removeQuotes())
+		ways = append(ways, t.withinArms(t.removeQuotes()))
 	}
 	return slices.DeleteFunc(ways, func(way render.Repair) bool { return len(way.Edits) == 0 })
 }
@@ -86,6 +86,14 @@ func (t tracing) inValue(m match) render.Repair {
 	return t.repair(m.spot(), value.Doc.Edits(edit.SetString(value.Node, middle))...)
 }
 
+// Quoting writes a number or a boolean in quotes, as its author spelled it.
+func Quoting(v *Value) render.Repair {
+	return render.Repair{
+		At: v.Spot(), Description: syntax.Quote(v.Text), Respells: render.Respelling{Old: v.Printed(), New: v.Text},
+		Edits: v.Doc.Edits(edit.SetString(v.Node, v.Text)),
+	}
+}
+
 // needsQuotes is for a number or a boolean that should be a string, or that Helm prints as a float such as 1e+06.
 func (t tracing) needsQuotes(m match) bool {
 	if !m.value.IsScalar() || m.value.Kind == syntax.String {
@@ -98,7 +106,7 @@ func (t tracing) needsQuotes(m match) bool {
 // asSpelled quotes a number or a boolean as its author wrote it, which Helm has since forgotten.
 func (t tracing) asSpelled(m match) render.Repair {
 	value := m.value
-	repair := t.Quoting(value)
+	repair := Quoting(value)
 	repair.Intents = t.Intents
 	if !t.wantsString() {
 		return repair
@@ -164,15 +172,38 @@ func (t tracing) addQuotes() render.Repair {
 	}
 	from, to := t.spotOf(first, start, end), t.spotOf(last, start, end)
 	at := render.Spot{File: from.File, Start: from.Start, End: max(to.End, from.End)}
-	_, pipeEnd := gotemplate.Pipeline(from.Text())
 	isCall := strings.Contains(from.Text(), "template ")
 	if found.onlyAction() != nil && !isCall {
-		repair := t.repair(at, insertion(at, at.Start+pipeEnd, " | quote"))
-		repair.Description = "add | quote"
-		return repair
+		return t.quoting(at)
 	}
 	repair := t.repair(at, insertion(at, at.Start, `"`), insertion(at, at.End, `"`))
 	repair.Description = "put it in quotes"
+	return repair
+}
+
+// quoteNothing is for a null that an action has left by printing an empty text. Its key has to stay for other values.
+func (t tracing) quoteNothing() render.Repair {
+	if !t.TakesEmptyText {
+		return render.Repair{}
+	}
+	_, key := t.extentOf(t.Node)
+	for _, s := range t.trailOf(t.Node, true).spans {
+		at := t.Spot(s.piece.Site)
+		isOnItsLine := at.File == key.File && at.Start >= key.End && strings.Trim(at.File.Text[key.End:at.Start], " ") == ""
+		if s.piece.IsAction && isOnItsLine {
+			repair := t.quoting(at)
+			repair.Intents = []edit.Intent{edit.SetString(t.Node, "")}
+			return repair
+		}
+	}
+	return render.Repair{}
+}
+
+// quoting adds the function to an action.
+func (t tracing) quoting(action render.Spot) render.Repair {
+	_, pipeEnd := gotemplate.Pipeline(action.Text())
+	repair := t.repair(action, insertion(action, action.Start+pipeEnd, " | quote"))
+	repair.Description = "add | quote"
 	return repair
 }
 
@@ -186,7 +217,7 @@ func (t tracing) keepingSpelling(m match, quoting render.Repair) render.Repair {
 		return render.Repair{}
 	}
 	quoting.Edits = append(quoting.Edits, spelled.Edits...)
-	quoting.Intents, quoting.Respells, quoting.Unsafe = spelled.Intents, spelled.Respells, spelled.Unsafe
+	quoting.Intents, quoting.Respells = spelled.Intents, spelled.Respells
 	quoting.Description += ", and write the value as " + spelled.Description
 	return quoting
 }

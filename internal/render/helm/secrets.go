@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -24,11 +25,8 @@ func (r *Rendering) Secrets() render.Secrets {
 		c.found.Spots = append(c.found.Spots, render.Spot{File: template, End: len(template.Text)})
 	}
 	c.addGiven()
-	for root := range r.Sources() {
-		if r.secretTemplates() != nil && root.Doc != nil {
-			c.found.Doubtful = append(c.found.Doubtful, root.Doc.File.Path)
-		}
-	}
+	c.addWritten()
+	c.account()
 	for _, p := range r.parts {
 		if !secret.MayBeNear(p.text) {
 			continue
@@ -38,8 +36,8 @@ func (r *Rendering) Secrets() render.Secrets {
 			continue
 		}
 		for _, payload := range secret.Payload(doc) {
-			c.addRange(p.output, r.spansOf(p.output), p.offset+payload[0], p.offset+payload[1])
-			c.addCopies(p.text[payload[0]:payload[1]], values)
+			c.addRange(p.output, r.spansOf(p.output), p.offset+payload.Start, p.offset+payload.End)
+			c.addCopies(p.text[payload.Start:payload.End], values)
 		}
 	}
 	return c.found
@@ -62,6 +60,50 @@ type secretCollector struct {
 	*Rendering
 	found render.Secrets
 	seen  map[*Value]bool
+}
+
+// account names the files of which all is known. A render that has failed leaves the values out.
+func (c *secretCollector) account() {
+	for _, chart := range c.Chart().Tree() {
+		c.found.Accounted = append(c.found.Accounted, chart.Files[ChartFile].Path)
+	}
+	for root := range c.Sources() {
+		if c.HasFailed() {
+			c.found.AddUnknown(root)
+			continue
+		}
+		for _, spot := range root.Whole() {
+			c.found.Accounted = append(c.found.Accounted, spot.File.Path)
+			if c.secretTemplates() != nil {
+				c.found.Doubtful = append(c.found.Doubtful, spot.File.Path)
+			}
+		}
+	}
+}
+
+// addWritten takes the values and the defines that a template may put into a Secret, in any branch.
+func (c *secretCollector) addWritten() {
+	payloads := map[execute.FileID]secret.Ranges{}
+	for _, template := range c.secretTemplates() {
+		payloads[c.bundle.ids[template]] = secret.WrittenPayloads(template.Text)
+	}
+	if len(payloads) == 0 {
+		return
+	}
+	for _, u := range c.allUses() {
+		isPrinted := u.How == flow.Printed || u.How == flow.Computed
+		switch {
+		case !payloads[u.Site.File].Touch(int(u.Site.Start), int(u.Site.End)):
+		case u.How == flow.Called:
+			for _, define := range c.Flow().Defines(u.steps[0]) {
+				c.found.Spots = append(c.found.Spots, c.Spot(define.Body))
+			}
+		case isPrinted && len(u.steps) > 1 && u.steps[0] == "Values":
+			for _, value := range c.Values().matching(u.steps[1:]) {
+				c.addValue(value)
+			}
+		}
+	}
 }
 
 // addGiven takes the values that come out of a Secret.
@@ -135,30 +177,4 @@ func (c *secretCollector) addCopies(payload string, values []*Value) {
 			c.addValue(value)
 		}
 	}
-}
-
-// withoutSecrets is for the message of a render that failed, and so has left no record.
-func (r *Rendering) withoutSecrets(message string) string {
-	given := secretCollector{Rendering: r}
-	given.addGiven()
-	for _, text := range given.found.Texts {
-		if len(text) >= render.ShortestSecret {
-			message = strings.ReplaceAll(message, text, syntax.Hidden)
-		}
-	}
-	var templates strings.Builder
-	for _, template := range r.secretTemplates() {
-		templates.WriteString(template.Text)
-	}
-	for _, value := range r.Values().Tree() {
-		text := value.Printed()
-		if text == "" || value.Kind == syntax.Bool || !strings.Contains(message, text) {
-			continue
-		}
-		mayFeedOne := strings.Contains(templates.String(), "."+value.Name()) || strings.Contains(templates.String(), "."+value.Parent.Name()+" ")
-		if secret.IsNamedSo(value.Node) || mayFeedOne && len(text) >= render.ShortestSecret {
-			message = strings.ReplaceAll(message, text, syntax.Hidden)
-		}
-	}
-	return message
 }

@@ -1,11 +1,13 @@
 package helm
 
 import (
+	"errors"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -21,8 +23,7 @@ type Target struct {
 	Set        []string
 	// Release and Namespace may be "".
 	Release, Namespace string
-	// Named is set where the user gave the values, so that one that is missing is a fault.
-	Named bool
+	Basis              render.Basis
 	// Dependencies has the folders of the local ones.
 	Dependencies []string
 }
@@ -44,13 +45,23 @@ func (t *Target) MayRead(path string) bool {
 	})
 }
 
+// PartsOf is as render.Target's.
+func (t *Target) PartsOf(_ *render.Files, source *render.File) []render.Spot {
+	return []render.Spot{source.All()}
+}
+
 // Render gives an output whose Tracer is a *Rendering, unless it has a failure.
 func (t *Target) Render(s *render.Session) (*render.Output, error) {
-	job := Job{Path: t.Path, Remote: t.Remote, Set: t.Set, Release: t.Release, Namespace: t.Namespace, Named: t.Named}
+	job := Job{Path: t.Path, Remote: t.Remote, Set: t.Set, Release: t.Release, Namespace: t.Namespace, Basis: t.Basis, Cluster: AsksCluster}
 	for _, path := range t.ValueFiles {
 		file, err := s.Files.Read(path)
-		if err != nil {
+		if errors.Is(err, disk.ErrOutside) {
+			return unloadable(s.Files, t.Path, err)
+		} else if err != nil {
 			return nil, err
+		}
+		if t.Basis != render.Declared && NeedsOtherTool(s.Files, path) {
+			return render.FailHarmlessly(render.Unavailable, file.Line(1), "its values are a template, or encrypted").Output(), nil
 		}
 		job.Layers = append(job.Layers, FileLayer(file))
 	}
@@ -61,13 +72,13 @@ func (t *Target) Render(s *render.Session) (*render.Output, error) {
 	return output, err
 }
 
-// OwnValues lists the sets of values that a chart brings along: ci/*-values.yaml and values-*.yaml.
+// OwnValues lists the sets of values that a chart brings along.
 func OwnValues(files *render.Files, dir string) (paths []string) {
-	for _, folder := range []string{"ci", "."} {
+	for _, folder := range []string{"ci", ".", "values"} {
 		entries, _ := files.List(filepath.Join(dir, folder)) // most charts have no ci
 		for _, entry := range entries {
 			name := path.Join(folder, entry.Name())
-			if !entry.IsDir() && isOwnValues(name) && !needsOtherTool(files, filepath.Join(dir, name)) {
+			if !entry.IsDir() && isOwnValues(name) {
 				paths = append(paths, filepath.Join(dir, name))
 			}
 		}
@@ -75,17 +86,17 @@ func OwnValues(files *render.Files, dir string) (paths []string) {
 	return paths
 }
 
-// needsOtherTool reports whether values are a template, or encrypted.
-func needsOtherTool(files *render.Files, path string) bool {
+// NeedsOtherTool reports whether values are a template, or encrypted.
+func NeedsOtherTool(files *render.Files, path string) bool {
 	file, err := files.Read(path)
 	return err == nil && (file.IsTemplate() || file.IsSealed())
 }
 
+var ownValues = lazy(`^(?:(?:ci/)?(?:values[-._][^/]+|[^/]+[-._]values)|values/[^/]+|ci/values)\.ya?ml$`)
+
+// isOwnValues takes such as values-prod.yaml, prod.values.yaml, values/prod.yaml and ci/small-values.yaml.
 func isOwnValues(name string) bool {
-	return slices.ContainsFunc([]string{"ci/*-values.yaml", "ci/*-values.yml", "values-*.yaml", "values-*.yml"}, func(pattern string) bool {
-		matches, _ := path.Match(pattern, name) // the patterns are valid
-		return matches
-	})
+	return strings.Contains(name, "values") && ownValues().MatchString(name) && !strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), "values.schema")
 }
 
 // Survey reads just enough of a chart to plan its targets. A folder whose Chart.yaml is another tool's is no chart.

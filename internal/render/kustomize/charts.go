@@ -32,7 +32,7 @@ func (w *walker) findCharts(l *layer) {
 		}
 		chart := &inflated{entry: entry}
 		path := filepath.Join(l.dir, folder, name)
-		if exists, _ := w.files.Stat(filepath.Join(path, helm.ChartFile)); exists && w.isWithin(l, path) {
+		if exists, _ := w.files.Stat(filepath.Join(path, helm.ChartFile)); exists && w.reaches(l, path) {
 			chart.path = w.throughLinks(l, path)
 			w.charts = append(w.charts, helm.Folders(w.files, chart.path)...)
 		} else if !s.scalar("repo").IsSet() && s.scalar("name").IsSet() {
@@ -65,7 +65,7 @@ func (w *walker) inflate(l *layer) (err error) {
 		}
 		s := settingsOf(chart.entry)
 		job := helm.Job{
-			Path: chart.path, Layers: w.valuesOf(l, s), Named: true,
+			Path: chart.path, Layers: w.valuesOf(l, s),
 			Release:   cmp.Or(s.scalar("releaseName").Str(), s.scalar("nameTemplate").Str()),
 			Namespace: cmp.Or(s.scalar("namespace").Str(), l.scalar("namespace").Str()),
 		}

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -79,14 +77,12 @@ func (b *Build) explain(message string) *render.Failure {
 			without[s.Node] = true
 		}
 		response, err := b.call(without)
+		b.session.AbortUnlessRefused(err)
 		return err == nil && b.causeOf(response.Error) == cause
 	})
-	failure := render.Fail(render.Broken, b.layerAtFault(message), cause).Failure
+	failure := render.FailHarmlessly(render.Refused, b.layerAtFault(message), harmlessWords(cause))
 	if needed > 0 {
-		b.refine(failure, steps[needed-1])
-	}
-	if failure.Message == cause && b.mayShowSecret(failure) {
-		failure.Message = "kustomize fails on this; no more is shown, since it may feed a Secret"
+		b.refine(failure, steps[needed-1], cause)
 	}
 	return failure
 }
@@ -130,43 +126,8 @@ func (b *Build) layerAtFault(message string) render.Spot {
 	return b.job.At
 }
 
-// wrappers are what each level of a build puts before an error.
-var wrappers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^.*(` + strings.Join([]string{
-		`accumulation err='.*?': `,
-		`(recursed accumulation of|recursed merging from|couldn't make target for) path '.*?': `,
-		`accumulating (resources|components): `,
-		`accumulateDirectory: "?`,
-		`trouble configuring builtin \w+ with config: .*?\x60: `,
-		`merging from generator &\{.*?\}: `,
-	}, "|") + `)`)
-})
-
-// dumps are the Go values and the whole patches that some errors print.
-var dumps = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(id) resid\.ResId\{.*\}|(unable to parse SM or JSON patch) from \[.*`)
-})
-
-func (b *Build) causeOf(message string) string {
-	cause := strings.Join(strings.Fields(strings.ReplaceAll(message, `\"`, `"`)), " ")
-	// Where a resource is a file, the attempt to take it for a folder says nothing.
-	if before, _, isFile := strings.Cut(cause, "': must build at directory"); isFile {
-		parts := strings.Split(before, "accumulation err='")
-		cause = parts[len(parts)-1]
-	}
-	cause = wrappers().ReplaceAllLiteralString(cause, "")
-	cause = dumps().ReplaceAllString(cause, "$1$2")
-	cause = strings.Replace(cause, "id does not exist", "no earlier object has that name and namespace", 1)
-	if strings.Count(cause, `"`)%2 == 1 {
-		cause = strings.TrimRight(cause, `"\`)
-	}
-	cause = strings.ReplaceAll(cause, b.root.dir+string(filepath.Separator), "")
-	cause = strings.ReplaceAll(cause, cmp.Or(b.job.Root, filepath.Dir(b.root.dir))+string(filepath.Separator), "")
-	return syntax.Clip(cause, 400)
-}
-
 // refine moves a failure from an entry to the line within what that names.
-func (b *Build) refine(failure *render.Failure, s step) {
+func (b *Build) refine(failure *render.Failure, s step, cause string) {
 	failure.At = s.Spot()
 	documents := b.documentsOf(s.layer, s.Value)
 	for _, chart := range s.layer.charts {
@@ -190,22 +151,19 @@ func (b *Build) refine(failure *render.Failure, s step) {
 	if fault := cmp.Or(syntaxFault(documents), duplicateFault(documents)); fault != nil {
 		moveTo(fault.At)
 		failure.Message = fault.Message
-		if fault.At.File.IsTemplate() && !strings.EqualFold(s.Parent.Name(), "helmCharts") {
-			failure.Cause, failure.Message = render.Unavailable, filepath.Base(fault.At.File.Path)+" is a template"
-		}
 		return
 	}
 	for _, doc := range documents {
-		if strings.HasPrefix(failure.Message, "unable to parse") && lacksHead(doc.Root) {
+		if strings.HasPrefix(cause, "unable to parse") && lacksHead(doc.Root) {
 			failure.Message = "kind or metadata.name is missing, and a patch needs both even where it has a target"
 		}
-		if culprit := blamed(doc, failure.Message); culprit.Node != nil {
+		if culprit := blamed(doc, cause); culprit.Node != nil {
 			moveTo(culprit.Spot())
 			return
 		}
 	}
 	for n := range s.All() {
-		if n.IsScalar() && strings.EqualFold(n.Parent.Name(), "fieldPaths") && strings.Contains(failure.Message, n.Text) {
+		if n.IsScalar() && strings.EqualFold(n.Parent.Name(), "fieldPaths") && strings.Contains(cause, n.Text) {
 			failure.At = s.Doc.Value(n).Spot()
 		}
 	}
@@ -228,7 +186,7 @@ func (c *inflated) documents() (documents []*render.Document) {
 func syntaxFault(documents []*render.Document) *render.Failure {
 	for _, doc := range documents {
 		if doc.Err != nil {
-			return render.Fail(render.Broken, doc.Spot(doc.Err.Offset, doc.Err.Offset), doc.Err.Cause).Failure
+			return render.FailHarmlessly(render.Broken, doc.Spot(doc.Err.Offset, doc.Err.Offset), doc.Err.Cause)
 		}
 	}
 	return nil
@@ -238,7 +196,7 @@ func duplicateFault(documents []*render.Document) *render.Failure {
 	for _, doc := range documents {
 		for _, o := range doc.Overrides {
 			if !o.Loser.IsMerged() && !o.Winner.IsMerged() {
-				return render.Fail(render.Broken, doc.Value(o.Winner.Key).Spot(), "kustomize refuses a key that is there twice").Failure
+				return render.FailHarmlessly(render.Broken, doc.Value(o.Winner.Key).Spot(), "kustomize refuses a key that is there twice")
 			}
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 // Job is one build, for a target of any tool.
 type Job struct {
-	// Dir is the folder of the kustomization, and Root that of the repository, which no path may leave. Root may be "".
+	// Dir is the folder of the kustomization, and Root that of its repository, or "".
 	Dir, Root string
 	// At is the line that asks for the build.
 	At render.Spot
@@ -77,7 +77,7 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 	}
 	response, err := b.call(nil)
 	if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused {
-		b.output.Failure = render.Fail(render.TooLarge, j.At, refusal.Why).Failure
+		b.output.Failure = render.FailHarmlessly(render.TooLarge, j.At, refusal.Why)
 		return b.output, nil
 	} else if err != nil {
 		return nil, err
@@ -108,9 +108,12 @@ func (b *Build) prepare() error {
 			return err
 		}
 		for _, chart := range l.charts {
-			b.failure = cmp.Or(b.failure, chart.output.Failure)
+			if chart.output.Failure != nil {
+				b.keep(chart.output.Failure)
+			}
 			b.output.Stages = append(b.output.Stages, chart.output.Stages...)
 			b.output.Objections += chart.output.Objections
+			b.output.Release = cmp.Or(b.output.Release, chart.output.Release)
 		}
 	}
 	if b.failure == nil {

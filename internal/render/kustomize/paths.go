@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -19,7 +18,7 @@ func (w *walker) locate(l *layer, entry render.Value, name string) string {
 	if filepath.IsAbs(name) {
 		path = filepath.Clean(name)
 	}
-	if !w.isWithin(l, path) {
+	if !w.reaches(l, path) {
 		w.beyond = append(w.beyond, entry)
 		w.fail(render.Unavailable, entry.Spot(), "%s leads out of the repository", rule.Show(entry.Node))
 		return ""
@@ -45,13 +44,12 @@ func (w *walker) realPath(path string) string {
 	return resolved
 }
 
-// isWithin reports whether a path stays in the repository that names it, if there is one.
-func (w *walker) isWithin(l *layer, path string) bool {
-	root := w.job.Root
+// reaches reports whether a path stays in the repository that names it.
+func (w *walker) reaches(l *layer, path string) bool {
 	if l.home != nil {
-		root = l.home.dir
+		return w.files.Reaches(l.home.dir, path)
 	}
-	return root == "" || disk.IsBelow(w.realPath(root), w.realPath(path))
+	return w.files.Reaches(w.job.Dir, path)
 }
 
 // throughLinks gives a file the one name under which it is an input, even where the whole repository lies behind a link.
@@ -73,23 +71,11 @@ func (w *walker) missing(entry render.Value, path, how string) {
 		w.reads[path] = nil // so that a hook which is told of its deletion finds the build
 	case strings.Contains(entry.Text, "${") || strings.Contains(entry.Text, "{{"):
 		w.fail(render.Unavailable, entry.Spot(), "%s holds a placeholder", name)
-	case disk.IsIgnored(path):
-		w.fail(render.Unavailable, entry.Spot(), "%s is not there, and git ignores it; make it first", name)
-	case w.isInSubmodule(path):
-		w.fail(render.Unavailable, entry.Spot(), "%s is in a git submodule that is not checked out", name)
 	default:
-		w.fail(render.Broken, entry.Spot(), "%s %s", name, how)
+		cause, why := w.files.Absence(path)
+		if cause == render.Broken {
+			why = how
+		}
+		w.fail(cause, entry.Spot(), "%s %s", name, why)
 	}
-}
-
-// isInSubmodule looks for the empty folder that git leaves in the place of one.
-func (w *walker) isInSubmodule(path string) bool {
-	if w.job.Root == "" || !disk.Exists(filepath.Join(w.job.Root, ".gitmodules")) {
-		return false
-	}
-	for !disk.Exists(path) {
-		path = filepath.Dir(path)
-	}
-	entries, err := os.ReadDir(path)
-	return err == nil && len(entries) == 0
 }

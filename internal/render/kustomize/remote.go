@@ -87,9 +87,10 @@ func (w *walker) remote(l *layer, entry render.Value) (r resource, found bool) {
 	git := parseGit(entry.Text)
 	dir, err := w.session.Remote.Checkout(w.session.Context, git.repository, git.ref)
 	if err != nil {
-		w.fail(render.CauseOf(err), entry.Spot(), "%v", err)
+		w.keep(render.FailHarmlessly(render.CauseOfDownload(err), entry.Spot(), err.Error()))
 		return r, false
 	}
+	w.files.Admit(dir)
 	home := &checkout{dir: dir, name: render.Public(git.repository), at: entry.Spot()}
 	base := &layer{dir: filepath.Join(dir, git.folder), home: home}
 	if !disk.IsBelow(dir, base.dir) {
@@ -103,7 +104,8 @@ func (w *walker) remote(l *layer, entry render.Value) (r resource, found bool) {
 
 func (w *walker) mayDownload(entry render.Value) bool {
 	if w.session != nil && w.session.Remote == nil {
-		w.fail(render.Unavailable, entry.Spot(), "%s is remote%s", syntax.Clip(render.Public(entry.Text), 200), render.NeedsOnline)
+		why := syntax.Clip(render.Public(entry.Text), 200) + " is remote" + render.NeedsOnline
+		w.keep(render.FailHarmlessly(render.Unavailable, entry.Spot(), why))
 	}
 	return w.session != nil && w.session.Remote != nil
 }
@@ -115,7 +117,7 @@ func (w *walker) download(l *layer, entry render.Value) string {
 	}
 	file, err := w.session.Remote.File(w.session.Context, entry.Text)
 	if err != nil {
-		w.fail(render.CauseOf(err), entry.Spot(), "%v", err)
+		w.keep(render.FailHarmlessly(render.CauseOfDownload(err), entry.Spot(), err.Error()))
 		return ""
 	}
 	path := filepath.Join(l.dir, fmt.Sprintf("<download %d>", len(w.reads)))

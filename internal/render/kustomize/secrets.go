@@ -1,9 +1,9 @@
 package kustomize
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/secret"
@@ -24,6 +24,7 @@ func (b *Build) Secrets() (found render.Secrets) {
 			}
 		}
 		b.addChanges(&found, l)
+		b.addSettings(&found, l)
 		for _, chart := range l.charts {
 			if chart.output != nil && chart.output.Tracer != nil {
 				found.Join(chart.output.Secrets())
@@ -56,7 +57,7 @@ func addWritten(found *render.Secrets, file *render.File) {
 		}
 		found.Doubtful = append(found.Doubtful, file.Path)
 		for _, payload := range secret.Payload(doc.Document) {
-			found.Spots = append(found.Spots, doc.Spot(payload[0], payload[1]))
+			found.Spots = append(found.Spots, doc.Spot(payload.Start, payload.End))
 		}
 	}
 }
@@ -101,6 +102,16 @@ func (b *Build) addChanges(found *render.Secrets, l *layer) {
 		}
 		if copied := b.copied(l, replacement); copied.Node != nil {
 			found.Add(copied)
+		} else if b.output.Failure != nil {
+			b.addAllUnknown(found)
+		}
+	}
+}
+
+func (b *Build) addAllUnknown(found *render.Secrets) {
+	for _, file := range b.reads {
+		if file != nil && !slices.Contains(FileNames, filepath.Base(file.Path)) {
+			found.Unknown = append(found.Unknown, file.All())
 		}
 	}
 }
@@ -132,19 +143,3 @@ func (b *Build) maySelectSecret(selector render.Value) bool {
 	}
 	return slices.ContainsFunc(b.sources, func(s *source) bool { return s.Kind == "Secret" && subject{source: s}.isSelectedBy(selector) })
 }
-
-// mayShowSecret is for kustomize's errors, which quote what they fail on.
-func (b *Build) mayShowSecret(failure *render.Failure) bool {
-	secrets := b.Secrets()
-	isQuoted := func(text string) bool {
-		return len(text) >= render.ShortestSecret && strings.Contains(failure.Message, text)
-	}
-	if slices.ContainsFunc(secrets.Texts, isQuoted) {
-		return true
-	}
-	return slices.ContainsFunc(secrets.Spots, func(spot render.Spot) bool {
-		return slices.ContainsFunc(strings.FieldsFunc(spot.Text(), isSeparator), isQuoted)
-	})
-}
-
-func isSeparator(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`:=,"'{}[]`, r) }

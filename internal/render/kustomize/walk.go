@@ -80,11 +80,15 @@ func (j *Job) walk(files *render.Files, session *render.Session) (*walker, *laye
 	return w, root
 }
 
-// fail keeps the first failure, but lets a fault win over what is only not here.
-func (w *walker) fail(cause render.Cause, at render.Spot, format string, args ...any) {
-	if w.failure == nil || w.failure.Cause == render.Unavailable && cause != render.Unavailable {
-		w.failure = render.Fail(cause, at, fmt.Sprintf(format, args...)).Failure
+// keep takes the first failure, but lets a fault win over what is only not here.
+func (w *walker) keep(failure *render.Failure) {
+	if w.failure == nil || w.failure.Cause == render.Unavailable && failure.Cause != render.Unavailable {
+		w.failure = failure
 	}
+}
+
+func (w *walker) fail(cause render.Cause, at render.Spot, format string, args ...any) {
+	w.keep(render.Fail(cause, at, fmt.Sprintf(format, args...)))
 }
 
 // load reads a layer's kustomization, if it has one.
@@ -93,20 +97,14 @@ func (w *walker) load(l *layer) {
 	if path == "" {
 		return
 	}
-	if !w.isWithin(l, path) {
-		w.fail(render.Unavailable, w.job.At, "a link leads out of the repository from %s", filepath.Base(path))
-		return
-	}
 	w.note(l, path)
 	l.file = w.read(path, w.job.At)
 	if l.file == nil {
 		return
 	}
 	l.Settings, l.reads = settingsOf(l.file.Root()), append(l.reads, path)
-	if l.file.IsTemplate() {
-		w.fail(render.Unavailable, l.file.Line(1), "the kustomization is a template")
-	} else if fault := syntaxFault(l.file.Documents()[:min(1, len(l.file.Documents()))]); fault != nil {
-		w.fail(render.Broken, fault.At, "%s", fault.Message)
+	if fault := syntaxFault(l.file.Documents()[:min(1, len(l.file.Documents()))]); fault != nil {
+		w.keep(fault)
 	}
 }
 
@@ -126,7 +124,7 @@ func (w *walker) read(path string, at render.Spot) *render.File {
 	if w.reads[path] == nil {
 		file, err := w.files.Read(path)
 		if err != nil {
-			w.fail(render.Broken, at, "%s", strings.ReplaceAll(err.Error(), path, filepath.Base(path)))
+			w.fail(render.CauseOfRead(err), at, "%s", strings.ReplaceAll(err.Error(), path, filepath.Base(path)))
 			return nil
 		}
 		w.reads[path] = file
@@ -222,7 +220,8 @@ func (w *walker) configurations(l *layer, entries []render.Value) (configs []ren
 			head := render.HeadOf(config.Node)
 			isPlugin := head.APIVersion != "builtin" && head.APIVersion != "" || head.Kind == "HelmChartInflationGenerator"
 			if isPlugin {
-				w.fail(render.Unavailable, entry.Spot(), "it needs the plugin or function %s, and those are never run", rule.Shorten(head.Kind))
+				why := "it needs the plugin or function " + rule.Shorten(head.Kind) + ", and those are never run"
+				w.keep(render.FailHarmlessly(render.Unavailable, entry.Spot(), why))
 			}
 		}
 		configs = append(configs, found...)

@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -15,9 +16,11 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/kubetrue/kubetrue/internal/interrupt"
 )
 
-// The limits on one render.
+// The limits on one render. Its time is that on a CPU, so that neither a busy machine nor a pause counts.
 const (
 	MaxTime   = 15 * time.Second
 	MaxMemory = 512 << 20
@@ -27,6 +30,9 @@ const (
 type Refusal struct{ Why string }
 
 func (r *Refusal) Error() string { return r.Why }
+
+// ErrKilled is the error of a render that was ended from outside, which says nothing of its sources.
+var ErrKilled = errors.New("a process that renders was killed, perhaps for lack of memory")
 
 // Pool has a worker for each core, started on demand. It is safe for concurrent use.
 type Pool struct {
@@ -45,6 +51,8 @@ type worker struct {
 	in      *bufio.Writer
 	encoder *gob.Encoder
 	decoder *gob.Decoder
+	// stop ends the process, and waits for it.
+	stop func()
 	// topic is what it worked on last, and so has in its caches.
 	topic string
 }
@@ -63,9 +71,7 @@ func Call[Response, Request any](ctx context.Context, p *Pool, job, topic string
 		return response, fmt.Errorf("cannot start a process for rendering: %w", err)
 	}
 	p.calls.Add(1)
-	limited, cancel := context.WithTimeout(ctx, MaxTime)
-	defer cancel()
-	spare := context.AfterFunc(limited, w.kill)
+	spare := context.AfterFunc(ctx, w.kill)
 	err = errors.Join(w.encoder.Encode(job), w.encoder.Encode(request(w.topic == topic)), w.in.Flush())
 	if err == nil {
 		err = w.decoder.Decode(&response)
@@ -74,16 +80,20 @@ func Call[Response, Request any](ctx context.Context, p *Pool, job, topic string
 		p.giveBack(w, topic)
 		return response, nil
 	}
-	status := w.stop()
-	switch {
-	case ctx.Err() != nil:
-		return response, ctx.Err()
-	case limited.Err() != nil:
-		return response, &Refusal{fmt.Sprintf("rendering takes more than the limit of %v", MaxTime)}
-	case status == exitTooLarge:
-		return response, &Refusal{fmt.Sprintf("rendering takes more than the limit of %d MiB of memory", MaxMemory>>20)}
+	w.stop()
+	return response, cmp.Or(ctx.Err(), causeOf(w.process.ProcessState))
+}
+
+func causeOf(end *os.ProcessState) error {
+	switch end.ExitCode() {
+	case exitTooSlow:
+		return &Refusal{fmt.Sprintf("rendering takes more than the limit of %v", MaxTime)}
+	case exitTooLarge:
+		return &Refusal{fmt.Sprintf("rendering takes more than the limit of %d MiB of memory", MaxMemory>>20)}
+	case exitCrashed:
+		return &Refusal{"rendering crashed, as it does on endless recursion or for lack of memory"}
 	}
-	return response, &Refusal{"rendering crashed, as it does on endless recursion or for lack of memory"}
+	return ErrKilled
 }
 
 // Calls counts the jobs so far.
@@ -134,13 +144,16 @@ func start() (*worker, error) {
 	}
 	w.in = bufio.NewWriterSize(in, 64<<10)
 	w.encoder, w.decoder = gob.NewEncoder(w.in), gob.NewDecoder(out)
-	return w, w.process.Start()
+	release := interrupt.Hold()
+	defer release()
+	if err := w.process.Start(); err != nil {
+		return nil, err
+	}
+	w.stop = interrupt.Defer(func() {
+		w.kill()
+		_ = w.process.Wait() // its state says it all
+	})
+	return w, nil
 }
 
 func (w *worker) kill() { _ = w.process.Process.Kill() } // it may have ended
-
-func (w *worker) stop() (status int) {
-	w.kill()
-	_ = w.process.Wait() // the status says it all
-	return w.process.ProcessState.ExitCode()
-}

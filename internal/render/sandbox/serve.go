@@ -3,14 +3,19 @@ package sandbox
 import (
 	"encoding/gob"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
 )
 
+const workerVariable = "KUBETRUE_RENDER_WORKER"
+
+// The exit statuses of a worker. The first is that of Go's runtime.
 const (
-	workerVariable = "KUBETRUE_RENDER_WORKER"
-	exitTooLarge   = 3
+	exitCrashed = iota + 2
+	exitTooLarge
+	exitTooSlow
 )
 
 // Job reads a request and writes its response.
@@ -39,13 +44,16 @@ func Serve(jobs map[string]Job) {
 	in, out := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	// Whatever a library prints must not mix with the responses.
 	os.Stdout = os.Stderr
+	// A terminal's Ctrl-C reaches the pool too, which then ends its workers.
+	signal.Ignore(os.Interrupt)
+	pool := os.Getppid()
 	for {
 		var name string
 		if in.Decode(&name) != nil {
 			os.Exit(0)
 		}
 		done := make(chan struct{})
-		go watch(done)
+		go watch(pool, done)
 		if jobs[name](in, out) != nil {
 			os.Exit(1)
 		}
@@ -53,21 +61,28 @@ func Serve(jobs map[string]Job) {
 	}
 }
 
-// watch ends a job that grows too large, or that has outlived its pool.
-func watch(done <-chan struct{}) {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	ticks, orphaned := time.Tick(10*time.Millisecond), time.After(2*MaxTime)
+// watch ends a job that goes past a limit, or that has outlived the process of its pool.
+func watch(pool int, done <-chan struct{}) {
+	start, ticks := cpuTime(), time.Tick(10*time.Millisecond)
 	for {
 		select {
 		case <-done:
 			return
-		case <-orphaned:
-			os.Exit(1)
 		case <-ticks:
-			metrics.Read(samples)
-			if samples[0].Value.Uint64()-samples[1].Value.Uint64() > MaxMemory {
-				os.Exit(exitTooLarge)
-			}
+		}
+		switch {
+		case os.Getppid() != pool:
+			os.Exit(1)
+		case cpuTime()-start > MaxTime:
+			os.Exit(exitTooSlow)
+		case memoryInUse() > MaxMemory:
+			os.Exit(exitTooLarge)
 		}
 	}
+}
+
+func memoryInUse() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64() - samples[1].Value.Uint64()
 }

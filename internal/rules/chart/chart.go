@@ -15,19 +15,22 @@ import (
 
 // Rules lists the rules of this package.
 func Rules() []*rule.Rule {
-	return []*rule.Rule{retyped, swallowed, quotedFalse, unread, goValue, doubleEncoding, versionInSelector, valuesSchema}
+	return []*rule.Rule{retyped, swallowed, quotedFalse, unread, goValue, doubleEncoding, versionInSelector, unknownHook, valuesSchema}
 }
 
-// Judge gives the remarks on a chart that has rendered.
+// Judge gives the remarks on a chart. Where it has not rendered, only its schema can tell any.
 func Judge(r *helm.Rendering) []render.Remark {
 	j := &judge{Rendering: r}
+	j.schemaFaults()
+	if r.HasFailed() {
+		return j.Remarks
+	}
 	for index, text := range r.Texts() {
 		// A CRD is large, and takes nothing from the values that could matter here.
 		if !strings.Contains(text[:min(len(text), 500)], "kind: CustomResourceDefinition") {
 			j.objects = append(j.objects, &object{rendering: r, index: index, text: text})
 		}
 	}
-	j.schemaFaults()
 	j.duplicateKeys()
 	j.unreadKeys()
 	j.retypedValues()
@@ -36,6 +39,7 @@ func Judge(r *helm.Rendering) []render.Remark {
 	j.goValues()
 	j.doubleEncodings()
 	j.versionsInSelectors()
+	j.unknownHooks()
 	return j.Remarks
 }
 

@@ -92,7 +92,7 @@ func (j *judge) retypedValue(o *object, p helm.Print) {
 	remark := j.Warn(retyped, v.Spot(), "%s %s is printed as %s", rule.Label(v.Node), rule.Show(v.Node), v.Printed())
 	o.about(remark, n)
 	relate(remark, p.Action, finding.TheTemplate)
-	remark.Repairs = []render.Repair{j.Quoting(v)}
+	remark.Repairs = []render.Repair{helm.Quoting(v)}
 }
 
 // wantsWord reports whether a yes or a no stands where the chart has a text, and so is no switch.

@@ -40,7 +40,7 @@ func (j *judge) schemaFaults() {
 		}
 		path := strings.Join(fault.Path, ".")
 		remark := j.Warn(valuesSchema, at, "%s %s, says values.schema.json", cmp.Or(path, "the values"), fault.Message)
-		remark.Severity, remark.Path = rule.Error, path
+		remark.Severity, remark.Path, remark.IsHarmless = rule.Error, path, true
 		if isWritten(v) {
 			remark.Repairs = retyping(v, fault.Wanted)
 		} else {
@@ -60,7 +60,7 @@ func retyping(v *helm.Value, wanted []string) []render.Repair {
 	case v.Kind == syntax.String && fitsUnquoted && json.Valid([]byte(v.Str())):
 		repair = render.Repair{Description: v.Text, Edits: v.Doc.Edits(edit.Set(v.Node, v.Text))}
 	case v.IsScalar() && slices.Contains(wanted, "string"):
-		repair = render.Repair{Description: syntax.Quote(v.Text), Edits: v.Doc.Edits(edit.SetString(v.Node, v.Text)), Respells: [2]string{v.Printed(), v.Text}}
+		repair = helm.Quoting(v)
 	default:
 		return nil
 	}

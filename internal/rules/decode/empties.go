@@ -104,6 +104,7 @@ func (w *walker) null(n *syntax.Node, t *schema.Type) {
 		f = w.Warnf(nullValue, n, "%s is null, which the server reads as %s", rule.Label(n), zeroOf(t))
 	}
 	f.Remove(rule.Unsafe)
+	f.Fix.TakesEmptyText = t.Kind == schema.String || t.Kind == schema.Bytes
 }
 
 func zeroOf(t *schema.Type) string {

@@ -91,7 +91,7 @@ func (j *judge) quotes(pair kustomize.Pair) {
 	remark := j.Warn(envQuotes, pair.Value, "the quotes become a part of the value of %s", rule.Shorten(pair.Key))
 	remark.Repairs = []render.Repair{{
 		At: pair.Value, Description: "take the quotes away", Unsafe: true,
-		Edits: []render.Edit{{Spot: pair.Value, Text: inner}}, Respells: [2]string{text, inner},
+		Edits: []render.Edit{{Spot: pair.Value, Text: inner}}, Respells: render.Respelling{Old: text, New: inner},
 	}}
 }
 

@@ -1,16 +1,38 @@
 package execute
 
 import (
+	"crypto/ed25519"
+	"crypto/x509"
 	"encoding/base64"
+	"encoding/pem"
 	"maps"
+	"math/big"
 	"math/rand/v2"
 	"slices"
+	"strings"
+	"sync"
 	"text/template"
 	"time"
+
+	"github.com/Masterminds/sprig/v3"
+
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // certificate has the fields of Sprig's.
 type certificate struct{ Cert, Key string }
+
+// keyPair is a true one, since the server looks into a TLS Secret. Ed25519 needs no chance, and takes no time.
+var keyPair = sync.OnceValue(func() certificate {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	subject := &x509.Certificate{SerialNumber: big.NewInt(1)}
+	signed, _ := x509.CreateCertificate(nil, subject, subject, key.Public(), key) // its inputs never change
+	packed, _ := x509.MarshalPKCS8PrivateKey(key)
+	return certificate{
+		Cert: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})),
+		Key:  string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: packed})),
+	}
+})
 
 // repeatableFunctions stand in for those that would make one render differ from the next.
 // What they give has the form of the real thing, and never happens to read as a number.
@@ -28,10 +50,7 @@ func repeatableFunctions() template.FuncMap {
 	// Without n, o and y, no word is a boolean or a null.
 	letters := pick("bcdfghjkmpqrstvwxz")
 	encoded := func(count int) string { return base64.StdEncoding.EncodeToString([]byte(letters(count))) }
-	block := func(kind string) string {
-		return "-----BEGIN " + kind + "-----\n" + encoded(48) + "\n-----END " + kind + "-----\n"
-	}
-	certify := func(...any) certificate { return certificate{block("CERTIFICATE"), block("RSA PRIVATE KEY")} }
+	certify := func(...any) certificate { return keyPair() }
 	hash := func(string) string { return "$2a$10$" + letters(53) }
 	hex := pick("abcdef")
 	return template.FuncMap{
@@ -44,7 +63,7 @@ func repeatableFunctions() template.FuncMap {
 
 		"genCA": certify, "genCAWithKey": certify, "genSelfSignedCert": certify, "genSelfSignedCertWithKey": certify,
 		"genSignedCert": certify, "genSignedCertWithKey": certify, "buildCustomCert": certify,
-		"genPrivateKey": func(string) string { return block("RSA PRIVATE KEY") },
+		"genPrivateKey": func(string) string { return keyPair().Key },
 		"bcrypt":        hash,
 		"htpasswd":      func(user, password string) string { return user + ":" + hash(password) },
 		"encryptAES":    func(_, text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) },
@@ -71,4 +90,12 @@ func sortedValues(dict map[string]any) []any {
 		values = append(values, dict[key])
 	}
 	return values
+}
+
+// IsNearFunction reports whether a word is nearly the name of one, and so no piece of a password.
+func IsNearFunction(word string) bool {
+	helms := []string{"include", "tpl", "required", "lookup", "toYaml", "fromYaml", "toToml", "printf", "print", "index", "len"}
+	return slices.ContainsFunc(slices.AppendSeq(helms, maps.Keys(sprig.TxtFuncMap())), func(name string) bool {
+		return schema.Distance(strings.ToLower(word), strings.ToLower(name)) <= 1+len(name)/6
+	})
 }

@@ -23,14 +23,25 @@ type step struct {
 	// isPlain is set where the pipeline is one reference, so that its result is that very value.
 	isPlain  bool
 	declares []string
+	// isAssignment is set where those variables were there before.
+	isAssignment bool
 	// fills has the variables whose dictionaries the action writes into.
 	fills []string
-	// scope is the with or range that sets the dot, or nil.
-	scope *step
+	// assigns has the variables that the arms of a branch may change.
+	assigns []string
+	// changesShared is set where the action writes into a dictionary that no variable holds, such as the values.
+	changesShared bool
+	// literals has the strings in the action.
+	literals []string
+	requires bool
+	surroundings
 	// field is the key under which the body of an if or a with prints the value that it tests.
 	field  string
 	source string
 }
+
+// surroundings has the innermost branch around a step, and the with or range that sets its dot. Both may be nil.
+type surroundings struct{ branch, scope *step }
 
 // script is a chart's templates in the form that tells a recorder of every step.
 type script struct {
@@ -95,7 +106,7 @@ func (w *rewriter) tree(name string, tree *parse.Tree, isDefine bool) {
 		w.write("%s", tree.Root) // it must stay empty, or it would replace another of its name
 	} else {
 		w.write("{{_open .}}")
-		w.list(tree.Root, nil)
+		w.list(tree.Root, surroundings{})
 		w.write("{{_close}}")
 	}
 	if isDefine {
@@ -103,28 +114,28 @@ func (w *rewriter) tree(name string, tree *parse.Tree, isDefine bool) {
 	}
 }
 
-func (w *rewriter) list(list *parse.ListNode, scope *step) {
+func (w *rewriter) list(list *parse.ListNode, around surroundings) {
 	for _, node := range list.Nodes {
 		switch n := node.(type) {
 		case *parse.TextNode:
 			start := w.margin + int32(n.Pos)
 			w.write("{{_text %d}}", w.script.add(&step{Site: Site{w.file, start, start + int32(len(n.Text))}, literal: string(n.Text)}))
 		case *parse.ActionNode:
-			w.begin(n, n.Pipe, scope)
+			w.begin(n, n.Pipe, around)
 			if len(n.Pipe.Decl) > 0 {
 				w.write("%s", n)
 			} else {
 				w.write("{{%s | _print}}", n.Pipe)
 			}
 		case *parse.TemplateNode:
-			w.begin(n, n.Pipe, scope)
+			w.begin(n, n.Pipe, around)
 			w.write("%s{{_included}}", n)
 		case *parse.IfNode:
-			w.branch("if", &n.BranchNode, scope)
+			w.branch("if", &n.BranchNode, around)
 		case *parse.WithNode:
-			w.branch("with", &n.BranchNode, scope)
+			w.branch("with", &n.BranchNode, around)
 		case *parse.RangeNode:
-			w.branch("range", &n.BranchNode, scope)
+			w.branch("range", &n.BranchNode, around)
 		default:
 			w.write("%s", n)
 		}
@@ -132,9 +143,9 @@ func (w *rewriter) list(list *parse.ListNode, scope *step) {
 }
 
 // begin comes before an action, and hands the recorder all that the action's references start from.
-func (w *rewriter) begin(node parse.Node, pipe *parse.PipeNode, scope *step) (s *step, number int) {
+func (w *rewriter) begin(node parse.Node, pipe *parse.PipeNode, around surroundings) (s *step, number int) {
 	start, end := gotemplate.Extent(w.source, int(node.Position()))
-	s = &step{Site: Site{w.file, w.margin + int32(start), w.margin + int32(end)}, refs: gotemplate.Refs(pipe), scope: scope, source: w.source[start:end]}
+	s = &step{Site: Site{w.file, w.margin + int32(start), w.margin + int32(end)}, refs: gotemplate.Refs(pipe), surroundings: around, source: w.source[start:end]}
 	_, s.isPlain = gotemplate.RefOf(pipe)
 	for _, ref := range s.refs {
 		if !slices.Contains(s.bases, ref.Base) {
@@ -144,29 +155,38 @@ func (w *rewriter) begin(node parse.Node, pipe *parse.PipeNode, scope *step) (s 
 	for i := 0; pipe != nil && i < len(pipe.Decl); i++ {
 		s.declares = append(s.declares, pipe.Decl[i].Ident[0])
 	}
-	s.fills = gotemplate.Filled(pipe)
+	s.fills, s.changesShared = gotemplate.Filled(pipe)
+	s.literals, s.requires = gotemplate.Strings(pipe), gotemplate.Calls(pipe, "required")
+	s.isAssignment = pipe != nil && pipe.IsAssign
+	changed := s.fills
+	if s.isAssignment {
+		changed = slices.Concat(changed, s.declares)
+	}
+	for branch := around.branch; branch != nil; branch = branch.branch {
+		branch.assigns = append(branch.assigns, changed...)
+	}
 	number = w.script.add(s)
 	w.write("{{_begin %d %s}}", number, strings.Join(s.bases, " "))
 	return s, number
 }
 
-func (w *rewriter) branch(keyword string, n *parse.BranchNode, scope *step) {
-	s, number := w.begin(n, n.Pipe, scope)
-	w.write("{{%s %s}}", keyword, n.Pipe)
-	inner := s
+func (w *rewriter) branch(keyword string, n *parse.BranchNode, around surroundings) {
+	s, number := w.begin(n, n.Pipe, around)
+	w.write("{{%s %s}}{{_arm %d true}}", keyword, n.Pipe, number)
+	taken := surroundings{branch: s, scope: s}
 	switch keyword {
 	case "if":
-		inner = scope
+		taken.scope = around.scope
 		s.field = guardedField(n, s.refs)
 	case "with":
 		s.field = guardedField(n, []gotemplate.Ref{{Base: "."}})
 	case "range":
 		w.write("{{_item %d}}", number)
 	}
-	w.list(n.List, inner)
+	w.list(n.List, taken)
+	w.write("{{else}}{{_arm %d false}}", number)
 	if n.ElseList != nil {
-		w.write("{{else}}")
-		w.list(n.ElseList, scope)
+		w.list(n.ElseList, surroundings{branch: s, scope: around.scope})
 	}
 	w.write("{{end}}")
 }

@@ -18,7 +18,9 @@ type Request struct {
 	Release, Namespace string
 	KubeVersion        string
 	APIVersions        []string
-	Record             bool
+	// SkipsSchemas is as Helm's --skip-schema-validation.
+	SkipsSchemas bool
+	Record       bool
 }
 
 // Chart is the files of a chart, but those of its subcharts.
@@ -46,10 +48,56 @@ type Response struct {
 	Missing      []Dependency
 	SchemaFaults []SchemaFault
 	Failure      *Failure
-	// Swallowed is a part of the record, and so is Last, the action at which a render has failed.
-	Swallowed []Swallowed
-	Last      Piece
+	Record       Record
 }
+
+// Record is what a render has done, besides the pieces of its outputs.
+type Record struct {
+	// IsWhole is set where it was asked for, and the render has come to its end.
+	IsWhole   bool
+	Swallowed []Swallowed
+	// Arms has those that were entered. Route is a hash of all decisions in their order, and says nothing of their places.
+	Arms  map[Arm]bool
+	Route uint64
+	// Stop is set where a template has failed.
+	Stop *Stop
+}
+
+// Arm is one of the two ways through an if, a with or a range.
+type Arm struct {
+	// Root is the action that has included the define, if the branch lies in one.
+	Root, Branch Site
+	IsTaken      bool
+}
+
+// Stop is the action at which a render has failed.
+type Stop struct {
+	Piece
+	// Literals has its strings. Requires is set where it calls required.
+	Literals []string
+	Requires bool
+	// Inputs has what the action hangs on, and Conditions the same for each branch around it, the innermost first.
+	Inputs     Inputs
+	Conditions []Inputs
+}
+
+// Inputs is all that has had a say in a result.
+type Inputs struct {
+	Reads []Read
+	Facts Facts
+}
+
+// Facts is a set of what a template may ask besides its values.
+type Facts uint8
+
+const (
+	// Release is its name and namespace.
+	Release Facts = 1 << iota
+	KubeVersion
+	// Lookup is the cluster's objects, and APIs is those of its API versions that we do not know it to have.
+	Lookup
+	APIs
+)
 
 // Output is the text that one template gave.
 type Output struct {
@@ -74,24 +122,45 @@ type Dependency struct {
 
 // SchemaFault is a value that a values.schema.json refuses.
 type SchemaFault struct {
-	Path    []string
+	Path []string
+	// Message quotes only the schema.
 	Message string
 	// Absent is set where the value is missing or empty. Wanted lists the types that would do, where it has another.
 	Absent bool
 	Wanted []string
 }
 
+// Step is a part of a render.
+type Step uint8
+
+// The steps in their order.
+const (
+	Loading Step = iota
+	ReadingValues
+	Assigning
+	Merging
+	ReadingSchema
+	Parsing
+	Executing
+	Printing
+)
+
 // Failure is an error of Helm's.
 type Failure struct {
+	Step Step
+	// Message is Helm's own, and may quote any value. For a schema it is ours.
 	Message string
-	// File is 0 where Helm names no template, and Values counts from 1 where it cannot read those.
-	File   FileID
-	Values int
-	// Line counts from 1, and Column counts bytes from 0.
-	Line, Column int
-	// Expression is the one that could not be evaluated, and Deliberate is set where the chart itself calls for the failure.
+	// File is 0 where Helm names none. Layer is the index of the values that it cannot read.
+	File  FileID
+	Layer int
+	// Line counts from 1. Pointer leads into a schema.
+	Line    int
+	Pointer []string
+	// Expression is the one that could not be evaluated. IsInText is set where it comes from a text that tpl was given.
 	Expression string
-	Deliberate bool
+	IsInText   bool
+	// IsDeliberate is set where the chart itself calls for the failure.
+	IsDeliberate bool
 }
 
 // Site is a range of a template.

@@ -24,13 +24,18 @@ type recorder struct {
 	// frames are the templates that are being executed, the innermost last.
 	frames []*frame
 
-	outputs   map[string][]Piece
-	swallowed []Swallowed
+	apiVersions []string
+	// sharedWrites has the actions that may have had a say in any later one.
+	sharedWrites []*action
+
+	outputs map[string][]Piece
+	Record
 }
 
 type frame struct {
-	name   string
-	pieces []Piece
+	name    string
+	pieces  []Piece
+	actions []*action
 	// current is the action that is being evaluated.
 	current *action
 	// dot is the action that passed the template its argument. Variables and scopes have the one that last set each.
@@ -42,14 +47,18 @@ type frame struct {
 type action struct {
 	Piece
 	step *step
+	// facts has those that it asks itself, and causes the actions whose results have had a say in it.
+	facts  Facts
+	causes []*action
 	// ranged is what a range goes over, and items counts its turns.
 	ranged []Read
 	keys   []string
 	items  int
 }
 
-func newRecorder(s *script, values map[string]any) *recorder {
-	r := &recorder{script: s, values: values, paths: map[unsafe.Pointer][]string{}, outputs: map[string][]Piece{}}
+func newRecorder(s *script, values map[string]any, apiVersions []string) *recorder {
+	r := &recorder{script: s, values: values, apiVersions: apiVersions, paths: map[unsafe.Pointer][]string{}, outputs: map[string][]Piece{}}
+	r.Arms = map[Arm]bool{}
 	r.index(values, nil)
 	return r
 }
@@ -104,17 +113,11 @@ func (r *recorder) lookUp(path []string) (value any, found bool) {
 
 func (r *recorder) top() *frame { return r.frames[len(r.frames)-1] }
 
-func (r *recorder) last() Piece {
-	if len(r.frames) == 0 || r.top().current == nil {
-		return Piece{}
-	}
-	return r.top().current.Piece
-}
-
 func (r *recorder) functions() template.FuncMap {
 	fallBack := sprig.TxtFuncMap()["default"].(func(any, ...any) any)
 	return template.FuncMap{
 		"_open": r.open, "_close": r.close, "_text": r.text, "_begin": r.begin, "_print": r.print, "_included": r.included, "_item": r.item,
+		"_arm": r.arm, "lookup": r.askCluster,
 		"default": func(fallback any, given ...any) any {
 			result := fallBack(fallback, given...)
 			if len(given) > 0 && isZero(given[0]) && fallBack(nil, result) != nil {
@@ -130,7 +133,7 @@ func (r *recorder) open(dot any) string {
 	if len(r.frames) == 0 {
 		f.name, _ = asMap(asMap(dot)["Template"])["Name"].(string)
 	} else {
-		f.dot = &action{Piece: Piece{Reads: r.top().current.Reads}}
+		f.dot = &action{Piece: Piece{Reads: r.top().current.Reads}, causes: slices.Clone(r.top().current.causes)}
 	}
 	f.variables["$"] = f.dot
 	r.frames = append(r.frames, f)
@@ -145,6 +148,7 @@ func (r *recorder) close() string {
 	} else {
 		caller := r.top().current
 		caller.Inner = append(caller.Inner, done.pieces)
+		caller.causes = append(caller.causes, done.actions...)
 	}
 	return ""
 }
@@ -162,19 +166,23 @@ func (r *recorder) begin(number int, bases ...any) string {
 		origin := f.originOf(ref.Base, s.scope)
 		reads, isDirect := r.resolve(bases[slices.Index(s.bases, ref.Base)], ref.Keys, origin)
 		a.Reads = appendNew(a.Reads, reads)
+		a.facts |= r.factsOf(ref, s)
+		if !isDirect {
+			a.causes = append(a.causes, origin)
+		}
 		if !isDirect && len(ref.Keys) == 0 {
 			a.Inner = append(a.Inner, origin.Inner...)
 		}
 	}
-	f.current, f.scopes[s] = a, a
+	f.current, f.scopes[s], f.actions = a, a, append(f.actions, a)
 	for _, name := range s.declares {
 		f.variables[name] = a
 	}
 	for _, name := range s.fills {
-		filled := *f.originOf(name, s.scope)
+		filled := f.influence(name, a)
 		filled.Reads = appendNew(slices.Clip(filled.Reads), a.Reads)
-		f.variables[name] = &filled
 	}
+	r.noteChanges(a)
 	if s.field != "" && s.isPlain && len(a.Reads) == 1 {
 		tested, _ := r.lookUp(a.Reads[0].Path)
 		r.swallow("", s.field, tested)
@@ -298,7 +306,7 @@ func (r *recorder) swallow(instead, field string, zero any) {
 	for _, read := range a.Reads {
 		value, _ := r.lookUp(read.Path)
 		if isZero(zero) && isZero(value) && value == zero {
-			r.swallowed = append(r.swallowed, Swallowed{a.Site, read.Path, instead, field, strings.Contains(a.step.source, instead)})
+			r.Swallowed = append(r.Swallowed, Swallowed{a.Site, read.Path, instead, field, strings.Contains(a.step.source, instead)})
 			return
 		}
 	}

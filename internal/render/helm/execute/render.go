@@ -3,7 +3,6 @@ package execute
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -19,11 +18,8 @@ import (
 	"helm.sh/helm/v4/pkg/strvals"
 )
 
-// maxOutput is far above what Helm can store as a release.
-const maxOutput = 64 << 20
-
-// ErrTooMuch is the message of the failure for more than that.
-const ErrTooMuch = "the output is larger than the limit of 64 MiB"
+// MaxOutput is far above what Helm can store as a release.
+const MaxOutput = 64 << 20
 
 // Renderer keeps the last chart that it has loaded. It is not safe for concurrent use.
 type Renderer struct {
@@ -33,6 +29,8 @@ type Renderer struct {
 	unloadable *Failure
 	// ids has each template, and the first file of each chart's Raw, which stands for its Chart.yaml.
 	ids map[*common.File]FileID
+	// schemaIDs has that of each chart's values.schema.json, by the same first file.
+	schemaIDs map[*common.File]FileID
 	// margins has the length of the byte order mark that Helm takes off a template.
 	margins map[FileID]int32
 	schemas schemas
@@ -58,7 +56,7 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 	}
 	c := copyChart(r.chart)
 	if err := chartutil.ProcessDependencies(c, values); err != nil {
-		return &Failure{Message: err.Error()}
+		return &Failure{Step: Merging, Message: err.Error()}
 	}
 	templates := map[string]FileID{}
 	r.survey(c, nil, response, templates)
@@ -67,24 +65,30 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 	}
 	top, err := renderValues(c, values, request)
 	if err != nil {
-		return &Failure{Message: err.Error(), Deliberate: true}
+		return &Failure{Step: Merging, Message: err.Error()}
 	}
 	merged := top["Values"].(common.Values)
-	response.SchemaFaults = r.schemas.validate(c, merged, nil)
+	if !request.SkipsSchemas {
+		response.SchemaFaults, failure = r.validate(c, merged, nil)
+	}
+	if failure != nil {
+		return failure
+	}
 
 	helm := engine.Engine{CustomTemplateFuncs: repeatableFunctions()}
 	record := &recorder{}
 	if request.Record {
-		record = newRecorder(r.script, merged)
+		record = newRecorder(r.script, merged, request.APIVersions)
 		r.instrument(c)
 		maps.Copy(helm.CustomTemplateFuncs, record.functions())
 	}
 	texts, err := helm.RenderWithContext(context.Background(), c, top)
+	response.Record = record.Record
 	if err != nil {
-		response.Last = record.last()
+		response.Record.Stop = record.stop()
 		return failureOf(err, templates)
 	}
-	response.Swallowed = record.swallowed
+	response.Record.IsWhole = request.Record
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && strings.TrimSpace(texts[name]) != "" {
@@ -92,16 +96,17 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 			size += len(texts[name])
 		}
 	}
-	if size > maxOutput {
+	if size > MaxOutput {
 		response.Outputs = nil
-		return &Failure{Message: ErrTooMuch}
+		return &Failure{Step: Printing}
 	}
 	return nil
 }
 
 func (r *Renderer) load(request Request) {
 	*r = Renderer{
-		chartID: request.ChartID, ids: map[*common.File]FileID{}, margins: map[FileID]int32{}, schemas: schemas{}, script: newScript(),
+		chartID: request.ChartID, ids: map[*common.File]FileID{}, schemaIDs: map[*common.File]FileID{},
+		margins: map[FileID]int32{}, schemas: schemas{}, script: newScript(),
 	}
 	r.chart, r.unloadable = r.loadChart(request.Chart)
 }
@@ -117,9 +122,10 @@ func (r *Renderer) loadChart(source Chart) (*chart.Chart, *Failure) {
 	c, err := loader.LoadFiles(files)
 	if err != nil {
 		name, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "cannot load "), ":")
-		return nil, &Failure{Message: err.Error(), File: cmp.Or(byName[name], byName["Chart.yaml"])}
+		return nil, &Failure{Step: Loading, Message: err.Error(), File: cmp.Or(byName[name], byName["Chart.yaml"])}
 	}
 	r.ids[c.Raw[0]] = byName["Chart.yaml"]
+	r.schemaIDs[c.Raw[0]] = byName["values.schema.json"]
 	for _, template := range c.Templates {
 		r.ids[template] = byName[template.Name]
 	}
@@ -153,7 +159,7 @@ func mergeValues(request Request) (map[string]any, *Failure) {
 	for i, text := range request.Values {
 		layer, err := loader.LoadValues(strings.NewReader(text))
 		if err != nil {
-			return nil, &Failure{Message: err.Error(), Values: i + 1}
+			return nil, &Failure{Step: ReadingValues, Layer: i}
 		}
 		values = loader.MergeMaps(values, layer)
 	}
@@ -163,7 +169,7 @@ func mergeValues(request Request) (map[string]any, *Failure) {
 			parse = strvals.ParseIntoString
 		}
 		if err := parse(assignment, values); err != nil {
-			return nil, &Failure{Message: "--set does not fit the values"}
+			return nil, &Failure{Step: Assigning}
 		}
 	}
 	return values, nil
@@ -191,9 +197,6 @@ func renderValues(c *chart.Chart, values map[string]any, request Request) (commo
 	version, err := common.ParseKubeVersion(request.KubeVersion)
 	if err != nil {
 		return nil, err
-	}
-	if wanted := c.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
-		return nil, fmt.Errorf("the chart is for Kubernetes %s, and not for %s", wanted, version)
 	}
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion, capabilities.APIVersions = *version, request.APIVersions

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,8 +15,14 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 )
 
-// schemas has each compiled values.schema.json by its text. One that does not compile is nil.
-type schemas map[string]*jsonschema.Schema
+// schemas has each values.schema.json by its ID.
+type schemas map[FileID]compiled
+
+// compiled has a schema or a failure. It has neither where a part that it needs lies elsewhere.
+type compiled struct {
+	*jsonschema.Schema
+	failure *Failure
+}
 
 // errElsewhere is the answer for a schema in another file or at a URL.
 var errElsewhere = errors.New("not loaded")
@@ -24,21 +31,54 @@ type offline struct{}
 
 func (offline) Load(string) (any, error) { return nil, errElsewhere }
 
-func (s schemas) compile(text []byte) *jsonschema.Schema {
-	compiled, known := s[string(text)]
-	if known {
-		return compiled
+func (s schemas) compile(id FileID, text []byte) compiled {
+	if _, known := s[id]; !known {
+		schema, err := compile(text)
+		s[id] = compiled{schema, schemaFailure(id, err)}
 	}
+	return s[id]
+}
+
+// errNoJSON takes the place of the decoder's error.
+var errNoJSON = errors.New("it is no JSON")
+
+func compile(text []byte) (*jsonschema.Schema, error) {
 	const name = "file:///values.schema.json"
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	if err != nil {
+		return nil, errNoJSON
+	}
+	dropRemoteRefs(document)
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(offline{})
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	dropRemoteRefs(document)
-	if err == nil && compiler.AddResource(name, document) == nil {
-		compiled, _ = compiler.Compile(name) // the objects are still checked
+	if err := compiler.AddResource(name, document); err != nil {
+		return nil, err
 	}
-	s[string(text)] = compiled
-	return compiled
+	return compiler.Compile(name)
+}
+
+// schemaFailure gives nil unless Helm would fail too.
+func schemaFailure(id FileID, err error) *Failure {
+	_, isElsewhere := errors.AsType[*jsonschema.LoadURLError](err)
+	if err == nil || isElsewhere {
+		return nil
+	}
+	failure := &Failure{Step: ReadingSchema, File: id, Message: strings.ReplaceAll(err.Error(), "file:///values.schema.json", "")}
+	invalid, isInvalid := errors.AsType[*jsonschema.SchemaValidationError](err)
+	if !isInvalid {
+		return failure
+	}
+	if cause, hasCause := errors.AsType[*jsonschema.ValidationError](invalid.Err); hasCause {
+		for len(cause.Causes) > 0 {
+			cause = cause.Causes[0]
+		}
+		failure.Pointer, failure.Message = cause.InstanceLocation, inWords(cause.ErrorKind)
+	}
+	return failure
+}
+
+func inWords(k jsonschema.ErrorKind) string {
+	return k.LocalizedString(message.NewPrinter(language.English))
 }
 
 // dropRemoteRefs lets any value pass where a schema would have to be downloaded.
@@ -58,21 +98,27 @@ func dropRemoteRefs(schema any) {
 	}
 }
 
-func (s schemas) validate(c *chart.Chart, values map[string]any, at []string) (faults []SchemaFault) {
-	if c.Schema != nil && s.compile(c.Schema) != nil {
-		if refusal, refused := errors.AsType[*jsonschema.ValidationError](s.compile(c.Schema).Validate(values)); refused {
+func (r *Renderer) validate(c *chart.Chart, values map[string]any, at []string) (faults []SchemaFault, failure *Failure) {
+	var schema compiled
+	if c.Schema != nil {
+		schema = r.schemas.compile(r.schemaIDs[c.Raw[0]], c.Schema)
+	}
+	if schema.Schema != nil {
+		if refusal, refused := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); refused {
 			faults = faultsOf(refusal, at)
 		}
 	}
+	failure = schema.failure
 	for _, sub := range c.Dependencies() {
 		if own, isMap := values[sub.Name()].(map[string]any); isMap {
-			faults = append(faults, s.validate(sub, own, append(slices.Clip(at), sub.Name()))...)
+			more, subFailure := r.validate(sub, own, append(slices.Clip(at), sub.Name()))
+			faults, failure = append(faults, more...), cmp.Or(failure, subFailure)
 		}
 	}
 	slices.SortFunc(faults, func(a, b SchemaFault) int {
 		return cmp.Or(slices.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message))
 	})
-	return faults
+	return faults, failure
 }
 
 func faultsOf(e *jsonschema.ValidationError, at []string) (faults []SchemaFault) {
@@ -94,7 +140,28 @@ func faultsOf(e *jsonschema.ValidationError, at []string) (faults []SchemaFault)
 			faults = append(faults, faultsOf(cause, at)...)
 		}
 	default:
-		faults = append(faults, SchemaFault{Path: path, Message: "does not fit: " + k.LocalizedString(message.NewPrinter(language.English))})
+		faults = append(faults, SchemaFault{Path: path, Message: demandOf(k)})
 	}
 	return faults
+}
+
+// demandOf says what the schema wants. The library's own words would quote the value.
+func demandOf(k jsonschema.ErrorKind) string {
+	switch k := k.(type) {
+	case *kind.Enum, *kind.Const:
+		return "does not fit: " + inWords(k)
+	case *kind.Pattern:
+		return "must match " + k.Want
+	case *kind.Format:
+		return "must have the format " + k.Want
+	case *kind.Minimum:
+		return "must be at least " + k.Want.RatString()
+	case *kind.Maximum:
+		return "must be at most " + k.Want.RatString()
+	case *kind.MinLength:
+		return fmt.Sprintf("must have a length of at least %d", k.Want)
+	case *kind.MaxLength:
+		return fmt.Sprintf("must have a length of at most %d", k.Want)
+	}
+	return strings.TrimSpace("does not fit " + strings.Join(k.KeywordPath(), "/"))
 }

@@ -95,21 +95,64 @@ func Refs(node parse.Node) (refs []Ref) {
 	return refs
 }
 
-// Filled lists the variables whose dictionaries a pipeline changes in place.
-func Filled(pipe *parse.PipeNode) (variables []string) {
+// Strings lists the literal ones in a pipeline.
+func Strings(node parse.Node) (texts []string) {
+	for _, word := range wordsOf(node) {
+		if literal, isString := word.(*parse.StringNode); isString {
+			texts = append(texts, literal.Text)
+		}
+	}
+	return texts
+}
+
+// Calls reports whether a pipeline has a function in it.
+func Calls(node parse.Node, function string) bool {
+	return slices.ContainsFunc(wordsOf(node), func(word parse.Node) bool {
+		name, isName := word.(*parse.IdentifierNode)
+		return isName && name.Ident == function
+	})
+}
+
+func wordsOf(node parse.Node) (words []parse.Node) {
+	switch n := node.(type) {
+	case *parse.ChainNode:
+		return wordsOf(n.Node)
+	case *parse.CommandNode:
+		for _, arg := range n.Args {
+			words = append(words, wordsOf(arg)...)
+		}
+	case *parse.PipeNode:
+		for i := 0; n != nil && i < len(n.Cmds); i++ {
+			words = append(words, wordsOf(n.Cmds[i])...)
+		}
+	default:
+		return []parse.Node{node}
+	}
+	return words
+}
+
+// Writes reports whether a function changes the dictionary that is its first argument.
+func Writes(function string) bool {
+	return function == "set" || strings.Contains(strings.ToLower(function), "merge")
+}
+
+// Filled lists the variables whose dictionaries a pipeline changes in place, and says whether it changes one below the dot.
+func Filled(pipe *parse.PipeNode) (variables []string, changesShared bool) {
 	for i := 0; pipe != nil && i < len(pipe.Cmds); i++ {
 		command := pipe.Cmds[i]
-		name := strings.ToLower(Function(command))
-		writes := name == "set" || strings.Contains(name, "merge")
-		if !writes || len(command.Args) < 2 {
+		if !Writes(Function(command)) || len(command.Args) < 2 {
 			continue
 		}
 		ref, isPlain := RefOf(command.Args[1])
-		if isPlain && ref.Base != "." && ref.Base != "$" {
+		switch {
+		case !isPlain:
+		case ref.Base == "." || ref.Base == "$":
+			changesShared = true
+		default:
 			variables = append(variables, ref.Base)
 		}
 	}
-	return variables
+	return variables, changesShared
 }
 
 // Extent gives the offsets of the "{{" and after the "}}" of the action whose pipeline starts at an offset.

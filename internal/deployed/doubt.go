@@ -1,0 +1,125 @@
+package deployed
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// What was not rendered proves nothing. This file finds what some edits reach, and no render has shown.
+
+// doubt is a part of the sources whose edits reach such a place.
+type doubt struct {
+	edited  render.Spot
+	reaches render.Related
+}
+
+const (
+	unseenBranch = "the fix reaches this, which no render shows"
+	unseenTarget = "the fix reaches a target that stops here"
+	unseenValues = "the fix reaches a target whose values are not all known"
+)
+
+// doubt marks the proposals among some that hold together.
+func (s *state) doubt(proposals []*proposal, edits []render.Edit, next *state) {
+	var doubts []doubt
+	var branches []render.Branch
+	for _, before := range s.readersOfAll(edits) {
+		after := next.verdicts[before.number]
+		own := slices.DeleteFunc(slices.Clone(edits), func(e render.Edit) bool { return !before.MayRead(e.File.Path) })
+		doubts = append(doubts, s.doubtsOf(before, after, own)...)
+		branches = append(branches, branchesOf(before, after, own)...)
+	}
+	doubts = append(doubts, unseen(branches)...)
+	for _, p := range proposals {
+		if i := slices.IndexFunc(doubts, func(d doubt) bool { return d.edited.MeetsAny(p.edits) }); i >= 0 {
+			p.doubt = &doubts[i].reaches
+		}
+	}
+}
+
+// doubtsOf is for a reader that does not render, or not with all of its values.
+func (s *state) doubtsOf(before, after *verdict, edits []render.Edit) (doubts []doubt) {
+	isSame := func(a, b render.Use) bool { return syntax.Equal(a.Node, b.Node) }
+	isSteeredAnew := !slices.EqualFunc(before.output.Uses, after.output.Uses, isSame)
+	for _, e := range edits {
+		isRead := slices.ContainsFunc(before.PartsOf(s.files, e.File), e.Meets)
+		switch {
+		case after.isUnseen() && (isRead || isSteeredAnew):
+			at := cmp.Or(before.output.Failure, after.output.Failure).At
+			doubts = append(doubts, doubt{e.Spot, render.Related{Spot: at, Message: unseenTarget}})
+		case isRead && before.output.Gap.HangsOn(e.Spot):
+			home, _ := s.files.Read(before.Home()) // it was read when it was planned
+			doubts = append(doubts, doubt{e.Spot, render.Related{Spot: cmp.Or(home, e.File).Line(1), Message: unseenValues}})
+		}
+	}
+	return doubts
+}
+
+func branchesOf(before, after *verdict, edits []render.Edit) (branches []render.Branch) {
+	if after.output.Failure != nil || len(before.output.Stages) != len(after.output.Stages) {
+		return nil
+	}
+	// The later state is this trial's own, and needs no lock.
+	lock := func(work func()) {
+		before.output.Lock()
+		defer before.output.Unlock()
+		work()
+	}
+	for i, stage := range before.output.Stages {
+		if brancher, hasBranches := stage.(render.Brancher); hasBranches {
+			lock(func() { branches = append(branches, brancher.Branches(edits, after.output.Stages[i])...) })
+		}
+	}
+	for i, b := range branches {
+		branches[i].WasSeen = func() (wasSeen bool) {
+			lock(func() { wasSeen = b.WasSeen() })
+			return wasSeen
+		}
+	}
+	return branches
+}
+
+// unseen asks one reader after the other, since each answer may take a render.
+func unseen(branches []render.Branch) (doubts []doubt) {
+	isDone := map[render.BranchID]bool{}
+	for _, b := range branches {
+		isDone[b.BranchID] = isDone[b.BranchID] || b.WasSeen()
+	}
+	for _, b := range branches {
+		if !isDone[b.BranchID] {
+			isDone[b.BranchID] = true
+			doubts = append(doubts, doubt{b.Changed, render.Related{Spot: b.At, Message: unseenBranch}})
+		}
+	}
+	return doubts
+}
+
+// isPastLimit reports whether a reader's render was stopped. Not even --unsafe writes then, and the run fails.
+func (s *state) isPastLimit(v *verdict, edits []render.Edit) bool {
+	if v.output.Failure == nil || v.output.Failure.Cause != render.TooLarge {
+		return false
+	}
+	for path := range pathsOf(edits) {
+		if s.Fix && v.MayRead(path) {
+			s.unproven.LoadOrStore(path, v.leaves(path))
+		}
+	}
+	return true
+}
+
+func (v *verdict) leaves(path string) error {
+	return fmt.Errorf("%s is left as it was, since %s reads it: %s", v.state.Sources.Name(path), v.Name(), v.output.Failure.Message)
+}
+
+func (j *Job) limitsReached() (failures []error) {
+	for _, err := range j.unproven.Range {
+		failures = append(failures, err.(error))
+	}
+	slices.SortFunc(failures, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
+	return failures
+}

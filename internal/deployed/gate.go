@@ -1,0 +1,121 @@
+package deployed
+
+import (
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// gate says what may be printed of one file. All text of the sources passes it on its way to a report or a diff.
+// It is shut wherever neither a render nor the look of the text has shown that no Secret is fed.
+type gate struct {
+	file *render.File
+	// feeding has the parts that feed a Secret, and unknown those of which nothing is known.
+	feeding, unknown secret.Ranges
+	// texts has the values of Secrets that may have come from anywhere.
+	texts []string
+	// isDoubtful is set where any other part could feed one, with other values.
+	isDoubtful bool
+}
+
+func (v *verdict) findSecrets() (found render.Secrets) {
+	if err := v.render(); err != nil {
+		v.state.abort(err)
+		return found
+	}
+	if v.output.Tracer != nil {
+		v.output.Lock()
+		found = v.output.Secrets()
+		v.output.Unlock()
+	}
+	if v.output.Failure == nil {
+		return found
+	}
+	for _, object := range v.output.Uses {
+		for _, n := range secret.Given(object.Node) {
+			found.AddUnknown(object.Doc.Value(n))
+		}
+	}
+	return found
+}
+
+func (s *state) gateOf(file *render.File) *gate {
+	return s.gates.Value(file, func() *gate {
+		// Somebody else's file is read by those who read the line that stands for it.
+		home := file
+		if file.Anchor != nil {
+			home = file.Anchor.File
+		}
+		readers := s.readersOf(home.Path)
+		parallel.Each(readers, func(v **verdict) { (*v).secrets() })
+		return s.newGate(file, slices.DeleteFunc(readers, func(v *verdict) bool { return v.output == nil }))
+	})
+}
+
+func (s *state) newGate(file *render.File, readers []*verdict) *gate {
+	g := &gate{file: file}
+	var unknown []secret.Range
+	feeding := secret.Logins(file.Text)
+	isAccounted, isUnread := false, len(readers) == 0
+	for _, v := range readers {
+		account := v.secrets()
+		feeding, g.texts = append(feeding, rangesIn(file, account.Spots)...), append(g.texts, account.Texts...)
+		g.isDoubtful = g.isDoubtful || slices.Contains(account.Doubtful, file.Path)
+		accounts := slices.Contains(account.Accounted, file.Path)
+		isAccounted = isAccounted || accounts
+		if !v.isUnseen() {
+			continue
+		}
+		unknown = append(unknown, rangesIn(file, account.Unknown)...)
+		for _, part := range v.PartsOf(s.files, file) {
+			if part != file.All() {
+				unknown = append(unknown, secret.Range{Start: part.Start, End: part.End})
+			}
+			isUnread = isUnread || part == file.All() && !accounts
+		}
+	}
+	switch {
+	case isUnread:
+		unknown = append(unknown, inDocuments(file, secret.Unvouched)...)
+	case !isAccounted:
+		unknown = append(unknown, inDocuments(file, secret.CarriedRanges)...)
+	}
+
+	g.feeding, g.unknown = secret.Merge(feeding...), secret.Merge(unknown...)
+	g.isDoubtful = g.isDoubtful || g.unknown != nil
+	g.texts = slices.DeleteFunc(g.texts, func(text string) bool { return len(text) < render.ShortestSecret })
+	g.texts = slices.Compact(slices.Sorted(slices.Values(g.texts)))
+	return g
+}
+
+func rangesIn(file *render.File, spots []render.Spot) (ranges []secret.Range) {
+	for _, spot := range spots {
+		if spot.File.Path == file.Path {
+			ranges = append(ranges, secret.Range{Start: spot.Start, End: spot.End})
+		}
+	}
+	return ranges
+}
+
+// inDocuments gives some ranges of each document as those of the file.
+func inDocuments(file *render.File, rangesOf func(*syntax.Document) []secret.Range) (ranges []secret.Range) {
+	for _, doc := range file.Documents() {
+		for _, r := range rangesOf(doc.Document) {
+			spot := doc.Spot(r.Start, r.End)
+			ranges = append(ranges, secret.Range{Start: spot.Start, End: spot.End})
+		}
+	}
+	return ranges
+}
+
+func (g *gate) isShownIn(text string) bool {
+	return slices.ContainsFunc(g.texts, func(value string) bool { return secret.Shows(text, value) })
+}
+
+func (g *gate) closed() secret.Ranges { return secret.Merge(slices.Concat(g.feeding, g.unknown)...) }
+
+// mask gives the file's text for a diff, line for line.
+func (g *gate) mask() string { return g.closed().Mask(g.file.Text) }

@@ -1,0 +1,75 @@
+package helm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// This file tells a value that a chart leaves to its user from a mistake in a template, and from a value that it refuses.
+
+// findCause gives a failure its cause, and the values that have a part in it.
+func (r *Rendering) findCause(failure *render.Failure, f *execute.Failure, stop *execute.Stop) {
+	facts := stop.Inputs.Facts
+	for _, condition := range stop.Conditions {
+		if f.IsDeliberate {
+			facts |= condition.Facts
+		}
+	}
+	switch {
+	case facts&r.Cluster != 0 && (f.IsDeliberate || speaksOfNothing(f.Message) || stop.Inputs.Reads == nil):
+		failure.Cause, failure.Message = render.Unavailable, "it depends on what the cluster has: "+failure.Message
+	case f.IsDeliberate && stop.Requires:
+		failure.Cause = render.Ungiven
+		r.blameTypo(failure, stop.Inputs.Reads)
+	case f.IsDeliberate:
+		r.weighRefusal(failure, f, stop)
+	case speaksOfNothing(f.Message):
+		r.weighNothing(failure, f, stop)
+	case strings.Contains(f.Message, "expected string; got "):
+		r.blameNumber(failure, stop)
+	default:
+		r.relate(failure, stop.Reads)
+	}
+}
+
+const nilPointer = "nil pointer evaluating"
+
+func speaksOfNothing(message string) bool {
+	signs := []string{nilPointer, "invalid value; expected", "got interface {}", "of nil pointer", "untyped nil", "interface {} is nil"}
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(message, sign) })
+}
+
+// relate adds the value of an action that has read just one.
+func (r *Rendering) relate(failure *render.Failure, reads []execute.Read) {
+	if len(reads) != 1 {
+		return
+	}
+	if value := r.read(reads[0]); value != nil && value.Doc != nil {
+		failure.Related = []render.Related{{Spot: value.Spot(), Message: "the value"}}
+	}
+}
+
+// moveTo makes a value the place of a failure.
+func moveTo(failure *render.Failure, value *Value) {
+	failure.Origin = render.Origin{At: value.Spot(), Related: []render.Related{{Spot: failure.At, Message: finding.TheTemplate}}}
+}
+
+// blameNumber moves a failure to the one value that should have been a string.
+func (r *Rendering) blameNumber(failure *render.Failure, stop *execute.Stop) {
+	suspects := slices.DeleteFunc(r.readsOf(&stop.Piece), func(v *Value) bool {
+		return v.Doc == nil || !v.IsScalar() || v.Kind == syntax.String
+	})
+	if len(suspects) != 1 {
+		r.relate(failure, stop.Reads)
+		return
+	}
+	value := suspects[0]
+	moveTo(failure, value)
+	failure.Message = value.Doc.Path(value.Doc.Root, value.Node) + " needs quotes: the template hands it to a function that takes only strings"
+	failure.Repairs = []render.Repair{Quoting(value)}
+}

@@ -1,0 +1,224 @@
+package flow
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"text/template/parse"
+
+	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
+)
+
+// summary is what a define does with one argument.
+type summary struct {
+	uses   []Use
+	output shape
+}
+
+type callKey struct {
+	*Define
+	argument string
+	isRoot   bool
+}
+
+// summarize gives an empty summary for a call that is under way already. Past the limit, a define may do anything with any value.
+func (c *Chart) summarize(d *Define, dot shape, isRoot bool) *summary {
+	key := callKey{d, fmt.Sprint(dot), isRoot}
+	if c.calls[key] != nil {
+		return c.calls[key]
+	}
+	c.calls[key] = &summary{}
+	if len(c.calls) > maxCalls {
+		c.calls[key].uses = []Use{{Site: d.Body, Arm: execute.Arm{Branch: never}, Path: PathOf("Values"), How: Computed}}
+		return c.calls[key]
+	}
+	w := &walker{Chart: c, define: d, isRoot: isRoot, known: map[Use]bool{}, variables: map[string]*shape{".": new(dot), "$": new(dot)}}
+	w.list(d.root)
+	c.calls[key] = &summary{w.uses, join(w.output)}
+	return c.calls[key]
+}
+
+// walker goes through all arms of one define.
+type walker struct {
+	*Chart
+	define *Define
+	// isRoot is set in a template that Helm itself executes.
+	isRoot bool
+	summary
+	known map[Use]bool
+
+	// variables has the dot too.
+	variables map[string]*shape
+	site      execute.Site
+	arm       execute.Arm
+}
+
+func (w *walker) add(use Use) {
+	if !w.known[use] {
+		w.known[use] = true
+		w.uses = append(w.uses, use)
+	}
+}
+
+// use notes that the current action does that much with a shape.
+func (w *walker) use(s shape, how How) {
+	for _, p := range s.as(how).only(isValue) {
+		w.add(Use{Site: w.site, Arm: w.arm, Path: p.path, How: p.how, IsFallback: p.isFallback})
+	}
+}
+
+// note is use for the values themselves, and not for what has been made of them.
+func (w *walker) note(s shape, how How) {
+	w.use(s.only(func(p part) bool { return p.how == Named }), how)
+}
+
+func (w *walker) list(list *parse.ListNode) {
+	for i := 0; list != nil && i < len(list.Nodes); i++ {
+		switch n := list.Nodes[i].(type) {
+		case *parse.ActionNode:
+			w.site = w.define.siteOf(n)
+			w.action(n.Pipe)
+		case *parse.TemplateNode:
+			w.site = w.define.siteOf(n)
+			w.print(w.include(w.namesOf(n.Name), w.pipe(n.Pipe)))
+		case *parse.IfNode:
+			w.branch(&n.BranchNode)
+		case *parse.WithNode:
+			w.branch(&n.BranchNode)
+		case *parse.RangeNode:
+			w.branch(&n.BranchNode)
+		}
+	}
+}
+
+func (w *walker) action(pipe *parse.PipeNode) {
+	result := w.pipe(pipe)
+	switch {
+	case len(pipe.Decl) == 0:
+		w.print(result)
+	case pipe.IsAssign:
+		w.change(pipe.Decl[0].Ident[0], result)
+	default:
+		w.variables[pipe.Decl[0].Ident[0]] = &result
+	}
+}
+
+func (w *walker) print(s shape) {
+	w.use(s, Printed)
+	for _, p := range s {
+		if p.how == Chosen {
+			w.add(Use{Site: w.site, Arm: p.arm, How: Chosen})
+		}
+	}
+	w.output = append(w.output, s.as(Printed)...)
+	w.output = append(w.output, s.only(func(p part) bool { return p.how == Called })...)
+}
+
+// change adds to what a variable may hold. A render that skips this arm does not show what comes of that.
+func (w *walker) change(variable string, s shape) {
+	held := w.variables[variable]
+	if held == nil {
+		return
+	}
+	if w.arm != (execute.Arm{}) {
+		w.use(s, Computed)
+		s = join(s, shape{chosen(w.arm.Branch, true), chosen(w.arm.Branch, false)})
+	}
+	*held = join(*held, s)
+}
+
+func chosen(branch execute.Site, isTaken bool) part {
+	return part{how: Chosen, arm: execute.Arm{Branch: branch, IsTaken: isTaken}}
+}
+
+func (w *walker) branch(n *parse.BranchNode) {
+	site, outer, arm := w.define.siteOf(n), w.variables, w.arm
+	w.site = site
+	value := w.pipe(n.Pipe)
+	w.decide(n, value)
+
+	inner := maps.Clone(outer)
+	if n.NodeType == parse.NodeRange {
+		w.note(value, Passed)
+		value = value.entry(Any)
+	}
+	for _, variable := range n.Pipe.Decl {
+		inner[variable.Ident[0]] = new(value)
+	}
+	w.variables, w.arm = maps.Clone(inner), execute.Arm{Branch: site, IsTaken: true}
+	if n.NodeType != parse.NodeIf {
+		w.variables["."] = new(value)
+	}
+	w.output = append(w.output, chosen(site, true))
+	w.list(n.List)
+
+	w.variables, w.arm = inner, execute.Arm{Branch: site}
+	if n.ElseList != nil {
+		w.output = append(w.output, chosen(site, false))
+	}
+	w.list(n.ElseList)
+	w.variables, w.arm = outer, arm
+}
+
+// decide notes the uses in a condition. Where several values decide, one has had its say only if the others have let it.
+func (w *walker) decide(n *parse.BranchNode, value shape) {
+	condition := value.as(Tested).only(isValue)
+	arms := []execute.Arm{w.arm}
+	if condition.isJoint() {
+		arms = append(arms, execute.Arm{Branch: w.site, IsTaken: true})
+	}
+	if condition.isJoint() && gotemplate.Function(n.Pipe.Cmds[len(n.Pipe.Cmds)-1]) != "and" {
+		arms = append(arms, execute.Arm{Branch: w.site})
+	}
+	for _, p := range condition {
+		if p.how == Computed {
+			p.how = Compared
+		}
+		for _, arm := range arms {
+			w.add(Use{Site: w.site, Arm: arm, Path: p.path, How: p.how})
+		}
+	}
+}
+
+// include follows each define that a shape may name. The call does all that the define does.
+func (w *walker) include(names, argument shape) (output shape) {
+	argument = argument.only(func(p part) bool { return p.how != Chosen })
+	isUnknown := true
+	for _, name := range names.only(func(p part) bool { return p.how == Called }) {
+		w.add(Use{Site: w.site, Arm: w.arm, Path: name.path, How: Called})
+		for _, d := range w.defines[name.path.Steps()[0]] {
+			isUnknown = false
+			output = append(output, w.inherit(w.summarize(d, argument, false))...)
+		}
+	}
+	if isUnknown {
+		w.note(argument, Passed)
+		return argument.as(Computed)
+	}
+	return join(output)
+}
+
+func (w *walker) inherit(inner *summary) shape {
+	rooted := func(arm execute.Arm) execute.Arm {
+		if w.isRoot && arm.Branch != (execute.Site{}) {
+			arm.Root = w.site
+		}
+		return arm
+	}
+	for _, use := range inner.uses {
+		if use.How != Chosen {
+			w.add(Use{Site: w.site, Arm: w.arm, Path: use.Path, How: use.How})
+		}
+		if w.isRoot {
+			use.Root = w.site
+		}
+		use.Arm = rooted(use.Arm)
+		w.add(use)
+	}
+	output := slices.Clone(inner.output)
+	for i := range output {
+		output[i].arm, output[i].isFallback = rooted(output[i].arm), false
+	}
+	return output
+}

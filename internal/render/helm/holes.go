@@ -1,0 +1,122 @@
+package helm
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/secret"
+)
+
+// hole is the first key of a path that the values lack.
+type hole struct {
+	path []string
+	// parent is the last value on the way, and depth counts the steps to that.
+	parent *Value
+	depth  int
+}
+
+// holeAt gives one whose depth is that of the path for a value that is there.
+func (r *Rendering) holeAt(path []string) hole {
+	h := hole{path: path, parent: r.Values()}
+	for h.depth < len(path) && h.parent.Child(path[h.depth]) != nil {
+		h.parent, h.depth = h.parent.Child(path[h.depth]), h.depth+1
+	}
+	return h
+}
+
+func (h hole) isOne() bool { return h.depth < len(h.path) }
+
+func (h hole) key() string { return h.path[h.depth] }
+
+// weighNothing is for a template that has stumbled over a value which is not there.
+func (r *Rendering) weighNothing(failure *render.Failure, f *execute.Failure, stop *execute.Stop) {
+	reads := stop.Inputs.Reads
+	if path, isValue := strings.CutPrefix(strings.TrimPrefix(f.Expression, "$"), ".Values."); isValue {
+		steps := strings.Split(path, ".")
+		isOther := func(read execute.Read) bool {
+			return !slices.Equal(read.Path[max(len(read.Path)-len(steps), 0):], steps)
+		}
+		reads = slices.DeleteFunc(slices.Clone(reads), isOther)
+		if len(reads) == 0 {
+			reads = []execute.Read{{Path: steps}} // it is in a text for tpl
+		}
+	}
+	r.relate(failure, reads)
+	failure.Cause = render.Undeclared
+	if slices.ContainsFunc(reads, func(read execute.Read) bool { return !read.IsChart && r.isLeftToUser(r.holeAt(read.Path)) }) {
+		failure.Cause = render.Ungiven
+	}
+	r.blameTypo(failure, reads)
+}
+
+// isLeftToUser looks for a sign that the chart expects a value there.
+func (r *Rendering) isLeftToUser(h hole) bool {
+	if !h.isOne() {
+		return h.parent.isEmpty()
+	}
+	isInEmptyMap := h.depth > 0 && h.parent.isEmpty()
+	if isInEmptyMap || slices.Contains(h.path, "global") || r.isInOtherValues(h.path[:h.depth+1]) {
+		return true
+	}
+	isLeaf, declaresNone := h.depth == len(h.path)-1, len(h.parent.children) == 0
+	return isLeaf && (declaresNone || secret.IsKeyOfOne(h.parent.Name(), h.key()) || r.isDocumented(h))
+}
+
+// isInOtherValues reports whether one of the chart's own sets has a value, as where they are meant to be used together.
+func (r *Rendering) isInOtherValues(path []string) bool {
+	for name, file := range r.Chart().Files {
+		if isOwnValues(name) && file.Root().At(path...) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// isDocumented looks for a key in the comments of the values, in the schema and in the README.
+func (r *Rendering) isDocumented(h hole) bool {
+	key := regexp.QuoteMeta(strings.ToValidUTF8(h.key(), ""))
+	mention := regexp.MustCompile(`(?m)^\s*#.*\b` + key + `:|["` + "`" + `.]` + key + `["` + "`" + `= |]`)
+	for _, scope := range r.Scopes() {
+		for _, name := range []string{"values.yaml", "values.schema.json", "README.md"} {
+			if file := scope.Files[name]; file != nil && mention.MatchString(file.Text) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// blameTypo looks for a key that is nearly one of the values, while no template reads that one.
+func (r *Rendering) blameTypo(failure *render.Failure, reads []execute.Read) {
+	for _, read := range reads {
+		h := r.holeAt(read.Path)
+		if read.IsChart || !h.isOne() || r.isDocumented(h) || r.isInOtherValues(h.path[:h.depth+1]) {
+			continue
+		}
+		for _, meant := range h.parent.Steps() {
+			isNear := schema.Distance(strings.ToLower(meant), strings.ToLower(h.key())) <= 1+len(meant)/8
+			if isNear && (failure.Cause == render.Undeclared || !r.mentions("."+meant)) {
+				failure.Cause = render.Refused
+				failure.Message += "; the values have no " + h.key() + ", but " + meant
+				return
+			}
+		}
+	}
+}
+
+// mentions reports whether any template has a reference in it.
+func (r *Rendering) mentions(reference string) bool {
+	whole := regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(reference, "")) + `\b`)
+	for _, c := range r.Chart().Tree() {
+		for template := range c.Templates() {
+			if whole.MatchString(template.Text) {
+				return true
+			}
+		}
+	}
+	return false
+}

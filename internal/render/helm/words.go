@@ -1,0 +1,113 @@
+package helm
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Helm's messages may quote any value, and a failed render has not shown which of those feed a Secret.
+
+const longestMessage = 400
+
+const goType = `[\w.*\[\]]+(?: ?\{\})?`
+
+var (
+	mergePhrase = secret.Phrases(`type mismatch on [\w.-]+`)
+	parsePhrase = secret.Phrases(
+		regexp.QuoteMeta(execute.Unclosed), `unexpected (?:EOF|\{\{(?:end|else)\}\}|(?:"[^\w"]{1,2}"|<\w+>) in [a-z ]+)`,
+		`missing value for [a-z ]+`, `(?:unclosed|unterminated) [a-z ]+`, `undefined variable "\$\w+"`, `bad character U\+\w+ '.'`,
+	)
+	templatePhrase = secret.Phrases(
+		execute.Endless, `nil pointer evaluating `+goType+`\.\w+`, `can't evaluate field \w+ in type `+goType,
+		`wrong type for value; expected `+goType+`; got `+goType, `invalid value; expected `+goType, `expected (?:string|integer|bool|float)`,
+		`wrong number of args for \w+: want [\w ]+`, `\w+ (?:is not a method but has arguments|has arguments but cannot be invoked as function)`,
+		`can't give argument to non-function`, `range can't iterate`, `nil is not a command`,
+		`error calling \w+(?:: (?:`+strings.Join(functionPhrases, "|")+`))?`,
+	)
+	functionPhrases = []string{
+		`incompatible types for comparison(?:: \w+ and \w+)?`, `invalid type for comparison`, `missing argument for comparison`,
+		`(?:len|index|slice) of (?:nil pointer|untyped nil|type ` + goType + `)`, `index out of range`, `(?:can't|cannot) index [a-z/ ]+ type ` + goType,
+		`interface conversion: interface \{\} is ` + goType + `, not ` + goType, `(?i)invalid semantic version`, `improper constraint`,
+		`runtime error: (?:invalid memory address or nil pointer dereference|integer divide by zero)`, `assignment to entry in nil map`,
+		`Cannot [a-z ]+ type \w+`, `value has type ` + goType + `; should be ` + goType,
+	}
+	unknownFunction = lazy(`^function "(\w+)" not defined`)
+	unknownTemplate = lazy(`(?:no )?template ("[^"]+")(?: not defined| associated)`)
+	reference       = lazy(`^\$?\.Values(?:\.\w+)+$`)
+)
+
+// after puts a text after a separator, unless it is empty.
+func after(separator, text string) string {
+	if text == "" {
+		return ""
+	}
+	return separator + text
+}
+
+// unparsable takes a message that quotes only the template.
+func unparsable(at render.Spot, message string) *render.Failure {
+	failure := render.Fail(render.Broken, at, syntax.Clip(message, longestMessage))
+	failure.IsHarmless = parsePhrase(message) == message
+	if name := unknownFunction().FindStringSubmatch(message); name != nil {
+		failure.IsHarmless = execute.IsNearFunction(name[1])
+	}
+	return failure
+}
+
+// harmlessWords gives what is safe to say of a template that has failed at a place.
+func (r *Rendering) harmlessWords(f *execute.Failure, at render.Spot) string {
+	if f.IsDeliberate {
+		return r.recite(f.Message)
+	}
+	namesValue := reference().MatchString(f.Expression)
+	if f.IsInText && !namesValue {
+		return "tpl fails on the text that it is given"
+	}
+	words := cmp.Or(templatePhrase(f.Message), "Helm fails on this")
+	if name := unknownTemplate().FindStringSubmatch(f.Message); name != nil && strings.Contains(at.Text(), name[1]) {
+		return "there is no template " + name[1]
+	}
+	isTelling := strings.Trim(f.Expression, "0123456789") != "" && len(f.Expression) < 100
+	hasLiteral := strings.ContainsAny(f.Expression, "\"`'")
+	if namesValue || isTelling && !hasLiteral && !secret.IsWrittenIn(at.File.Text) {
+		words = f.Expression + ": " + words
+	}
+	if f.IsInText {
+		words = "in the text that tpl is given, " + words
+	}
+	return words
+}
+
+// recite keeps of a chart's own message the words that its templates spell out.
+func (r *Rendering) recite(message string) string {
+	var literals, lines []string
+	if stop := r.record().Stop; stop != nil {
+		literals = stop.Literals
+	}
+	for line := range strings.Lines(message) {
+		line = strings.Join(strings.Fields(line), " ")
+		if line != "" && !r.isSentenceOfTemplate(line) {
+			line = secret.Recite(line, literals)
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(strings.Fields(strings.Join(slices.Compact(lines), " ")), " ")
+}
+
+func (r *Rendering) isSentenceOfTemplate(line string) bool {
+	for _, c := range r.Chart().Tree() {
+		for template := range c.Templates() {
+			if strings.Count(line, " ") > 1 && strings.Contains(template.Text, line) && !secret.IsWrittenIn(template.Text) {
+				return true
+			}
+		}
+	}
+	return false
+}
