@@ -63,6 +63,13 @@ func Write(shelf, key string, data []byte) {
 	_ = disk.Create(name, append(sum[:], data...), 0o600) // the next run downloads it again
 }
 
+// Remove drops an entry, if it can.
+func Remove(shelf, key string) {
+	if name, err := path(shelf, key); err == nil {
+		_ = os.Remove(name) // mostly there is none
+	}
+}
+
 // Trim drops the oldest entries until the rest are within a size.
 func Trim(size int64) {
 	type entry struct {

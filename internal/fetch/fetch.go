@@ -1,15 +1,10 @@
-// Package fetch downloads with retries, through the cache. An old copy serves while the network is down.
+// Package fetch downloads with retries, through the cache. An old copy serves while its server is of no use.
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"net"
-	"net/http"
-	"net/url"
 	"sync"
 	"time"
 
@@ -19,145 +14,147 @@ import (
 // Attempts is how often a download is tried that fails for a reason which may pass.
 const Attempts = 3
 
-// Client is safe for concurrent use.
+// Client is for one run, and is safe for concurrent use.
 type Client struct {
-	// Timeout is for one attempt, and Pause is the time before the second.
+	// Timeout is how long a server may make no progress, and Pause is the time before a second attempt.
 	Timeout, Pause time.Duration
-	// down has the cause for each host that has failed all attempts, which spares its other items the wait.
-	down sync.Map
+
+	notify func(note string)
+	mutex  sync.Mutex
+	// stalled has the hosts that are not asked again.
+	stalled map[string]bool
+	// failing has the hosts that have failed all attempts at one item, and get only one at the next.
+	failing map[string]bool
+	noted   map[topic]bool
 }
 
-// New gives a client with a time-out.
-func New(timeout time.Duration) *Client {
-	return &Client{Timeout: timeout, Pause: 250 * time.Millisecond}
+// topic is what a user is told of only once.
+type topic struct {
+	host         string
+	isBadContent bool
+}
+
+// New takes a function that is told of each host that is of no use.
+func New(notify func(note string)) *Client {
+	return &Client{
+		Timeout: 15 * time.Second, Pause: 250 * time.Millisecond, notify: notify,
+		stalled: map[string]bool{}, failing: map[string]bool{}, noted: map[topic]bool{},
+	}
 }
 
 // Item is one thing to download.
 type Item struct {
-	// Shelf and Key are its place in the cache. Without a shelf, it has none.
+	// Shelf and Key are its place in the cache.
 	Shelf, Key string
 	Host       string
-	// IsFresh reports whether a copy may be used without asking, and IsUsable whether at all. Either may be nil.
-	IsFresh  func(data []byte, age time.Duration) bool
-	IsUsable func(data []byte) bool
-	// Announce, if set, is called before the first attempt.
+	// Check says what is wrong with a download, or with a copy in the cache.
+	Check func(data []byte) error
+	// IsFresh reports whether a copy may be used without asking.
+	IsFresh func(data []byte, age time.Duration) bool
+	// Announce is called before the first attempt.
 	Announce func()
 	Download func(context.Context) ([]byte, error)
 }
 
-// Passing is a failure that may be gone in a moment.
-type Passing struct{ Cause error }
-
-func (p Passing) Error() string { return p.Cause.Error() }
-func (p Passing) Unwrap() error { return p.Cause }
-
 // Get gives an item, from the cache or the network.
 func (c *Client) Get(ctx context.Context, item Item) ([]byte, error) {
-	cached, isFresh := item.cached()
-	cause, isDown := c.down.Load(item.Host)
-	switch {
-	case cached != nil && (isFresh || isDown):
+	cached, age := cache.Read(item.Shelf, item.Key)
+	hasCopy := cached != nil && item.Check(cached) == nil
+	if hasCopy && item.IsFresh(cached, age) {
 		return cached, nil
-	case isDown:
-		return nil, cause.(error)
-	case item.Announce != nil:
-		item.Announce()
 	}
-	for attempt := 1; ; attempt++ {
-		data, err := c.try(ctx, item)
-		_, mayPass := errors.AsType[Passing](err)
-		if !mayPass {
-			return data, err
-		}
-		if cached == nil && attempt < Attempts {
-			time.Sleep(time.Duration(attempt) * c.Pause)
-			continue
-		}
-		if _, isUnreachable := errors.AsType[net.Error](err); isUnreachable {
-			c.down.Store(item.Host, err)
-		}
-		if cached != nil {
-			return cached, nil
-		}
+
+	attempts := Attempts
+	if hasCopy || c.isFailing(item.Host) {
+		attempts = 1
+	}
+	data, err := c.download(ctx, item, attempts)
+	switch {
+	case err == nil:
+		cache.Write(item.Shelf, item.Key, data)
+		return data, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case KindOf(err) == Missing:
+		cache.Remove(item.Shelf, item.Key)
 		return nil, err
+	case hasCopy:
+		c.note(item, err)
+		return cached, nil
+	case KindOf(err) != Bad:
+		c.note(item, err)
 	}
+	return nil, err
 }
 
-func (item Item) cached() (data []byte, isFresh bool) {
-	if item.Shelf == "" {
-		return nil, false
+func (c *Client) download(ctx context.Context, item Item, attempts int) ([]byte, error) {
+	if c.hasStalled(item.Host) {
+		return nil, stallOf(item.Host)
 	}
-	data, age := cache.Read(item.Shelf, item.Key)
-	if data == nil || item.IsUsable != nil && !item.IsUsable(data) {
-		return nil, false
+	item.Announce()
+	for attempt := 1; ; attempt++ {
+		data, err := c.try(ctx, item)
+		if KindOf(err) != Passing {
+			return data, err
+		}
+		if attempt == attempts {
+			c.setFailing(item.Host)
+			return nil, err
+		}
+		select {
+		case <-time.After(time.Duration(attempt) * c.Pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
-	return data, item.IsFresh != nil && item.IsFresh(data, age)
 }
 
 func (c *Client) try(ctx context.Context, item Item) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	// Even a download that makes progress must end.
+	const timeoutsPerDownload = 40
+	tooLong := stallOf(item.Host)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeoutsPerDownload*c.Timeout, tooLong)
 	defer cancel()
+
 	data, err := item.Download(ctx)
-	if err == nil && item.Shelf != "" {
-		cache.Write(item.Shelf, item.Key, data)
-	}
-	return data, err
-}
-
-// Read gives the body of an answer. Its errors do not name the address, which may hold a token. A 404 is fs.ErrNotExist.
-func Read(client *http.Client, request *http.Request, limit int64) ([]byte, error) {
-	response, err := client.Do(request)
-	if failure, failed := errors.AsType[*url.Error](err); failed {
-		return nil, Passing{failure.Err}
-	}
-	defer response.Body.Close()
-	if err := StatusError(response.StatusCode); err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
 	switch {
-	case err != nil:
-		return nil, Passing{err}
-	case int64(len(data)) > limit:
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
+	case err == nil:
+		return data, item.Check(data)
+	case errors.Is(context.Cause(ctx), tooLong):
+		c.setStalled(item.Host)
+		return nil, tooLong
 	}
-	return data, nil
+	return nil, err
 }
 
-// ReadURL is Read without credentials.
-func ReadURL(ctx context.Context, address string, limit int64) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, errors.New("it is no URL")
-	}
-	return Read(http.DefaultClient, request, limit)
+func (c *Client) isFailing(host string) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.failing[host]
 }
 
-// notFound is a 404 in words.
-type notFound struct{}
+func (c *Client) setFailing(host string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.failing[host] = true
+}
 
-func (notFound) Error() string { return "the server answers 404 Not Found" }
-func (notFound) Unwrap() error { return fs.ErrNotExist }
+// note tells of a failure that the run goes on with.
+func (c *Client) note(item Item, err error) {
+	about := topic{host: item.Host, isBadContent: KindOf(err) == Bad}
+	if failure, isOurs := errors.AsType[*Error](err); isOurs {
+		about.host = cmp.Or(failure.host, item.Host)
+	}
+	c.mutex.Lock()
+	isKnown := c.noted[about]
+	c.noted[about] = true
+	c.mutex.Unlock()
 
-// StatusError gives nil for a 200.
-func StatusError(status int) error {
-	err := fmt.Errorf("the server answers %d %s", status, http.StatusText(status))
 	switch {
-	case status == http.StatusOK:
-		return nil
-	case status == http.StatusNotFound:
-		return notFound{}
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
-		return Passing{err}
+	case isKnown:
+	case about.isBadContent:
+		c.notify("a download from " + about.host + " is bad: " + err.Error() + "; an older copy from the cache serves")
+	default:
+		c.notify("cannot download from " + about.host + ": " + err.Error() + "; copies from the cache serve, and what has none is not checked")
 	}
-	return err
-}
-
-// HostOf gives "" for what is no URL.
-func HostOf(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return parsed.Host
 }

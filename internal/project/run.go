@@ -19,6 +19,7 @@ func (p *Project) Run() (Result, error) {
 }
 
 func (p *Project) runOnce() (Result, error) {
+	defer p.online.close()
 	defer p.targets.Close()
 	if err := p.openPast(); err != nil {
 		return Result{}, err

@@ -66,6 +66,7 @@ func (p *Project) schemaSources(c *config.Config) (sources []schemaSource, err e
 		p.Notify(place + " is not used, since nothing says which API group it is for; put it into a folder named after that group")
 	}
 	configured.OnDoubt = named.OnDoubt
+	p.connect(named, configured)
 	if p.visit != nil {
 		sources = append(sources, p.visit.findCRD)
 	}

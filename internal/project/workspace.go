@@ -127,6 +127,7 @@ func (w *Workspace) Feeds(ctx context.Context, texts Texts, entry helm.Entry) ([
 	if err != nil {
 		return nil, err
 	}
+	defer p.online.close()
 	p.surveyAll()
 	if err := p.renderTargets(); err != nil || p.targets.Units == nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,71 +15,99 @@ import (
 	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/fetch"
+	"github.com/kubetrue/kubetrue/internal/interrupt"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
-// Checkout is as render.Remote's. A commit's files never change, so the cache has a folder for each, and an entry that leads there from a ref.
+// Checkout is as render.Remote's. The cache has an entry for each ref, with the digest of its files.
 func (s *Store) Checkout(ctx context.Context, repository, ref string) (string, error) {
-	shelf, err := cache.Shelf("commits")
-	if err != nil {
-		return "", err
-	}
 	const commitLength = 40
 	isCommit := len(ref) == commitLength && strings.Trim(ref, "0123456789abcdef") == ""
 	what := strings.TrimSuffix(render.Public(repository)+" at "+ref, " at ")
-	commit, err := s.get(ctx, what, isCommit || isExact(ref), fetch.Item{
-		Shelf: "refs", Key: repository + " " + ref, Host: fetch.HostOf(repository),
-		IsUsable: func(commit []byte) bool { return disk.Exists(filepath.Join(shelf, string(commit))) },
-		Download: func(ctx context.Context) ([]byte, error) { return clone(ctx, shelf, repository, cmp.Or(ref, "HEAD")) },
+	digest, err := s.get(ctx, what, isCommit || isExact(ref), fetch.Item{
+		Shelf: "refs", Key: repository + " " + ref, Host: gitHost(repository), Check: s.checkouts.check,
+		Download: func(ctx context.Context) ([]byte, error) { return s.clone(ctx, repository, cmp.Or(ref, "HEAD")) },
 	})
-	return filepath.Join(shelf, string(commit)), err
+	if err != nil {
+		return "", err
+	}
+	return s.checkouts.folder(string(digest)), nil
 }
 
-func clone(ctx context.Context, shelf, repository, ref string) ([]byte, error) {
-	if err := os.MkdirAll(shelf, 0o700); err != nil {
-		return nil, err
+// gitHost tells a host's SSH from its HTTP, since a firewall may swallow only one of them.
+func gitHost(repository string) string {
+	scheme, _, hasScheme := strings.Cut(repository, "://")
+	switch {
+	case !hasScheme:
+		host, _, _ := strings.Cut(render.Public(repository), ":")
+		return "ssh://" + host
+	case strings.EqualFold(scheme, "ssh"):
+		return "ssh://" + fetch.HostOf(repository)
+	case strings.EqualFold(scheme, "file"):
+		return repository
 	}
-	dir, err := os.MkdirTemp(shelf, "new-")
-	if err != nil {
-		return nil, err
+	return fetch.HostOf(repository)
+}
+
+// clone gives the digest of a new checkout.
+func (s *Store) clone(ctx context.Context, repository, ref string) ([]byte, error) {
+	// A signal must wait until git has ended, or git would write on into the folder that is being removed.
+	release := interrupt.Hold()
+	defer release()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	forget := context.AfterFunc(interrupt.Context(), cancel)
+	defer forget()
+
+	digest, err := s.checkouts.add(func(dir string) error { return s.fill(ctx, dir, repository, ref) })
+	return []byte(digest), err
+}
+
+func (s *Store) fill(ctx context.Context, dir, repository, ref string) error {
+	if err := git(ctx, dir, io.Discard, "init", "--quiet", "--template="); err != nil {
+		return err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // the cache is trimmed
-	var commit string
-	for _, args := range [][]string{
-		{"init", "--quiet", "--template="},
-		{"fetch", "--quiet", "--depth=1", "--no-recurse-submodules", "--", repository, ref},
-		{"checkout", "--quiet", "FETCH_HEAD"},
-		{"rev-parse", "HEAD"},
-	} {
-		commit, err = git(ctx, dir, args...)
-		if err != nil {
-			cause := strings.ReplaceAll(err.Error(), repository, render.Public(repository))
-			return nil, fetch.Passing{Cause: errors.New(cause)}
-		}
+	if err := s.gitFetch(ctx, dir, repository, ref); err != nil {
+		return err
+	}
+	if err := git(ctx, dir, io.Discard, "checkout", "--quiet", "FETCH_HEAD"); err != nil {
+		return err
 	}
 	if err := os.RemoveAll(filepath.Join(dir, ".git")); err != nil {
-		return nil, err
+		return err
 	}
 	if cache.SizeOf(dir) > cache.MaxEntry {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", cache.MaxEntry>>20)
+		return fetch.TooLarge(cache.MaxEntry)
 	}
-	home := filepath.Join(shelf, commit)
-	err = os.Rename(dir, home)
-	if err != nil && !disk.Exists(home) { // another run may have come first
-		return nil, err
-	}
-	return []byte(commit), nil
+	return nil
 }
 
-// git runs with the user's credentials, but asks for none, and runs no hook.
-func git(ctx context.Context, dir string, args ...string) (string, error) {
-	command := exec.CommandContext(ctx, "git", append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0"}, args...)...)
-	command.Dir, command.WaitDelay = dir, time.Second
-	command.Env = append(disk.GitEnvironment(), "GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=https:http:ssh:file", "GIT_LFS_SKIP_SMUDGE=1")
-	out, err := command.Output()
-	if failure, failed := errors.AsType[*exec.ExitError](err); failed && len(failure.Stderr) > 0 {
-		cause, _, _ := strings.Cut(string(failure.Stderr), "\n")
-		return "", errors.New("git says: " + cause)
+func (s *Store) gitFetch(ctx context.Context, dir, repository, ref string) error {
+	watch, err := s.client.Watch(ctx, gitHost(repository))
+	if err != nil {
+		return err
 	}
-	return strings.TrimSpace(string(out)), err
+	defer watch.Stop()
+	log := &gitLog{onProgress: watch.Progress}
+	// With --keep, even a pack of few objects is received with reports of progress.
+	err = git(watch.Context(), dir, log, "fetch", "--progress", "--keep", "--depth=1", "--no-recurse-submodules", "--", repository, ref)
+	if err != nil {
+		return watch.Explain(cmp.Or(log.cause(), err))
+	}
+	return nil
+}
+
+// git runs with the user's credentials, but asks for none, runs no hook, and leaves nothing running.
+func git(ctx context.Context, dir string, stderr io.Writer, args ...string) error {
+	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	command.Dir, command.Stderr, command.WaitDelay = dir, stderr, time.Second
+	command.Env = append(disk.GitEnvironment(), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=https:http:ssh:file", "GIT_LFS_SKIP_SMUDGE=1")
+	cancelWithChildren(command)
+	err := command.Run()
+	// An ssh that stays for later connections keeps stderr open.
+	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
+		return nil
+	}
+	return fmt.Errorf("git %s fails: %w", args[0], err)
 }

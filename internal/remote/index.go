@@ -1,146 +1,120 @@
 package remote
 
 import (
-	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
-	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/helmpath"
-
-	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/fetch"
-	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// repository is a Helm repository, with its entry in Helm's own list if it has one.
-type repository struct {
-	url   string
-	entry *syntax.Node
+// index has each version of each chart.
+type index map[string]map[string]release
+
+// release is one version of a chart. Its digest is "" if it is not known.
+type release struct{ version, address, digest string }
+
+var errWrongDigest = fetch.Bad.Because("it does not match the digest in the repository's index.yaml")
+
+func (r release) matches(data []byte) bool {
+	sum := sha256.Sum256(data)
+	return r.digest == "" || strings.EqualFold(strings.TrimPrefix(r.digest, "sha256:"), hex.EncodeToString(sum[:]))
 }
 
-func readRepositories() (repositories []repository) {
-	path := cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
-	data, _ := disk.Read(path, disk.MaxSettings) // most machines have none
-	root := new(syntax.Parser).YAML(string(data)).Root
-	for entry := range root.Get("repositories").Children() {
-		repositories = append(repositories, repository{strings.TrimSuffix(entry.Get("url").Str(), "/"), entry})
-	}
-	return repositories
-}
-
-// repositoryAt takes a URL, or the "@name" or "alias:name" of one that Helm knows.
-func (s *Store) repositoryAt(address string) (repository, error) {
-	address = strings.TrimSuffix(address, "/")
-	name := strings.TrimPrefix(strings.TrimPrefix(address, "@"), "alias:")
-	for _, r := range s.repositories() {
-		if r.url == address || r.entry.Get("name").Str() == name {
-			return r, nil
-		}
-	}
-	scheme, _, _ := strings.Cut(address, "://")
-	if !slices.Contains([]string{"http", "https", "oci"}, scheme) {
-		return repository{}, fmt.Errorf("the repository %s is no HTTP or OCI address, and Helm does not know it", render.Public(address))
-	}
-	return repository{url: address}, nil
-}
-
-// read sends the credentials only to the repository's own host, unless its entry says otherwise.
-func (r repository) read(ctx context.Context, address string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+// resolve follows Helm's ResolveReferenceURL: a relative address keeps the repository's query.
+func (r repository) resolve(address string) (string, error) {
+	base, err := url.Parse(r.url)
 	if err != nil {
-		return nil, errors.New("its address is no URL")
+		return "", errors.New("the repository's address is no URL")
 	}
-	isOwnHost := strings.HasPrefix(r.url+"/", request.URL.Scheme+"://"+request.URL.Host+"/")
-	isTrusted := isOwnHost || r.entry.Get("pass_credentials_all").True()
-	user := r.entry.Get("username").Str()
-	if user != "" && isTrusted {
-		request.SetBasicAuth(user, r.entry.Get("password").Str())
+	reference, err := url.Parse(address)
+	if err != nil || address == "" {
+		return "", fetch.Bad.Because("the index has no URL for it")
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	defer transport.CloseIdleConnections()
-	transport.TLSClientConfig, err = r.tlsConfig()
+	if reference.IsAbs() {
+		return address, nil
+	}
+	resolved := base.JoinPath("/").ResolveReference(reference)
+	if base.RawQuery != "" {
+		resolved.RawQuery = base.RawQuery
+	}
+	return resolved.String(), nil
+}
+
+func (s *Store) readIndex(ctx context.Context, r repository) (index, error) {
+	address, err := r.resolve("index.yaml")
 	if err != nil {
 		return nil, err
 	}
-	return fetch.Read(&http.Client{Transport: transport}, request, maxFile)
-}
-
-func (r repository) tlsConfig() (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: r.entry.Get("insecure_skip_tls_verify").True()}
-	if path := r.entry.Get("caFile").Str(); path != "" {
-		authorities, err := disk.Read(path, disk.MaxSettings)
-		if err != nil {
-			return nil, err
-		}
-		config.RootCAs = x509.NewCertPool()
-		config.RootCAs.AppendCertsFromPEM(authorities)
+	data, err := r.read(ctx, s.client, address)
+	if fetch.KindOf(err) == fetch.Missing {
+		return nil, fetch.Missing.Because("the repository has no index.yaml: " + err.Error())
 	}
-	if path := r.entry.Get("certFile").Str(); path != "" {
-		certificate, err := tls.LoadX509KeyPair(path, r.entry.Get("keyFile").Str())
-		if err != nil {
-			return nil, err
-		}
-		config.Certificates = []tls.Certificate{certificate}
-	}
-	return config, nil
-}
-
-// index has the address of each version of each chart.
-type index map[string]map[string]string
-
-func readIndex(ctx context.Context, r repository) (index, error) {
-	data, err := r.read(ctx, r.url+"/index.yaml")
 	if err != nil {
 		return nil, err
+	}
+	entries := new(syntax.Parser).YAML(syntax.View(data)).Root.Get("entries")
+	if entries == nil {
+		return nil, fetch.Bad.Because("the repository's index.yaml is no index of charts")
 	}
 	charts := index{}
-	root := new(syntax.Parser).YAML(syntax.View(data)).Root
-	for chart := range root.Get("entries").Children() {
-		versions := map[string]string{}
-		for release := range chart.Children() {
-			version := release.Get("version").Str()
-			address := release.Follow([]string{"urls", "0"}).Str()
-			versions[strings.Clone(version)] = strings.Clone(address)
-		}
-		charts[strings.Clone(chart.Name())] = versions
-	}
-	if len(charts) == 0 {
-		return nil, errors.New("the repository's index.yaml lists no charts")
+	for chart := range entries.Children() {
+		charts[strings.Clone(chart.Name())] = releasesOf(chart)
 	}
 	return charts, nil
 }
 
+func releasesOf(chart *syntax.Node) map[string]release {
+	releases := map[string]release{}
+	for entry := range chart.Children() {
+		r := release{
+			version: strings.Clone(entry.Get("version").Str()),
+			address: strings.Clone(entry.Follow([]string{"urls", "0"}).Str()),
+			digest:  strings.Clone(entry.Get("digest").Str()),
+		}
+		// Of two entries for one version, Helm takes the first.
+		if _, isKnown := releases[r.version]; !isKnown {
+			releases[r.version] = r
+		}
+	}
+	return releases
+}
+
 func (s *Store) fromIndex(ctx context.Context, r repository, name, wanted string) ([]byte, error) {
-	charts, err := s.indexes.Get(r.url, func() (index, error) { return readIndex(ctx, r) })
-	if err != nil {
+	charts, err := s.indexes.Get(r.url, func() (index, error) { return s.readIndex(ctx, r) })
+	if fetch.KindOf(err) == fetch.Passing {
 		s.indexes.Forget(r.url) // so that the next attempt asks again
+	}
+	if err != nil {
 		return nil, err
 	}
 	if charts[name] == nil {
-		return nil, errors.New("the repository has no chart of that name")
+		return nil, fetch.Missing.Because("the repository has no chart of that name")
 	}
 	version, err := choose(slices.Sorted(maps.Keys(charts[name])), wanted)
 	if err != nil {
 		return nil, err
 	}
-	address := charts[name][version]
-	if strings.HasPrefix(address, "oci://") {
-		return pull(ctx, address, version)
+	return s.readRelease(ctx, r, charts[name][version])
+}
+
+func (s *Store) readRelease(ctx context.Context, r repository, chosen release) ([]byte, error) {
+	if strings.HasPrefix(chosen.address, "oci://") {
+		return s.pull(ctx, chosen.address, chosen)
 	}
-	base, _ := url.Parse(r.url + "/") // its index has been read
-	archive, err := base.Parse(address)
+	address, err := r.resolve(chosen.address)
 	if err != nil {
-		return nil, errors.New("the index has no URL for it")
+		return nil, err
 	}
-	return r.read(ctx, archive.String())
+	data, err := r.read(ctx, s.client, address)
+	if err == nil && !chosen.matches(data) {
+		return nil, errWrongDigest
+	}
+	return data, err
 }

@@ -5,54 +5,57 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
-	"helm.sh/helm/v4/pkg/helmpath"
 	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry"
 	"oras.land/oras-go/v2/registry/remote"
-	"oras.land/oras-go/v2/registry/remote/auth"
-	"oras.land/oras-go/v2/registry/remote/credentials"
-	"oras.land/oras-go/v2/registry/remote/errcode"
 
 	"github.com/kubetrue/kubetrue/internal/fetch"
 )
 
-// chartLayers are the media types of a chart's archive, today's and an early one.
-var chartLayers = []string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"}
+// chartLayers are the media types of a chart's archive: today's, an early one, and that of `flux push artifact`.
+var chartLayers = []string{
+	"application/vnd.cncf.helm.chart.content.v1.tar+gzip",
+	"application/tar+gzip",
+	"application/vnd.cncf.flux.content.v1.tar+gzip",
+}
+
+var errNoChart = fetch.Bad.Because("it is no Helm chart")
 
 // pull gets a chart from a registry. A tag or a digest in the address wins over the version.
-func pull(ctx context.Context, address, version string) ([]byte, error) {
+func (s *Store) pull(ctx context.Context, address string, wanted release) ([]byte, error) {
 	repository, err := remote.NewRepository(strings.TrimPrefix(address, "oci://"))
 	if err != nil {
 		return nil, errors.New("it is no OCI address")
 	}
-	repository.Client, err = registryClient()
-	if err != nil {
-		return nil, err
-	}
-	version = cmp.Or(repository.Reference.Reference, version)
-	data, err := pullFrom(ctx, repository, version)
+	repository.Client = newRegistryClient(s.client)
+	wanted.version = cmp.Or(repository.Reference.Reference, wanted.version)
+	data, err := pullFrom(ctx, repository, wanted)
 	// As for Docker, a registry on loopback needs no TLS.
 	if errors.Is(err, http.ErrSchemeMismatch) && isLoopback(repository.Reference.Host()) {
 		repository.PlainHTTP = true
-		data, err = pullFrom(ctx, repository, version)
+		data, err = pullFrom(ctx, repository, wanted)
 	}
-	if failure, isAnswer := errors.AsType[*errcode.ErrorResponse](err); isAnswer {
-		return nil, fetch.StatusError(failure.StatusCode)
+
+	// The errors of oras quote addresses and answers, so none is passed on.
+	failure, isOurs := errors.AsType[*fetch.Error](err)
+	switch {
+	case err == nil:
+		return data, nil
+	case isOurs:
+		return nil, failure
+	case errors.Is(err, errdef.ErrInvalidReference):
+		return nil, fetch.Missing.Because("its version is no tag, digest or range")
 	}
-	if failure, isNetwork := errors.AsType[*url.Error](err); isNetwork {
-		return nil, fetch.Passing{Cause: failure.Err}
-	}
-	return data, err
+	return nil, fetch.Bad.Because("the registry's answer is damaged, or is none of a registry")
 }
 
 func isLoopback(host string) bool {
@@ -60,57 +63,57 @@ func isLoopback(host string) bool {
 	return name == "localhost" || net.ParseIP(name).IsLoopback()
 }
 
-// registryClient has the logins of Helm, and then those of Docker, as Helm itself does.
-func registryClient() (*auth.Client, error) {
-	path := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
-	options := credentials.StoreOptions{DetectDefaultNativeStore: true}
-	helm, err := credentials.NewStore(path, options)
+func pullFrom(ctx context.Context, repository *remote.Repository, wanted release) ([]byte, error) {
+	tag, err := tagFor(ctx, repository, wanted.version)
 	if err != nil {
 		return nil, err
 	}
-	var logins credentials.Store = helm
-	if docker, err := credentials.NewStoreFromDocker(options); err == nil {
-		logins = credentials.NewStoreWithFallbacks(helm, docker)
+	text, err := fetchManifest(ctx, repository, tag)
+	if err != nil {
+		return nil, err
 	}
-	return &auth.Client{Client: http.DefaultClient, Cache: auth.NewCache(), Credential: credentials.Credential(logins)}, nil
+	layer, err := chartLayer(text)
+	if err != nil {
+		return nil, err
+	}
+	data, err := content.FetchAll(ctx, repository, layer)
+	if err != nil {
+		return nil, err
+	}
+	// An index that leads to a registry has the digest of either.
+	if !wanted.matches(data) && !wanted.matches(text) {
+		return nil, errWrongDigest
+	}
+	return data, nil
 }
 
-func pullFrom(ctx context.Context, repository *remote.Repository, version string) ([]byte, error) {
-	tag, err := tagFor(ctx, repository, version)
+// fetchManifest does without the root package of oras, whose start every run would pay for.
+func fetchManifest(ctx context.Context, repository *remote.Repository, tag string) ([]byte, error) {
+	const maxManifest = 4 << 20
+	descriptor, body, err := repository.FetchReference(ctx, tag)
 	if err != nil {
 		return nil, err
 	}
-	manifest, err := fetchManifest(ctx, repository, tag)
-	if err != nil {
-		return nil, err
+	defer body.Close()
+	if descriptor.Size > maxManifest {
+		return nil, errNoChart
+	}
+	return content.ReadAll(body, descriptor)
+}
+
+func chartLayer(text []byte) (ocispec.Descriptor, error) {
+	var manifest ocispec.Manifest
+	if err := json.Unmarshal(text, &manifest); err != nil {
+		return ocispec.Descriptor{}, err
 	}
 	i := slices.IndexFunc(manifest.Layers, func(layer ocispec.Descriptor) bool { return slices.Contains(chartLayers, layer.MediaType) })
 	switch {
 	case i < 0:
-		return nil, errors.New("it is no Helm chart")
+		return ocispec.Descriptor{}, errNoChart
 	case manifest.Layers[i].Size > maxFile:
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxFile>>20)
+		return ocispec.Descriptor{}, fetch.TooLarge(maxFile)
 	}
-	return content.FetchAll(ctx, repository, manifest.Layers[i])
-}
-
-// fetchManifest does without the root package of oras, whose start every run would pay for.
-func fetchManifest(ctx context.Context, repository *remote.Repository, tag string) (manifest ocispec.Manifest, err error) {
-	const maxManifest = 4 << 20
-	descriptor, body, err := repository.FetchReference(ctx, tag)
-	if err != nil {
-		return manifest, err
-	}
-	defer body.Close()
-	if descriptor.Size > maxManifest {
-		return manifest, errors.New("it is no Helm chart")
-	}
-	text, err := content.ReadAll(body, descriptor)
-	if err != nil {
-		return manifest, err
-	}
-	err = json.Unmarshal(text, &manifest)
-	return manifest, err
+	return manifest.Layers[i], nil
 }
 
 // tagFor resolves a range. A tag cannot hold a "+", so Helm writes "_".

@@ -14,9 +14,7 @@ import (
 )
 
 const (
-	// patience is for one attempt at one download.
-	patience = 2 * time.Minute
-	maxFile  = 100 << 20
+	maxFile = 100 << 20
 	// pinnedFor is how long a version that is named exactly is used without asking again.
 	pinnedFor = 7 * 24 * time.Hour
 )
@@ -25,25 +23,35 @@ const (
 type Store struct {
 	client       *fetch.Client
 	announce     func(what string)
-	items        parallel.Memo[[2]string, []byte]
+	items        parallel.Memo[itemID, []byte]
 	indexes      parallel.Memo[string, index]
 	repositories func() []repository
+	checkouts    checkouts
 }
 
+type itemID struct{ shelf, key string }
+
 // New takes a function that is told of each download.
-func New(announce func(what string)) *Store {
-	return &Store{client: fetch.New(patience), announce: announce, repositories: sync.OnceValue(readRepositories)}
+func New(client *fetch.Client, announce func(what string)) *Store {
+	return &Store{client: client, announce: announce, repositories: sync.OnceValue(readRepositories)}
 }
+
+// Close removes the checkouts that the cache could not take.
+func (s *Store) Close() { s.checkouts.close() }
 
 // get names the thing in its errors.
 func (s *Store) get(ctx context.Context, what string, isPinned bool, item fetch.Item) ([]byte, error) {
 	item.Announce = func() { s.announce(what) }
 	item.IsFresh = func(_ []byte, age time.Duration) bool { return isPinned && age < pinnedFor }
-	data, err := s.items.Get([2]string{item.Shelf, item.Key}, func() ([]byte, error) { return s.client.Get(ctx, item) })
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be downloaded: %w", what, err)
+	data, err := s.items.Get(itemID{item.Shelf, item.Key}, func() ([]byte, error) { return s.client.Get(ctx, item) })
+	if err == nil {
+		return data, nil
 	}
-	return data, nil
+	err = fmt.Errorf("%s cannot be downloaded: %w", what, err)
+	if kind := fetch.KindOf(err); kind == fetch.Missing || kind == fetch.Bad {
+		return nil, render.Unserved{Cause: err}
+	}
+	return nil, err
 }
 
 // File is as render.Remote's.
@@ -51,7 +59,8 @@ func (s *Store) File(ctx context.Context, address string) (*render.File, error) 
 	name := render.Public(address)
 	data, err := s.get(ctx, name, false, fetch.Item{
 		Shelf: "files", Key: address, Host: fetch.HostOf(address),
-		Download: func(ctx context.Context) ([]byte, error) { return fetch.ReadURL(ctx, address, maxFile) },
+		Check:    func(data []byte) error { return checkFile(address, data) },
+		Download: func(ctx context.Context) ([]byte, error) { return s.client.ReadURL(ctx, address, maxFile) },
 	})
 	return render.NewFile(name, data), err
 }
@@ -65,11 +74,12 @@ func (s *Store) Chart(ctx context.Context, address, name, version string) (*rend
 	download := func(ctx context.Context) ([]byte, error) { return s.fromIndex(ctx, r, name, version) }
 	whole := strings.TrimSuffix(r.url+"/"+name, "/")
 	if strings.HasPrefix(r.url, "oci://") {
-		download = func(ctx context.Context) ([]byte, error) { return pull(ctx, whole, version) }
+		download = func(ctx context.Context) ([]byte, error) { return s.pull(ctx, whole, release{version: version}) }
 	}
-	what := strings.TrimSuffix(render.Public(whole)+":"+version, ":")
+	what := strings.TrimSuffix(render.Public(r.url)+"/"+name, "/")
+	what = strings.TrimSuffix(what+":"+version, ":")
 	data, err := s.get(ctx, "the chart "+what, isExact(version), fetch.Item{
-		Shelf: "charts", Key: whole + " " + version, Host: fetch.HostOf(r.url), Download: download,
+		Shelf: "charts", Key: whole + " " + version, Host: fetch.HostOf(r.url), Check: checkChart, Download: download,
 	})
 	return render.NewFile(what, data), err
 }

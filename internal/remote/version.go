@@ -2,11 +2,12 @@ package remote
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/kubetrue/kubetrue/internal/fetch"
 )
 
 // isExact reports whether a version names one release for good.
@@ -30,7 +31,7 @@ func choose(offers []string, wanted string) (string, error) {
 		}
 	}
 	if best == nil {
-		return "", fmt.Errorf("the repository has no version %s of it", cmp.Or(wanted, "at all"))
+		return "", fetch.Missing.Because("the repository has no version " + cmp.Or(wanted, "at all") + " of it")
 	}
 	return best.Original(), nil
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -14,7 +15,9 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -103,4 +106,49 @@ func TestOnline(t *testing.T) {
 			"unplug": func(ts *testscript.TestScript, _ bool, _ []string) { siteOf(ts).Close() },
 		},
 	})
+}
+
+func TestASignalEndsGitAndItsChildren(t *testing.T) {
+	for _, c := range []struct {
+		scheme string
+		signal syscall.Signal
+	}{{"http", syscall.SIGINT}, {"http", syscall.SIGTERM}, {"ssh", syscall.SIGTERM}} {
+		t.Run(c.scheme+" "+c.signal.String(), func(t *testing.T) {
+			if _, err := exec.LookPath("ssh"); err != nil && c.scheme == "ssh" {
+				tools.Missing(t, "ssh")
+			}
+			silent, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { _ = silent.Close() })
+			dir, temporary := t.TempDir(), t.TempDir()
+			tools.Write(t, dir, "kustomization.yaml", fmt.Sprintf("resources: ['%s://%s/team/bases.git']", c.scheme, silent.Addr()))
+			env := []string{"HOME=", "XDG_CACHE_HOME=", "TMPDIR=" + temporary, "KUBETRUE_CATALOG=" + dir}
+			cmd := tools.Command(env, tools.Kubetrue(t), "check", "--online", dir)
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { _ = cmd.Process.Kill() })
+
+			_ = silent.SetDeadline(time.Now().Add(time.Minute))
+			connection, err := silent.Accept()
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { _ = connection.Close() })
+			_, _ = cmd.Process.Signal(c.signal), cmd.Wait()
+			if status := cmd.ProcessState.ExitCode(); status != 128+int(c.signal) {
+				t.Errorf("the status is %d", status)
+			}
+			// The connection is that of git's child, and closes when that ends.
+			_ = connection.SetDeadline(time.Now().Add(time.Minute))
+			if _, err := io.Copy(io.Discard, connection); os.IsTimeout(err) {
+				t.Error("a child lives on")
+			}
+			if left, _ := os.ReadDir(temporary); len(left) > 0 {
+				t.Errorf("%v is left", left)
+			}
+		})
+	}
 }

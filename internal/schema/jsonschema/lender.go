@@ -31,9 +31,9 @@ type loan struct {
 }
 
 // NewLender takes the URL or the folder of a catalog, or "" for the public one.
-func NewLender(catalog string, onDownload func(address string)) (*Lender, error) {
+func NewLender(catalog string, web *fetch.Client, onDownload func(address string)) (*Lender, error) {
 	l := &Lender{
-		finder:  &Finder{OnDownload: onDownload, web: fetch.New(patience)},
+		finder:  &Finder{OnDownload: onDownload, web: web},
 		catalog: strings.TrimSuffix(cmp.Or(catalog, publicCatalog), "/"),
 	}
 	return l, l.finder.check(l.catalog)

@@ -38,7 +38,8 @@ type template struct {
 // New checks the locations, and reads none of them yet. "default" stands for the embedded
 // schemas, and is passed over. The Kubernetes version is as the user gave it, or "".
 func New(locations []string, version string) (*Finder, error) {
-	f := &Finder{OnDownload: func(string) {}, OnDoubt: func(string) {}, version: normalized(version), web: fetch.New(patience)}
+	ignore := func(string) {}
+	f := &Finder{OnDownload: ignore, OnDoubt: ignore, version: normalized(version), web: fetch.New(ignore)}
 	for _, location := range locations {
 		if location == "default" {
 			continue

@@ -3,11 +3,13 @@ package jsonschema
 import (
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/fetch"
 )
 
@@ -46,5 +48,37 @@ func TestDownloadsAreRetriedCachedAndBounded(t *testing.T) {
 	finder.web.Timeout = 20 * time.Millisecond
 	if _, err := finder.Find("example.com", "v1", "Slow"); err == nil || strings.Contains(err.Error(), "hunter2") {
 		t.Error(err)
+	}
+}
+
+func TestOnlyASchemaIsTakenForOne(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv("HOME", t.TempDir())
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write([]byte(r.URL.Query().Get("answer")))
+	}))
+	defer site.Close()
+	finder, _ := New(nil, "")
+	for _, c := range []struct {
+		name, answer string
+		isSchema     bool
+	}{
+		{"a.json", `{"type": "object"}`, true},
+		{"a.json", `{}`, true},
+		{"a.yaml", "type: object", true},
+		{"a.json", "type: error", false},
+		{"a.json", "<html><title>Error: sign in</title></html>", false},
+		{"a.yaml", "<html><title>Error: sign in</title></html>", false},
+		{"a.json", `{"message": "slow down"}`, false},
+		{"a.json", "null", false},
+		{"a.json", "", false},
+	} {
+		address := site.URL + "/" + c.name + "?answer=" + url.QueryEscape(c.answer)
+		cache.Write("schemas", address, []byte(`{"<title>Error":"stale"}`))
+		data, err := finder.download(address)
+		isRight := c.isSchema && err == nil || !c.isSchema && fetch.KindOf(err) == fetch.Bad
+		if !isRight || strings.Contains(string(data), "stale") {
+			t.Errorf("%+v gives %s, %v", c, data, err)
+		}
 	}
 }
