@@ -11,6 +11,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -76,5 +77,43 @@ func TestAnOwnedDocumentOutlivesItsSurvey(t *testing.T) {
 	})
 	if got := owned.Root.At("data", "a").Str(); err != nil || got != "b" {
 		t.Error(got, err)
+	}
+}
+
+func TestALowerCaseKindWithoutAVersionIsAnotherTools(t *testing.T) {
+	for text, isForeign := range map[string]bool{
+		"kind: secret\nmetadata:\n  name: a\ndata: {a: 1}\n":                       true,
+		"kind: deployment\nmetadata: {name: a}\nspec: {replicas: '1'}\n":           true,
+		"kind: pipeline\nmetadata: {name: a}\nname: a\nname: b\n":                  true,
+		"kind: \"pipeline\" # ours\r\nmetadata:\r\n  name: [\r\n":                  true,
+		"kind: pipeline\nsteps:\n- apiVersion: apps/v1\n bad: [\n":                 true,
+		"kind: pipeline\n---\nkind: secret\nmetadata: {}\n---\nkind: signature\n[": true,
+		`{"kind": "pipeline", "metadata": {}, "a": 1, "a": 2}`:                     true,
+		"kind: Deployment\nmetadata: {name: a}\n":                                  false,
+		"apiVersion: apps/v1\nkind: deployment\nmetadata: {name: a}\n":             false,
+		"apiVersion:\nkind: deployment\nmetadata: {name: a}\n":                     false,
+		"apiVersion:apps/v1\nkind: deployment\nmetadata: {name: a}\n":              false,
+	} {
+		var in engine.Input
+		if err := in.Survey(strings.NewReader(text)); err != nil {
+			t.Fatal(err)
+		}
+		e := engine.Engine{Release: 34, Passes: engine.Passes(), Fix: isForeign, Unsafe: true}
+		result, _, err := e.RunBytes(in, []byte(text))
+		if isLeftAlone := len(result.Findings) == 0 && result.Fixed == 0; err != nil || isLeftAlone != isForeign {
+			t.Errorf("%q gives %+v, %v", text, result, err)
+		}
+	}
+}
+
+// No server that can be installed is as new as 1.37, so this follows the changelog.
+func TestATemplateNeedsTheReferenceOfAnImageVolumeFrom137(t *testing.T) {
+	text := rule.Manifest("v1", "PodTemplate", "template:", "  spec:", "    containers: [{name: a, image: a}]", "    volumes: [{name: a, image: {}}]")
+	for release, want := range map[schema.Release]int{36: 0, 37: 1} {
+		e := engine.Engine{Release: release, Passes: engine.Passes()}
+		result, _, err := e.RunBytes(engine.Input{}, []byte(text))
+		if err != nil || result.Counts().Errors != want {
+			t.Errorf("%v gives %+v, %v", release, result.Findings, err)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -42,6 +43,8 @@ func (o Object) isForeign() bool {
 		return isForeignType(o.APIVersion, o.Kind)
 	case o.APIVersion == "" && o.Kind == "":
 		return true
+	case isLowerCase(o.Kind) && o.APIVersion == "" && decode.Lookup(o.Node, "apiVersion") == nil:
+		return true
 	case o.Kind == "List" && o.Node.Get("items") != nil:
 		return false
 	case o.Node.Get("metadata").Type() != syntax.Map:
@@ -49,6 +52,9 @@ func (o Object) isForeign() bool {
 	}
 	return strings.Contains(o.APIVersion, "/") && isForeignType(o.APIVersion, "")
 }
+
+// isLowerCase holds for the kinds of Drone and its like. Those of Kubernetes start with a capital.
+func isLowerCase(kind string) bool { return kind != "" && kind[0] >= 'a' && kind[0] <= 'z' }
 
 // looksLikeObject judges a document's text without parsing it, since it may be broken.
 func looksLikeObject(text string) bool {
@@ -58,6 +64,8 @@ func looksLikeObject(text string) bool {
 	apiVersion, versionOnTop := findKey(text, "apiVersion")
 	kind, kindOnTop := findKey(text, "kind")
 	switch {
+	case kindOnTop && !versionOnTop && isLowerCase(kind):
+		return false
 	case apiVersion != "" && kind != "":
 		isTemplated := strings.ContainsAny(apiVersion+kind, "{$<#")
 		return (versionOnTop || kindOnTop) && (isTemplated || !isForeignType(apiVersion, kind))

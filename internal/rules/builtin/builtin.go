@@ -42,7 +42,7 @@ var noEffect = &rule.Rule{
 	Name:    "no-effect",
 	Summary: "A setting does nothing where it stands",
 	Problem: "Such as a term without a `labelSelector`, which matches no Pod, or `externalIPs` on a headless Service.",
-	Server:  "Stores the object, with a warning.",
+	Server:  "Stores the object, mostly with a warning.",
 	Example: rule.Example{
 		Before: rule.Service("ports: [{port: 80}]", "externalName: example.com"),
 		After:  rule.Service("ports: [{port: 80}]"),

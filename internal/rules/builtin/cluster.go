@@ -9,6 +9,7 @@ import (
 )
 
 func namespace(root field) {
+	podSecurityLabels(root.at("metadata", "labels"))
 	root.at("spec", "finalizers").eachIs(qualifiedName).each(standardFinalizer)
 }
 

@@ -51,7 +51,8 @@ func imageVolume(image, v field) {
 		return
 	}
 	image.key().forbiddenIf(hasOther, "together with another source")
-	image.get("reference").when(image.subject.Kind == "Pod").required()
+	// Before 1.37 a template may leave it to a webhook.
+	image.get("reference").when(image.subject.Kind == "Pod" || image.atLeast(37)).required()
 	image.get("pullPolicy").enum("Always", "IfNotPresent", "Never")
 }
 
