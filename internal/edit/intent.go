@@ -28,6 +28,8 @@ type Intent struct {
 	shape shape
 	// copied is set where the value of an insert is that of another node.
 	copied *syntax.Node
+	// earlier is the entry that a join takes in.
+	earlier *syntax.Node
 	// to is where an insert or a move puts its entry.
 	to *destination
 }
@@ -90,6 +92,9 @@ func (in Intent) Node() *syntax.Node { return in.node }
 
 // Onto gives the same change in another tree. It fails where twin has no node for one of ours.
 func (in Intent) Onto(twin func(*syntax.Node) *syntax.Node) (Intent, bool) {
+	if in.earlier != nil {
+		return in, false // no tree has the entry that lost
+	}
 	in.node = twin(in.node)
 	if in.to != nil {
 		in.to = &destination{twin(in.to.parent), in.to.keys}

@@ -14,6 +14,7 @@ const (
 	inMap
 	flattened
 	lifted
+	united
 )
 
 // Enlist makes a list whose only item is the value.
@@ -55,6 +56,8 @@ func (p *Plan) reshapings(in Intent) []Edit {
 		return []Edit{p.enlisting(n)}
 	case inMap:
 		return []Edit{p.wrapping(n, new(syntax.Parser).JSON(in.text).Root.First.Name())}
+	case united:
+		return p.joining(in.earlier, n)
 	case lifted:
 		return p.lifting(n)
 	}

@@ -3,7 +3,6 @@ package decode
 import (
 	"slices"
 
-	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -14,7 +13,9 @@ var (
 		Name:    "duplicate-key",
 		Summary: "A map has the same key twice",
 		Problem: "The later value replaces the earlier one. Two objects without `---` between them are one map, so the first is lost. " +
-			"Removing the earlier entry is unsafe, since one of the two may have been meant as another key. " +
+			"The fix joins two lists or two maps, and removes the earlier entry only if no item or key goes with it. " +
+			"It is unsafe, since one of the two may have been meant as another key. " +
+			"There is none for two versions of one thing, such as two commands or two items of one name, or where a `-` seems to be missing. " +
 			"In a chart it is a warning, since Helm keeps the later value.",
 		Server:  "Refuses the text with 400 under strict validation. kubectl drops the earlier value without a word.",
 		Example: rule.Example{Before: rule.ConfigMap("mode: fast", "mode: safe"), After: rule.ConfigMap("mode: safe")},
@@ -65,6 +66,7 @@ func document(s *rule.Subject) {
 		isKind := o.Loser.Parent == doc.Root && o.Loser.Name() == "kind"
 		return isKind && !o.Loser.IsMerged() && !o.Winner.IsMerged()
 	})
+	all := findRepeats(doc)
 	for i, o := range doc.Overrides {
 		switch {
 		case i == joined:
@@ -75,7 +77,7 @@ func document(s *rule.Subject) {
 		case joined >= 0 && o.Loser.Parent == doc.Root:
 			// The missing "---" is the cause.
 		case !o.Winner.IsMerged():
-			w.repeatedKey(o)
+			w.repeatedKey(o, all)
 		case !syntax.Equal(o.Loser, o.Winner):
 			f := s.Warnf(mergeOrder, o.Loser.Key, `%s is overridden by the "<<" after it`, rule.Label(o.Loser))
 			f.Relate(o.Winner.Key, "the value that wins")
@@ -90,16 +92,12 @@ func (w *walker) duplicate(key *syntax.Node, format string, args ...any) *rule.F
 	return w.Errorf(DuplicateKey, key, format, args...)
 }
 
-func (w *walker) repeatedKey(o syntax.Override) {
+func (w *walker) repeatedKey(o syntax.Override, all repeats) {
 	lost, kept := w.Document.Spelling(o.Loser.Key), w.Document.Spelling(o.Winner.Key)
 	if lost == kept {
 		f := w.duplicate(o.Winner.Key, "the key %s replaces the same key before it", syntax.Quote(rule.Reveal(o.Winner.Key, kept)))
 		f.Relate(o.Loser.Key, "the entry that is lost")
-		// The winner may be a line of a Secret's data that has slipped, and would then be printed as its name.
-		namesObject := o.Winner.Parent == w.Document.Root || o.Winner.Parent.Name() == "metadata"
-		if !namesObject || !o.Winner.IsSecret() {
-			f.Repair(rule.Unsafe, "remove the earlier one", edit.Remove(o.Loser))
-		}
+		w.repairRepeat(f, o, all)
 		return
 	}
 	// Where only the winner was retyped, the walk reports it, and its fix brings the loser back.
