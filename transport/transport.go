@@ -30,12 +30,13 @@ type Options struct {
 // to next, or to http.DefaultTransport if that is nil. It asks the server of each
 // request, with that request's credentials, for its version and its CRDs. Each
 // fault comes back as a Warning header. Whatever it cannot judge it passes on as
-// it is, and it never sends a request twice. It is safe for concurrent use.
+// it is, and it never sends a request twice. It is safe for concurrent use. To bound
+// its memory, large bodies take turns, and wait as long as their context allows.
 func New(next http.RoundTripper, options Options) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
 	}
-	return &repairer{next: next, options: options, passes: engine.Passes()}
+	return &repairer{next: next, options: options, passes: engine.Passes(), budget: newBudget()}
 }
 
 // Wrap returns New as a function for rest.Config.Wrap.
@@ -47,6 +48,7 @@ type repairer struct {
 	next    http.RoundTripper
 	options Options
 	passes  []rule.Pass
+	budget  budget
 	// servers has a *server for each base URL.
 	servers sync.Map
 }
@@ -64,17 +66,22 @@ func (t *repairer) RoundTrip(r *http.Request) (*http.Response, error) {
 	if !known {
 		return t.next.RoundTrip(r)
 	}
-	r, body, err := readBody(r)
+	r, body, room, err := t.budget.readBody(r)
 	if err != nil {
 		return nil, err
 	}
+	defer room.end()
 	server := t.serverOf(r, target)
-	repaired, faults, err := t.repair(server, r, target, form, body)
+	repaired, faults, err := t.repair(server, r, target, form, body, room)
+	if err := r.Context().Err(); err != nil {
+		r.Body.Close()
+		return nil, err
+	}
 	if err != nil && t.options.OnError != nil {
 		t.options.OnError(r, err)
 	}
 	if repaired != nil {
-		r = withBody(r, repaired)
+		r = withBody(r, repaired, room)
 	}
 	if t.options.OnFault != nil {
 		for _, fault := range faults {
@@ -92,7 +99,7 @@ func (t *repairer) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 // repair gives nil for a body that is to go as it is.
-func (t *repairer) repair(s *server, r *http.Request, target target, form rule.Form, body []byte) (repaired []byte, faults []Fault, err error) {
+func (t *repairer) repair(s *server, r *http.Request, target target, form rule.Form, body []byte, room *lease) (repaired []byte, faults []Fault, err error) {
 	defer func() {
 		if problem := recover(); problem != nil {
 			repaired, faults, err = nil, nil, fmt.Errorf("a bug in kubetrue: %T", problem)
@@ -109,6 +116,11 @@ func (t *repairer) repair(s *server, r *http.Request, target target, form rule.F
 	in := engine.Input{
 		Form: form, APIVersion: resource.APIVersion(), Kind: resource.Kind, Resource: resource, Wire: true, SpellingLost: retypesYAML(r.Header),
 	}
+	done, err := t.budget.takeTurn(r.Context(), len(body), room)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer done()
 	result, output, err := judge.RunBytes(in, body)
 	// The server reads only a body's first document, and answers for a broken one.
 	if err != nil || result.Documents+result.Skipped > 1 || len(output) > maxBody {

@@ -1,6 +1,7 @@
 package wire_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"log/slog"
@@ -132,10 +133,56 @@ func BenchmarkWatches(b *testing.B) {
 			body.Close()
 		}
 	}
+	b.ReportMetric(p.peakMB(b), "peak-MB")
+}
+
+func (p *process) peakMB(t testing.TB) float64 {
 	var kilobytes float64
-	_, peak, _ := strings.Cut(tools.Read(b, fmt.Sprintf("/proc/%d/status", p.Process.Pid)), "VmHWM:")
+	_, peak, _ := strings.Cut(tools.Read(t, fmt.Sprintf("/proc/%d/status", p.Process.Pid)), "VmHWM:")
 	if _, err := fmt.Sscan(peak, &kilobytes); err != nil {
-		b.Fatal(err)
+		t.Fatal(err)
 	}
-	b.ReportMetric(kilobytes/1024, "peak-MB")
+	return kilobytes / 1024
+}
+
+// largePod has about 2 MB of small values, and one fault.
+func largePod() []byte {
+	return []byte(`{"metadata":{"name":"a"},"spec":{"containers":[{"name":"a","image":"a","args":[` + strings.Repeat(`"abc",`, 350_000) + `1]}]}}`)
+}
+
+// writeLargePods gives the peak memory of a proxy that gets 60 at once. They end at a gateway, since a server would need far more.
+func writeLargePods(t *testing.T) (peakMB float64) {
+	kubeconfig := gateway(t, apiserver.Shared(t, newest), "", func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Method != http.MethodPost {
+			return false
+		}
+		if body, _ := io.ReadAll(r.Body); !bytes.HasSuffix(body, []byte(`"1"]}]}}`)) {
+			http.Error(w, "it is not repaired", http.StatusBadRequest)
+		}
+		return true
+	})
+	p := startProxy(t, kubeconfig)
+	client, _ := via(t, p.kubeconfig)
+	body := largePod()
+	var group sync.WaitGroup
+	for range 60 {
+		group.Go(func() {
+			if r := client.Do(t, http.MethodPost, namespaced+"pods", plainJSON, body); !r.OK() {
+				t.Error(r)
+			}
+		})
+	}
+	group.Wait()
+	return p.peakMB(t)
+}
+
+func TestLargeWritesTakeTurns(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells a process's peak memory")
+	}
+	peak := writeLargePods(t)
+	t.Logf("the proxy takes %.0f MB", peak)
+	if peak > 1000 {
+		t.Error("that is too much")
+	}
 }

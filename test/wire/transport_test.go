@@ -81,6 +81,14 @@ func TestDoubtLeavesTheAnswerToTheServer(t *testing.T) {
 	}
 }
 
+func TestADuplicateKeyLosesNoItemOnTheWire(t *testing.T) {
+	_, config := via(t, apiserver.Shared(t, newest).Kubeconfig)
+	config.Wrap(transport.Wrap(transport.Options{Unsafe: true}))
+	body := `{"metadata":{"name":"a"},"spec":{"containers":[{"name":"a","image":"a","env":[{"name":"A"}],"env":[{"name":"B"}]}]}}`
+	r := through(t, config).Do(t, http.MethodPost, namespaced+"pods?dryRun=All&fieldValidation=Strict", plainJSON, []byte(body))
+	wantIn(t, string(r.Body), `"env":[{"name":"A"},{"name":"B"}]`)
+}
+
 func TestWarningsKeepSecrets(t *testing.T) {
 	s := apiserver.Shared(t, newest)
 	r := wrapped(t, s, s.Token, "test", transport.Options{}).Do(t, http.MethodPost, namespaced+"secrets?dryRun=All", plainJSON,
