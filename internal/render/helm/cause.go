@@ -37,6 +37,19 @@ func (r *Rendering) findCause(failure *render.Failure, f *execute.Failure, stop 
 	}
 }
 
+var demand = lazy(`\brequired "([^"\\]*)" \$?\.Values\.([\w.]+)`)
+
+// plainDemand spares the commonest failure a second render: an excused call of required, whose line says it all. It gives nil for any other.
+func (r *Rendering) plainDemand(f *execute.Failure, at render.Spot) *execute.Stop {
+	call := demand().FindStringSubmatch(at.Text())
+	isExcused := render.Weigh(render.Ungiven, r.Basis) != render.Fails
+	if call == nil || call[1] != f.Message || !isExcused || r.bundle.charts[f.File] != r.Chart() {
+		return nil
+	}
+	reads := []execute.Read{{Path: strings.Split(call[2], ".")}}
+	return &execute.Stop{Literals: call[1:2], Requires: true, Inputs: execute.Inputs{Reads: reads}}
+}
+
 const nilPointer = "nil pointer evaluating"
 
 func speaksOfNothing(message string) bool {

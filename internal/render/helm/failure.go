@@ -150,8 +150,12 @@ func (r *Rendering) templateFailure(f *execute.Failure) *render.Failure {
 	if f.Step == execute.Parsing {
 		return unparsable(at, f.Message)
 	}
-	failure := render.FailHarmlessly(render.Refused, at, syntax.Clip(r.harmlessWords(f, at), longestMessage))
-	switch stop := r.record().Stop; {
+	stop := r.plainDemand(f, at)
+	if stop == nil {
+		stop = r.record().Stop
+	}
+	failure := render.FailHarmlessly(render.Refused, at, syntax.Clip(r.harmlessWords(f, stop, at), longestMessage))
+	switch {
 	case stop != nil:
 		r.findCause(failure, f, stop)
 	case f.IsDeliberate:

@@ -94,18 +94,30 @@ func (r *Rendering) isDocumented(h hole) bool {
 func (r *Rendering) blameTypo(failure *render.Failure, reads []execute.Read) {
 	for _, read := range reads {
 		h := r.holeAt(read.Path)
-		if read.IsChart || !h.isOne() || r.isDocumented(h) || r.isInOtherValues(h.path[:h.depth+1]) {
+		meant := h.meant()
+		if read.IsChart || meant == "" || r.isDocumented(h) || r.isInOtherValues(h.path[:h.depth+1]) {
 			continue
 		}
-		for _, meant := range h.parent.Steps() {
-			isNear := schema.Distance(strings.ToLower(meant), strings.ToLower(h.key())) <= 1+len(meant)/8
-			if isNear && (failure.Cause == render.Undeclared || !r.mentions("."+meant)) {
-				failure.Cause = render.Refused
-				failure.Message += "; the values have no " + h.key() + ", but " + meant
-				return
-			}
+		if failure.Cause == render.Undeclared || !r.mentions("."+meant) {
+			failure.Cause = render.Refused
+			failure.Message += "; the values have no " + h.key() + ", but " + meant
+			return
 		}
 	}
+}
+
+// meant gives a key beside the hole that is nearly its own, or "". Keys that differ in a digit are two of a kind.
+func (h hole) meant() string {
+	withoutDigits := func(key string) string { return strings.TrimRight(key, "0123456789") }
+	for _, key := range h.parent.Steps() {
+		if !h.isOne() || withoutDigits(key) == withoutDigits(h.key()) {
+			continue
+		}
+		if schema.Distance(strings.ToLower(key), strings.ToLower(h.key())) <= min(1+len(key)/8, 2) {
+			return key
+		}
+	}
+	return ""
 }
 
 // mentions reports whether any template has a reference in it.

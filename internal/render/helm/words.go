@@ -62,9 +62,9 @@ func unparsable(at render.Spot, message string) *render.Failure {
 }
 
 // harmlessWords gives what is safe to say of a template that has failed at a place.
-func (r *Rendering) harmlessWords(f *execute.Failure, at render.Spot) string {
+func (r *Rendering) harmlessWords(f *execute.Failure, stop *execute.Stop, at render.Spot) string {
 	if f.IsDeliberate {
-		return r.recite(f.Message)
+		return r.recite(f.Message, cmp.Or(stop, &execute.Stop{}).Literals)
 	}
 	namesValue := reference().MatchString(f.Expression)
 	if f.IsInText && !namesValue {
@@ -86,15 +86,12 @@ func (r *Rendering) harmlessWords(f *execute.Failure, at render.Spot) string {
 }
 
 // recite keeps of a chart's own message the words that its templates spell out.
-func (r *Rendering) recite(message string) string {
-	var literals, lines []string
-	if stop := r.record().Stop; stop != nil {
-		literals = stop.Literals
-	}
+func (r *Rendering) recite(message string, literals []string) string {
+	var lines []string
 	for line := range strings.Lines(message) {
 		line = strings.Join(strings.Fields(line), " ")
-		if line != "" && !r.isSentenceOfTemplate(line) {
-			line = secret.Recite(line, literals)
+		if recited := secret.Recite(line, literals); recited != line && !r.isSentenceOfTemplate(line) {
+			line = recited
 		}
 		lines = append(lines, line)
 	}

@@ -44,7 +44,10 @@ func (m *migration) workload(kind string) {
 	}
 
 	if labels := spec.At("template", "metadata", "labels"); labels.Len() > 0 {
-		m.copyLabels(labels, m.root.Get("metadata"), "labels")
+		// A chart or an overlay may add labels, which a copy would miss. It is made only where the selector needs one too.
+		if !m.isDeployed || !spec.Get("selector").IsSet() {
+			m.copyLabels(labels, m.root.Get("metadata"), "labels")
+		}
 		m.copyLabels(labels, spec, "selector", "matchLabels")
 	} else if !spec.Get("selector").IsSet() {
 		m.obstacle = "it has no selector, and its template writes out no labels to make one of"

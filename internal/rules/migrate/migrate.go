@@ -17,7 +17,9 @@ type migration struct {
 	root *syntax.Node
 	// from and to are API versions.
 	from, to string
-	intents  []edit.Intent
+	// isDeployed is as Deployed in rule.Subject.
+	isDeployed bool
+	intents    []edit.Intent
 	// home is set where old fields move to another map than their own.
 	home *syntax.Node
 	// doubt says why the result is a guess, and obstacle why there is none.
@@ -30,7 +32,7 @@ func Offer(s *rule.Subject, f *rule.Fault, to string, safety rule.Safety) {
 	if !s.MayReshape() || successor == nil || f.Node.Name() != "apiVersion" {
 		return
 	}
-	m := &migration{root: s.Node, from: s.APIVersion, to: to, intents: []edit.Intent{edit.SetString(f.Node, to)}}
+	m := &migration{root: s.Node, from: s.APIVersion, to: to, isDeployed: s.Deployed, intents: []edit.Intent{edit.SetString(f.Node, to)}}
 	// A version that never was has no defaults to keep.
 	if schema.IsBuiltin(s.APIVersion, s.Kind) {
 		m.migrate(s.Kind, successor.Type)

@@ -96,6 +96,6 @@ func sortedValues(dict map[string]any) []any {
 func IsNearFunction(word string) bool {
 	helms := []string{"include", "tpl", "required", "lookup", "toYaml", "fromYaml", "toToml", "printf", "print", "index", "len"}
 	return slices.ContainsFunc(slices.AppendSeq(helms, maps.Keys(sprig.TxtFuncMap())), func(name string) bool {
-		return schema.Distance(strings.ToLower(word), strings.ToLower(name)) <= 1+len(name)/6
+		return schema.Distance(strings.ToLower(word), strings.ToLower(name)) <= min(1+len(name)/6, 2)
 	})
 }
