@@ -77,7 +77,7 @@ func TestOnlyARefusalIsExcused(t *testing.T) {
 				})
 				for _, name := range []string{"one", "two"} {
 					err := ask(t.Context(), store, host, name)
-					isExcused := render.CauseOf(err) == render.Unavailable
+					isExcused := render.CauseOfDownload(err) == render.Unavailable
 					if err == nil || isExcused != isRefusal || strings.Contains(strings.ToUpper(err.Error()), "CANARY") {
 						t.Errorf("excused is %t: %v", isExcused, err)
 					}
@@ -116,7 +116,7 @@ func TestAStalledHostIsAskedOnce(t *testing.T) {
 				})
 				for _, name := range []string{"one", "two", "three"} {
 					err := ask(t.Context(), store, host, name)
-					if render.CauseOf(err) != render.Unavailable || !strings.Contains(fmt.Sprint(err), "timed out") {
+					if render.CauseOfDownload(err) != render.Unavailable || !strings.Contains(fmt.Sprint(err), "timed out") {
 						t.Error(err)
 					}
 				}

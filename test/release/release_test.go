@@ -58,7 +58,7 @@ func TestFlagsAndRulesKeepTheirNames(t *testing.T) {
 			}
 		}
 		rules := strings.Join(strings.Fields(tools.Read(t, dir, "rules.txt")), ",")
-		if outcome := tools.Run(t, "", "check", "--disable", rules, "-"); outcome.Status != 0 {
+		if outcome := tools.Run(t, "{apiVersion: v1, kind: Namespace, metadata: {name: a}}", "check", "--disable", rules, "-"); outcome.Status != 0 {
 			t.Error(outcome)
 		}
 	})
