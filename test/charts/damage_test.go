@@ -94,7 +94,7 @@ func (t *trial) compare() (refused, changed bool) {
 	return refused, changed
 }
 
-type score struct{ refused, located, repaired, worse int }
+type score struct{ refused, located, repaired, safely, worse int }
 
 func (t *trial) try(m mutant, s *score) {
 	original := tools.Read(t, m.file)
@@ -109,7 +109,9 @@ func (t *trial) try(m mutant, s *score) {
 	defer restore(t.T, t.chart, copied)
 	args := []string{"--kube-version", version, t.chart}
 	findings := tools.Check(t, "", args...)
-	isLocated := slices.ContainsFunc(findings, func(f tools.Finding) bool { return f.File == m.file && f.Line == m.line })
+	isOnLine := func(f tools.Finding) bool { return f.File == m.file && f.Line == m.line }
+	isLocated := slices.ContainsFunc(findings, isOnLine)
+	isSafe := slices.ContainsFunc(findings, func(f tools.Finding) bool { return isOnLine(f) && f.Fix != nil && f.Fix.Safety == "safe" })
 	tools.Run(t, "", append([]string{"fix", "--unsafe"}, args...)...)
 	refused, changed = t.compare()
 	lineOf := func(text string) string { return strings.Split(text, "\n")[m.line-1] }
@@ -122,8 +124,12 @@ func (t *trial) try(m mutant, s *score) {
 	case changed || t.objects() == nil:
 		s.worse++
 		t.Errorf("made worse: %s", what)
+	case isRepaired && isSafe:
+		s.repaired++
+		s.safely++
 	case isRepaired:
 		s.repaired++
+		t.Logf("unsafe: %s", what)
 	default:
 		t.Logf("missed: %s", what)
 	}
@@ -156,7 +162,7 @@ func TestDamagedLinesAreFoundAndRepaired(t *testing.T) {
 		}
 	}
 	t.Logf("%+v", s)
-	if s.refused < 40 || s.repaired*100 < s.refused*95 {
+	if s.refused < 40 || s.repaired*100 < s.refused*95 || s.safely*100 < s.repaired*90 {
 		t.Errorf("too few: %+v", s)
 	}
 }

@@ -76,17 +76,25 @@ func hasBranchBetween(first, last flow.Place) bool {
 	return from.List != to.List || slices.ContainsFunc(from.List.Nodes[from.Index:max(from.Index, to.Index)], isBranch)
 }
 
-// isPartOfOthers reports whether other arms would add to a scalar, before or after it.
+// isPartOfOthers reports whether other arms would add to a scalar, before or after it, or around an include that prints it.
 func (t tracing) isPartOfOthers(n *syntax.Node) bool {
 	from, to := t.endsOf(int(n.Start), int(n.End))
-	if from.File == nil {
-		return false
+	isPart := t.mayBePreceded(from) || t.mayGoOnInline(to)
+	for _, include := range t.trailOf(n, true).includes {
+		at := t.Spot(include.piece.Site)
+		isPart = isPart || include.start == t.base+int(n.Start) && t.mayBePreceded(at)
+		isPart = isPart || include.end == t.base+int(n.End) && t.mayGoOnInline(at)
 	}
-	followsBranch := endOfBranch().MatchString(from.File.Text[max(from.Start-16, 0):from.Start])
-	return followsBranch || t.mayGoOnWithin(to, gotemplate.Sequel{Column: gotemplate.Inline - 1})
+	return isPart
 }
 
-var endOfBranch = lazy(`\{\{-?\s*end\s*-?\}\}$`)
+func (t tracing) mayBePreceded(spot render.Spot) bool {
+	return gotemplate.MayBePreceded(t.placeAt(spot.File, spot.Start).Way, spot.Start)
+}
+
+func (t tracing) mayGoOnInline(spot render.Spot) bool {
+	return t.mayGoOnWithin(spot, gotemplate.Sequel{Column: gotemplate.Inline - 1})
+}
 
 // mayGoOnWithin reports whether some arm after a spot prints a part of what has started before that.
 func (t tracing) mayGoOnWithin(spot render.Spot, start gotemplate.Sequel) bool {

@@ -36,7 +36,7 @@ func (r *Rendering) Branches(edits []render.Edit, after render.Tracer) (branches
 	if changes == nil {
 		return branches
 	}
-	uses := slices.DeleteFunc(slices.Clone(witness.allUses()), witness.isPlainlySeen)
+	uses := slices.DeleteFunc(slices.Clone(witness.allUses()), isPlainlySeen)
 	for _, c := range changes {
 		var own []render.Branch
 		for _, u := range uses {
@@ -73,9 +73,9 @@ func decides(u use) bool {
 	return u.How == flow.Tested || u.How == flow.Inspected || u.How == flow.Compared
 }
 
-// isPlainlySeen reports whether the output of any render shows all that comes of a use.
-func (r *Rendering) isPlainlySeen(u use) bool {
-	return u.Arm == (execute.Arm{}) && !u.IsFallback && !decides(u) && r.isOn(u.scope)
+// isPlainlySeen reports whether the output of any render shows all that comes of a use. A subchart may be switched off.
+func isPlainlySeen(u use) bool {
+	return u.Arm == (execute.Arm{}) && !u.IsFallback && !decides(u) && u.scope.Path == nil
 }
 
 func (r *Rendering) isOn(scope Scope) bool {
@@ -142,6 +142,8 @@ func (r *Rendering) branchesOfText(edited render.Spot) (branches []render.Branch
 		switch {
 		case u.How == flow.Chosen && r.Spot(u.Site).Meets(edited):
 			branches = append(branches, r.branchesTo(u, u.Arm)...)
+		case u.How == flow.Called && u.steps[0] == place.Name && u.IsFallback:
+			branches = append(branches, render.Branch{BranchID: render.BranchID{At: r.Spot(u.Site), Way: fallingBack}, WasSeen: never})
 		case u.How == flow.Called && u.steps[0] == place.Name:
 			branches = append(branches, r.branchesTo(u, u.Arm)...)
 			if arm := place.Arm(); arm != (execute.Arm{}) {

@@ -55,6 +55,8 @@ const (
 	Called
 	// Chosen has no path. With its arm, the action may print something else.
 	Chosen
+	// included is for the text that a define has given. To print that is to call the define there.
+	included
 )
 
 // Use is one thing that an action does with one value.

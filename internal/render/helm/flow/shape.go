@@ -110,7 +110,7 @@ func (s shape) only(test func(part) bool) shape {
 	return slices.DeleteFunc(slices.Clone(s), func(p part) bool { return !test(p) })
 }
 
-func isValue(p part) bool { return p.how != Chosen && p.how != Called && !p.isContext() }
+func isValue(p part) bool { return p.how < Called && !p.isContext() }
 
 // isJoint reports whether more than one value has a say.
 func (s shape) isJoint() bool {

@@ -107,8 +107,11 @@ func (w *walker) action(pipe *parse.PipeNode) {
 func (w *walker) print(s shape) {
 	w.use(s, Printed)
 	for _, p := range s {
-		if p.how == Chosen {
+		switch p.how {
+		case Chosen:
 			w.add(Use{Site: w.site, Arm: p.arm, How: Chosen})
+		case included:
+			w.add(Use{Site: w.site, Arm: w.arm, Path: p.path, How: Called, IsFallback: p.isFallback})
 		}
 	}
 	w.output = append(w.output, s.as(Printed)...)
@@ -189,6 +192,7 @@ func (w *walker) include(names, argument shape) (output shape) {
 		w.add(Use{Site: w.site, Arm: w.arm, Path: name.path, How: Called})
 		for _, d := range w.defines[name.path.Steps()[0]] {
 			isUnknown = false
+			output = append(output, part{how: included, path: name.path})
 			output = append(output, w.inherit(w.summarize(d, argument, false))...)
 		}
 	}

@@ -1,6 +1,7 @@
 package gotemplate
 
 import (
+	"bytes"
 	"math"
 	"regexp"
 	"slices"
@@ -127,4 +128,38 @@ func (s *sequels) addAction(node parse.Node, margins []int) {
 		}
 		s.found = append(s.found, Sequel{Column: column})
 	}
+}
+
+// MayBePreceded reports whether an arm or an action may print right before an offset, with no literal text between.
+func MayBePreceded(way []Level, offset int) bool {
+	for _, level := range slices.Backward(way) {
+		for i := min(level.Index, len(level.List.Nodes)-1); i >= 0; i-- {
+			node := level.List.Nodes[i]
+			literal, isText := node.(*parse.TextNode)
+			if !isText && i < level.Index && mayPrint(node) {
+				return true
+			}
+			if isText && !isSpaces(literal.Text[:min(max(offset-int(literal.Pos), 0), len(literal.Text))]) {
+				return false
+			}
+		}
+	}
+	return false
+}
+
+func isSpaces(text []byte) bool { return len(bytes.Trim(text, " \t")) == 0 }
+
+func mayPrint(node parse.Node) bool {
+	switch n := node.(type) {
+	case *parse.TextNode:
+		return len(bytes.TrimSpace(n.Text)) > 0
+	case *parse.ActionNode:
+		return len(n.Pipe.Decl) == 0
+	case *parse.TemplateNode:
+		return true
+	case *parse.ListNode:
+		return n != nil && slices.ContainsFunc(n.Nodes, mayPrint)
+	}
+	branch := BranchOf(node)
+	return branch != nil && (mayPrint(branch.List) || mayPrint(branch.ElseList))
 }
