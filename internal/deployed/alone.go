@@ -1,35 +1,41 @@
 package deployed
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/source"
 )
 
 // This file is for the inputs that are judged alone, though targets read them. Call it after Finish.
 
-// Unproven says what keeps the repairs of such a file from being safe.
+// Unproven says what keeps the repairs of such a file from being safe: where a target stops that does not render.
 type Unproven struct {
-	// IsWhole is set where a target that does not render reads all of the file. Objects has those that steer such a target.
-	IsWhole bool
-	Objects []render.Head
+	// Whole is set where such a target reads all of the file. objects is for those that steer one.
+	Whole   *finding.Related
+	objects map[render.Head]*finding.Related
 	// Limit is set where a render was stopped, so that the file must not be written.
 	Limit error
 }
 
-// Has reports whether no repair of an object is safe.
-func (u Unproven) Has(kind, name string) bool {
-	return u.IsWhole || slices.ContainsFunc(u.Objects, func(head render.Head) bool { return head.Kind == kind && head.Name == name })
+// Doubt gives nil for an object whose repairs may be safe.
+func (u Unproven) Doubt(kind, name string) *finding.Related {
+	return cmp.Or(u.objects[render.Head{Kind: kind, Name: name}], u.Whole)
 }
 
 // Unproven renders the readers of a file.
 func (j *Job) Unproven(path string) (u Unproven, err error) {
 	file, err := j.last.files.Read(path)
 	if err != nil {
-		return Unproven{IsWhole: true}, nil
+		unreadable := &source.Text{File: j.Sources.Name(path)}
+		return Unproven{Whole: &finding.Related{Place: unreadable.Place(0, 0), Message: unseenTarget}}, nil
 	}
+	u.objects = map[render.Head]*finding.Related{}
+	d := describer{j.last, map[*render.File]*source.Text{}}
 	for _, v := range j.last.readersOf(path) {
 		if err := v.render(); err != nil {
 			return u, err
@@ -37,12 +43,16 @@ func (j *Job) Unproven(path string) (u Unproven, err error) {
 		if !v.isUnseen() {
 			continue
 		}
+		stop := &finding.Related{Place: d.place(v.output.Failure.At), Message: unseenTarget}
 		if v.output.Failure.Cause == render.TooLarge {
 			u.Limit = v.leaves(path)
 		}
-		u.IsWhole = u.IsWhole || v.PartsOf(j.last.files, file) != nil
+		if v.PartsOf(j.last.files, file) != nil {
+			u.Whole = stop
+		}
 		for _, use := range v.output.Uses {
-			u.Objects = append(u.Objects, render.HeadOf(use.Node))
+			head := render.HeadOf(use.Node)
+			u.objects[render.Head{Kind: head.Kind, Name: head.Name}] = stop
 		}
 	}
 	return u, j.Err()

@@ -58,8 +58,8 @@ type Input struct {
 	Deployed bool
 	// FeedsSecret is set where its values go into a Secret elsewhere.
 	FeedsSecret bool
-	// IsUnproven, if set, picks the objects that a target reads which does not render. No fix in those is safe.
-	IsUnproven func(kind, name string) bool
+	// Doubt, if set, says where a target stops that reads an object and does not render. No fix in that object is safe.
+	Doubt func(kind, name string) *finding.Related
 	// Spared has the names of the rules that do not apply to it.
 	Spared []string
 	// Index, if set, is given the objects, as they are after the repairs.

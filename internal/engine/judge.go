@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/secret"
@@ -118,13 +119,19 @@ func (w *worker) runPasses(doc *syntax.Document, room int) error {
 }
 
 func (w *worker) doubtFixes() {
-	v := &w.verdict
-	for i := 0; w.in.IsUnproven != nil && i < len(v.Faults); i++ {
-		f := &v.Faults[i]
-		if o := v.objectOf(f); f.Fix != nil && w.in.IsUnproven(o.Kind, o.Name()) {
+	for i := range w.verdict.Faults {
+		if f := &w.verdict.Faults[i]; w.doubtOf(f) != nil {
 			f.Fix.Safety = rule.Unsafe
 		}
 	}
+}
+
+func (w *worker) doubtOf(f *rule.Fault) *finding.Related {
+	if w.in.Doubt == nil || f.Fix == nil {
+		return nil
+	}
+	o := w.verdict.objectOf(f)
+	return w.in.Doubt(o.Kind, o.Name())
 }
 
 func (w *worker) start(doc *syntax.Document, o Object) *rule.Subject {

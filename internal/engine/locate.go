@@ -56,6 +56,9 @@ func (w *worker) describeAll(findings []finding.Finding, doc *syntax.Document, f
 		if f.Fix != nil && (plan == nil || plan.Status[i] != edit.Impossible) {
 			found.Fix = &finding.Fix{Safety: f.Fix.Safety, Description: strings.Clone(f.Fix.Description)}
 		}
+		if doubt := w.doubtOf(f); doubt != nil && found.Fix != nil {
+			found.Related = append(found.Related, *doubt)
+		}
 		if found.Fix != nil && plan != nil && w.listsEdits(plan, i) {
 			found.Fix.Edits = placeEdits(text, plan.Edits(i))
 		}

@@ -58,11 +58,11 @@ func (p *Project) guard(in *input, content disk.Content) error {
 	}
 
 	unproven, err := p.targets.Unproven(in.Abs)
-	in.about.IsUnproven = unproven.Has
+	in.about.Doubt = unproven.Doubt
 	if p.Mode != Check {
 		err = cmp.Or(err, unproven.Limit)
 	}
-	if err != nil || !unproven.IsWhole || unproven.Limit != nil || counts.Safe == 0 {
+	if err != nil || unproven.Whole == nil || unproven.Limit != nil || counts.Safe == 0 {
 		return err
 	}
 	return p.trustMending(in, content)
@@ -71,7 +71,7 @@ func (p *Project) guard(in *input, content disk.Content) error {
 // trustMending leaves an input's repairs safe if they are all that its readers need to render.
 func (p *Project) trustMending(in *input, content disk.Content) error {
 	e, about := *in.setup.engine, in.about
-	e.Fix, e.Unsafe, about.IsUnproven = true, false, nil
+	e.Fix, e.Unsafe, about.Doubt = true, false, nil
 	var repaired bytes.Buffer
 	if _, err := e.Run(about, content.Reader(), &repaired); err != nil {
 		return err
