@@ -53,7 +53,7 @@ func (d describer) conceal(f *finding.Finding, i *issue) {
 	isShut := passesSecret || isUnknown || slices.ContainsFunc(i.spots(), d.feeds)
 
 	if !i.IsHarmless && (isShut || g.isShownIn(f.Message)) {
-		f.Message = i.Rule.Summary + noMore
+		f.Message = i.summary() + noMore
 	}
 	if isShut || d.isUnknown(i.at) || g.isShownIn(f.Rendered) {
 		f.Rendered = ""
@@ -63,6 +63,13 @@ func (d describer) conceal(f *finding.Finding, i *issue) {
 	}
 	concealNames(f, i, g)
 	f.Excerpt = harmlessPart(f.Excerpt, i, g)
+}
+
+func (i *issue) summary() string {
+	if i.Rule == renderRule {
+		return "the render fails here"
+	}
+	return i.Rule.Summary
 }
 
 func (d describer) concealFix(fix *finding.Fix, i *issue) {

@@ -65,6 +65,18 @@ func (d damager) damage(lines []string) []string {
 	return lines
 }
 
+// revealingRuns gives the arguments with which the most is printed.
+func revealingRuns() [][]string {
+	runs := [][]string{{"fix", "--diff", "--unsafe"}, {"fix", "--diff", "--for", "terraform"}}
+	for _, format := range report.Formats {
+		runs = append(runs, []string{"check", "--for", "terraform", "--output", format})
+	}
+	for i := range runs {
+		runs[i] = append(runs[i], "--verbose", "--max-findings", "0")
+	}
+	return runs
+}
+
 func TestDamagedSecretsAreNeverPrinted(t *testing.T) {
 	d, dir := damager{rand.New(rand.NewPCG(1, 2))}, t.TempDir()
 	for i := range 3000 {
@@ -77,12 +89,8 @@ func TestDamagedSecretsAreNeverPrinted(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS("testdata/secrets")); err != nil {
 		t.Fatal(err)
 	}
-	runs := [][]string{{"fix", "--diff", "--unsafe"}, {"fix", "--diff", "--for", "terraform"}}
-	for _, format := range report.Formats {
-		runs = append(runs, []string{"check", "--for", "terraform", "--output", format})
-	}
-	for _, args := range runs {
-		output := tools.Run(t, "", append(args, "--max-findings", "0", dir)...).String()
+	for _, args := range revealingRuns() {
+		output := tools.Run(t, "", append(args, dir)...).String()
 		before, _, leaks := strings.Cut(output, "CANARY")
 		if leaks {
 			names := regexp.MustCompile(`\d+\.yaml`).FindAllString(before, -1)

@@ -64,7 +64,11 @@ func unparsable(at render.Spot, message string) *render.Failure {
 // harmlessWords gives what is safe to say of a template that has failed at a place.
 func (r *Rendering) harmlessWords(f *execute.Failure, stop *execute.Stop, at render.Spot) string {
 	if f.IsDeliberate {
-		return r.recite(f.Message, cmp.Or(stop, &execute.Stop{}).Literals)
+		words := r.recite(f.Message, cmp.Or(stop, &execute.Stop{}).Literals)
+		if words == syntax.Hidden {
+			return "the chart refuses these values, in words that may show one of them"
+		}
+		return words
 	}
 	namesValue := reference().MatchString(f.Expression)
 	if f.IsInText && !namesValue {
