@@ -124,7 +124,8 @@ func (p *problem) place() *issue {
 // moveTo swaps the issue's place with a related one.
 func (i *issue) moveTo(spot render.Spot) {
 	related := slices.DeleteFunc(slices.Clone(i.related), func(r render.Related) bool { return r.Meets(spot) })
-	if !i.at.Meets(spot) {
+	isOnItsLine := i.at.File == spot.File && !strings.Contains(spot.File.Text[min(i.at.Start, spot.Start):max(i.at.Start, spot.Start)], "\n")
+	if !i.at.Meets(spot) && !isOnItsLine {
 		related = slices.Insert(related, 0, render.Related{Spot: i.at, Message: roleOf(i.at)})
 	}
 	i.at, i.related = spot, related

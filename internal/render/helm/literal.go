@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -82,14 +81,23 @@ func (t tracing) copiesPrinted(intent edit.Intent) bool {
 	return false
 }
 
-// control matches a line that starts with another action than an end.
-var control = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*\{\{-?\s*(?:[^e\s-]|else)`) })
+var control = lazy(`^\{\{-?\s*(?:[^e\s-]|else)`)
+
+// hasControl looks for a line that starts with another action than an end.
+func hasControl(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "{{") && control().MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
 
 // mayMissBranch reports whether other values could bring lines that need the same change. For a migration, that is any line of the object.
 func (t tracing) mayMissBranch(e render.Edit) bool {
 	_, after, _ := strings.Cut(e.File.Text[e.End:], "\n")
 	if t.Node.Name() == "apiVersion" {
-		return control().MatchString(after)
+		return hasControl(after)
 	}
 	if !slices.ContainsFunc(t.Intents, edit.Intent.Reshapes) {
 		return false
@@ -97,7 +105,7 @@ func (t tracing) mayMissBranch(e render.Edit) bool {
 	next, _, _ := strings.Cut(after, "\n")
 	above := strings.TrimRight(e.File.Text[:e.Start], " \t\r\n")
 	above = above[strings.LastIndexByte(above, '\n')+1:]
-	return control().MatchString(next) || strings.HasPrefix(strings.TrimSpace(above), "{{")
+	return hasControl(next) || strings.HasPrefix(strings.TrimSpace(above), "{{")
 }
 
 // place gives nil unless all the edits lie in literal text.
