@@ -55,6 +55,9 @@ func (d describer) conceal(f *finding.Finding, i *issue) {
 	if !i.IsHarmless && (isShut || g.isShownIn(f.Message)) {
 		f.Message = i.summary() + noMore
 	}
+	if i.isConcealed && g.hasSpilled(i.key) {
+		f.Message, f.Path = i.summary()+noMore, ""
+	}
 	if isShut || d.isUnknown(i.at) || g.isShownIn(f.Rendered) {
 		f.Rendered = ""
 	}

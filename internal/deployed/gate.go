@@ -115,6 +115,11 @@ func (g *gate) isShownIn(text string) bool {
 	return slices.ContainsFunc(g.texts, func(value string) bool { return secret.Shows(text, value) })
 }
 
+// hasSpilled reports whether a key may be a part of a secret that was printed without quotes.
+func (g *gate) hasSpilled(key string) bool {
+	return key != "" && slices.ContainsFunc(g.texts, func(value string) bool { return secret.Shows(value, key+":") })
+}
+
 func (g *gate) closed() secret.Ranges { return secret.Merge(slices.Concat(g.feeding, g.unknown)...) }
 
 // mask gives the file's text for a diff, line for line.

@@ -45,6 +45,8 @@ type problem struct {
 	index    int
 	// isConcealed is set where the document may be a Secret, or hand the value to one.
 	isConcealed bool
+	// key is that of the faulty entry.
+	key string
 	// rendered has the lines around a syntax error.
 	rendered string
 	// proven is the best change that has held, or nil. Rank is that of the problem's own repair in it.
@@ -114,6 +116,10 @@ func (v *verdict) nameOf(file *render.File) string {
 func (v *verdict) trace(index int, found *engine.Inspection, i int) *problem {
 	f, fault, doc := &found.Findings[i], &found.Faults[i], found.Document
 	p := &problem{verdict: v, document: doc, index: index, isConcealed: found.Concealed[i]}
+	p.key = fault.Node.Name()
+	if fault.Node.IsKey() {
+		p.key = fault.Node.Text
+	}
 	p.Remark = render.Remark{
 		Rule: fault.Rule, Severity: f.Severity, Message: f.Message, IsHarmless: p.isConcealed,
 		Kind: f.Kind, Name: f.Name, Path: f.Path, Lacks: strings.Join(fault.Missing, "."),

@@ -1,14 +1,8 @@
 package engine
 
 import (
-	"slices"
 	"strings"
-
-	"github.com/kubetrue/kubetrue/internal/syntax"
 )
-
-// actions are how the template languages open one: Go and Jinja, ERB, Terraform, and shells.
-var actions = []string{"{{", "{%", "<%", "%{", "${"}
 
 const yttMark = "#@"
 
@@ -36,10 +30,7 @@ func (s *surveyor) whyTemplate(text string, json bool) string {
 	if !json && hasYttAnnotation(text) {
 		return "it is a ytt template"
 	}
-	doc := s.parse(text, json)
-	isBroken := doc.Err != nil && !doc.Err.Limit && brokenByAction(doc)
-	endsInStatement := doc.Dropped > 0 && hasStatement(text[doc.Dropped:])
-	if isBroken || endsInStatement {
+	if s.parse(text, json).IsTemplate() {
 		return "it is a template, and no YAML until it is rendered"
 	}
 	return ""
@@ -63,33 +54,6 @@ func hasYttAnnotation(text string) bool {
 		}
 	}
 	return false
-}
-
-func brokenByAction(doc *syntax.Document) bool {
-	at := doc.Err.Offset
-	if doc.JSON {
-		return startsWithAction(doc.Text[max(at-1, 0):]) || startsWithAction(doc.Text[at:])
-	}
-	lineStart := strings.LastIndexByte(doc.Text[:at], '\n') + 1
-	line, _, _ := strings.Cut(doc.Text[lineStart:], "\n")
-	hasAction := strings.Contains(line, "{{") || strings.Contains(line, "{%") || strings.Contains(line, "<%")
-	return hasAction || hasStatement(doc.Text[:lineStart+len(line)])
-}
-
-// hasStatement finds a line that is an action and no YAML. An indented "{{" or "${" may be in a block scalar.
-func hasStatement(text string) bool {
-	for line := range strings.Lines(strings.TrimLeft(text, "\ufeff \t\r\n")) {
-		body := strings.TrimSpace(line)
-		isControl := strings.HasPrefix(body, "{{-") || strings.HasPrefix(body, "{%") || strings.HasPrefix(body, "%{")
-		if isControl || startsWithAction(line) {
-			return true
-		}
-	}
-	return false
-}
-
-func startsWithAction(text string) bool {
-	return slices.ContainsFunc(actions, func(action string) bool { return strings.HasPrefix(text, action) })
 }
 
 const helmSourceMark = "# Source: "

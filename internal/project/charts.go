@@ -88,7 +88,7 @@ func (p *Project) findCharts(used []string) (charts []chart) {
 		}
 	}
 	for _, s := range p.setups {
-		for _, c := range s.Charts {
+		for _, c := range s.charts {
 			add(c.Path)
 		}
 	}
@@ -140,12 +140,12 @@ func (p *Project) hasChartFile(dir string) bool {
 }
 
 // unitsOf gives a chart's targets. With values on the command line, all other sets are only witnesses.
-// So is a set that is left out, or that another tool has to make first.
+// So is a set that is excluded.
 func (p *Project) unitsOf(c chart, hasValues bool, deployedFiles map[string]bool) (units []deployed.Unit) {
-	add := func(t helm.Target, isLeftOut bool) {
+	add := func(t helm.Target, isExcluded bool) {
 		t.Path, t.Dependencies = c.path, c.dependencies
 		t.Label = p.labelOf(p.Name(c.path), &t)
-		isAsked := !hasValues && !isLeftOut && (c.isInput || p.hasInputOf(&t))
+		isAsked := !hasValues && !isExcluded && (c.isInput || p.hasInputOf(&t))
 		units = append(units, deployed.Unit{Target: &t, Witness: !isAsked, Basis: t.Basis})
 	}
 	configured := p.configured(c.path)
@@ -155,8 +155,7 @@ func (p *Project) unitsOf(c chart, hasValues bool, deployedFiles map[string]bool
 	add(helm.Target{Basis: basisOf(configured != nil || c.isUsed)}, false)
 	for _, values := range helm.OwnValues(p.targets.Files, c.path) {
 		if !isConfigured(values) {
-			isLeftOut := p.Excludes(values) || helm.NeedsOtherTool(p.targets.Files, values)
-			add(helm.Target{ValueFiles: []string{values}, Basis: basisOf(deployedFiles[values])}, isLeftOut)
+			add(helm.Target{ValueFiles: []string{values}, Basis: basisOf(deployedFiles[values])}, p.Excludes(values))
 		}
 	}
 	for _, entry := range configured {
@@ -179,7 +178,7 @@ func basisOf(areDeclared bool) render.Basis {
 
 func (p *Project) configured(path string) (entries []config.Chart) {
 	for _, file := range slices.Sorted(maps.Keys(p.setups)) {
-		for _, entry := range p.setups[file].Charts {
+		for _, entry := range p.setups[file].charts {
 			if entry.Path == path {
 				entries = append(entries, entry)
 			}

@@ -77,6 +77,11 @@ func (p *Project) discover(paths []string) error {
 		if err := p.setups[path].err; err != nil {
 			return err
 		}
+		for _, entry := range p.setups[path].beyond {
+			why := "an entry of charts for " + p.Name(entry.Path) + " leads out of the repository; name the settings with --config to allow that"
+			p.result.Notes = append(p.result.Notes, why)
+			p.leave(p.Name(p.absolute(path)), finding.NotRendered, why)
+		}
 	}
 	p.result.Notes = append(p.result.Notes, p.finder.Notes...)
 	p.result.Failures = p.finder.Errors

@@ -18,6 +18,8 @@ import (
 type setup struct {
 	*config.Config
 	err error
+	// charts has the entries of that key which may be rendered, and beyond those that lead out of the repository.
+	charts, beyond []config.Chart
 	// The engines are nil until an input or a target needs them.
 	engine, targetEngine *engine.Engine
 }
@@ -52,9 +54,24 @@ func (p *Project) setupOf(file disk.File) *setup {
 		if path != "" {
 			s.Config, s.err = p.readSettings(path)
 		}
+		if s.err == nil {
+			p.sortCharts(s, filepath.Dir(p.absolute(path)))
+		}
 		p.setups[path] = s
 	}
 	return p.setups[path]
+}
+
+// sortCharts confines settings that were only found, since those are a repository's files like any other.
+func (p *Project) sortCharts(s *setup, dir string) {
+	isBeyond := func(path string) bool { return p.Config == "" && !p.fs.Reaches(dir, path) }
+	for _, entry := range s.Charts {
+		if isBeyond(entry.Path) || slices.ContainsFunc(entry.Values, isBeyond) {
+			s.beyond = append(s.beyond, entry)
+		} else {
+			s.charts = append(s.charts, entry)
+		}
+	}
 }
 
 // setupAt is setupOf for a file that may be no input. It is safe for concurrent use.

@@ -78,8 +78,16 @@ func (f *File) Root() Value {
 
 // IsTemplate reports whether another tool's marks keep the file from being YAML.
 func (f *File) IsTemplate() bool {
-	hasMark := strings.Contains(f.Text, "{{") || strings.Contains(f.Text, "{%") || strings.Contains(f.Text, "<%")
-	return hasMark && slices.ContainsFunc(f.Documents(), func(doc *Document) bool { return doc.Err != nil })
+	hasMark := strings.Contains(f.Text, "{") || strings.Contains(f.Text, "<%")
+	return hasMark && slices.ContainsFunc(f.Documents(), func(doc *Document) bool { return doc.IsTemplate() })
+}
+
+// ciphers are how the files of git-crypt, Ansible Vault, age, PGP, OpenSSL and Strongbox start.
+var ciphers = []string{"\x00GITCRYPT", "$ANSIBLE_VAULT", "-----BEGIN AGE", "age-encryption.org/", "-----BEGIN PGP MESSAGE", "U2FsdGVkX1", "# STRONGBOX"}
+
+// IsEncrypted reports whether all of the file is.
+func (f *File) IsEncrypted() bool {
+	return slices.ContainsFunc(ciphers, func(start string) bool { return strings.HasPrefix(f.Text, start) })
 }
 
 // IsSealed reports whether the file is under a SOPS MAC, which any edit would break.

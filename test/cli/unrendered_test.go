@@ -36,7 +36,7 @@ func (d damager) chart(at string) project {
 	)
 	p := project{
 		at + "Chart.yaml":             "apiVersion: v2\nname: app\nversion: 1.0.0",
-		at + "values.yaml":            "word: CANARY\nlabels:\n  tier: 1\nlogin:\n  pin: CANARY",
+		at + "values.yaml":            "word: " + d.pick("CANARY", `"a\nCANARY: b"`) + "\nlabels:\n  tier: 1\nlogin:\n  pin: CANARY",
 		at + "templates/_helpers.tpl": "{{- define \"pin\" }}{{ .Values.login.pin }}{{ end }}\n{{- define \"refuse\" }}{{ fail (print \"not \" .) }}{{ end }}",
 		at + "templates/secret.yaml":  "apiVersion: v1\nkind: Secret\nmetadata:\n  name: login\n  labels: {{ toJson .Values.labels }}\n" + payload,
 	}
@@ -56,6 +56,7 @@ func (d damager) overlay() project {
 		"resources: [missing.yaml]", "resources: [example.test/remote.git]", "namePrefix: [a]", "patches:\n- path: login.env",
 		"resources: [login.env]", "- name: login\n  literals: [word=CANARY, word=CANARY]", "- name: other\n  literals: [CANARY]",
 		"- name: other\n  behavior: merge\n  literals: [word=CANARY]", "- name: other\n  litreals: [word=CANARY]",
+		"- name: other\n  literals:\n  word=CANARY: a",
 		"patches:\n- patch: '{apiVersion: v1, kind: Secret, metadata: {name: none}, stringData: {word: CANARY}}'",
 	)
 	return project{
@@ -77,13 +78,17 @@ func (d damager) release(dir string) project {
 		d.pick("chart: app", "path: "+dir+"/chart") + "\n    helm:\n      " +
 		d.pick("values: |\n"+indented(8), "valuesObject:\n"+indented(8), "parameters:\n      - {name: word, value: CANARY}\n      - {name: strict, value: true}")
 	p := d.chart("chart/")
-	p["release.yaml"] = d.pick(flux, argo)
+	p["release.yaml"] = d.pick(flux, argo, strings.Replace(flux, "  interval:", "  valuesFrom: [{kind: ConfigMap, name: "+dir+"}]\n  interval:", 1))
+	if strings.Contains(p["release.yaml"], "valuesFrom") {
+		p["given.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: " + dir + "}\ndata:\n  tier: 1\n  values.yaml: 'word: CANARY'"
+	}
 	return p
 }
 
 func (d damager) project(dir string) project {
 	p := []func() project{func() project { return d.chart("") }, d.overlay, func() project { return d.release(dir) }}[d.IntN(3)]()
-	if d.IntN(2) == 0 {
+	// Only a release that can be read tells a ConfigMap of values from any other.
+	if d.IntN(2) == 0 && p["given.yaml"] == "" {
 		name := d.pick(slices.Sorted(maps.Keys(p))...)
 		p[name] = strings.Join(d.damage(strings.Split(p[name], "\n")), "\n")
 	}

@@ -34,9 +34,6 @@ func Release(p render.Pointer) *render.Recipe {
 	if p.IsLoose || p.HasUnknowns {
 		r.doubt = "some of its values are set elsewhere"
 	}
-	if failure := r.findChart(spec); failure != nil {
-		return r.recipe.GiveUp(failure)
-	}
 	for ref := range spec.Field("valuesFrom").Items() {
 		index := 0
 		if source, isKnown := p.Find(ref.Get("kind").Str(), p.Head.Namespace, ref.Get("name").Str()); isKnown {
@@ -46,6 +43,10 @@ func Release(p render.Pointer) *render.Recipe {
 			}
 		}
 		r.sources = append(r.sources, index)
+	}
+	// Only now, since the objects that give values must be hidden also where there is no chart.
+	if failure := r.findChart(spec); failure != nil {
+		return r.recipe.GiveUp(failure)
 	}
 	r.recipe.Run = r.run
 	return r.recipe

@@ -29,7 +29,7 @@ func (t tracing) withinArms(repair render.Repair) render.Repair {
 		if t.crosses(intent) {
 			return render.Repair{}
 		}
-		repair.Unsafe = repair.Unsafe || t.hasOtherParents(intent.Node()) || t.mayRepeatKey(intent)
+		repair.Unsafe = repair.Unsafe || t.hasOtherParents(intent.Node()) || t.mayRepeatKey(intent) || t.hasGluedAction(intent)
 	}
 	return repair
 }
@@ -98,12 +98,25 @@ func (t tracing) mayGoOnInline(spot render.Spot) bool {
 
 // mayGoOnWithin reports whether some arm after a spot prints a part of what has started before that.
 func (t tracing) mayGoOnWithin(spot render.Spot, start gotemplate.Sequel) bool {
+	return slices.ContainsFunc(t.sequelsOf(spot), func(s gotemplate.Sequel) bool { return s.IsWithin(start) })
+}
+
+func (t tracing) sequelsOf(spot render.Spot) []gotemplate.Sequel {
 	place := t.placeAt(spot.File, spot.End)
 	if place.Define == nil {
+		return nil
+	}
+	return gotemplate.Sequels(spot.File.Text, place.Way, spot.End)
+}
+
+// hasGluedAction reports whether an action on a later line might add to a scalar that an intent sets.
+func (t tracing) hasGluedAction(intent edit.Intent) bool {
+	n, _, isSet := intent.Value()
+	if !isSet || !n.IsScalar() {
 		return false
 	}
-	sequels := gotemplate.Sequels(spot.File.Text, place.Way, spot.End)
-	return slices.ContainsFunc(sequels, func(s gotemplate.Sequel) bool { return s.IsWithin(start) })
+	_, to := t.endsOf(int(n.Start), int(n.End))
+	return slices.ContainsFunc(t.sequelsOf(to), func(s gotemplate.Sequel) bool { return s.IsGlued })
 }
 
 // startOf gives the column in the template of an entry's key, or of an item's dash.

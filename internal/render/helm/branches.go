@@ -8,6 +8,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // The ways through an action that a render may not have gone.
@@ -17,6 +18,8 @@ const (
 	taken
 	skipped
 	fallingBack
+	// itsTurn is that of a loop, with the changed item.
+	itsTurn
 	// rerouted is that which the change itself opens.
 	rerouted
 )
@@ -84,13 +87,18 @@ func (r *Rendering) isOn(scope Scope) bool {
 
 func (r *Rendering) branchesOfValue(c change, u use, next *Rendering) []render.Branch {
 	branches := r.branchesTo(u, u.Arm)
+	add := func(way int, wasSeen func() bool) {
+		branches = append(branches, render.Branch{BranchID: render.BranchID{At: r.Spot(u.Site), Way: way}, WasSeen: wasSeen})
+	}
 	if u.IsFallback && c.old != nil {
-		id := render.BranchID{At: r.Spot(u.Site), Way: fallingBack}
-		branches = append(branches, render.Branch{BranchID: id, WasSeen: func() bool { return r.hasPrinted(u.Site, c.old) }})
+		add(fallingBack, func() bool { return !c.flips() && r.hasPrinted(u.Site, c.old) })
+	}
+	if slices.Contains(u.steps, flow.Any) {
+		add(itsTurn, func() bool { return r.hasHadTurn(u.Site, c) })
 	}
 	// The same output by another route says nothing of the branches that lie on that.
 	if decides(u) && r.record().Route != next.record().Route {
-		branches = append(branches, render.Branch{BranchID: render.BranchID{At: r.Spot(u.Site), Way: rerouted}, WasSeen: never})
+		add(rerouted, never)
 	}
 	return branches
 }
@@ -113,6 +121,15 @@ func (r *Rendering) branchesTo(u use, arm execute.Arm) []render.Branch {
 	return []render.Branch{{BranchID: id, WasSeen: func() bool { return r.isOn(u.scope) && r.record().Arms[arm] }}}
 }
 
+// hasHadTurn is false where an action has read only other items. That it was reached at all is for its arm to say.
+func (r *Rendering) hasHadTurn(site execute.Site, c change) bool {
+	reads, changed := r.record().Turns[site], c.steps[1:]
+	return reads == nil || slices.ContainsFunc(reads, func(read execute.Read) bool {
+		shared := min(len(read.Path), len(changed))
+		return slices.Equal(read.Path[:shared], changed[:shared])
+	})
+}
+
 func (r *Rendering) hasPrinted(site execute.Site, value *Value) bool {
 	if r.prints == nil {
 		r.record()
@@ -122,7 +139,8 @@ func (r *Rendering) hasPrinted(site execute.Site, value *Value) bool {
 		}
 	}
 	text := value.Printed()
-	return text != "" && slices.ContainsFunc(r.prints[site], func(printed string) bool { return strings.Contains(printed, text) })
+	// Any condition may have printed a "true".
+	return text != "" && value.Kind != syntax.Bool && slices.ContainsFunc(r.prints[site], func(printed string) bool { return strings.Contains(printed, text) })
 }
 
 func (r *Rendering) addPrints(pieces []execute.Piece) {

@@ -32,9 +32,20 @@ func (r *Rendering) findCause(failure *render.Failure, f *execute.Failure, stop 
 		r.weighNothing(failure, f, stop)
 	case strings.Contains(f.Message, "expected string; got "):
 		r.blameNumber(failure, stop)
+	case strings.HasPrefix(f.Message, "error calling") && r.areEmpty(stop.Reads):
+		failure.Cause = render.Ungiven
 	default:
 		r.relate(failure, stop.Reads)
 	}
+}
+
+// areEmpty reports whether an action has read nothing but values that the chart leaves empty.
+func (r *Rendering) areEmpty(reads []execute.Read) bool {
+	isFilled := func(read execute.Read) bool {
+		h := r.holeAt(read.Path)
+		return read.IsChart || h.depth == 0 || h.parent.Given || !h.parent.isEmpty()
+	}
+	return reads != nil && !slices.ContainsFunc(reads, isFilled)
 }
 
 var demand = lazy(`\brequired "([^"\\]*)" \$?\.Values\.([\w.]+)`)

@@ -51,6 +51,26 @@ func (r *Rendering) weighNothing(failure *render.Failure, f *execute.Failure, st
 		failure.Cause = render.Ungiven
 	}
 	r.blameTypo(failure, reads)
+	for _, read := range reads {
+		if null := r.eraserOf(read.Path); null.Node != nil {
+			failure.Cause = render.Refused
+			failure.Related = []render.Related{{Spot: null.KeyValue().Spot(), Message: "the key without a value, which takes the chart's defaults away"}}
+		}
+	}
+}
+
+// eraserOf finds a null above a path that stands for a map of the chart's, as after a lost indent.
+func (r *Rendering) eraserOf(path []string) render.Value {
+	defaults := r.Chart().Files["values.yaml"]
+	for root, isGiven := range r.Sources() {
+		for depth := 1; isGiven && defaults != nil && root.Doc != nil && depth < len(path); depth++ {
+			null := root.Field(path[:depth]...)
+			if null.Node != nil && !null.IsSet() && defaults.Root().At(path[:depth]...).Len() > 0 {
+				return null
+			}
+		}
+	}
+	return render.Value{}
 }
 
 // isLeftToUser looks for a sign that the chart expects a value there.
@@ -98,7 +118,8 @@ func (r *Rendering) blameTypo(failure *render.Failure, reads []execute.Read) {
 		if read.IsChart || meant == "" || r.isDocumented(h) || r.isInOtherValues(h.path[:h.depth+1]) {
 			continue
 		}
-		if failure.Cause == render.Undeclared || !r.mentions("."+meant) {
+		isAskedFor := secret.Shows(failure.Message+" ", h.key()+" ")
+		if failure.Cause == render.Undeclared || !r.mentions("."+meant) && !isAskedFor {
 			failure.Cause = render.Refused
 			failure.Message += "; the values have no " + h.key() + ", but " + meant
 			return

@@ -29,6 +29,8 @@ func (r *Rendering) weighRefusal(failure *render.Failure, f *execute.Failure, st
 	isSetting := func(v *Value) bool { return v.Kind != syntax.Bool }
 	var isUngiven bool
 	switch {
+	case deciding.Facts&execute.Absence != 0 && !slices.ContainsFunc(given, (*Value).IsScalar):
+		isUngiven = true
 	case given == nil:
 		isUngiven = blanks != nil || switches != nil || deciding.Facts&r.inventedFacts() != 0
 	case slices.ContainsFunc(given, isSetting):

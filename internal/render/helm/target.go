@@ -2,7 +2,6 @@ package helm
 
 import (
 	"errors"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,8 +59,9 @@ func (t *Target) Render(s *render.Session) (*render.Output, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if t.Basis != render.Declared && NeedsOtherTool(s.Files, path) {
-			return render.FailHarmlessly(render.Unavailable, file.Line(1), "its values are a template, or encrypted").Output(), nil
+		if file.IsEncrypted() || t.Basis != render.Declared && needsOtherTool(file) {
+			failure := render.FailHarmlessly(render.Unavailable, file.Line(1), "its values are a template, or encrypted")
+			return &render.Output{Failure: failure, Covers: []string{path}}, nil
 		}
 		job.Layers = append(job.Layers, FileLayer(file))
 	}
@@ -70,33 +70,6 @@ func (t *Target) Render(s *render.Session) (*render.Output, error) {
 		output.Covers = slices.Concat(output.Covers, t.ValueFiles, []string{t.Path})
 	}
 	return output, err
-}
-
-// OwnValues lists the sets of values that a chart brings along.
-func OwnValues(files *render.Files, dir string) (paths []string) {
-	for _, folder := range []string{"ci", ".", "values"} {
-		entries, _ := files.List(filepath.Join(dir, folder)) // most charts have no ci
-		for _, entry := range entries {
-			name := path.Join(folder, entry.Name())
-			if !entry.IsDir() && isOwnValues(name) {
-				paths = append(paths, filepath.Join(dir, name))
-			}
-		}
-	}
-	return paths
-}
-
-// NeedsOtherTool reports whether values are a template, or encrypted.
-func NeedsOtherTool(files *render.Files, path string) bool {
-	file, err := files.Read(path)
-	return err == nil && (file.IsTemplate() || file.IsSealed())
-}
-
-var ownValues = lazy(`^(?:(?:ci/)?(?:values[-._][^/]+|[^/]+[-._]values)|values/[^/]+|ci/values)\.ya?ml$`)
-
-// isOwnValues takes such as values-prod.yaml, prod.values.yaml, values/prod.yaml and ci/small-values.yaml.
-func isOwnValues(name string) bool {
-	return strings.Contains(name, "values") && ownValues().MatchString(name) && !strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), "values.schema")
 }
 
 // Survey reads just enough of a chart to plan its targets. A folder whose Chart.yaml is another tool's is no chart.

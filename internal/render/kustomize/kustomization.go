@@ -18,12 +18,16 @@ var FileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomizati
 // FileIn gives the path of a folder's kustomization, or "".
 func FileIn(files *render.Files, dir string) string {
 	for _, name := range FileNames {
-		path := filepath.Join(dir, name)
-		if exists, isDir := files.Stat(path); exists && !isDir {
+		if path := filepath.Join(dir, name); isFile(files, path) {
 			return path
 		}
 	}
 	return ""
+}
+
+func isFile(files *render.Files, path string) bool {
+	exists, isDir := files.Stat(path)
+	return exists && !isDir
 }
 
 // Settings are fields of a kustomization, by their keys in lower case, since kustomize reads them in any.

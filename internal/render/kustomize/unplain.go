@@ -26,6 +26,12 @@ func (b *Build) addSettings(found *render.Secrets, l *layer) {
 		return
 	}
 	found.Accounted = append(found.Accounted, l.file.Path)
+	for n := range l.file.Root().All() {
+		// A literal that has lost its dash, and has a colon in it, is read as a key.
+		if strings.Contains(n.Name(), "=") {
+			found.Spots = append(found.Spots, l.file.Root().Doc.Value(n).KeyValue().Spot())
+		}
+	}
 	if b.output.Failure != nil {
 		found.Doubtful = append(found.Doubtful, l.file.Path)
 		addUnplain(found, l.file.Root())

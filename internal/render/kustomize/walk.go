@@ -103,6 +103,11 @@ func (w *walker) load(l *layer) {
 		return
 	}
 	l.Settings, l.reads = settingsOf(l.file.Root()), append(l.reads, path)
+	for _, name := range FileNames {
+		if name != filepath.Base(path) && isFile(w.files, filepath.Join(l.dir, name)) {
+			w.keep(render.FailHarmlessly(render.Broken, l.file.Line(1), "kustomize refuses a folder that has "+name+" too"))
+		}
+	}
 	if fault := syntaxFault(l.file.Documents()[:min(1, len(l.file.Documents()))]); fault != nil {
 		w.keep(fault)
 	}
@@ -217,16 +222,25 @@ func (w *walker) configurations(l *layer, entries []render.Value) (configs []ren
 			found = w.objectsOf(l, r)
 		}
 		for _, config := range found {
-			head := render.HeadOf(config.Node)
-			isPlugin := head.APIVersion != "builtin" && head.APIVersion != "" || head.Kind == "HelmChartInflationGenerator"
-			if isPlugin {
-				why := "it needs the plugin or function " + rule.Shorten(head.Kind) + ", and those are never run"
-				w.keep(render.FailHarmlessly(render.Unavailable, entry.Spot(), why))
-			}
+			w.refusePlugin(config, entry)
 		}
 		configs = append(configs, found...)
 	}
 	return configs
+}
+
+// refusePlugin takes an object without a group for a slip, unless it names a function.
+func (w *walker) refusePlugin(config, entry render.Value) {
+	head := render.HeadOf(config.Node)
+	isPlugin := strings.Contains(head.APIVersion, "/") || config.At("metadata", "annotations").Len() > 0
+	switch {
+	case head.Kind != "HelmChartInflationGenerator" && (head.APIVersion == "builtin" || head.APIVersion == ""):
+	case isPlugin || head.APIVersion == "builtin":
+		why := "it needs the plugin or function " + rule.Shorten(head.Kind) + ", and those are never run"
+		w.keep(render.FailHarmlessly(render.Unavailable, entry.Spot(), why))
+	default:
+		w.keep(render.FailHarmlessly(render.Broken, config.Field("apiVersion").Spot(), `this is no plugin, so its apiVersion must be "builtin"`))
+	}
 }
 
 func (w *walker) objectsOf(user *layer, r resource) (objects []render.Value) {

@@ -71,9 +71,13 @@ var phrase = secret.Phrases(
 	`a (?:configmap|secret) must have a name`, `configmap [\w.-]+ illegally repeats the key`, `label name '[\w./-]+' exists in both commonLabels and labels`,
 	`conflicting fieldspecs`, `found multiple (?:possible referrals|objects)`, `var '[\w-]+' already encountered`, `field specified in var`,
 	`considering field '`+fieldPath+`' of object `+objectID+`(?:: expected sequence or mapping node)?`, `wrong node kind(?:: expected \w+ but got \w+)?`,
-	`invalid map key`, `error parsing regexp`, `unknown patch strategy`, `kustomize crashes`, `cycle detected`,
+	`unable to load builtin `+objectID, `invalid map key`, `error parsing regexp`, `unknown patch strategy`, `kustomize crashes`, `cycle detected`,
 )
 
+// fromFile is what a message starts with to name a file. The finding stands there anyway.
+var fromFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:accumulating|merging) resources from '.*?': `) })
+
 func harmlessWords(cause string) string {
+	cause = fromFile().ReplaceAllLiteralString(cause, "")
 	return cmp.Or(phrase(cause), "kustomize fails on this; `kustomize build` says why, in words that may quote a Secret")
 }

@@ -2,6 +2,7 @@ package execute
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
 )
@@ -21,6 +22,23 @@ func (r *recorder) arm(number int, isTaken bool) string {
 		r.Route++
 	}
 	return ""
+}
+
+// turn is one of Record's Turns.
+type turn struct {
+	Site
+	path string
+}
+
+func (r *recorder) noteTurn(a *action) {
+	if !slices.ContainsFunc(r.frames, func(f *frame) bool { return f.current != nil && f.current.step.isInLoop }) {
+		return
+	}
+	for _, read := range a.Reads {
+		if t := (turn{a.Site, strings.Join(read.Path, "\x00")}); !r.turns[t] {
+			r.turns[t], r.Turns[a.Site] = true, append(r.Turns[a.Site], read)
+		}
+	}
 }
 
 // askCluster finds nothing, as lookup does without a cluster.

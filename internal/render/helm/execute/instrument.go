@@ -34,6 +34,8 @@ type step struct {
 	// literals has the strings in the action.
 	literals []string
 	requires bool
+	// asksAbsence is set where it tests that a map lacks a key.
+	asksAbsence bool
 	surroundings
 	// field is the key under which the body of an if or a with prints the value that it tests.
 	field  string
@@ -41,7 +43,10 @@ type step struct {
 }
 
 // surroundings has the innermost branch around a step, and the with or range that sets its dot. Both may be nil.
-type surroundings struct{ branch, scope *step }
+type surroundings struct {
+	branch, scope *step
+	isInLoop      bool
+}
 
 // script is a chart's templates in the form that tells a recorder of every step.
 type script struct {
@@ -157,6 +162,7 @@ func (w *rewriter) begin(node parse.Node, pipe *parse.PipeNode, around surroundi
 	}
 	s.fills, s.changesShared = gotemplate.Filled(pipe)
 	s.literals, s.requires = gotemplate.Strings(pipe), gotemplate.Calls(pipe, "required")
+	s.asksAbsence = gotemplate.Calls(pipe, "hasKey") && gotemplate.Calls(pipe, "not")
 	s.isAssignment = pipe != nil && pipe.IsAssign
 	changed := s.fills
 	if s.isAssignment {
@@ -173,7 +179,7 @@ func (w *rewriter) begin(node parse.Node, pipe *parse.PipeNode, around surroundi
 func (w *rewriter) branch(keyword string, n *parse.BranchNode, around surroundings) {
 	s, number := w.begin(n, n.Pipe, around)
 	w.write("{{%s %s}}{{_arm %d true}}", keyword, n.Pipe, number)
-	taken := surroundings{branch: s, scope: s}
+	taken := surroundings{s, s, around.isInLoop || keyword == "range"}
 	switch keyword {
 	case "if":
 		taken.scope = around.scope
@@ -186,7 +192,7 @@ func (w *rewriter) branch(keyword string, n *parse.BranchNode, around surroundin
 	w.list(n.List, taken)
 	w.write("{{else}}{{_arm %d false}}", number)
 	if n.ElseList != nil {
-		w.list(n.ElseList, surroundings{branch: s, scope: around.scope})
+		w.list(n.ElseList, surroundings{s, around.scope, around.isInLoop})
 	}
 	w.write("{{end}}")
 }

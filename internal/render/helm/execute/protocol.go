@@ -59,6 +59,8 @@ type Record struct {
 	// Arms has those that were entered. Route is a hash of all decisions in their order, and says nothing of their places.
 	Arms  map[Arm]bool
 	Route uint64
+	// Turns has, for each action in a loop, what it has read in all its turns.
+	Turns map[Site][]Read
 	// Stop is set where a template has failed.
 	Stop *Stop
 }
@@ -97,6 +99,8 @@ const (
 	// Lookup is the cluster's objects, and APIs is those of its API versions that we do not know it to have.
 	Lookup
 	APIs
+	// Absence is whether a map lacks a key.
+	Absence
 )
 
 // Output is the text that one template gave.

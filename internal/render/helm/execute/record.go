@@ -27,6 +27,7 @@ type recorder struct {
 	apiVersions []string
 	// sharedWrites has the actions that may have had a say in any later one.
 	sharedWrites []*action
+	turns        map[turn]bool
 
 	outputs map[string][]Piece
 	Record
@@ -58,7 +59,7 @@ type action struct {
 
 func newRecorder(s *script, values map[string]any, apiVersions []string) *recorder {
 	r := &recorder{script: s, values: values, apiVersions: apiVersions, paths: map[unsafe.Pointer][]string{}, outputs: map[string][]Piece{}}
-	r.Arms = map[Arm]bool{}
+	r.Arms, r.Turns, r.turns = map[Arm]bool{}, map[Site][]Read{}, map[turn]bool{}
 	r.index(values, nil)
 	return r
 }
@@ -162,6 +163,9 @@ func (r *recorder) text(number int) string {
 func (r *recorder) begin(number int, bases ...any) string {
 	s, f := r.steps[number], r.top()
 	a := &action{Piece: Piece{Site: s.Site, IsAction: true}, step: s}
+	if s.asksAbsence {
+		a.facts = Absence
+	}
 	for _, ref := range s.refs {
 		origin := f.originOf(ref.Base, s.scope)
 		reads, isDirect := r.resolve(bases[slices.Index(s.bases, ref.Base)], ref.Keys, origin)
@@ -183,6 +187,7 @@ func (r *recorder) begin(number int, bases ...any) string {
 		filled.Reads = appendNew(slices.Clip(filled.Reads), a.Reads)
 	}
 	r.noteChanges(a)
+	r.noteTurn(a)
 	if s.field != "" && s.isPlain && len(a.Reads) == 1 {
 		tested, _ := r.lookUp(a.Reads[0].Path)
 		r.swallow("", s.field, tested)

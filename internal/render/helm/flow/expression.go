@@ -56,13 +56,13 @@ func (w *walker) value(node parse.Node) shape {
 	case *parse.DotNode:
 		return *w.variables["."]
 	case *parse.FieldNode:
-		return w.follow(*w.variables["."], n.Ident)
+		return w.follow(*w.variables["."], gotemplate.Keys(n.Ident))
 	case *parse.VariableNode:
 		if held := w.variables[n.Ident[0]]; held != nil {
-			return w.follow(*held, n.Ident[1:])
+			return w.follow(*held, gotemplate.Keys(n.Ident[1:]))
 		}
 	case *parse.ChainNode:
-		return w.follow(w.value(n.Node), n.Field)
+		return w.follow(w.value(n.Node), gotemplate.Keys(n.Field))
 	case *parse.PipeNode:
 		return w.pipe(n)
 	case *parse.StringNode:
@@ -137,11 +137,10 @@ func (w *walker) look(function string, args []argument) (result shape, isOne boo
 	case "include":
 		return w.include(first.shape, all(args[1:])), true
 	case "index", "get":
-		keys := make([]string, len(args)-1)
-		for i, a := range args[1:] {
-			keys[i] = a.key()
-		}
-		return join(w.follow(first.shape, keys), w.compute(all(args[1:]))), true
+		return w.lookUp(first, args[1:]), true
+	case "dig":
+		fallback := max(len(args)-2, 0)
+		return join(w.lookUp(last, args[:fallback]), args[fallback].asFallback()), true
 	case "hasKey":
 		return join(w.follow(first.shape, []string{last.key()}).as(Inspected), w.compute(all(args[1:]))), true
 	case "kindIs", "kindOf", "typeIs", "typeIsLike", "typeOf":
@@ -152,6 +151,14 @@ func (w *walker) look(function string, args []argument) (result shape, isOne boo
 		return all(args).asFallback(), true
 	}
 	return nil, false
+}
+
+func (w *walker) lookUp(collection argument, keys []argument) shape {
+	steps := make([]string, len(keys))
+	for i, a := range keys {
+		steps[i] = a.key()
+	}
+	return join(w.follow(collection.shape, steps), w.compute(all(keys)))
 }
 
 func (w *walker) compute(s shape) shape {

@@ -30,12 +30,12 @@ func RefOf(node parse.Node) (Ref, bool) {
 	case *parse.DotNode:
 		return Ref{Base: "."}, true
 	case *parse.FieldNode:
-		return Ref{".", n.Ident}, true
+		return Ref{".", Keys(n.Ident)}, true
 	case *parse.VariableNode:
-		return Ref{n.Ident[0], n.Ident[1:]}, true
+		return Ref{n.Ident[0], Keys(n.Ident[1:])}, true
 	case *parse.ChainNode:
 		ref, ok := RefOf(n.Node)
-		return Ref{ref.Base, slices.Concat(ref.Keys, n.Field)}, ok
+		return Ref{ref.Base, Keys(slices.Concat(ref.Keys, n.Field))}, ok
 	case *parse.PipeNode:
 		if n != nil && len(n.Cmds) == 1 {
 			return RefOf(n.Cmds[0])
@@ -44,6 +44,17 @@ func RefOf(node parse.Node) (Ref, bool) {
 		return refOfCommand(n)
 	}
 	return Ref{}, false
+}
+
+// Keys takes the methods of Helm's values out of a reference, so that their result stands for all values.
+func Keys(names []string) (keys []string) {
+	for i, name := range names {
+		isMethod := i > 0 && names[i-1] == "Values" && slices.Contains([]string{"AsMap", "YAML", "Table", "PathValue"}, name)
+		if !isMethod {
+			keys = append(keys, name)
+		}
+	}
+	return keys
 }
 
 func refOfCommand(command *parse.CommandNode) (Ref, bool) {

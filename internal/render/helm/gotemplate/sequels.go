@@ -19,6 +19,8 @@ type Sequel struct {
 	Column int
 	// IsItem is set where it starts an item of a list.
 	IsItem bool
+	// IsGlued is set for an action that goes on in the same line, unless it prints a line break first.
+	IsGlued bool
 }
 
 // IsWithin reports whether YAML takes it for a part of what has started at another.
@@ -96,7 +98,7 @@ func (s *sequels) afterText(text string, margins []int) []int {
 		switch {
 		case body != "" && !isComment:
 			for _, column := range margins {
-				s.found = append(s.found, Sequel{column, strings.HasPrefix(body, "- ")})
+				s.found = append(s.found, Sequel{Column: column, IsItem: strings.HasPrefix(body, "- ")})
 			}
 			return nil
 		case strings.HasSuffix(line, "\n"):
@@ -120,13 +122,14 @@ func (s *sequels) addAction(node parse.Node, margins []int) {
 	start, end := Extent(s.text, int(node.Position()))
 	call := indentation().FindStringSubmatch(s.text[start:end])
 	for _, column := range margins {
+		isGlued := column == Inline && (call == nil || call[1] != "n")
 		if column == Inline {
 			column = columnAt(s.text, start)
 		}
 		if call != nil && (call[1] == "n" || column != Inline) {
 			column, _ = strconv.Atoi(call[2]) // it is all digits
 		}
-		s.found = append(s.found, Sequel{Column: column})
+		s.found = append(s.found, Sequel{Column: column, IsGlued: isGlued})
 	}
 }
 
