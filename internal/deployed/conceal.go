@@ -64,6 +64,9 @@ func (d describer) conceal(f *finding.Finding, i *issue) {
 	if f.Fix != nil && (isShut || i.isConcealed || g.isShownIn(f.Fix.Description)) {
 		d.concealFix(f.Fix, i)
 	}
+	if isShut {
+		f.Path = oddStep().ReplaceAllLiteralString(f.Path, "."+syntax.Hidden)
+	}
 	concealNames(f, i, g)
 	f.Excerpt = harmlessPart(f.Excerpt, i, g)
 }
@@ -85,6 +88,9 @@ func (d describer) concealFix(fix *finding.Fix, i *issue) {
 }
 
 var pathStep = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]|\w+`) })
+
+// oddStep matches a key that may be a value which has slipped.
+var oddStep = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\["[\w./-]*(?:[^\w./"\\-]|\\.)(?:[^"\\]|\\.)*"\]`) })
 
 // concealNames hides a name or a step of the path as a whole, since what is left of a word would give the rest away.
 func concealNames(f *finding.Finding, i *issue, g *gate) {

@@ -17,7 +17,7 @@ var (
 	ownValues = lazy(`^(?:(?:ci/)?(?:values[-._][^/]+|[^/]+[-._]values)|values/[^/]+|ci/values)\.ya?ml$`)
 	// A file such as redis-values.yaml may be for another chart.
 	looseName = lazy(`^(?:[^/]+[-._]values|values/[^/]+)\.ya?ml$`)
-	draftName = lazy(`[-._](?:tpl|tmpl|gotmpl|template|j2)[-._]`)
+	draftName = lazy(`\.(?:tpl|tmpl|gotmpl|template|j2)\.ya?ml$|^values-template\.`)
 	// forTpl matches an action that the chart itself is meant to get as text.
 	forTpl = lazy(`\{\{-?\s*(?:\$|\.(?:Release|Values|Chart)\b|(?:include|template) ")`)
 )
