@@ -2,23 +2,14 @@ package engine
 
 import (
 	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 const yttMark = "#@"
 
 func hasTemplateMark(text string) bool {
-	// A search for one rare byte is much faster, and spares most texts the others.
-	switch {
-	case strings.Contains(text, "{{"), strings.Contains(text, "${"):
-		return true
-	case strings.IndexByte(text, '%') >= 0 && hasPercentMark(text):
-		return true
-	}
-	return strings.IndexByte(text, '@') >= 0 && strings.Contains(text, yttMark)
-}
-
-func hasPercentMark(text string) bool {
-	return strings.Contains(text, "%{") || strings.Contains(text, "<%") || strings.Contains(text, "{%")
+	return syntax.HasAction(text) || strings.IndexByte(text, '@') >= 0 && strings.Contains(text, yttMark)
 }
 
 // whyTemplate gives "" for a document that can be judged as it is. Many real manifests

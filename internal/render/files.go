@@ -78,8 +78,7 @@ func (f *File) Root() Value {
 
 // IsTemplate reports whether another tool's marks keep the file from being YAML.
 func (f *File) IsTemplate() bool {
-	hasMark := strings.Contains(f.Text, "{") || strings.Contains(f.Text, "<%")
-	return hasMark && slices.ContainsFunc(f.Documents(), func(doc *Document) bool { return doc.IsTemplate() })
+	return syntax.HasAction(f.Text) && slices.ContainsFunc(f.Documents(), func(doc *Document) bool { return doc.IsTemplate() })
 }
 
 // ciphers are how the files of git-crypt, Ansible Vault, age, PGP, OpenSSL and Strongbox start.

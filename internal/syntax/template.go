@@ -8,6 +8,19 @@ import (
 // actions are how the template languages open one: Go and Jinja, ERB, Terraform, and shells.
 var actions = []string{"{{", "{%", "<%", "%{", "${"}
 
+// HasAction is a quick test that the text of each template passes.
+func HasAction(text string) bool {
+	if strings.Contains(text, "{{") || strings.Contains(text, "${") {
+		return true
+	}
+	// A search for one rare byte is much faster, and spares most texts the others.
+	return strings.IndexByte(text, '%') >= 0 && hasPercentMark(text)
+}
+
+func hasPercentMark(text string) bool {
+	return strings.Contains(text, "%{") || strings.Contains(text, "<%") || strings.Contains(text, "{%")
+}
+
 // IsTemplate reports whether it is an action that keeps the document from being read. One in a string or a comment does not.
 func (d *Document) IsTemplate() bool {
 	isBroken := d.Err != nil && !d.Err.Limit && brokenByAction(d)
