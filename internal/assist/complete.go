@@ -2,12 +2,11 @@ package assist
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -62,7 +61,7 @@ func suggest(values []string) (suggestions []Suggestion) {
 	return suggestions
 }
 
-var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w./-]*$`) })
+var plainWord = lazy.Regexp(`^\w[\w./-]*$`)
 
 // spelled gives quotes to a text that YAML would read as something else.
 func (c *Cursor) spelled(text string) string {

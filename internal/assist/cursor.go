@@ -4,12 +4,11 @@ package assist
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -100,7 +99,7 @@ func (c *Cursor) findDespiteFault(text string) bool {
 	return false
 }
 
-var action = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?ms)(^[ \t]*)?\{\{.*?\}\}`) })
+var action = lazy.Regexp(`(?ms)(^[ \t]*)?\{\{.*?\}\}`)
 
 // withoutActions keeps every offset. An action that starts its line becomes blank, and any other a plain word.
 func withoutActions(text string) string {

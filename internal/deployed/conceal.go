@@ -1,12 +1,11 @@
 package deployed
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/source"
@@ -87,10 +86,10 @@ func (d describer) concealFix(fix *finding.Fix, i *issue) {
 	}
 }
 
-var pathStep = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]|\w+`) })
+var pathStep = lazy.Regexp(`\["(?:[^"\\]|\\.)*"\]|\w+`)
 
 // oddStep matches a key that may be a value which has slipped.
-var oddStep = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\["[\w./-]*(?:[^\w./"\\-]|\\.)(?:[^"\\]|\\.)*"\]`) })
+var oddStep = lazy.Regexp(`\["[\w./-]*(?:[^\w./"\\-]|\\.)(?:[^"\\]|\\.)*"\]`)
 
 // concealNames hides a name or a step of the path as a whole, since what is left of a word would give the rest away.
 func concealNames(f *finding.Finding, i *issue, g *gate) {
@@ -128,7 +127,7 @@ func harmlessPart(excerpt source.Excerpt, i *issue, g *gate) source.Excerpt {
 	return excerpt
 }
 
-var onlyKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\s-]*(?:[\w./-]+:\s+)?[\[{\s]*$`) })
+var onlyKey = lazy.Regexp(`^[\s-]*(?:[\w./-]+:\s+)?[\[{\s]*$`)
 
 // isAboutLooseKey reports whether it is about a key that feeds no object, and that may be a misspelt "password".
 func (i *issue) isAboutLooseKey() bool {

@@ -3,12 +3,11 @@ package deployed
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
@@ -144,9 +143,7 @@ func withoutChance(history rule.History, template *render.File) rule.History {
 	}
 }
 
-var chance = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\{[^}]*\b(Release\.Revision|rand[A-Z]\w+|uuidv4|now|lookup|gen[A-Z]\w+)\b`)
-})
+var chance = lazy.Regexp(`\{\{[^}]*\b(Release\.Revision|rand[A-Z]\w+|uuidv4|now|lookup|gen[A-Z]\w+)\b`)
 
 // add takes in a member's counts and problems.
 func (v *verdict) add(m *member) {

@@ -1,13 +1,12 @@
 package deployed
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -48,8 +47,6 @@ func changesLoneWords(old, now, key string) bool {
 func partsWords(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`=,"'`, r) }
 
 var (
-	loneValue  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[\w./-]+:)?(?:v?[\d.]+|[A-Za-z]+)$`) })
-	namesPlace = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:name|path|dir|bucket|prefix|database|host)\W*$`)
-	})
+	loneValue  = lazy.Regexp(`^(?:[\w./-]+:)?(?:v?[\d.]+|[A-Za-z]+)$`)
+	namesPlace = lazy.Regexp(`(?i)(?:name|path|dir|bucket|prefix|database|host)\W*$`)
 )

@@ -4,14 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 var (
-	keyName    = lazy(`^[\w./-]{1,253}$`)
-	objectName = lazy(`^[\w.:-]{1,253}$`)
-	apiVersion = lazy(`^([a-z0-9.-]+/)?v\d\w{0,12}$`)
-	secretType = lazy(`^(Opaque|[a-z.]*kubernetes\.io/[a-z-]+)$`)
+	keyName    = lazy.Regexp(`^[\w./-]{1,253}$`)
+	objectName = lazy.Regexp(`^[\w.:-]{1,253}$`)
+	apiVersion = lazy.Regexp(`^([a-z0-9.-]+/)?v\d\w{0,12}$`)
+	secretType = lazy.Regexp(`^(Opaque|[a-z.]*kubernetes\.io/[a-z-]+)$`)
 )
 
 // envelope has the keys that are harmless wherever they stand.

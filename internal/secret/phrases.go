@@ -4,17 +4,18 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // Phrases is the gate for another tool's messages, which may quote anything that it has read.
 // Each pattern matches a start of a message that is known to hold no value. The function gives that start, or "".
 func Phrases(patterns ...string) func(message string) string {
-	known := lazy(`^(?:` + strings.Join(patterns, "|") + `)`)
+	known := lazy.Regexp(`^(?:` + strings.Join(patterns, "|") + `)`)
 	return func(message string) string { return known().FindString(message) }
 }
 
-var verb = lazy(`%[-+#\d.]*[a-zA-Z]`)
+var verb = lazy.Regexp(`%[-+#\d.]*[a-zA-Z]`)
 
 // Recite gives those parts of a message that some literals spell, which may be formats. All else is hidden.
 func Recite(message string, literals []string) string {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -85,7 +86,7 @@ func Unvouched(doc *syntax.Document) (ranges []Range) {
 	return append(ranges, CarriedRanges(doc)...)
 }
 
-var login = lazy(`://([^/\s@]*:[^/\s@]+|[^/\s@]{16,})@|(?i)[?&][\w-]*(?:token|key|sig|signature|password)=([^&\s"']+)`)
+var login = lazy.Regexp(`://([^/\s@]*:[^/\s@]+|[^/\s@]{16,})@|(?i)[?&][\w-]*(?:token|key|sig|signature|password)=([^&\s"']+)`)
 
 // Logins gives the passwords and tokens in the URLs of a text.
 func Logins(text string) (ranges []Range) {

@@ -4,14 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 var (
-	secretKey    = lazy(`(?i)(pass(word|wd|phrase)?|secret|token|credentials?|(private|api|access|secret|license|encryption)[_.-]?key)$`)
-	harmlessKey  = lazy(`(?i)^(existing|use|create|enable|external|automount|imagePull|pull)|bypass$`)
-	secretLine   = lazy(`(?im)^[ -]*[\w.-]*(?:pass(?:word|wd|phrase)?|secret|token|credentials?|[a-z_.-]key)"?:(.+)`)
-	secretHolder = lazy(`(?i)^(secrets?|credentials|stringData)$`)
+	secretKey    = lazy.Regexp(`(?i)(pass(word|wd|phrase)?|secret|token|credentials?|(private|api|access|secret|license|encryption)[_.-]?key)$`)
+	harmlessKey  = lazy.Regexp(`(?i)^(existing|use|create|enable|external|automount|imagePull|pull)|bypass$`)
+	secretLine   = lazy.Regexp(`(?im)^[ -]*[\w.-]*(?:pass(?:word|wd|phrase)?|secret|token|credentials?|[a-z_.-]key)"?:(.+)`)
+	secretHolder = lazy.Regexp(`(?i)^(secrets?|credentials|stringData)$`)
 )
 
 // IsNamedSo reports whether the key of a value says that it is a secret, wherever it goes.
@@ -29,9 +30,9 @@ func IsKeyOfOne(parent, key string) bool {
 }
 
 // payloadEnd is the next key of the object, the next document, or the next define.
-var payloadEnd = lazy(`(?m)^(?:---|(?:apiVersion|kind|metadata|type|immutable):)|\{\{-?\s*define `)
+var payloadEnd = lazy.Regexp(`(?m)^(?:---|(?:apiVersion|kind|metadata|type|immutable):)|\{\{-?\s*define `)
 
-var payloadStart = lazy(`\b(?:data|stringData)"?:`)
+var payloadStart = lazy.Regexp(`\b(?:data|stringData)"?:`)
 
 // WrittenPayloads gives the parts of a template that may write the values of a Secret.
 func WrittenPayloads(text string) (ranges Ranges) {

@@ -12,11 +12,10 @@ package secret
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -33,16 +32,12 @@ const (
 	Likely
 )
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	anyKind    = lazy(`ind\W{1,12}(\w+)`)
-	stringData = lazy(`tring_?[Dd]ata`)
-	ownKind    = lazy(`(?m)(?:^kind|"kind"): *["']?(\w+)["']?(?:,|\s*$|\s+#)`)
-	dataKey    = lazy(`(?i)\bdata\W{0,2}:`)
-	kindName   = lazy(`^[A-Za-z][A-Za-z0-9]{0,62}$`)
+	anyKind    = lazy.Regexp(`ind\W{1,12}(\w+)`)
+	stringData = lazy.Regexp(`tring_?[Dd]ata`)
+	ownKind    = lazy.Regexp(`(?m)(?:^kind|"kind"): *["']?(\w+)["']?(?:,|\s*$|\s+#)`)
+	dataKey    = lazy.Regexp(`(?i)\bdata\W{0,2}:`)
+	kindName   = lazy.Regexp(`^[A-Za-z][A-Za-z0-9]{0,62}$`)
 )
 
 // Suspect judges a document. The kind is what its URL or its patch's target says, or "".

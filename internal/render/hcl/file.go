@@ -5,14 +5,13 @@ package hcl
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	hashicorp "github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -79,7 +78,7 @@ func unreadable(at render.Spot, why string) *render.Failure {
 	return render.FailHarmlessly(render.Broken, at, "Terraform cannot read this: "+why)
 }
 
-var spaceAfterMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[=(\[,]\s*<<-?\w+([ \t]+)\r?\n`) })
+var spaceAfterMarker = lazy.Regexp(`[=(\[,]\s*<<-?\w+([ \t]+)\r?\n`)
 
 // explain leaves out the problem's detail, which may quote the text.
 func (f *file) explain(problem *hashicorp.Diagnostic) *render.Failure {

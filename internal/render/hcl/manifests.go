@@ -2,13 +2,12 @@ package hcl
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -169,7 +168,7 @@ func (f *file) computedFields(block *hclsyntax.Block) (paths []string) {
 // Trace is as render.Tracer's.
 func (r rendering) Trace(f render.Fault) render.Origin { return r.manifests[f.Index].trace(f) }
 
-var secretWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)secret|passw|token|_key|stringData`) })
+var secretWord = lazy.Regexp(`(?i)secret|passw|token|_key|stringData`)
 
 // Secrets also minds the other resources of the file, which may hold any credential.
 func (r rendering) Secrets() (found render.Secrets) {

@@ -1,12 +1,12 @@
 package hcl
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/kubetrue/kubetrue/internal/lazy"
 )
 
 // Tidy formats an edited file as `terraform fmt` would, but with the file's own step of indentation.
@@ -29,7 +29,7 @@ func Tidy(before, after string) string {
 
 const usualStep = "  "
 
-var firstInResource = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\W?resource .*\n([ \t]+)\S`) })
+var firstInResource = lazy.Regexp(`(?m)^\W?resource .*\n([ \t]+)\S`)
 
 func stepOf(text string) string {
 	if found := firstInResource().FindStringSubmatch(text); found != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -48,7 +49,7 @@ func (r *Rendering) areEmpty(reads []execute.Read) bool {
 	return reads != nil && !slices.ContainsFunc(reads, isFilled)
 }
 
-var demand = lazy(`\brequired "([^"\\]*)" \$?\.Values\.([\w.]+)`)
+var demand = lazy.Regexp(`\brequired "([^"\\]*)" \$?\.Values\.([\w.]+)`)
 
 // plainDemand spares the commonest failure a second render: an excused call of required, whose line says it all. It gives nil for any other.
 func (r *Rendering) plainDemand(f *execute.Failure, at render.Spot) *execute.Stop {

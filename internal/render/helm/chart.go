@@ -5,20 +5,14 @@ import (
 	"iter"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
 // ChartFile is the file that marks a folder as a chart.
 const ChartFile = "Chart.yaml"
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // Chart is the files of one chart.
 type Chart struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -81,7 +82,7 @@ func (t tracing) copiesPrinted(intent edit.Intent) bool {
 	return false
 }
 
-var control = lazy(`^\{\{-?\s*(?:[^e\s-]|else)`)
+var control = lazy.Regexp(`^\{\{-?\s*(?:[^e\s-]|else)`)
 
 // hasControl looks for a line that starts with another action than an end.
 func hasControl(text string) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -14,12 +15,12 @@ import (
 // This file finds the sets of values that a chart brings along.
 
 var (
-	ownValues = lazy(`^(?:(?:ci/)?(?:values[-._][^/]+|[^/]+[-._]values)|values/[^/]+|ci/values)\.ya?ml$`)
+	ownValues = lazy.Regexp(`^(?:(?:ci/)?(?:values[-._][^/]+|[^/]+[-._]values)|values/[^/]+|ci/values)\.ya?ml$`)
 	// A file such as redis-values.yaml may be for another chart.
-	looseName = lazy(`^(?:[^/]+[-._]values|values/[^/]+)\.ya?ml$`)
-	draftName = lazy(`\.(?:tpl|tmpl|gotmpl|template|j2)\.ya?ml$|^values-template\.`)
+	looseName = lazy.Regexp(`^(?:[^/]+[-._]values|values/[^/]+)\.ya?ml$`)
+	draftName = lazy.Regexp(`\.(?:tpl|tmpl|gotmpl|template|j2)\.ya?ml$|^values-template\.`)
 	// forTpl matches an action that the chart itself is meant to get as text.
-	forTpl = lazy(`\{\{-?\s*(?:\$|\.(?:Release|Values|Chart)\b|(?:include|template) ")`)
+	forTpl = lazy.Regexp(`\{\{-?\s*(?:\$|\.(?:Release|Values|Chart)\b|(?:include|template) ")`)
 )
 
 // isOwnValues takes such as values-prod.yaml, prod.values.yaml, values/prod.yaml and ci/small-values.yaml.

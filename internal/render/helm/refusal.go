@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/secret"
@@ -71,7 +72,7 @@ func (r *Rendering) inventedFacts() (facts execute.Facts) {
 	return facts
 }
 
-var standIn = lazy(`(?i)change.?me|replace.?me|^(todo|fixme|tbd|x{3,})$|^<.*>$|^\$\{.*\}$|\bexample\.(com|org|local)\b`)
+var standIn = lazy.Regexp(`(?i)change.?me|replace.?me|^(todo|fixme|tbd|x{3,})$|^<.*>$|^\$\{.*\}$|\bexample\.(com|org|local)\b`)
 
 // isBlank reports whether a value is not there, or only stands in for the real one, as a chart's own password does.
 func isBlank(v *Value) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -235,7 +236,7 @@ func (t tracing) quoteTwice(m match) render.Repair {
 	return repair
 }
 
-var quoteCall = lazy(`\s*\|\s*s?quote\b|\bs?quote\s+`)
+var quoteCall = lazy.Regexp(`\s*\|\s*s?quote\b|\bs?quote\s+`)
 
 func (t tracing) removeQuotes() render.Repair {
 	if whole, found := t.literal(int(t.Node.Start), int(t.Node.End)); found {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -22,8 +23,8 @@ func (c *Chart) textsForTpl() map[string]*render.File {
 }
 
 var (
-	quoted     = lazy(`"[^"\s]+"`)
-	formatVerb = lazy(`%\w`)
+	quoted     = lazy.Regexp(`"[^"\s]+"`)
+	formatVerb = lazy.Regexp(`%\w`)
 )
 
 // evaluatedFiles gives the paths of those that a template or a value names, as a whole or by a pattern.

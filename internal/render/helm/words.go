@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/secret"
@@ -38,9 +39,9 @@ var (
 		`runtime error: (?:invalid memory address or nil pointer dereference|integer divide by zero)`, `assignment to entry in nil map`,
 		`Cannot [a-z ]+ type \w+`, `value has type ` + goType + `; should be ` + goType,
 	}
-	unknownFunction = lazy(`^function "(\w+)" not defined`)
-	unknownTemplate = lazy(`(?:no )?template ("[^"]+")(?: not defined| associated)`)
-	reference       = lazy(`^\$?\.Values(?:\.\w+)+$`)
+	unknownFunction = lazy.Regexp(`^function "(\w+)" not defined`)
+	unknownTemplate = lazy.Regexp(`(?:no )?template ("[^"]+")(?: not defined| associated)`)
+	reference       = lazy.Regexp(`^\$?\.Values(?:\.\w+)+$`)
 )
 
 // after puts a text after a separator, unless it is empty.

@@ -2,10 +2,9 @@ package kustomize
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -91,7 +90,7 @@ func indexByName(sources []*source) map[kindAndName][]*source {
 	return index
 }
 
-var hashSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-[245-9bcdfghkmt]{10}\b`) })
+var hashSuffix = lazy.Regexp(`-[245-9bcdfghkmt]{10}\b`)
 
 // WithoutHash takes off the names in a text what a generator adds for their content.
 func WithoutHash(text string) string { return hashSuffix().ReplaceAllLiteralString(text, "") }

@@ -3,30 +3,25 @@ package kustomize
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // wrappers are what each level of a build puts before an error.
-var wrappers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^.*(` + strings.Join([]string{
-		`accumulation err='.*?': `,
-		`(recursed accumulation of|recursed merging from|couldn't make target for) path '.*?': `,
-		`accumulating (resources|components): `,
-		`accumulateDirectory: "?`,
-		`trouble configuring builtin \w+ with config: .*?\x60: `,
-		`merging from generator &\{.*?\}: `,
-	}, "|") + `)`)
-})
+var wrappers = lazy.Regexp(`^.*(` + strings.Join([]string{
+	`accumulation err='.*?': `,
+	`(recursed accumulation of|recursed merging from|couldn't make target for) path '.*?': `,
+	`accumulating (resources|components): `,
+	`accumulateDirectory: "?`,
+	`trouble configuring builtin \w+ with config: .*?\x60: `,
+	`merging from generator &\{.*?\}: `,
+}, "|") + `)`)
 
 // dumps are the Go values and the whole patches that some errors print.
-var dumps = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(id) resid\.ResId\{.*\}|(unable to parse SM or JSON patch) from \[.*`)
-})
+var dumps = lazy.Regexp(`(id) resid\.ResId\{.*\}|(unable to parse SM or JSON patch) from \[.*`)
 
 func (b *Build) causeOf(message string) string {
 	cause := strings.Join(strings.Fields(strings.ReplaceAll(message, `\"`, `"`)), " ")
@@ -75,7 +70,7 @@ var phrase = secret.Phrases(
 )
 
 // fromFile is what a message starts with to name a file. The finding stands there anyway.
-var fromFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:accumulating|merging) resources from '.*?': `) })
+var fromFile = lazy.Regexp(`^(?:accumulating|merging) resources from '.*?': `)
 
 func harmlessWords(cause string) string {
 	cause = fromFile().ReplaceAllLiteralString(cause, "")

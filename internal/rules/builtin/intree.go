@@ -2,9 +2,9 @@ package builtin
 
 import (
 	"net"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/lazy"
 )
 
 // inTreeSource has the rules of the volumes that were built in before there was CSI.
@@ -66,9 +66,7 @@ var hostPorts = &format{"pairs of host:port, with commas between them", func(s s
 	return true
 }}
 
-var iscsiNames = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(iqn.*)?iqn\.\d{4}-\d{2}\.[[:alnum:].-]+:[^,;*&$|\s]+$|^eui.[[:alnum:]]{16}$|^naa.[[:alnum:]]{32}$`)
-})
+var iscsiNames = lazy.Regexp(`^(iqn.*)?iqn\.\d{4}-\d{2}\.[[:alnum:].-]+:[^,;*&$|\s]+$|^eui.[[:alnum:]]{16}$|^naa.[[:alnum:]]{32}$`)
 
 var iscsiName = &format{"an iSCSI name, such as iqn.2001-04.com.example:disk1", func(s string) bool { return iscsiNames().MatchString(s) }}
 

@@ -3,12 +3,11 @@ package chart
 import (
 	"encoding/base64"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -77,7 +76,7 @@ func namesVersion(key string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(strings.ToLower(key), word) })
 }
 
-var toInteger = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(int|int64)\b`) })
+var toInteger = lazy.Regexp(`\b(int|int64)\b`)
 
 func (j *judge) retypedValue(o *object, p helm.Print) {
 	v := p.Value

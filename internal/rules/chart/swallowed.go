@@ -1,10 +1,9 @@
 package chart
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -82,9 +81,9 @@ func isZero(n *syntax.Node) bool {
 }
 
 var (
-	lastKey     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(\w+)[^\w.]`) })
-	literalArg  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`default +(true|[1-9]|"[^"])`) })
-	guardedLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(\w+): ["']?\{\{`) })
+	lastKey     = lazy.Regexp(`\.(\w+)[^\w.]`)
+	literalArg  = lazy.Regexp(`default +(true|[1-9]|"[^"])`)
+	guardedLine = lazy.Regexp(`^\s*(\w+): ["']?\{\{`)
 )
 
 // testedKeys gives the last keys of the references near a default, or in the test before one of the fields above.

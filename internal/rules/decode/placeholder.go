@@ -1,10 +1,9 @@
 package decode
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -18,11 +17,7 @@ var placeholder = &rule.Rule{
 	Example: rule.Example{Before: rule.Service("ports:", "- port: ${PORT}"), After: rule.Service("ports:", "- port: 80")},
 }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-var placeholders = lazy(strings.Join([]string{
+var placeholders = lazy.Regexp(strings.Join([]string{
 	`\$\{[^}]+\}`, `(^|[^\w$])\$[A-Z_][A-Z0-9_]+\b`, `^\$[A-Za-z_]\w*$`, // shells, Flux and Terraform
 	`\$\([A-Za-z_][\w.-]*\)`,      // kustomize and pipelines
 	`\{\{(?s:.*)\}\}`, `\{%.*%\}`, // Go and Jinja

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -66,7 +67,7 @@ func (w *walker) repeatsKey(n *syntax.Node) bool {
 	return slices.ContainsFunc(w.Document.Overrides, func(o syntax.Override) bool { return o.Winner.Parent == n })
 }
 
-var bareName = lazy(`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`)
+var bareName = lazy.Regexp(`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`)
 
 // nameField gives the field that a bare name stands for, or "". It is certain where the object is only a reference.
 func nameField(n *syntax.Node, t *schema.Type) (key string, isCertain bool) {

@@ -3,6 +3,7 @@ package decode
 import (
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -50,7 +51,7 @@ func hasSuspectByte(text string) bool {
 	return false
 }
 
-var printfError = lazy(`^%![a-zA-Z]?\((<nil>|MISSING|EXTRA |NOVERB|BADINDEX|[\w.\[\]* {}]+=)`)
+var printfError = lazy.Regexp(`^%![a-zA-Z]?\((<nil>|MISSING|EXTRA |NOVERB|BADINDEX|[\w.\[\]* {}]+=)`)
 
 func hasResidue(text string) bool {
 	for rest := text; ; rest = rest[len("%!"):] {

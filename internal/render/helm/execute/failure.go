@@ -1,14 +1,14 @@
 package execute
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/lazy"
 )
 
-var place = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s(]+/templates/[^:\n]+):(\d+)(?::\d+)?`) })
+var place = lazy.Regexp(`([^\s(]+/templates/[^:\n]+):(\d+)(?::\d+)?`)
 
 // failureOf reads one of the engine's errors, which have their place only in their words.
 func failureOf(err error, templates map[string]FileID) *Failure {

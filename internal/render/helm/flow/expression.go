@@ -2,13 +2,12 @@ package flow
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"text/template/parse"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
 )
@@ -91,7 +90,7 @@ func (w *walker) namesOf(text string) shape {
 	return shape{{how: Called, path: PathOf(text)}}
 }
 
-var verb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%\w`) })
+var verb = lazy.Regexp(`%\w`)
 
 // namesLike gives the defines and files whose names have all the literal parts of one that is put together.
 func (w *walker) namesLike(node parse.Node) (names shape) {

@@ -1,11 +1,11 @@
 package gotemplate
 
 import (
-	"regexp"
 	"sort"
 	"strings"
-	"sync"
 	"text/template/parse"
+
+	"github.com/kubetrue/kubetrue/internal/lazy"
 )
 
 // BranchOf gives nil for a node that is no if, with or range.
@@ -35,7 +35,7 @@ func Span(text string, list *parse.ListNode) (start, end int) {
 }
 
 // closing finds the end of a branch, which is no node.
-var closing = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{-?\s*end\s*-?\}\}`) })
+var closing = lazy.Regexp(`\{\{-?\s*end\s*-?\}\}`)
 
 func extentOf(text string, node parse.Node) (start, end int) {
 	if literal, isText := node.(*parse.TextNode); isText {

@@ -3,12 +3,12 @@ package gotemplate
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"text/template/parse"
+
+	"github.com/kubetrue/kubetrue/internal/lazy"
 )
 
 // Inline is the column of what goes on in the same line.
@@ -115,7 +115,7 @@ func indented(margins []int, by int) (columns []int) {
 	return columns
 }
 
-var indentation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(n?)indent (\d+)`) })
+var indentation = lazy.Regexp(`\b(n?)indent (\d+)`)
 
 // addAction takes one that may also print nothing. If it starts a line of the template, so does what it prints.
 func (s *sequels) addAction(node parse.Node, margins []int) {
