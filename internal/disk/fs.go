@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/kubetrue/kubetrue/internal/parallel"
@@ -20,7 +19,7 @@ type FS struct {
 	// unsaved is by absolute path.
 	unsaved map[string]*Spool
 	// admitted has the paths that are read wherever they lead.
-	admitted sync.Map
+	admitted parallel.Set[string]
 	// roots is by folder.
 	roots parallel.Memo[string, *os.Root]
 }

@@ -12,7 +12,7 @@ var ErrOutside = errors.New("it leads out of the repository")
 
 // Admit takes a path that the user has named, or a download, which is read wherever it leads. It bounds what lies below it.
 func (f *FS) Admit(abs string) {
-	if _, wasAdmitted := f.admitted.LoadOrStore(abs, true); !wasAdmitted {
+	if isNew := f.admitted.Add(abs); isNew {
 		f.roots.Forget(abs)
 	}
 }
@@ -27,20 +27,15 @@ func (f *FS) AdmitNamed(abs string) {
 	}
 }
 
-func (f *FS) isAdmitted(path string) bool {
-	_, isAdmitted := f.admitted.Load(path)
-	return isAdmitted
-}
-
 // rootOf gives the repository around a folder, or nil. The garbage collector closes it.
 func (f *FS) rootOf(dir string) *os.Root {
 	return f.roots.Value(dir, func() *os.Root {
 		var root *os.Root
-		if parent := filepath.Dir(dir); parent != dir && !f.isAdmitted(dir) {
+		if parent := filepath.Dir(dir); parent != dir && !f.admitted.Has(dir) {
 			root = f.rootOf(parent)
 		}
 		// A link may lead to another repository, which is no part of this one.
-		if f.isAdmitted(dir) || Exists(join(dir, ".git")) && holds(root, dir) {
+		if f.admitted.Has(dir) || Exists(join(dir, ".git")) && holds(root, dir) {
 			root, _ = os.OpenRoot(dir) // nothing can be read in a closed folder
 		}
 		return root
@@ -60,7 +55,7 @@ func holds(root *os.Root, path string) bool {
 
 func (f *FS) open(path string) (*os.File, error) {
 	root := f.rootOf(filepath.Dir(path))
-	if root == nil || f.isAdmitted(path) {
+	if root == nil || f.admitted.Has(path) {
 		return os.OpenFile(path, withoutWaiting, 0)
 	}
 	return within(root, path, func(name string) (*os.File, error) { return root.OpenFile(name, withoutWaiting, 0) })

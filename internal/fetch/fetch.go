@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/kubetrue/kubetrue/internal/cache"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 )
 
 // Attempts is how often a download is tried that fails for a reason which may pass.
@@ -20,12 +20,11 @@ type Client struct {
 	Timeout, Pause time.Duration
 
 	notify func(note string)
-	mutex  sync.Mutex
 	// stalled has the hosts that are not asked again.
-	stalled map[string]bool
+	stalled parallel.Set[string]
 	// failing has the hosts that have failed all attempts at one item, and get only one at the next.
-	failing map[string]bool
-	noted   map[topic]bool
+	failing parallel.Set[string]
+	noted   parallel.Set[topic]
 }
 
 // topic is what a user is told of only once.
@@ -36,10 +35,7 @@ type topic struct {
 
 // New takes a function that is told of each host that is of no use.
 func New(notify func(note string)) *Client {
-	return &Client{
-		Timeout: 15 * time.Second, Pause: 250 * time.Millisecond, notify: notify,
-		stalled: map[string]bool{}, failing: map[string]bool{}, noted: map[topic]bool{},
-	}
+	return &Client{Timeout: 15 * time.Second, Pause: 250 * time.Millisecond, notify: notify}
 }
 
 // Item is one thing to download.
@@ -65,7 +61,7 @@ func (c *Client) Get(ctx context.Context, item Item) ([]byte, error) {
 	}
 
 	attempts := Attempts
-	if hasCopy || c.isFailing(item.Host) {
+	if hasCopy || c.failing.Has(item.Host) {
 		attempts = 1
 	}
 	data, err := c.download(ctx, item, attempts)
@@ -88,7 +84,7 @@ func (c *Client) Get(ctx context.Context, item Item) ([]byte, error) {
 }
 
 func (c *Client) download(ctx context.Context, item Item, attempts int) ([]byte, error) {
-	if c.hasStalled(item.Host) {
+	if c.stalled.Has(item.Host) {
 		return nil, stallOf(item.Host)
 	}
 	item.Announce()
@@ -98,7 +94,7 @@ func (c *Client) download(ctx context.Context, item Item, attempts int) ([]byte,
 			return data, err
 		}
 		if attempt == attempts {
-			c.setFailing(item.Host)
+			c.failing.Add(item.Host)
 			return nil, err
 		}
 		select {
@@ -121,22 +117,10 @@ func (c *Client) try(ctx context.Context, item Item) ([]byte, error) {
 	case err == nil:
 		return data, item.Check(data)
 	case errors.Is(context.Cause(ctx), tooLong):
-		c.setStalled(item.Host)
+		c.stalled.Add(item.Host)
 		return nil, tooLong
 	}
 	return nil, err
-}
-
-func (c *Client) isFailing(host string) bool {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.failing[host]
-}
-
-func (c *Client) setFailing(host string) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.failing[host] = true
 }
 
 // note tells of a failure that the run goes on with.
@@ -145,13 +129,8 @@ func (c *Client) note(item Item, err error) {
 	if failure, isOurs := errors.AsType[*Error](err); isOurs {
 		about.host = cmp.Or(failure.host, item.Host)
 	}
-	c.mutex.Lock()
-	isKnown := c.noted[about]
-	c.noted[about] = true
-	c.mutex.Unlock()
-
-	switch {
-	case isKnown:
+	switch isNew := c.noted.Add(about); {
+	case !isNew:
 	case about.isBadContent:
 		c.notify("a download from " + about.host + " is bad: " + err.Error() + "; an older copy from the cache serves")
 	default:

@@ -11,24 +11,10 @@ func stallOf(host string) error {
 	return &Error{kind: Unavailable, host: host, cause: errors.New("the server is silent or too slow, and has timed out")}
 }
 
-func (c *Client) hasStalled(host string) bool {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.stalled[host]
-}
-
-func (c *Client) setStalled(host string) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.stalled[host] = true
-}
-
 // patience halves with each host that stalls, since it is then more likely our network that swallows all requests.
 func (c *Client) patience() time.Duration {
 	const mostHalvings = 3
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.Timeout >> min(len(c.stalled), mostHalvings)
+	return c.Timeout >> min(len(c.stalled.Members()), mostHalvings)
 }
 
 // Watch ends one exchange with a host when that makes no progress.
@@ -42,7 +28,7 @@ type Watch struct {
 
 // Watch fails for a host that has stalled before.
 func (c *Client) Watch(ctx context.Context, host string) (*Watch, error) {
-	if c.hasStalled(host) {
+	if c.stalled.Has(host) {
 		return nil, stallOf(host)
 	}
 	w := &Watch{client: c, host: host}
@@ -74,7 +60,7 @@ func (w *Watch) run() {
 			return
 		}
 	}
-	w.client.setStalled(w.host)
+	w.client.stalled.Add(w.host)
 	w.cancel(stallOf(w.host))
 }
 
@@ -85,7 +71,7 @@ func (w *Watch) Explain(err error) error {
 	}
 	// A failure that is long in coming, such as a gateway's time-out, would cost each target as much as a stall.
 	if KindOf(err) == Passing && w.waited() > w.client.Timeout/3 {
-		w.client.setStalled(w.host)
+		w.client.stalled.Add(w.host)
 		return stallOf(w.host)
 	}
 	return err

@@ -22,9 +22,9 @@ type commit struct {
 	targets map[string]render.Target
 	// moved has, for each folder of today, the objects of the plain files there that no longer hold them.
 	moved parallel.Memo[string, *shelf]
-	// unplanned says why there is no project of then. Left has a finding.Unchecked for each target that could not be compared.
+	// unplanned says why there is no project of then. Left has each target that could not be compared.
 	unplanned error
-	left      sync.Map
+	left      parallel.Set[finding.Unchecked]
 }
 
 func (p *Project) openCommit() (*commit, error) {
@@ -59,10 +59,7 @@ func (c *commit) close() {
 }
 
 func (c *commit) tell(r *Result) {
-	var left []finding.Unchecked
-	for entry := range c.left.Range {
-		left = append(left, entry.(finding.Unchecked))
-	}
+	left := c.left.Members()
 	slices.SortFunc(left, func(a, b finding.Unchecked) int { return strings.Compare(a.Message, b.Message) })
 	for _, entry := range left {
 		r.Notes = append(r.Notes, entry.Message)
@@ -95,7 +92,7 @@ func (c *commit) plan() *Project {
 
 func (c *commit) leave(target render.Target, why string) {
 	message := target.Name() + " is not checked as an update, since at " + c.today.Since + ": " + strings.ReplaceAll(why, c.Copy, c.Root)
-	c.left.Store(finding.Unchecked{File: c.today.Name(target.Home()), Reason: finding.NotCompared, Message: message}, true)
+	c.left.Add(finding.Unchecked{File: c.today.Name(target.Home()), Reason: finding.NotCompared, Message: message})
 }
 
 func (c *commit) options() Options {

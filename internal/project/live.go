@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -20,7 +21,7 @@ import (
 type live struct {
 	cluster *cluster.Cluster
 	objects parallel.Memo[liveName, *rule.Earlier]
-	refused remarks
+	refused parallel.Set[string]
 	// failure is the first that is no refusal. After it, nothing more is asked.
 	failure atomic.Pointer[error]
 }
@@ -54,7 +55,7 @@ func (l *live) read(kind *schema.Resource, id liveName) *rule.Earlier {
 	}
 	body, err := l.cluster.Object(kind, id.namespace, id.name)
 	if discovery.HasStatus(err, http.StatusForbidden) {
-		l.refused.add("the cluster does not let this user get " + kind.Plural + ", so some are not checked as updates")
+		l.refused.Add("the cluster does not let this user get " + kind.Plural + ", so some are not checked as updates")
 	} else if err != nil {
 		l.failure.CompareAndSwap(nil, &err)
 	}
@@ -68,7 +69,7 @@ func (l *live) read(kind *schema.Resource, id liveName) *rule.Earlier {
 }
 
 func (l *live) tell(r *Result) {
-	r.Notes = append(r.Notes, l.refused.sorted()...)
+	r.Notes = append(r.Notes, slices.Sorted(slices.Values(l.refused.Members()))...)
 	if err := l.failure.Load(); err != nil {
 		r.Failures = append(r.Failures, *err)
 	}

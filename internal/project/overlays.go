@@ -17,7 +17,7 @@ import (
 func (p *Project) planOverlays() (units []deployed.Unit, err error) {
 	tree := plan.Tree{Files: p.targets.Files, Name: p.Name, Wants: p.wants, Output: p.targets.Output}
 	tree.Kustomizations = slices.DeleteFunc(slices.Collect(maps.Keys(p.around.kustomizations)), p.Excludes)
-	tree.NoteReplaced = func(dir string) { p.replaced.Store(dir, true) }
+	tree.NoteReplaced = func(dir string) { p.replaced.Add(dir) }
 	isNeeded := tree.Kustomizations != nil || p.pasts != nil || p.rename != nil
 	for i := range p.inputs {
 		in := &p.inputs[i]

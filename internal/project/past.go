@@ -3,8 +3,6 @@ package project
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -85,7 +83,7 @@ func (p *Project) historyOfFile(in *input) (history rule.History) {
 		return nil
 	}
 	for dir := filepath.Dir(in.Abs); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, isReplaced := p.replaced.Load(dir); isReplaced {
+		if p.replaced.Has(dir) {
 			return nil
 		}
 	}
@@ -93,17 +91,4 @@ func (p *Project) historyOfFile(in *input) (history rule.History) {
 		history = either(history, past.ofFile(in))
 	}
 	return history
-}
-
-// remarks collects notes from several goroutines, each once.
-type remarks struct{ known sync.Map }
-
-func (r *remarks) add(note string) { r.known.Store(note, true) }
-
-func (r *remarks) sorted() (notes []string) {
-	for note := range r.known.Range {
-		notes = append(notes, note.(string))
-	}
-	slices.Sort(notes)
-	return notes
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/gate"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
@@ -111,7 +112,7 @@ type Project struct {
 	ofTargets deployed.Result
 	// pasts is empty unless the objects are judged as updates. Replaced has the folders of plain files that are exempt from that.
 	pasts    []past
-	replaced sync.Map
+	replaced parallel.Set[string]
 	// rename is set on the project of an earlier commit, so that its targets have today's names.
 	rename func(abs string) string
 	// spared has the files that a repair would have needed, and that lie outside the job.
