@@ -70,8 +70,8 @@ type Job struct {
 	changed     changes
 	// aborted has the first error of a render that nobody could hand one.
 	aborted atomic.Pointer[error]
-	// unproven has an error for each file that is left as it was, since a reader goes past a limit.
-	unproven sync.Map
+	// leftAlone has an error for each file that is left as it was, since a reader goes past a limit.
+	leftAlone sync.Map
 
 	finished, total atomic.Int64
 }

@@ -106,7 +106,7 @@ func (s *state) isPastLimit(v *verdict, edits []render.Edit) bool {
 	}
 	for path := range pathsOf(edits) {
 		if s.Fix && v.MayRead(path) {
-			s.unproven.LoadOrStore(path, v.leaves(path))
+			s.leftAlone.LoadOrStore(path, v.leaves(path))
 		}
 	}
 	return true
@@ -117,7 +117,7 @@ func (v *verdict) leaves(path string) error {
 }
 
 func (j *Job) limitsReached() (failures []error) {
-	for _, err := range j.unproven.Range {
+	for _, err := range j.leftAlone.Range {
 		failures = append(failures, err.(error))
 	}
 	slices.SortFunc(failures, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })

@@ -167,11 +167,7 @@ func TestASlowDownloadMayOutlastTheTimeout(t *testing.T) {
 	_, _ = rand.Read(noise)
 	dir := t.TempDir()
 	tools.Write(t, dir, "large.git/noise", string(noise))
-	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.test commit -qm first"} {
-		command := exec.Command(program, strings.Fields(args)...)
-		command.Dir = filepath.Join(dir, "large.git")
-		tools.Must(t, command)
-	}
+	tools.Commit(t, filepath.Join(dir, "large.git"))
 	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"}}
 	host := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/noise" {

@@ -76,7 +76,7 @@ func holdUpdateExample(t *testing.T, r *rule.Rule) {
 	e, s, dir := r.Example, apiserver.Shared(t, newest), t.TempDir()
 	s.Store(t, []byte(e.Earlier))
 	tools.Write(t, dir, "web.yaml", e.Earlier)
-	commit(t, dir)
+	tools.Commit(t, dir)
 
 	for text, count := range map[string]int{e.Before: 1, e.After: 0} {
 		tools.Write(t, dir, "web.yaml", text)

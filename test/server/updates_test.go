@@ -3,7 +3,6 @@ package server_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,12 +10,13 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/mutants"
 	"github.com/kubetrue/kubetrue/test/apiserver"
 	"github.com/kubetrue/kubetrue/test/tools"
-	"sigs.k8s.io/yaml"
 )
 
 // update is an object before and after a change.
@@ -33,7 +33,7 @@ func tryUpdates(t *testing.T, s *apiserver.Server, updates []update, args ...str
 		write(i, u.before)
 	}
 	neverStored := apply(t, s, dir)
-	commit(t, dir)
+	tools.Commit(t, dir)
 
 	for i, u := range updates {
 		write(i, u.after)
@@ -67,12 +67,6 @@ func apply(t *testing.T, s *apiserver.Server, dir string, args ...string) verdic
 	refused := rule.ConfigMap("bad key: x")
 	_, err := s.Kubectl(t, []byte(refused+"---\n"+refused), append([]string{"apply", "--filename=-", "--filename", dir}, args...)...)
 	return indexesIn(err.Error())
-}
-
-func commit(t *testing.T, dir string) {
-	for _, args := range [][]string{{"init"}, {"add", "."}, {"-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message", "earlier"}} {
-		tools.Must(t, exec.Command("git", append([]string{"-C", dir}, args...)...))
-	}
 }
 
 func refusedBy(t *testing.T, args []string) verdicts {

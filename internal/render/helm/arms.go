@@ -18,12 +18,8 @@ import (
 
 // withinArms gives no repair where one would do so. It makes one unsafe whose text means something else in other arms.
 func (t tracing) withinArms(repair render.Repair) render.Repair {
-	isOfOneIntent := len(t.Intents) <= 1
-	for _, e := range repair.Edits {
-		first, own := t.placeAt(repair.Edits[0].File, repair.Edits[0].Start), t.placeAt(e.File, e.Start)
-		if isOfOneIntent && own.Define != nil && own.Level().List != first.Level().List {
-			return render.Repair{}
-		}
+	if len(t.Intents) <= 1 && t.spanArms(repair.Edits) {
+		return render.Repair{}
 	}
 	for _, intent := range t.Intents {
 		if t.crosses(intent) {
@@ -32,6 +28,18 @@ func (t tracing) withinArms(repair render.Repair) render.Repair {
 		repair.Unsafe = repair.Unsafe || t.hasOtherParents(intent.Node()) || t.mayRepeatKey(intent) || t.hasGluedAction(intent)
 	}
 	return repair
+}
+
+// spanArms reports whether any edit of a template lies in another arm than the first.
+func (t tracing) spanArms(edits []render.Edit) bool {
+	if len(edits) == 0 {
+		return false
+	}
+	first := t.placeAt(edits[0].File, edits[0].Start)
+	return slices.ContainsFunc(edits[1:], func(e render.Edit) bool {
+		own := t.placeAt(e.File, e.Start)
+		return own.Define != nil && own.Level().List != first.Level().List
+	})
 }
 
 // extentOf gives the sources of the start and the end of an entry or an item. They have no file where that is not known.

@@ -62,10 +62,8 @@ func (r *Rendering) plainDemand(f *execute.Failure, at render.Spot) *execute.Sto
 	return &execute.Stop{Literals: call[1:2], Requires: true, Inputs: execute.Inputs{Reads: reads}}
 }
 
-const nilPointer = "nil pointer evaluating"
-
 func speaksOfNothing(message string) bool {
-	signs := []string{nilPointer, "invalid value; expected", "got interface {}", "of nil pointer", "untyped nil", "interface {} is nil"}
+	signs := []string{"nil pointer evaluating", "invalid value; expected", "got interface {}", "of nil pointer", "untyped nil", "interface {} is nil"}
 	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(message, sign) })
 }
 

@@ -53,8 +53,6 @@ type Response struct {
 
 // Record is what a render has done, besides the pieces of its outputs.
 type Record struct {
-	// IsWhole is set where it was asked for, and the render has come to its end.
-	IsWhole   bool
 	Swallowed []Swallowed
 	// Arms has those that were entered. Route is a hash of all decisions in their order, and says nothing of their places.
 	Arms  map[Arm]bool

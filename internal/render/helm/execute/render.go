@@ -88,7 +88,6 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 		response.Record.Stop = record.stop()
 		return failureOf(err, templates)
 	}
-	response.Record.IsWhole = request.Record
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && strings.TrimSpace(texts[name]) != "" {

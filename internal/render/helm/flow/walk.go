@@ -82,12 +82,8 @@ func (w *walker) list(list *parse.ListNode) {
 		case *parse.TemplateNode:
 			w.site = w.define.siteOf(n)
 			w.print(w.include(w.namesOf(n.Name), w.pipe(n.Pipe)))
-		case *parse.IfNode:
-			w.branch(&n.BranchNode)
-		case *parse.WithNode:
-			w.branch(&n.BranchNode)
-		case *parse.RangeNode:
-			w.branch(&n.BranchNode)
+		case *parse.IfNode, *parse.WithNode, *parse.RangeNode:
+			w.branch(gotemplate.BranchOf(n))
 		}
 	}
 }
