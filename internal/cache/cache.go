@@ -1,5 +1,5 @@
-// Package cache keeps downloads in the user's cache folder. Nothing
-// depends on it: an entry that is missing or damaged is fetched again.
+// Package cache keeps downloads and the results of dear work in the user's cache folder.
+// Nothing depends on it: what is missing or damaged is fetched or worked out again.
 package cache
 
 import (
@@ -21,20 +21,20 @@ const (
 	MaxEntry = 256 << 20
 )
 
-// Shelf gives the folder for one kind of entries, each of which is a file or a folder.
-func Shelf(name string) (string, error) {
+// Dir gives the folder for one kind of entries, each of which is a file or a folder.
+func Dir(name string) (string, error) {
 	dir, err := os.UserCacheDir()
 	return filepath.Join(dir, "kubetrue", name), err
 }
 
-func path(shelf, key string) (string, error) {
-	dir, err := Shelf(shelf)
+func path(folder, key string) (string, error) {
+	dir, err := Dir(folder)
 	return filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256([]byte(key)))), err
 }
 
 // Read gives nil if there is no entry.
-func Read(shelf, key string) (data []byte, age time.Duration) {
-	name, err := path(shelf, key)
+func Read(folder, key string) (data []byte, age time.Duration) {
+	name, err := path(folder, key)
 	if err != nil {
 		return nil, 0
 	}
@@ -51,8 +51,8 @@ func Read(shelf, key string) (data []byte, age time.Duration) {
 }
 
 // Write stores an entry after its checksum, if it can.
-func Write(shelf, key string, data []byte) {
-	name, err := path(shelf, key)
+func Write(folder, key string, data []byte) {
+	name, err := path(folder, key)
 	if err != nil {
 		return
 	}
@@ -64,30 +64,40 @@ func Write(shelf, key string, data []byte) {
 }
 
 // Remove drops an entry, if it can.
-func Remove(shelf, key string) {
-	if name, err := path(shelf, key); err == nil {
+func Remove(folder, key string) {
+	if name, err := path(folder, key); err == nil {
 		_ = os.Remove(name) // mostly there is none
 	}
 }
 
 // Trim drops the oldest entries until the rest are within a size.
 func Trim(size int64) {
+	if root, err := Dir(""); err == nil {
+		trim(root, "*/*", size)
+	}
+}
+
+func trim(root, pattern string, size int64) {
+	// A small file takes a whole block.
+	const block = 4 << 10
 	type entry struct {
 		path string
 		size int64
 		time time.Time
 	}
-	root, err := Shelf("")
-	if err != nil {
-		return
-	}
 	var entries []entry
-	names, _ := fs.Glob(os.DirFS(root), "*/*") // the pattern is valid
+	names, _ := fs.Glob(os.DirFS(root), pattern) // the pattern is valid
 	for _, name := range names {
 		path := filepath.Join(root, name)
-		if info, err := os.Lstat(path); err == nil {
-			entries = append(entries, entry{path, SizeOf(path), info.ModTime()})
+		info, err := os.Lstat(path)
+		if err != nil {
+			continue
 		}
+		own := info.Size()
+		if info.IsDir() {
+			own = SizeOf(path)
+		}
+		entries = append(entries, entry{path, max(own, block), info.ModTime()})
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return b.time.Compare(a.time) })
 	for _, e := range entries {

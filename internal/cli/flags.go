@@ -35,10 +35,10 @@ type job struct {
 	// options has the flags that go to the project as they are.
 	options project.Options
 
-	diff, useCluster    bool
-	consumer, stdinName string
-	featureGates        []string
-	cluster             cluster.Flags
+	diff, useCluster, noCache bool
+	consumer, stdinName       string
+	featureGates              []string
+	cluster                   cluster.Flags
 
 	format, failOn, reportFile string
 	maxFindings                int
@@ -89,6 +89,7 @@ func (j *job) register(cmd *cobra.Command, failOn string) {
 	flags.StringSliceVar(&j.options.Disabled, "disable", nil, disableHelp)
 	flags.StringArrayVar(&j.options.Excluded, "exclude", nil, "leave out the paths that match a `GLOB`")
 	flags.StringVar(&j.options.Config, "config", "", "settings `FILE` (default: the nearest .kubetrue.yaml)")
+	flags.BoolVar(&j.noCache, "no-cache", false, "neither use nor keep the results of other runs")
 	j.cluster.Register(flags)
 }
 

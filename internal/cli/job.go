@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/interrupt"
@@ -25,7 +26,7 @@ func (j *job) run(cmd *cobra.Command, args []string) error {
 	if err := j.completeOptions(cmd); err != nil {
 		return err
 	}
-	fs, paths := new(disk.FS), j.pathsOf(args)
+	fs, paths := disk.WorkingTree(), j.pathsOf(args)
 	stdin, err := j.layStdin(fs, paths)
 	defer stdin.Discard()
 	if err != nil {
@@ -35,7 +36,7 @@ func (j *job) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := j.spareInputs(p); err != nil {
+	if err := j.protectInputs(p); err != nil {
 		return err
 	}
 	stopProgress := showProgress(p.Progress)
@@ -53,6 +54,12 @@ func (j *job) completeOptions(cmd *cobra.Command) (err error) {
 	o := &j.options
 	o.Stdout, o.ListEdits = os.Stdout, j.format == "sarif"
 	o.Catalog = os.Getenv("KUBETRUE_CATALOG")
+	switch {
+	case j.noCache:
+		o.Cache = cache.Off
+	case os.Getenv("KUBETRUE_VERIFY_CACHE") == "1":
+		o.Cache = cache.Verify
+	}
 	o.Notify = func(note string) { printNote(cmd.ErrOrStderr(), note) }
 	switch {
 	case j.diff:
@@ -99,7 +106,7 @@ func (j *job) pathsOf(args []string) []string {
 }
 
 // layStdin reads stdin if it is among the paths, and puts its name in the place of "-".
-func (j *job) layStdin(fs *disk.FS, paths []string) (*disk.Spool, error) {
+func (j *job) layStdin(fs *disk.Snapshot, paths []string) (*disk.Spool, error) {
 	if !slices.Contains(paths, project.Stdin) {
 		return nil, nil
 	}

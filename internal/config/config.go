@@ -3,7 +3,6 @@ package config
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +28,7 @@ type Config struct {
 	RequireSchemas        bool
 	FeatureGates          gate.Set
 	Charts                []Chart
+	Clusters              []Cluster
 
 	// dir is absolute, as the paths that are matched against it are.
 	dir     string
@@ -38,15 +38,16 @@ type Config struct {
 
 // reader keeps the first mistake.
 type reader struct {
-	name  string
-	text  string
-	rules []string
-	err   error
+	name   string
+	text   string
+	rules  []string
+	exists func(abs string) bool
+	err    error
 }
 
 // Parse reads the content of the file at a path. Rules are the names that it may use.
-func Parse(path string, data []byte, rules []string) (_ *Config, err error) {
-	r := reader{name: path, rules: rules}
+func Parse(path string, data []byte, rules []string, exists func(abs string) bool) (_ *Config, err error) {
+	r := reader{name: path, rules: rules, exists: exists}
 	r.text, _, err = syntax.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -119,16 +120,9 @@ func glob(pattern string) string {
 }
 
 func (r *reader) settings(c *Config, root *syntax.Node) {
-	r.keys(root, "kubeVersion", "crds", "schemaLocations", "requireSchemas", "exclude", "ignore", "charts", "featureGates")
+	r.keys(root, "kubeVersion", "crds", "schemaLocations", "requireSchemas", "exclude", "ignore", "charts", "clusters", "featureGates")
 	c.FeatureGates = r.gates(root.Get("featureGates"))
-	if version := root.Get("kubeVersion"); version != nil {
-		c.KubeVersion = version.Str()
-		var err error
-		c.Release, err = schema.ParseRelease(c.KubeVersion)
-		if err != nil {
-			r.fail(version, "%v", err)
-		}
-	}
+	c.KubeVersion, c.Release = root.Get("kubeVersion").Str(), r.release(root.Get("kubeVersion"))
 	if required := root.Get("requireSchemas"); required != nil && required.Kind != syntax.Bool {
 		r.fail(required, "requireSchemas takes true or false")
 	}
@@ -147,6 +141,21 @@ func (r *reader) settings(c *Config, root *syntax.Node) {
 	for _, item := range items(root.Get("charts")) {
 		c.Charts = append(c.Charts, r.chart(item, c.dir))
 	}
+	for _, item := range items(root.Get("clusters")) {
+		c.Clusters = append(c.Clusters, r.cluster(item, c.dir))
+	}
+}
+
+// release gives 0 for a version that is not set.
+func (r *reader) release(version *syntax.Node) schema.Release {
+	if version == nil {
+		return 0
+	}
+	release, err := schema.ParseRelease(version.Str())
+	if err != nil {
+		r.fail(version, "%v", err)
+	}
+	return release
 }
 
 func (r *reader) gates(n *syntax.Node) gate.Set {
@@ -165,7 +174,7 @@ func (r *reader) gates(n *syntax.Node) gate.Set {
 }
 
 func (r *reader) existing(path string) (complaint string) {
-	if _, err := os.Stat(r.resolve(path)); err != nil {
+	if abs, err := filepath.Abs(r.resolve(path)); err != nil || !r.exists(abs) {
 		return "cannot be found"
 	}
 	return ""

@@ -29,9 +29,9 @@ func (u Unproven) Doubt(kind, name string) *finding.Related {
 
 // Unproven renders the readers of a file.
 func (j *Job) Unproven(path string) (u Unproven, err error) {
-	file, err := j.last.files.Read(path)
+	file, err := j.last.files().Read(path)
 	if err != nil {
-		unreadable := &source.Text{File: j.Sources.Name(path)}
+		unreadable := &source.Text{File: j.Inventory.Name(path)}
 		return Unproven{Whole: &finding.Related{Place: unreadable.Place(0, 0), Message: unseenTarget}}, nil
 	}
 	u.objects = map[render.Head]*finding.Related{}
@@ -47,7 +47,7 @@ func (j *Job) Unproven(path string) (u Unproven, err error) {
 		if v.output.Failure.Cause == render.TooLarge {
 			u.Limit = v.leaves(path)
 		}
-		if v.PartsOf(j.last.files, file) != nil {
+		if v.PartsOf(j.last.files(), file) != nil {
 			u.Whole = stop
 		}
 		for _, use := range v.output.Uses {
@@ -55,12 +55,12 @@ func (j *Job) Unproven(path string) (u Unproven, err error) {
 			u.objects[render.Head{Kind: head.Kind, Name: head.Name}] = stop
 		}
 	}
-	return u, j.Err()
+	return u, j.Outputs.Err()
 }
 
 // IsMendedBy reports whether all readers of a file render once it has other bytes.
 func (j *Job) IsMendedBy(path string, raw []byte) (bool, error) {
-	file, err := j.last.files.Read(path)
+	file, err := j.last.files().Read(path)
 	if err != nil {
 		return false, nil
 	}
@@ -79,7 +79,7 @@ func (j *Job) IsRead(path string) bool { return j.last != nil && j.last.readersO
 // FeedsSecret is for a file that is judged alone. It reports whether a target knows of more to hide than the engine
 // sees for itself, and whether any line might feed a Secret.
 func (j *Job) FeedsSecret(path string) (does, might bool) {
-	file, err := j.last.files.Read(path)
+	file, err := j.last.files().Read(path)
 	if err != nil {
 		return true, true
 	}

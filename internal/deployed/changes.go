@@ -68,8 +68,8 @@ func (all changes) between(first, last *state) []Change {
 	files := all.byFile()
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		change := files[path]
-		change.Before, _ = first.files.Read(path) // it was read before it was edited
-		change.After = last.files.Edited()[path]
+		change.Before, _ = first.files().Read(path) // it was read before it was edited
+		change.After, _ = last.files().Read(path)
 		change.Masked = func() Masked {
 			before, after := first.gateOf(change.Before), last.gateOf(change.After)
 			return Masked{before.mask(), after.mask(), before.isDoubtful || after.isDoubtful}

@@ -23,7 +23,7 @@ type expectation struct {
 	steering map[render.Ref]bool
 }
 
-func newExpectation(edits []render.Edit, readers []*verdict) expectation {
+func newExpectation(edits []render.Edit, readers []*review) expectation {
 	inSet := map[render.Edit]bool{}
 	for _, e := range edits {
 		inSet[e] = true
@@ -68,7 +68,7 @@ func spellingsOf(repair render.Repair) []string {
 }
 
 // weigh says whether an output is a target's old one, plus the intended changes and what follows from them.
-func (x expectation) weigh(before *verdict, after *render.Output) outcome {
+func (x expectation) weigh(before *review, after *render.Output) outcome {
 	old := before.output
 	switch {
 	case old.Failure != nil:
@@ -100,7 +100,7 @@ func (x expectation) weigh(before *verdict, after *render.Output) outcome {
 }
 
 // weighFailure has no objects to compare, so what comes of the edits is left in doubt. A repair of the failure itself has to end it.
-func (x expectation) weighFailure(before *verdict, after *render.Failure) outcome {
+func (x expectation) weighFailure(before *review, after *render.Failure) outcome {
 	old := before.output.Failure
 	isMended := slices.ContainsFunc(before.problems, func(p *problem) bool { return p.Rule == renderRule && x.made[p] != nil })
 	if isMended && after != nil && after.Message == old.Message {

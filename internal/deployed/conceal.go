@@ -96,7 +96,7 @@ func concealNames(f *finding.Finding, i *issue, g *gate) {
 	hide := func(name string) string {
 		// A user name may well be a part of the chart's name. What the path of a file shows is no secret.
 		showsSecret := slices.ContainsFunc(g.texts, func(value string) bool {
-			return secret.Shows(name, value) && !strings.Contains(f.File, value) && !strings.Contains(i.verdict.Name(), value)
+			return secret.Shows(name, value) && !strings.Contains(f.File, value) && !strings.Contains(i.review.Label, value)
 		})
 		if showsSecret {
 			return syntax.Hidden

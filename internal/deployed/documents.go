@@ -1,9 +1,9 @@
 package deployed
 
 import (
-	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
@@ -13,96 +13,102 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/rules/builtin"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
-	"github.com/kubetrue/kubetrue/internal/schema"
 )
-
-// inspected is all that the verdict on a document alone depends on. A catalog belongs to one setup.
-type inspected struct {
-	text string
-	// file is set only where a comment in it may name a schema.
-	file    string
-	catalog *schema.Catalog
-	release schema.Release
-	// provider is set where the document goes through Terraform's.
-	provider *terraform.Target
-}
 
 // member is one document of a target's output, with its verdict.
 type member struct {
 	render.Rendered
-	index   int
-	key     inspected
-	found   engine.Inspection
+	index int
+	found engine.Inspection
+	// reduced is its part in the index of the target.
 	reduced across.Source
+	// isMoot, if set, is true of a finding that hangs on the name which we have invented for the release.
+	isMoot func(*finding.Finding) bool
 }
 
-// judgeDocuments judges each alone, which many targets share, and then beside the others and its earlier self.
-func (v *verdict) judgeDocuments() error {
+// inspectAll judges each document alone, which many targets share, and then beside the others and its earlier self.
+func (v *review) inspectAll() (members []*member, err error) {
 	if v.output.Failure != nil {
-		return nil
+		return nil, nil
 	}
-	members, err := v.inspectAll()
+	e, err := v.state.Plan.EngineFor(v.Target, v.output)
 	if err != nil {
-		return err
+		return nil, err
 	}
-
+	for index, document := range v.output.Documents {
+		if !document.SchemaOnly {
+			members = append(members, &member{Rendered: document, index: index})
+		}
+	}
+	if err := v.inspectAlone(e, members); err != nil {
+		return nil, err
+	}
 	history, err := v.history()
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	index := v.indexOf(members)
 	for _, m := range members {
+		own := v.engineFor(e, m).With(index.Pass(&m.reduced))
+		own.History = withoutChance(history, m.From)
 		if history != nil || index.HasComplaint(&m.reduced) {
-			e := v.engineFor(m).With(index.Pass(&m.reduced))
-			e.History = withoutChance(history, m.From)
-			m.found, err = e.Inspect(m.key.file, m.Text)
+			m.found, err = own.Inspect(v.inputOf(e, m), m.Text)
 		}
-		if err != nil {
-			return err
-		}
-		v.add(m)
-	}
-	return nil
-}
-
-func (v *verdict) inspectAll() (members []*member, err error) {
-	e := v.engine()
-	for index, document := range v.output.Documents {
-		if document.SchemaOnly {
-			continue
-		}
-		m := &member{Rendered: document, index: index, key: inspected{text: document.Text, catalog: e.Catalog, release: e.Release}}
-		if e.Borrow != nil && document.From.Anchor == nil {
-			m.key.file = document.From.Path
-		}
-		if document.Via != render.ViaKubectl {
-			m.key.provider = v.Provider
-		}
-		m.found, err = v.state.inspections.Get(m.key, func() (engine.Inspection, error) { return v.engineFor(m).Inspect(m.key.file, m.Text) })
 		if err != nil {
 			return nil, err
 		}
-		members = append(members, m)
+		if err := v.forgetInventedName(own, m); err != nil {
+			return nil, err
+		}
 	}
 	return members, nil
 }
 
-func (v *verdict) engine() engine.Engine {
-	e := v.state.engines[v.number]
-	e.Release = cmp.Or(v.output.Release, e.Release)
-	return e
+// providerOf gives nil unless a document goes through Terraform's.
+func (v *review) providerOf(m *member) *terraform.Target {
+	if m.Via == render.ViaKubectl {
+		return nil
+	}
+	return v.state.Plan.ProviderOf(v.Home())
 }
 
-func (v *verdict) engineFor(m *member) engine.Engine {
-	e := v.engine()
-	if m.key.provider != nil {
-		return e.With(m.key.provider.Pass())
+func (v *review) engineFor(e engine.Engine, m *member) engine.Engine {
+	if provider := v.providerOf(m); provider != nil {
+		return e.With(provider.Pass())
 	}
 	return e
 }
 
-func (v *verdict) indexOf(members []*member) *across.Index {
+var unlessKubectl = []string{builtin.ApplySize.Name}
+
+// inputOf names the file only where a comment in it may name a schema.
+func (v *review) inputOf(e engine.Engine, m *member) (in engine.Input) {
+	if e.Borrow != nil && m.From.Anchor == nil {
+		in.Name = m.From.Path
+	}
+	if v.Deployer.Tool != render.Kubectl {
+		in.SkippedRules = unlessKubectl
+	}
+	return in
+}
+
+// forgetInventedName drops the findings that a release with a short name would not have.
+func (v *review) forgetInventedName(e engine.Engine, m *member) error {
+	name := v.output.InventedName
+	if name == "" || m.found.Findings == nil || !strings.Contains(m.Text, name) {
+		return nil
+	}
+	short, err := e.Inspect(v.inputOf(e, m), strings.ReplaceAll(m.Text, name, name[:1]))
+	m.isMoot = func(f *finding.Finding) bool {
+		return f.Severity == rule.Error && !slices.ContainsFunc(short.Findings, func(other finding.Finding) bool {
+			return other.Rule == f.Rule && other.Start.Line == f.Start.Line
+		})
+	}
+	return err
+}
+
+func (v *review) indexOf(members []*member) *across.Index {
 	// Values that are not known may add any port or key.
 	if v.output.Gap != nil {
 		return across.NewIndex(across.Target, nil)
@@ -117,16 +123,16 @@ func (v *verdict) indexOf(members []*member) *across.Index {
 }
 
 // history gives nil where the output is not quite what will be deployed.
-func (v *verdict) history() (rule.History, error) {
-	if v.state.HistoryOf == nil || v.Basis == render.Superseded {
+func (v *review) history() (rule.History, error) {
+	if v.state.History == nil || v.Basis == render.Spare {
 		return nil, nil
 	}
 	if gap := v.output.Gap; gap != nil {
-		left := finding.Unchecked{File: v.state.Sources.Name(v.Home()), Reason: finding.NotCompared, Message: v.Name() + " is not checked as an update, since " + gap.Why}
+		left := finding.Unchecked{File: v.state.Inventory.Name(v.Home()), Reason: finding.NotCompared, Message: v.Label + " is not checked as an update, since " + gap.Why}
 		v.counts.Unchecked = append(v.counts.Unchecked, left)
 		return nil, nil
 	}
-	return v.state.HistoryOf(v.Unit)
+	return v.state.History.OfTarget(v.Target, v.output)
 }
 
 // withoutChance leaves out the kinds that are fixed as a whole, if their template gives another text in each release.
@@ -146,7 +152,7 @@ func withoutChance(history rule.History, template *render.File) rule.History {
 var chance = lazy.Regexp(`\{\{[^}]*\b(Release\.Revision|rand[A-Z]\w+|uuidv4|now|lookup|gen[A-Z]\w+)\b`)
 
 // add takes in a member's counts and problems.
-func (v *verdict) add(m *member) {
+func (v *review) add(m *member) {
 	found := &m.found
 	v.counts.Add(finding.Result{Documents: found.Documents, Partly: found.Partly, Skipped: found.Skipped, Unknown: found.Unknown})
 	for _, kind := range slices.Sorted(maps.Keys(found.Unknown)) {
@@ -156,7 +162,7 @@ func (v *verdict) add(m *member) {
 	for i := range found.Findings {
 		fault := &found.Faults[i]
 		isUnsure := m.HasUnknowns && hangsOnUnknown(found.Document, fault)
-		isBesideThePoint := fault.Rule == builtin.ApplySize && !v.goesThroughKubectl()
+		isBesideThePoint := m.IsPartial && fault.IsAbsence() || m.isMoot != nil && m.isMoot(&found.Findings[i])
 		if isUnsure && found.Document.Root == nil {
 			why := "a document is no YAML as long as its variables are not filled in"
 			v.counts.Unchecked = append(v.counts.Unchecked, finding.Unchecked{File: v.nameOf(m.From), Reason: finding.NotRendered, Message: why})
@@ -165,19 +171,16 @@ func (v *verdict) add(m *member) {
 			continue
 		}
 		severity := found.Findings[i].Severity
-		if provider := m.key.provider; provider != nil {
+		if provider := v.providerOf(m); provider != nil {
 			severity = provider.Weigh(fault, found.Findings[i].Path, m.Via == render.ViaProvider, m.Computed)
 		}
 		if severity != "" {
 			p := v.trace(m.index, found, i)
 			p.Severity = severity
+			if p.IsUnsure {
+				p.Severity = rule.Warning
+			}
 			v.problems = append(v.problems, p)
 		}
 	}
-}
-
-// goesThroughKubectl reports whether the target is a kustomization that no other tool deploys.
-func (v *verdict) goesThroughKubectl() bool {
-	_, isRecipe := v.Target.(*render.Recipe)
-	return isRecipe && len(v.output.Uses) == 0 && v.Provider == nil
 }

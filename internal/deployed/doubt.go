@@ -29,7 +29,7 @@ func (s *state) doubt(proposals []*proposal, edits []render.Edit, next *state) {
 	var doubts []doubt
 	var branches []render.Branch
 	for _, before := range s.readersOfAll(edits) {
-		after := next.verdicts[before.number]
+		after := next.reviewOf(before.Target)
 		own := slices.DeleteFunc(slices.Clone(edits), func(e render.Edit) bool { return !before.MayRead(e.File.Path) })
 		doubts = append(doubts, s.doubtsOf(before, after, own)...)
 		branches = append(branches, branchesOf(before, after, own)...)
@@ -43,24 +43,24 @@ func (s *state) doubt(proposals []*proposal, edits []render.Edit, next *state) {
 }
 
 // doubtsOf is for a reader that does not render, or not with all of its values.
-func (s *state) doubtsOf(before, after *verdict, edits []render.Edit) (doubts []doubt) {
+func (s *state) doubtsOf(before, after *review, edits []render.Edit) (doubts []doubt) {
 	isSame := func(a, b render.Use) bool { return syntax.Equal(a.Node, b.Node) }
 	isSteeredAnew := !slices.EqualFunc(before.output.Uses, after.output.Uses, isSame)
 	for _, e := range edits {
-		isRead := slices.ContainsFunc(before.PartsOf(s.files, e.File), e.Meets)
+		isRead := slices.ContainsFunc(before.PartsOf(s.files(), e.File), e.Meets)
 		switch {
 		case after.isUnseen() && (isRead || isSteeredAnew):
 			at := cmp.Or(before.output.Failure, after.output.Failure).At
 			doubts = append(doubts, doubt{e.Spot, render.Related{Spot: at, Message: unseenTarget}})
 		case isRead && before.output.Gap.HangsOn(e.Spot):
-			home, _ := s.files.Read(before.Home()) // it was read when it was planned
+			home, _ := s.files().Read(before.Home()) // it was read when it was planned
 			doubts = append(doubts, doubt{e.Spot, render.Related{Spot: cmp.Or(home, e.File).Line(1), Message: unseenValues}})
 		}
 	}
 	return doubts
 }
 
-func branchesOf(before, after *verdict, edits []render.Edit) (branches []render.Branch) {
+func branchesOf(before, after *review, edits []render.Edit) (branches []render.Branch) {
 	if after.output.Failure != nil || len(before.output.Stages) != len(after.output.Stages) {
 		return nil
 	}
@@ -100,7 +100,7 @@ func unseen(branches []render.Branch) (doubts []doubt) {
 }
 
 // isPastLimit reports whether a reader's render was stopped. Not even --unsafe writes then, and the run fails.
-func (s *state) isPastLimit(v *verdict, edits []render.Edit) bool {
+func (s *state) isPastLimit(v *review, edits []render.Edit) bool {
 	if v.output.Failure == nil || v.output.Failure.Cause != render.TooLarge {
 		return false
 	}
@@ -112,8 +112,8 @@ func (s *state) isPastLimit(v *verdict, edits []render.Edit) bool {
 	return true
 }
 
-func (v *verdict) leaves(path string) error {
-	return fmt.Errorf("%s is left as it was, since %s reads it: %s", v.state.Sources.Name(path), v.Name(), v.output.Failure.Message)
+func (v *review) leaves(path string) error {
+	return fmt.Errorf("%s is left as it was, since %s reads it: %s", v.state.Inventory.Name(path), v.Label, v.output.Failure.Message)
 }
 
 func (j *Job) limitsReached() (failures []error) {

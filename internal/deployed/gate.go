@@ -21,9 +21,9 @@ type gate struct {
 	isDoubtful bool
 }
 
-func (v *verdict) findSecrets() (found render.Secrets) {
+func (v *review) findSecrets() (found render.Secrets) {
 	if err := v.render(); err != nil {
-		v.state.abort(err)
+		v.state.Outputs.Abort(err)
 		return found
 	}
 	if v.output.Tracer != nil {
@@ -45,17 +45,13 @@ func (v *verdict) findSecrets() (found render.Secrets) {
 func (s *state) gateOf(file *render.File) *gate {
 	return s.gates.Value(file, func() *gate {
 		// Somebody else's file is read by those who read the line that stands for it.
-		home := file
-		if file.Anchor != nil {
-			home = file.Anchor.File
-		}
-		readers := s.readersOf(home.Path)
-		parallel.Each(readers, func(v **verdict) { (*v).secrets() })
-		return s.newGate(file, slices.DeleteFunc(readers, func(v *verdict) bool { return v.output == nil }))
+		readers := s.readersOf(file.Home().Path)
+		parallel.Each(readers, func(v **review) { (*v).secrets() })
+		return s.newGate(file, slices.DeleteFunc(readers, func(v *review) bool { return v.output == nil }))
 	})
 }
 
-func (s *state) newGate(file *render.File, readers []*verdict) *gate {
+func (s *state) newGate(file *render.File, readers []*review) *gate {
 	g := &gate{file: file}
 	var unknown []secret.Range
 	feeding := secret.Logins(file.Text)
@@ -70,7 +66,7 @@ func (s *state) newGate(file *render.File, readers []*verdict) *gate {
 			continue
 		}
 		unknown = append(unknown, rangesIn(file, account.Unknown)...)
-		for _, part := range v.PartsOf(s.files, file) {
+		for _, part := range v.PartsOf(s.files(), file) {
 			if part != file.All() {
 				unknown = append(unknown, secret.Range{Start: part.Start, End: part.End})
 			}

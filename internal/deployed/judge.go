@@ -37,7 +37,7 @@ func Rules() []*rule.Rule {
 // problem is one fault in one target, with the way back to its source.
 type problem struct {
 	render.Remark
-	verdict *verdict
+	review *review
 	// safety is that of the fix in the output.
 	safety rule.Safety
 	// document is set for a fault in the output, and index is its number there.
@@ -54,21 +54,26 @@ type problem struct {
 	rank   int
 }
 
-func (v *verdict) judgeOnce() error {
+func (v *review) judgeOnce() error {
 	if err := v.render(); err != nil {
+		return err
+	}
+	// A schema may take the render of another target, which traces through this one. So the lock comes after that.
+	members, err := v.inspectAll()
+	if err != nil {
 		return err
 	}
 	v.output.Lock()
 	defer v.output.Unlock()
-	if err := v.judgeDocuments(); err != nil {
-		return err
+	for _, m := range members {
+		v.add(m)
 	}
 	for _, stage := range v.output.Stages {
 		v.addRemarks(remarksOn(stage))
 	}
 	v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return v.output.Gap.HangsOn(p.At) })
 	for _, why := range v.output.Unread {
-		left := finding.Unchecked{File: v.state.Sources.Name(v.Home()), Reason: finding.NotRendered, Message: why}
+		left := finding.Unchecked{File: v.state.Inventory.Name(v.Home()), Reason: finding.NotRendered, Message: why}
 		v.counts.Unchecked = append(v.counts.Unchecked, left)
 	}
 	if v.output.Failure != nil {
@@ -90,13 +95,13 @@ func remarksOn(stage render.Tracer) []render.Remark {
 }
 
 // fail leaves the entry for the unchecked to the report, since its words have to pass the gate.
-func (v *verdict) fail(failure *render.Failure) {
+func (v *review) fail(failure *render.Failure) {
 	// A remark knows the cause better than the tool's message does.
 	isExplained := slices.ContainsFunc(v.problems, func(p *problem) bool { return p.Severity == rule.Error })
-	if v.weighFailure() != render.Fails || isExplained {
+	if v.weighFailure() == render.Excused || isExplained {
 		return
 	}
-	broken := &problem{verdict: v, safety: rule.Safe}
+	broken := &problem{review: v, safety: rule.Safe}
 	broken.Remark = render.Remark{Rule: renderRule, Severity: rule.Error, Message: failure.Message, IsHarmless: failure.IsHarmless, Origin: failure.Origin}
 	if failure.Cause == render.TooLarge {
 		broken.Rule = engine.Limit
@@ -105,17 +110,12 @@ func (v *verdict) fail(failure *render.Failure) {
 }
 
 // nameOf gives the user's own file that stands for one.
-func (v *verdict) nameOf(file *render.File) string {
-	if file.Anchor != nil {
-		file = file.Anchor.File
-	}
-	return v.state.Sources.Name(file.Path)
-}
+func (v *review) nameOf(file *render.File) string { return v.state.Inventory.Name(file.Home().Path) }
 
 // trace turns one of a document's findings into a problem.
-func (v *verdict) trace(index int, found *engine.Inspection, i int) *problem {
+func (v *review) trace(index int, found *engine.Inspection, i int) *problem {
 	f, fault, doc := &found.Findings[i], &found.Faults[i], found.Document
-	p := &problem{verdict: v, document: doc, index: index, isConcealed: found.Concealed[i]}
+	p := &problem{review: v, document: doc, index: index, isConcealed: found.Concealed[i]}
 	p.key = fault.Node.Name()
 	if fault.Node.IsKey() {
 		p.key = fault.Node.Text
@@ -159,19 +159,20 @@ func linesAround(text string, number int) string {
 }
 
 // addRemarks lets a remark, which knows the cause, hide the warning about its effect.
-func (v *verdict) addRemarks(remarks []render.Remark) {
-	explained := map[[3]string]bool{}
+func (v *review) addRemarks(remarks []render.Remark) {
+	type field struct{ kind, name, path string }
+	explained := map[field]bool{}
 	for _, remark := range remarks {
-		explained[[3]string{remark.Kind, remark.Name, remark.Path}] = remark.Kind != ""
+		explained[field{remark.Kind, remark.Name, remark.Path}] = remark.Kind != ""
 	}
 	v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool {
-		return p.Severity == rule.Warning && explained[[3]string{p.Kind, p.Name, p.Path}]
+		return p.Severity == rule.Warning && explained[field{p.Kind, p.Name, p.Path}]
 	})
 	for _, remark := range remarks {
 		if remark.Refutes {
 			v.refuted = append(v.refuted, remark.At)
 		} else {
-			v.problems = append(v.problems, &problem{Remark: remark, verdict: v, safety: rule.Safe})
+			v.problems = append(v.problems, &problem{Remark: remark, review: v, safety: rule.Safe})
 		}
 	}
 }
@@ -185,8 +186,8 @@ func (j *Job) ignores(p *problem) bool {
 	if anchor := p.At.File.Anchor; anchor != nil {
 		spots = append(spots, *anchor)
 	}
-	return j.Sources.Excludes(p.At.File.Path) || slices.ContainsFunc(spots, func(spot render.Spot) bool {
+	return j.Inventory.Settings.Excludes(p.At.File.Path) || slices.ContainsFunc(spots, func(spot render.Spot) bool {
 		directives := j.directives.Value(spot.File, func() engine.Directives { return engine.ReadDirectives(spot.File.Text) })
-		return directives.Cover(spot.Start, p.Rule.Name) || j.Sources.Ignores(spot.File.Path, p.Kind, p.Path, p.Rule.Name)
+		return directives.Cover(spot.Start, p.Rule.Name) || j.Inventory.Settings.Ignores(spot.File.Path, p.Kind, p.Path, p.Rule.Name)
 	})
 }

@@ -8,8 +8,11 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/secret"
 )
 
 // issue is one faulty place in the sources, with all the problems that it causes. The weightiest of those speaks for it.
@@ -24,7 +27,7 @@ type issue struct {
 // issues judges the targets that were asked for, and proves the repairs.
 func (s *state) issues() ([]*issue, error) {
 	asked := s.asked()
-	if err := parallel.Try(asked, func(v *verdict) error { return v.judge() }); err != nil {
+	if err := parallel.Try(asked, func(v *review) error { return v.judge() }); err != nil {
 		return nil, err
 	}
 	var problems []*problem
@@ -32,17 +35,36 @@ func (s *state) issues() ([]*issue, error) {
 		problems = append(problems, v.problems...)
 	}
 	problems = slices.DeleteFunc(problems, s.isRefuted)
-	if err := s.prove(problems); err != nil {
+	isSpare := func(p *problem) bool { return p.review.Basis == render.Spare }
+	counting := slices.DeleteFunc(slices.Clone(problems), isSpare)
+	if err := s.prove(counting); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(merge(problems), s.isDisputed), nil
+	for _, p := range problems {
+		if isSpare(p) {
+			counting = append(counting, p.softened()...)
+		}
+	}
+	return slices.DeleteFunc(merge(counting), s.isDisputed), nil
+}
+
+// softened gives a spare target's problem as a warning without a repair, or nothing. The problem itself still serves the proofs of others.
+func (p *problem) softened() []*problem {
+	soft := *p
+	soft.proven = nil
+	place := soft.place()
+	if place == nil || p.Lacks != "" || slices.Contains(plan.AbsenceRules, p.Rule.Name) || !p.review.speaksFor(place.at.File.Path) {
+		return nil
+	}
+	soft.Severity, soft.Origin = rule.Warning, render.Origin{At: place.at, Related: place.related}
+	return []*problem{&soft}
 }
 
 // isRefuted asks witnesses too, since a component may be meant for other builds than those at hand.
 func (s *state) isRefuted(p *problem) bool {
-	return p.IsRefutable && slices.ContainsFunc(s.readersOf(p.At.File.Path), func(v *verdict) bool {
+	return p.IsRefutable && slices.ContainsFunc(s.readersOf(p.At.File.Path), func(v *review) bool {
 		if err := v.judge(); err != nil {
-			s.abort(err)
+			s.Outputs.Abort(err)
 			return true
 		}
 		// A build that has failed may have the object.
@@ -71,6 +93,10 @@ func merge(problems []*problem) (issues []*issue) {
 		}
 		if anchor := p.At.File.Anchor; anchor != nil && own.at == *anchor {
 			id.lacks += fmt.Sprint(p.At.File.Path, p.At.Start)
+		}
+		// A key may be repeated on purpose, to override or as a comment.
+		if p.Rule == decode.DuplicateKey && p.Severity == rule.Warning {
+			id = identity{path: id.path, start: secret.LinesAround(own.at.File.Text, own.at.Start, own.at.Start).Start, rule: p.Rule.Name}
 		}
 		if known[id] == nil {
 			known[id] = own
@@ -146,8 +172,8 @@ func (s *state) isDisputed(i *issue) bool {
 	if !i.Unanimous {
 		return false
 	}
-	return slices.ContainsFunc(s.readersOf(i.at.File.Path), func(v *verdict) bool {
-		agrees := slices.ContainsFunc(i.all, func(p *problem) bool { return p.verdict == v })
-		return !agrees && !v.Witness && v.output.Failure == nil
+	return slices.ContainsFunc(s.readersOf(i.at.File.Path), func(v *review) bool {
+		agrees := slices.ContainsFunc(i.all, func(p *problem) bool { return p.review == v })
+		return !agrees && !v.isWitness && v.Basis != render.Spare && v.output.Failure == nil
 	})
 }

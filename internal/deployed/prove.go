@@ -10,9 +10,6 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
-// maxTrials bounds the search for the repairs that spoil a batch.
-const maxTrials = 128
-
 // proposal is one change to the sources, with all the problems that it is meant to repair.
 type proposal struct {
 	edits   []render.Edit
@@ -71,12 +68,12 @@ func (s *state) prove(problems []*problem) error {
 			all = append(all, repair.Edits...)
 		}
 	}
-	if err := parallel.Try(s.readersOfAll(all), func(v *verdict) error { return v.judge() }); err != nil {
+	if err := parallel.Try(s.readersOfAll(all), func(v *review) error { return v.judge() }); err != nil {
 		return err
 	}
 	for choice := range longest {
 		proposals := s.propose(problems, choice)
-		if err := parallel.Try(batches(proposals), s.sift); err != nil {
+		if err := parallel.Try(groups(proposals), s.sift); err != nil {
 			return err
 		}
 		accept(proposals)
@@ -121,51 +118,13 @@ func (s *state) join(p *problem, byEdit map[render.Edit]*proposal) {
 }
 
 func (s *state) mayEdit(edits []render.Edit) bool {
-	isOthers := func(e render.Edit) bool { return e.File.Anchor != nil || s.Sources.Excludes(e.File.Path) }
+	isOthers := func(e render.Edit) bool { return e.File.Anchor != nil || s.Inventory.Settings.Excludes(e.File.Path) }
 	// What a variable stands for today is not what its author has written.
 	variables := 0
 	for _, e := range edits {
 		variables += strings.Count(e.Text, "${") - strings.Count(e.Spot.Text(), "${")
 	}
 	return len(edits) > 0 && !slices.ContainsFunc(edits, isOthers) && variables >= 0
-}
-
-// batches keeps apart what different targets have proposed, so that one's failure costs the others nothing.
-func batches(proposals []*proposal) (batches [][]*proposal) {
-	byTarget := map[*verdict]int{}
-	for _, p := range proposals {
-		target := p.claims[0].verdict
-		if _, known := byTarget[target]; !known {
-			byTarget[target] = len(batches)
-			batches = append(batches, nil)
-		}
-		batches[byTarget[target]] = append(batches[byTarget[target]], p)
-	}
-	return batches
-}
-
-// sift halves a batch until its parts hold, and marks those.
-func (s *state) sift(batch []*proposal) error {
-	waiting := [][]*proposal{batch}
-	for trial := 0; trial < len(waiting) && trial < maxTrials; trial++ {
-		part := waiting[trial]
-		edits := editsOf(part)
-		next, result, err := s.try(edits)
-		if err != nil {
-			return err
-		}
-		if result != holds && len(part) > 1 {
-			waiting = append(waiting, part[:len(part)/2], part[len(part)/2:])
-			continue
-		}
-		for _, p := range part {
-			p.outcome = result
-		}
-		if next != nil {
-			s.doubt(part, edits, next)
-		}
-	}
-	return nil
 }
 
 func accept(proposals []*proposal) {
@@ -179,44 +138,6 @@ func accept(proposals []*proposal) {
 	}
 }
 
-// try gives the state after some distinct edits. They fail unless every target that reads them changes just as intended.
-func (s *state) try(edits []render.Edit) (*state, outcome, error) {
-	if overlap(edits) {
-		return nil, fails, nil
-	}
-	next, readers := s.after(edits), s.readersOfAll(edits)
-	for _, before := range readers {
-		if err := before.judge(); err != nil {
-			return nil, fails, err
-		}
-		if s.isPastLimit(before, edits) {
-			return nil, fails, nil
-		}
-	}
-	change, worst := newExpectation(edits, readers), holds
-	for _, before := range readers {
-		after := next.verdicts[before.number]
-		if err := after.render(); err != nil {
-			return nil, fails, err
-		}
-		worst = max(worst, change.weigh(before, after.output))
-		if s.isPastLimit(after, edits) || worst == fails {
-			return nil, fails, nil
-		}
-	}
-	return next, worst, nil
-}
-
-func overlap(sorted []render.Edit) bool {
-	for i := 1; i < len(sorted); i++ {
-		a, b := sorted[i-1], sorted[i]
-		if a.File.Path == b.File.Path && (b.Start < a.End || b.Start == a.Start) {
-			return true
-		}
-	}
-	return false
-}
-
 // repair makes the proven repairs that the user wants. If they do not hold together, a part goes first.
 // It gives no state where there is nothing to do.
 func (s *state) repair(issues []*issue) (next *state, made []*issue, err error) {
@@ -226,9 +147,9 @@ func (s *state) repair(issues []*issue) (next *state, made []*issue, err error) 
 		for _, i := range made {
 			edits = append(edits, i.edits()...)
 		}
-		next, _, err = s.try(distinct(edits))
-		if next != nil || err != nil {
-			return next, made, err
+		t, err := s.try(distinct(edits), true)
+		if t.worst != fails || err != nil {
+			return t.next, made, err
 		}
 		made = made[:len(made)/2]
 	}
@@ -239,5 +160,5 @@ func (s *state) wants(i *issue) bool {
 	if i.proven == nil || !i.proven.isSafe() && !s.Unsafe {
 		return false
 	}
-	return !slices.ContainsFunc(i.edits(), func(e render.Edit) bool { return !s.Sources.MayWrite(e.File.Path) })
+	return !slices.ContainsFunc(i.edits(), func(e render.Edit) bool { return !s.Bounds.MayWrite(e.File.Path) })
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/source"
 )
 
@@ -17,6 +18,9 @@ func (s *state) report(issues []*issue) Result {
 	for _, v := range s.asked() {
 		counts := v.counts
 		counts.Unchecked = nil
+		if v.Basis == render.Spare {
+			counts.Soften()
+		}
 		for _, unchecked := range s.uncheckedOf(v) {
 			if !listed[unchecked] {
 				listed[unchecked] = true
@@ -30,19 +34,26 @@ func (s *state) report(issues []*issue) Result {
 	return result
 }
 
-func (r *Result) count(v *verdict) {
+func (r *Result) count(v *review) {
 	switch {
 	case v.output.Failure == nil:
 		r.Rendered = append(r.Rendered, v.Target)
-	case v.weighFailure() == render.Excused:
+	case v.weighFailure() == render.Excused && v.Basis != render.Spare:
 		r.Excused = append(r.Excused, v.Target)
 	}
-	if release := v.output.Release; release != 0 && !slices.Contains(r.Releases, release) {
-		r.Releases = append(r.Releases, release)
+	version := v.Server.Version
+	if v.output.Release != 0 {
+		version = schema.Version{Release: v.output.Release, Why: "the newest that a chart allows"}
+	}
+	if !slices.Contains(r.Versions, version) {
+		r.Versions = append(r.Versions, version)
 	}
 }
 
-func (s *state) uncheckedOf(v *verdict) []finding.Unchecked {
+func (s *state) uncheckedOf(v *review) []finding.Unchecked {
+	if v.Basis == render.Spare {
+		return []finding.Unchecked{finding.AsSpare(s.Inventory.Name(v.Home()), v.Label+": "+s.Plan.WhySpare(v.Target))}
+	}
 	if !v.isUnseen() {
 		return v.counts.Unchecked
 	}
@@ -53,7 +64,7 @@ func (s *state) uncheckedOf(v *verdict) []finding.Unchecked {
 	if v.weighFailure() == render.Excused && failure.Cause == render.Ungiven {
 		why += "; give the values with --values, or under charts in .kubetrue.yaml"
 	}
-	return []finding.Unchecked{{File: v.nameOf(failure.At.File), Reason: finding.NotRendered, Message: v.Name() + ": " + why}}
+	return []finding.Unchecked{{File: v.nameOf(failure.At.File), Reason: finding.NotRendered, Message: v.Label + ": " + why}}
 }
 
 func (s *state) describeAll(issues []*issue) []finding.Finding {
@@ -73,7 +84,7 @@ type describer struct {
 
 func (d describer) text(file *render.File) *source.Text {
 	if d.texts[file] == nil {
-		d.texts[file] = &source.Text{File: d.Sources.Name(file.Path), Content: file.Text}
+		d.texts[file] = &source.Text{File: d.Inventory.Name(file.Path), Content: file.Text}
 	}
 	return d.texts[file]
 }
@@ -95,7 +106,7 @@ func (d describer) describe(i *issue) finding.Finding {
 		}
 	}
 	for _, p := range i.all {
-		f.Targets = append(f.Targets, p.verdict.Name())
+		f.Targets = append(f.Targets, p.review.Label)
 	}
 	f.Targets = slices.Compact(f.Targets)
 	if i.proven != nil {

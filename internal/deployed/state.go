@@ -1,8 +1,6 @@
 package deployed
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -10,28 +8,24 @@ import (
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/sandbox"
-	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // state is the files at one time, with what each target makes of them.
 type state struct {
 	*Job
-	files *render.Files
-	// verdicts has one for each unit.
-	verdicts []*verdict
-	gates    parallel.Memo[*render.File, *gate]
-	outputs  parallel.Memo[render.Target, *render.Output]
-	// previous is the state that this one differs from in the edited files alone.
+	outputs *render.Outputs
+	reviews parallel.Memo[*render.Target, *review]
+	gates   parallel.Memo[*render.File, *gate]
+	// previous is the state that this one differs from for the affected targets alone.
 	previous *state
-	edited   []string
+	affected map[*render.Target]bool
 }
 
-// verdict is one target in one state. Each of its steps is done once, on demand.
-type verdict struct {
-	*Unit
-	state  *state
-	number int
+// review is one target in one state. Each of its steps is done once, on demand.
+type review struct {
+	*render.Target
+	state     *state
+	isWitness bool
 
 	render func() error
 	output *render.Output
@@ -45,102 +39,77 @@ type verdict struct {
 	secrets func() render.Secrets
 }
 
-func (s *state) newVerdict(number int) *verdict {
-	v := &verdict{Unit: &s.Units[number], state: s, number: number}
-	v.render = sync.OnceValue(v.renderOnce)
-	v.judge = sync.OnceValue(v.judgeOnce)
-	v.secrets = sync.OnceValue(v.findSecrets)
-	return v
-}
+func (s *state) files() *render.Files { return s.outputs.Files }
 
-func (v *verdict) renderOnce() (err error) {
-	v.output, err = v.state.outputOf(v.Target)
-	return err
-}
-
-func (s *state) outputOf(target render.Target) (*render.Output, error) {
-	return s.outputs.Get(target, func() (*render.Output, error) {
-		if s.previous != nil && !slices.ContainsFunc(s.edited, target.MayRead) {
-			return s.previous.outputOf(target)
-		}
-		e, err := s.Sources.EngineAt(target.Home())
-		if err != nil {
-			return nil, err
-		}
-		named := func(err error) error { return fmt.Errorf("%s: %w", target.Name(), err) }
-		output, err := target.Render(&render.Session{
-			Context: s.context, Files: s.files, Pool: s.pool, Output: s.outputOf, Remote: s.Remote,
-			Release: e.Release, IsReleaseNamed: e.IsReleaseNamed,
-			APIVersions: func(release schema.Release) []string { return s.apiVersionsOf(e, release) },
-			Abort:       func(err error) { s.abort(named(err)) },
-		})
-		if errors.Is(err, sandbox.ErrKilled) {
-			err = named(err)
-		}
-		return output, err
+func (s *state) reviewOf(t *render.Target) *review {
+	if s.previous != nil && !s.affected[t] {
+		return s.previous.reviewOf(t)
+	}
+	return s.reviews.Value(t, func() *review {
+		v := &review{Target: t, state: s, isWitness: !s.Selected[t]}
+		v.render = sync.OnceValue(v.renderOnce)
+		v.judge = sync.OnceValue(v.judgeOnce)
+		v.secrets = sync.OnceValue(v.findSecrets)
+		return v
 	})
 }
 
-func (v *verdict) weighFailure() render.Verdict { return render.Weigh(v.output.Failure.Cause, v.Basis) }
+// reviewsOf leaves out the plain folders, whose files are judged alone.
+func (s *state) reviewsOf(targets []*render.Target) (reviews []*review) {
+	for _, t := range targets {
+		if !t.IsPlain {
+			reviews = append(reviews, s.reviewOf(t))
+		}
+	}
+	return reviews
+}
 
-// isUnseen reports whether something is deployed of which no render has shown anything.
-func (v *verdict) isUnseen() bool {
-	return v.output.Failure != nil && v.weighFailure() != render.Dropped
+func (v *review) renderOnce() (err error) {
+	v.output, err = v.state.outputs.Of(v.Target)
+	return err
+}
+
+func (v *review) weighFailure() render.Verdict { return render.Weigh(v.output.Failure.Cause, v.Basis) }
+
+// isUnseen reports whether no render has shown anything of it.
+func (v *review) isUnseen() bool { return v.output.Failure != nil }
+
+// speaksFor reports whether a file is judged through it. What is spare speaks only for what is spare too.
+func (v *review) speaksFor(path string) bool {
+	return v.Basis != render.Spare || v.state.Plan.Role(path).Basis == render.Spare
 }
 
 func (s *state) covered() map[string]bool {
 	covered := map[string]bool{}
 	for _, v := range s.asked() {
 		for _, path := range v.output.Covers {
-			covered[path] = true
+			covered[path] = covered[path] || v.speaksFor(path)
 		}
 	}
 	return covered
 }
 
-// after gives the state that some edits lead to. The targets that do not read those files keep their verdicts.
+// after gives the state that some edits lead to. The targets that do not read those files keep their reviews.
 func (s *state) after(edits []render.Edit) *state {
-	next := &state{Job: s.Job, files: s.files.With(edits), verdicts: slices.Clone(s.verdicts), previous: s}
-	next.edited = slices.Collect(maps.Keys(pathsOf(edits)))
-	tidied := map[string]bool{}
-	for _, v := range s.readersOfAll(edits) {
-		next.verdicts[v.number] = next.newVerdict(v.number)
-		recipe, isRecipe := v.Target.(*render.Recipe)
-		if isRecipe && recipe.Tidy != nil && !tidied[v.Home()] {
-			before, _ := s.files.Read(v.Home()) // it was read when it was planned
-			next.files.Tidy(before, recipe.Tidy)
-			tidied[v.Home()] = true
+	affected := s.Plan.Affected(slices.Collect(maps.Keys(pathsOf(edits))))
+	tidy := map[string]func(before, after string) string{}
+	for t := range affected {
+		if t.Tidy != nil {
+			tidy[t.Home()] = t.Tidy
 		}
 	}
-	return next
+	return &state{Job: s.Job, outputs: s.outputs.After(s.files().With(edits, tidy), affected), previous: s, affected: affected}
 }
 
-func (s *state) asked() []*verdict {
-	return slices.DeleteFunc(slices.Clone(s.verdicts), func(v *verdict) bool { return v.Witness })
+func (s *state) asked() []*review {
+	return s.reviewsOf(slices.DeleteFunc(slices.Clone(s.Plan.Targets), func(t *render.Target) bool { return !s.Selected[t] }))
 }
 
 // readersOf gives the targets that may read a file, witnesses too.
-func (s *state) readersOf(path string) (verdicts []*verdict) {
-	numbers := s.readers.Value(path, func() (numbers []int) {
-		for number, unit := range s.Units {
-			if unit.MayRead(path) {
-				numbers = append(numbers, number)
-			}
-		}
-		return numbers
-	})
-	for _, number := range numbers {
-		verdicts = append(verdicts, s.verdicts[number])
-	}
-	return verdicts
-}
+func (s *state) readersOf(path string) []*review { return s.reviewsOf(s.Plan.Readers(path)) }
 
-func (s *state) readersOfAll(edits []render.Edit) (verdicts []*verdict) {
-	for path := range pathsOf(edits) {
-		verdicts = append(verdicts, s.readersOf(path)...)
-	}
-	slices.SortFunc(verdicts, func(a, b *verdict) int { return a.number - b.number })
-	return slices.Compact(verdicts)
+func (s *state) readersOfAll(edits []render.Edit) []*review {
+	return s.reviewsOf(s.Plan.Readers(slices.Collect(maps.Keys(pathsOf(edits)))...))
 }
 
 func pathsOf(edits []render.Edit) map[string]bool {

@@ -11,10 +11,10 @@ import (
 	"github.com/kubetrue/kubetrue/internal/interrupt"
 )
 
-// Commit is a repository as it once was, in a temporary folder.
+// Commit is a repository as it once was. Snapshot.At reads it.
 type Commit struct {
-	// Root is that of the repository, and Copy is the same in the temporary folder.
-	Root, Copy string
+	// Root is that of the repository, and copy is the same in a temporary folder.
+	Root, copy string
 	// Remove deletes the copy.
 	Remove func()
 }
@@ -34,7 +34,7 @@ func Export(root, ref string) (*Commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Commit{Root: root, Copy: filepath.Join(temporary, filepath.Base(root))}
+	c := &Commit{Root: root, copy: filepath.Join(temporary, filepath.Base(root))}
 	err = c.create(id)
 	// Only now, since a removal would miss the files that are written after it.
 	c.Remove = interrupt.Defer(func() { _ = os.RemoveAll(temporary) }) // at worst a temporary folder stays
@@ -45,14 +45,8 @@ func Export(root, ref string) (*Commit, error) {
 	return c, nil
 }
 
-// Then gives the path in the copy for one of today. What lies outside the repository is the same in both.
-func (c *Commit) Then(path string) string { return rebase(path, c.Root, c.Copy) }
-
-// Now is the reverse of Then.
-func (c *Commit) Now(path string) string { return rebase(path, c.Copy, c.Root) }
-
 func rebase(path, from, to string) string {
-	if !Contains(from, path) {
+	if !IsBelow(from, path) {
 		return path
 	}
 	return filepath.Join(to, strings.TrimPrefix(path, from))
@@ -79,11 +73,11 @@ func resolve(root, ref string) (id string, err error) {
 }
 
 func (c *Commit) create(id string) error {
-	if err := os.Mkdir(c.Copy, 0o700); err != nil {
+	if err := os.Mkdir(c.copy, 0o700); err != nil {
 		return err
 	}
 	// Through a Root, neither a path nor a link in the commit can lead a write elsewhere.
-	folder, err := os.OpenRoot(c.Copy)
+	folder, err := os.OpenRoot(c.copy)
 	if err != nil {
 		return err
 	}
@@ -93,23 +87,17 @@ func (c *Commit) create(id string) error {
 		return err
 	}
 	c.borrowIgnored(folder)
-
-	// Flux's and Argo CD's paths count from the root, and their URLs are held against the remotes.
-	gitDir, err := askGit(c.Root, "rev-parse", "--absolute-git-dir")
-	if err != nil {
-		return causeOf(err)
-	}
-	return folder.WriteFile(".git", append([]byte("gitdir: "), gitDir...), 0o600)
+	return nil
 }
 
 // borrowIgnored takes today's copy of what no commit holds, and a render may read: a chart's dependencies, or a file with a password.
 // Where that fails, the render will say what it lacks.
 func (c *Commit) borrowIgnored(folder *os.Root) {
 	ignored, _ := gitIgnored(c.Root)
-	var today FS
+	today := WorkingTree()
 	today.Admit(c.Root)
 	for path := range ignored {
-		then := c.Then(path)
+		then := rebase(path, c.Root, c.copy)
 		if Exists(then) || !c.isInTarget(then) {
 			continue
 		}
@@ -130,7 +118,7 @@ func (c *Commit) borrowIgnored(folder *os.Root) {
 }
 
 func (c *Commit) isInTarget(path string) bool {
-	for dir := filepath.Dir(path); Contains(c.Copy, dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); Contains(c.copy, dir); dir = filepath.Dir(dir) {
 		for _, name := range []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"} {
 			if Exists(filepath.Join(dir, name)) {
 				return true

@@ -24,19 +24,19 @@ type Content struct {
 }
 
 // Open reads a file. A pipe can be opened only once.
-func (f *FS) Open(file File) (c Content, err error) {
+func (s *Snapshot) Open(file File) (c Content, err error) {
 	switch {
-	case f.IsUnsaved(file.Abs):
-		return Content{spool: f.unsaved[file.Abs]}, nil
+	case s.IsUnsaved(file.Abs):
+		return Content{spool: s.laid[file.Abs]}, nil
 	case file.Pipe:
 		return drain(file.Path)
 	}
 	c.buffer = readBuffers.Get().(*[smallFile]byte)
-	c.data, err = readStart(file.Path, c.buffer[:])
+	c.data, err = readStart(s.onDisk(file.Path), c.buffer[:])
 	if err != nil || len(c.data) < smallFile {
 		return c, err
 	}
-	c.file, err = os.Open(file.Path)
+	c.file, err = os.Open(s.onDisk(file.Path))
 	if err == nil {
 		c.info, err = c.file.Stat()
 	}

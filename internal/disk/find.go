@@ -27,16 +27,20 @@ type File struct {
 
 // Finder lists files, each once however many ways lead to it.
 type Finder struct {
-	// FS has the files that are only unsaved text, and says how far a link may lead.
-	FS *FS
+	Snapshot *Snapshot
 	// Skips leaves out a file or folder. It may be nil.
-	Skips func(File) (bool, error)
+	Skips func(File) bool
 	// WithIgnored also lists what git ignores.
 	WithIgnored bool
+	// MaxFolders, if set, ends the walk early, which sets IsCutShort.
+	MaxFolders int
+	IsCutShort bool
 
 	Files []File
 	// Passed has what may hold manifests, but is ignored by git or is no file.
 	Passed []Passed
+	// Ignored has the absolute paths of the files and folders that git ignores.
+	Ignored []string
 	// Notes tell of what a user would not expect, and Errors of what could not be read.
 	Notes  []string
 	Errors []error
@@ -44,11 +48,10 @@ type Finder struct {
 	seen map[string]bool
 	// bounds has the real paths of the folders that the arguments let a run write in.
 	bounds  map[string]bool
-	ignored int
+	folders int
 	// links wait until the walk is over, so that a file is reported under its own name.
-	links   []func()
-	configs map[string]string
-	ahead   map[string]listing
+	links []func()
+	ahead map[string]listing
 }
 
 // Passed is a file or folder that is left out, with the reason.
@@ -60,15 +63,17 @@ type listing func() ([]fs.DirEntry, error)
 func (f *Finder) Add(path string) {
 	if f.seen == nil {
 		f.seen = map[string]bool{}
-		f.bounds = map[string]bool{}
-		f.ahead = map[string]listing{}
+	}
+	if f.bounds == nil {
+		f.bounds, f.ahead = map[string]bool{}, map[string]listing{}
 	}
 	abs, absErr := filepath.Abs(path)
-	info, err := os.Stat(path)
-	file := File{Path: path, Abs: abs, Config: f.ConfigFor(filepath.Dir(abs))}
+	abs = f.Snapshot.Canonical(abs)
+	info, err := os.Stat(f.Snapshot.onDisk(path))
+	file := File{Path: path, Abs: abs, Config: f.Snapshot.ConfigFor(filepath.Dir(abs))}
 	switch {
-	case f.FS.IsUnsaved(abs):
-		f.file(file, RealPath(abs))
+	case f.Snapshot.IsUnsaved(abs):
+		f.file(file, f.Snapshot.RealPath(abs))
 	case err != nil || absErr != nil:
 		f.Errors = append(f.Errors, errors.Join(err, absErr))
 	case isEndless(info):
@@ -78,7 +83,7 @@ func (f *Finder) Add(path string) {
 	case filepath.Base(path) != ConfigName:
 		file.Pipe = !info.Mode().IsRegular()
 		f.bounds[boundOf(abs)] = true
-		f.file(file, RealPath(abs))
+		f.file(file, f.Snapshot.RealPath(abs))
 	}
 	// Following one link may find more.
 	for len(f.links) > 0 {
@@ -89,12 +94,15 @@ func (f *Finder) Add(path string) {
 }
 
 func (f *Finder) addFolder(dir File) {
-	dir.Config = f.ConfigFor(dir.Abs)
-	resolved := RealPath(dir.Abs)
+	dir.Config = f.Snapshot.ConfigFor(dir.Abs)
+	resolved := f.Snapshot.RealPath(dir.Abs)
 	f.bounds[resolved] = true
-	files, ignored := len(f.Files), f.ignored
+	if f.seen[resolved] {
+		return
+	}
+	files, ignored := len(f.Files), len(f.Ignored)
 	f.folder(dir, resolved, f.ignoresAt(dir.Abs))
-	if len(f.Files) == files && f.ignored > ignored {
+	if len(f.Files) == files && len(f.Ignored) > ignored {
 		f.Notes = append(f.Notes, "a .gitignore hides all that is in "+dir.Path+"; name the files to have them read")
 	}
 }
@@ -107,9 +115,9 @@ func (f *Finder) ignoresAt(dir string) ignores {
 }
 
 // LeadsOut reports whether a link takes the way to a file out of all that was asked for.
-func (f *Finder) LeadsOut(file File) bool {
-	// Abs has lost each "..", which after a link leads elsewhere.
-	path, _ := filepath.EvalSymlinks(file.Path) // a file that is gone lies nowhere
+func (f *Finder) LeadsOut(path string) bool {
+	// An absolute path has lost each "..", which after a link leads elsewhere.
+	path, _ = filepath.EvalSymlinks(path) // a file that is gone lies nowhere
 	if !filepath.IsAbs(path) {
 		workDir, _ := os.Getwd()
 		path = filepath.Join(RealPath(workDir), path)
@@ -132,41 +140,24 @@ func boundOf(abs string) string {
 	return RealPath(filepath.Dir(abs))
 }
 
-// Walked reports whether the finder has listed the folder at a real path.
-func (f *Finder) Walked(dir string) bool { return f.seen[dir] }
+// Further gives a finder that goes on from this one, and lists only what this one has not.
+func (f *Finder) Further() *Finder { return &Finder{Snapshot: f.Snapshot, seen: f.seen} }
 
-// ConfigFor finds the settings file in an absolute folder, or above it.
-func (f *Finder) ConfigFor(dir string) string {
-	config, known := f.configs[dir]
-	if known {
-		return config
-	}
-	own, parent := filepath.Join(dir, ConfigName), filepath.Dir(dir)
+// ConfigFor finds the settings file in an absolute folder, or above it. It gives "" where there is none.
+func (s *Snapshot) ConfigFor(dir string) string {
+	own, parent := join(dir, ConfigName), filepath.Dir(dir)
 	switch {
-	case Exists(own):
-		config = own
-	case parent != dir:
-		config = f.ConfigFor(parent)
+	case s.Exists(own):
+		return own
+	case parent == dir:
+		return ""
 	}
-	if f.configs == nil {
-		f.configs = map[string]string{}
-	}
-	f.configs[dir] = config
-	return config
+	return s.ConfigFor(parent)
 }
 
 func (f *Finder) takes(file File, resolved string) bool {
-	if f.seen[resolved] {
+	if f.seen[resolved] || f.Skips != nil && f.Skips(file) {
 		return false
-	}
-	if f.Skips != nil {
-		skipped, err := f.Skips(file)
-		if err != nil && !slices.Contains(f.Errors, err) {
-			f.Errors = append(f.Errors, err)
-		}
-		if skipped || err != nil {
-			return false
-		}
 	}
 	f.seen[resolved] = true
 	return true
@@ -179,9 +170,11 @@ func (f *Finder) file(file File, resolved string) {
 }
 
 func (f *Finder) folder(dir File, resolved string, ignores ignores) {
-	if !f.takes(dir, resolved) {
+	if f.IsCutShort || !f.takes(dir, resolved) {
 		return
 	}
+	f.folders++
+	f.IsCutShort = f.folders == f.MaxFolders
 	entries, err := f.list(dir.Path)
 	if err != nil {
 		f.Errors = append(f.Errors, err)
@@ -245,7 +238,7 @@ func (f *Finder) pass(file File, why string) {
 }
 
 func (f *Finder) noteIgnored(file File, isDir bool, g ignores) {
-	f.ignored++
+	f.Ignored = append(f.Ignored, file.Abs)
 	if IsManifestName(file.Path) || isDir && MayHoldManifests(file.Path) {
 		f.Passed = append(f.Passed, Passed{file.Path, "git ignores it"})
 	}
@@ -264,7 +257,7 @@ func (f *Finder) listAhead(dir string, entries []fs.DirEntry) {
 	for _, entry := range entries {
 		if entry.IsDir() && entry.Name()[0] != '.' {
 			path := join(dir, entry.Name())
-			f.ahead[path] = sync.OnceValues(func() ([]fs.DirEntry, error) { return os.ReadDir(path) })
+			f.ahead[path] = sync.OnceValues(func() ([]fs.DirEntry, error) { return os.ReadDir(f.Snapshot.onDisk(path)) })
 			lists = append(lists, f.ahead[path])
 		}
 	}
@@ -282,7 +275,7 @@ func (f *Finder) list(path string) ([]fs.DirEntry, error) {
 		delete(f.ahead, path)
 		return list()
 	}
-	return os.ReadDir(path)
+	return os.ReadDir(f.Snapshot.onDisk(path))
 }
 
 func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ignores) {
@@ -298,7 +291,7 @@ func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ign
 }
 
 func (f *Finder) link(file File, ignores ignores) {
-	info, err := os.Stat(file.Path)
+	info, err := os.Stat(f.Snapshot.onDisk(file.Path))
 	if err != nil {
 		if IsManifestName(file.Path) {
 			f.pass(file, "the link leads nowhere")
@@ -306,11 +299,11 @@ func (f *Finder) link(file File, ignores ignores) {
 		return
 	}
 	// A link to a folder above would take the run out of the one that was asked for.
-	resolved := RealPath(file.Abs)
-	if info.IsDir() && Contains(resolved, filepath.Dir(file.Abs)) {
+	resolved := f.Snapshot.RealPath(file.Abs)
+	if info.IsDir() && IsBelow(resolved, f.Snapshot.RealPath(filepath.Dir(file.Abs))) {
 		return
 	}
-	if !f.FS.Reaches(filepath.Dir(file.Abs), file.Abs) {
+	if !f.Snapshot.Reaches(filepath.Dir(file.Abs), file.Abs) {
 		if info.IsDir() || IsManifestName(file.Path) {
 			f.pass(file, "the link leads out of the repository")
 		}

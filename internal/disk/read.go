@@ -20,7 +20,7 @@ const (
 // withoutWaiting opens a FIFO that nobody writes to as empty.
 const withoutWaiting = os.O_RDONLY | syscall.O_NONBLOCK
 
-// Read is FS.Read for a file that is the user's or ours, and may lie anywhere.
+// Read is Snapshot.Read for a file that is the user's or ours, and may lie anywhere.
 func Read(path string, limit int64) ([]byte, error) {
 	file, err := os.OpenFile(path, withoutWaiting, 0)
 	if err != nil {
@@ -56,8 +56,8 @@ func readSized(path string, r io.Reader, size, limit int64) ([]byte, error) {
 }
 
 // ReadNamed is Read for a path on the command line, which may be a pipe such as <(helm show crds .).
-func ReadNamed(path string, limit int64) ([]byte, error) {
-	file, err := os.OpenFile(path, withoutWaiting, 0)
+func (t *tree) ReadNamed(path string, limit int64) ([]byte, error) {
+	file, err := os.OpenFile(t.onDisk(path), withoutWaiting, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -92,10 +92,4 @@ func isEndless(info fs.FileInfo) bool {
 	stdin, _ := os.Stdin.Stat()
 	null, _ := os.Stat(os.DevNull)
 	return !os.SameFile(info, stdin) && !os.SameFile(info, null)
-}
-
-// IsLink reports whether a path is a symbolic link itself.
-func IsLink(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode()&os.ModeSymlink != 0
 }

@@ -5,45 +5,52 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/kubetrue/kubetrue/internal/parallel"
 )
 
 // ErrOutside is the error for a path that a link or a ".." takes out of its repository.
 var ErrOutside = errors.New("it leads out of the repository")
 
+// borders keeps reading within repositories.
+type borders struct {
+	// admitted has the paths that are read wherever they lead.
+	admitted parallel.Set[string]
+	// roots is by folder.
+	roots parallel.Memo[string, *os.Root]
+}
+
 // Admit takes a path that the user has named, or a download, which is read wherever it leads. It bounds what lies below it.
-func (f *FS) Admit(abs string) {
-	if isNew := f.admitted.Add(abs); isNew {
-		f.roots.Forget(abs)
+func (b *borders) Admit(abs string) {
+	if isNew := b.admitted.Add(abs); isNew {
+		b.roots.Forget(abs)
 	}
 }
 
 // AdmitNamed admits the repository of a path, and the path itself if a link takes it out of that.
-func (f *FS) AdmitNamed(abs string) {
+func (b *borders) AdmitNamed(abs string) {
 	if repository := RepositoryOf(abs); repository != "" {
-		f.Admit(repository)
+		b.Admit(repository)
 	}
-	for path := abs; !f.Reaches(filepath.Dir(path), path); path = filepath.Dir(path) {
-		f.Admit(path)
+	for path := abs; !holds(b.rootOf(filepath.Dir(path)), path); path = filepath.Dir(path) {
+		b.Admit(path)
 	}
 }
 
 // rootOf gives the repository around a folder, or nil. The garbage collector closes it.
-func (f *FS) rootOf(dir string) *os.Root {
-	return f.roots.Value(dir, func() *os.Root {
+func (b *borders) rootOf(dir string) *os.Root {
+	return b.roots.Value(dir, func() *os.Root {
 		var root *os.Root
-		if parent := filepath.Dir(dir); parent != dir && !f.admitted.Has(dir) {
-			root = f.rootOf(parent)
+		if parent := filepath.Dir(dir); parent != dir && !b.admitted.Has(dir) {
+			root = b.rootOf(parent)
 		}
 		// A link may lead to another repository, which is no part of this one.
-		if f.admitted.Has(dir) || Exists(join(dir, ".git")) && holds(root, dir) {
+		if b.admitted.Has(dir) || Exists(join(dir, ".git")) && holds(root, dir) {
 			root, _ = os.OpenRoot(dir) // nothing can be read in a closed folder
 		}
 		return root
 	})
 }
-
-// Reaches reports whether a file in a folder may name a path, which need not exist.
-func (f *FS) Reaches(dir, path string) bool { return holds(f.rootOf(dir), path) }
 
 func holds(root *os.Root, path string) bool {
 	if root == nil {
@@ -53,9 +60,9 @@ func holds(root *os.Root, path string) bool {
 	return !errors.Is(err, ErrOutside)
 }
 
-func (f *FS) open(path string) (*os.File, error) {
-	root := f.rootOf(filepath.Dir(path))
-	if root == nil || f.admitted.Has(path) {
+func (b *borders) open(path string) (*os.File, error) {
+	root := b.rootOf(filepath.Dir(path))
+	if root == nil || b.admitted.Has(path) {
 		return os.OpenFile(path, withoutWaiting, 0)
 	}
 	return within(root, path, func(name string) (*os.File, error) { return root.OpenFile(name, withoutWaiting, 0) })

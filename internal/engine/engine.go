@@ -60,8 +60,8 @@ type Input struct {
 	FeedsSecret bool
 	// Doubt, if set, says where a target stops that reads an object and does not render. No fix in that object is safe.
 	Doubt func(kind, name string) *finding.Related
-	// Spared has the names of the rules that do not apply to it.
-	Spared []string
+	// SkippedRules has the names of those that do not apply to it.
+	SkippedRules []string
 	// Index, if set, is given the objects, as they are after the repairs.
 	Index *across.Source
 	Role
@@ -71,7 +71,7 @@ type Input struct {
 // largest document. If out is set, all of the input goes there, with its repairs.
 // Nothing in the result points into the input. An error means that the job could not be done.
 func (e Engine) Run(in Input, r io.Reader, out io.Writer) (finding.Result, error) {
-	if in.Template != "" || in.Unreadable != nil {
+	if in.Template != "" || in.Tool != "" || in.Unreadable != nil {
 		var err error
 		if out != nil {
 			_, err = io.Copy(out, r)
@@ -114,6 +114,9 @@ func (in Input) unjudged() finding.Result {
 	left := finding.Unchecked{File: in.Name, Reason: finding.Template, Message: in.Template}
 	if in.Unclaimed {
 		left.Reason, left.Message = finding.Foreign, holdsNoObject
+	}
+	if in.Tool != "" {
+		left.Reason, left.Message = finding.Foreign, "it is an input of "+in.Tool
 	}
 	return finding.Result{Skipped: 1, Unchecked: []finding.Unchecked{left}}
 }

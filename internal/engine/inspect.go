@@ -25,9 +25,10 @@ type Inspection struct {
 	Objects []across.Object
 }
 
-// Inspect judges one document of a target's output, and repairs nothing. The file that it comes from is for Borrow.
-func (e Engine) Inspect(file, text string) (Inspection, error) {
-	w := newWorker(e, Input{Name: file, Rendered: true, Deployed: true})
+// Inspect judges one document of a target's output, and repairs nothing. The name of its input is for Borrow.
+func (e Engine) Inspect(in Input, text string) (Inspection, error) {
+	in.Rendered, in.Deployed = true, true
+	w := newWorker(e, in)
 	defer w.release()
 	doc := w.parse(text, opensWith(text, '{') && json.Valid([]byte(text)))
 	if err := w.judge(doc); err != nil {

@@ -107,7 +107,7 @@ func (w *worker) runPasses(doc *syntax.Document, room int) error {
 			return err
 		}
 		own := withoutTemplateText(s, resolve(v.Faults[first:]))
-		own = slices.DeleteFunc(own, func(f rule.Fault) bool { return slices.Contains(w.in.Spared, f.Rule.Name) })
+		own = slices.DeleteFunc(own, func(f rule.Fault) bool { return slices.Contains(w.in.SkippedRules, f.Rule.Name) })
 		nameLender(own, s.Resource)
 		for j := range own {
 			own[j].Object = int32(i)

@@ -16,6 +16,8 @@ import (
 type Role struct {
 	// Template says why the input is one. It is then not judged at all.
 	Template string
+	// Tool is the other tool whose input it is, which is then not judged either.
+	Tool string
 	// Unclaimed is set where no part looks like a Kubernetes object. A syntax error is then another tool's business.
 	Unclaimed bool
 	// Sealed is set under a SOPS MAC, and Oversized where the end cannot be read. Neither input is ever rewritten.
@@ -31,6 +33,8 @@ type Role struct {
 type Watch struct {
 	Word  string
 	Visit func(*syntax.Document, Object) error
+	// Read, if set, gets the text of the document in the place of a visit, which spares it the parsing.
+	Read func(text string)
 }
 
 type surveyor struct {
@@ -120,6 +124,10 @@ func (s *surveyor) show(watches []Watch, text string, json bool) error {
 		if !strings.Contains(text, watch.Word) {
 			continue
 		}
+		if watch.Read != nil {
+			watch.Read(text)
+			continue
+		}
 		if doc == nil {
 			doc = s.parse(text, json)
 			s.classify(doc, 0)
@@ -137,7 +145,7 @@ const sopsMark = "ENC["
 
 // Objects visits all objects of an input.
 func Objects(r io.Reader, visit func(*syntax.Document, Object) error) error {
-	return new(Input).Survey(r, Watch{"", visit})
+	return new(Input).Survey(r, Watch{Visit: visit})
 }
 
 // CRDKind is the kind of the objects that define custom resources.
@@ -145,7 +153,7 @@ const CRDKind = "CustomResourceDefinition"
 
 // WatchCRDs collects an input's CustomResourceDefinitions.
 func WatchCRDs(crds *[]schema.Definition) Watch {
-	return Watch{CRDKind, func(doc *syntax.Document, o Object) error {
+	return Watch{Word: CRDKind, Visit: func(doc *syntax.Document, o Object) error {
 		if o.Kind != CRDKind || o.APIVersion != "apiextensions.k8s.io/v1" {
 			return nil
 		}

@@ -186,6 +186,7 @@ func (w *worker) count(doc *syntax.Document) {
 	}
 	ignored := w.countIgnored(doc)
 	w.ignored += ignored
+	w.HasTimedOut = w.HasTimedOut || v.HasTimedOut
 	w.Documents += len(v.objects)
 	w.Partly += min(len(v.unknown)+v.patches+ignored, len(v.objects))
 	for _, kind := range v.unknown {

@@ -40,9 +40,9 @@ func New(notify func(note string)) *Client {
 
 // Item is one thing to download.
 type Item struct {
-	// Shelf and Key are its place in the cache.
-	Shelf, Key string
-	Host       string
+	// Folder and Key are its place in the cache.
+	Folder, Key string
+	Host        string
 	// Check says what is wrong with a download, or with a copy in the cache.
 	Check func(data []byte) error
 	// IsFresh reports whether a copy may be used without asking.
@@ -54,7 +54,7 @@ type Item struct {
 
 // Get gives an item, from the cache or the network.
 func (c *Client) Get(ctx context.Context, item Item) ([]byte, error) {
-	cached, age := cache.Read(item.Shelf, item.Key)
+	cached, age := cache.Read(item.Folder, item.Key)
 	hasCopy := cached != nil && item.Check(cached) == nil
 	if hasCopy && item.IsFresh(cached, age) {
 		return cached, nil
@@ -67,12 +67,12 @@ func (c *Client) Get(ctx context.Context, item Item) ([]byte, error) {
 	data, err := c.download(ctx, item, attempts)
 	switch {
 	case err == nil:
-		cache.Write(item.Shelf, item.Key, data)
+		cache.Write(item.Folder, item.Key, data)
 		return data, nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case KindOf(err) == Missing:
-		cache.Remove(item.Shelf, item.Key)
+		cache.Remove(item.Folder, item.Key)
 		return nil, err
 	case hasCopy:
 		c.note(item, err)

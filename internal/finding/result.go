@@ -28,6 +28,8 @@ type Result struct {
 	// Unknown counts the objects without a schema, by "apiVersion kind".
 	Unknown   map[string]int
 	Unchecked []Unchecked
+	// HasTimedOut is as in rule.Log. No cache keeps such a result.
+	HasTimedOut bool
 }
 
 // Reason is why something was not checked.
@@ -41,24 +43,29 @@ const (
 	NotRendered Reason = "not-rendered"
 	NotCompared Reason = "not-compared"
 	Ignored     Reason = "ignored"
+	Spare       Reason = "spare"
 )
 
-// The ends of messages that a summary counts.
-const (
-	NeedsOnline = "; --online would get it"
-	NotDeployed = ", so it is not deployed and got type checks only"
-)
+// NeedsOnline ends the messages that a summary counts.
+const NeedsOnline = "; --online would get it"
 
 // Unchecked is a file, a part of one, or a folder that was not checked.
 type Unchecked struct {
 	File    string
 	Reason  Reason
 	Message string
+	// Type is the "apiVersion kind" that has no schema.
+	Type string
 }
 
 // WithoutSchema is the entry for a file's objects of an "apiVersion kind".
 func WithoutSchema(file, kind string) Unchecked {
-	return Unchecked{File: file, Reason: NoSchema, Message: "there is no schema for " + kind}
+	return Unchecked{File: file, Reason: NoSchema, Message: "there is no schema for " + kind, Type: kind}
+}
+
+// AsSpare is the entry for a file or a target that nothing deploys.
+func AsSpare(file, why string) Unchecked {
+	return Unchecked{File: file, Reason: Spare, Message: why + ", so it gets warnings only"}
 }
 
 // Counts sums up findings, by severity and by the safety of their fix.
@@ -97,12 +104,23 @@ func (r *Result) ListOnly(count int) {
 	}
 }
 
+// Soften makes it the result of what is spare: warnings without fixes, and nothing that counts as missed.
+func (r *Result) Soften() {
+	for i := range r.Findings {
+		r.Findings[i].Severity, r.Findings[i].Fix = rule.Warning, nil
+	}
+	r.Unlisted = Counts{Warnings: r.Unlisted.Errors + r.Unlisted.Warnings}
+	r.Partly, r.Unknown = r.Documents, nil
+	r.Unchecked = slices.DeleteFunc(r.Unchecked, func(u Unchecked) bool { return u.Reason != Foreign })
+}
+
 // Add takes in the result of a later input.
 func (r *Result) Add(other Result) {
 	listed := min(len(other.Findings), max(MaxListed-len(r.Findings), 0))
 	r.Findings = append(r.Findings, other.Findings[:listed]...)
 	r.Unlisted = r.Unlisted.plus(other.Unlisted).With(other.Findings[listed:])
 	r.Fixed += other.Fixed
+	r.HasTimedOut = r.HasTimedOut || other.HasTimedOut
 	if len(r.Repairs) < MaxListed {
 		r.Repairs = append(r.Repairs, other.Repairs...)
 	}
@@ -123,8 +141,8 @@ func (r *Result) CountUnknown(kind string, count int) {
 	r.Unknown[kind] += count
 }
 
-// IsCovered reports whether something was checked, and all that was not is other tools' files.
+// IsCovered reports whether something was checked, and all that was not is spare or other tools' files.
 func (r *Result) IsCovered() bool {
-	isOurs := func(u Unchecked) bool { return u.Reason != Foreign }
+	isOurs := func(u Unchecked) bool { return u.Reason != Foreign && u.Reason != Spare }
 	return r.Documents > 0 && !slices.ContainsFunc(r.Unchecked, isOurs)
 }

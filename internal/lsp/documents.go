@@ -12,7 +12,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
-	"github.com/kubetrue/kubetrue/internal/project"
+	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
 // document is a file that is open in the editor.
@@ -32,8 +32,8 @@ type snapshot struct {
 	revision int
 }
 
-func (s snapshot) texts() project.Texts {
-	texts := project.Texts{}
+func (s snapshot) texts() workspace.Texts {
+	texts := workspace.Texts{}
 	for path, d := range s.open {
 		texts[path] = d.text
 	}
@@ -47,7 +47,7 @@ func (s *server) linesAt(now snapshot, path string) lines {
 	if d, isOpen := now.open[path]; isOpen {
 		return s.encoding.linesOf(d.text)
 	}
-	l := s.encoding.linesOf(new(disk.FS).Text(path, disk.MaxSchemas))
+	l := s.encoding.linesOf(disk.WorkingTree().Text(path, disk.MaxSchemas))
 	l.starts[0] = len(l.text) - len(strings.TrimPrefix(l.text, "\ufeff"))
 	return l
 }

@@ -4,11 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kubetrue/kubetrue/internal/disk"
-	"github.com/kubetrue/kubetrue/internal/project"
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
 // greeting is the little of the parameters of initialize that matters. An oddity in the rest must not keep the server from starting.
@@ -43,7 +44,7 @@ func (s *server) initialize(ctx context.Context, _ snapshot, g greeting) (protoc
 	for i, root := range roots {
 		roots[i] = disk.RealPath(root)
 	}
-	s.workspace = project.NewWorkspace(s.options, roots)
+	s.workspace = workspace.New(s.options, roots)
 	s.canWatch = g.Capabilities.Workspace.Watching.IsDynamic
 
 	s.encoding = encoding(protocol.PositionEncodingKindUTF16)

@@ -1,4 +1,4 @@
-// Package lsp is the language server: messages in, and calls to a project.Workspace. It writes no file.
+// Package lsp is the language server: messages in, and calls to a workspace.Workspace. It writes no file.
 package lsp
 
 import (
@@ -10,9 +10,11 @@ import (
 	"runtime/debug"
 	"sync"
 
-	"github.com/kubetrue/kubetrue/internal/project"
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"github.com/kubetrue/kubetrue/internal/project"
+	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
 // server has one client.
@@ -23,7 +25,7 @@ type server struct {
 	writing sync.Mutex
 
 	// These are set by initialize, before any other work starts.
-	workspace     *project.Workspace
+	workspace     *workspace.Workspace
 	encoding      encoding
 	canWatch      bool
 	knowsVersions bool

@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"maps"
 	"os"
 	"slices"
-	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -12,88 +14,89 @@ import (
 // namedKinds are those that pointers name.
 var namedKinds = []string{"ConfigMap", "Secret", "GitRepository", "OCIRepository", "HelmRepository", "HelmChart", "ArtifactGenerator"}
 
-// shelf has the objects of an output that are pointers, or that those may name.
-type shelf struct {
-	all    []render.Known
-	byName map[string][]render.Known
-}
-
-func shelve(recipe *render.Recipe, output *render.Output) *shelf {
-	s := &shelf{byName: map[string][]render.Known{}}
-	for index, document := range output.Documents {
-		if document.SchemaOnly || !mayBeWanted(document.Text) {
-			continue
-		}
-		object := output.Object(index)
-		known := render.Known{
-			Ref: render.Ref{Target: recipe, Index: index}, Value: object, Head: render.HeadOf(object.Node),
-			MayRead: recipe.MayRead, HasUnknowns: document.HasUnknowns,
-		}
-		if document.Reads != nil {
-			known.MayRead = func(path string) bool { return document.Reads(path) || recipe.IsSteeredBy(path) }
-		}
-		s.all = append(s.all, known)
-		s.byName[known.Head.Name] = append(s.byName[known.Head.Name], known)
-	}
-	return s
-}
-
-func mayBeWanted(text string) bool {
-	hasKind := slices.ContainsFunc(namedKinds, func(kind string) bool { return strings.Contains(text, kind) })
-	return (hasKind || HasMark(text)) && !strings.Contains(text, "openAPIV3Schema")
-}
-
-func (s *shelf) pointers() []render.Known {
-	return slices.DeleteFunc(slices.Clone(s.all), func(k render.Known) bool { return !isPointer(k.Head) })
-}
-
 func fits(k render.Known, wanted render.Head) bool {
 	isInNamespace := k.Head.Namespace == wanted.Namespace || k.Head.Namespace == "" || wanted.Namespace == ""
 	return k.Head.Kind == wanted.Kind && k.Head.Name == wanted.Name && isInNamespace
 }
 
 // find looks in the outputs that have led to a pointer, and then among the files.
-func (p *planner) find(wanted render.Head, pointer render.Known, parent *target) (render.Known, bool) {
-	for t := parent; t != nil; t = t.parent {
-		for _, k := range t.objects.byName[wanted.Name] {
-			if fits(k, wanted) {
-				return k, true
-			}
+func (w *worklist) find(wanted render.Head, pointer render.Known, parent *link) (render.Known, bool) {
+	for l := parent; l != nil; l = l.parent {
+		if l.holdings == nil {
+			continue
+		}
+		if i := slices.IndexFunc(l.holdings.byName[wanted.Name], func(k render.Known) bool { return fits(k, wanted) }); i >= 0 {
+			return l.holdings.byName[wanted.Name][i], true
 		}
 	}
-	found := slices.DeleteFunc(slices.Clone(p.allWritten(wanted.Kind)), func(k render.Known) bool { return !fits(k, wanted) })
-	found = p.nearestFirst(found, pointer, parent)
+	found := slices.DeleteFunc(slices.Clone(w.written().byName[wanted.Name]), func(k render.Known) bool { return !fits(k, wanted) })
+	found = w.nearestFirst(found, pointer, parent)
 	if len(found) == 0 {
 		return render.Known{}, false
 	}
 	// Each cluster may have its own, and then only a nearer place tells which is meant.
-	start := startOf(pointer, parent)
+	start := parent.seed.home
 	isRival := func(k render.Known) bool {
 		return nearness(k, pointer, start) == nearness(found[0], pointer, start) && !syntax.Equal(k.Node, found[0].Node)
 	}
 	return found[0], !slices.ContainsFunc(found[1:], isRival)
 }
 
-// writtenObjects has those of the named kinds in all files, by kind. It is nil until one is needed.
-type writtenObjects map[string][]render.Known
-
-func (p *planner) allWritten(kind string) []render.Known {
-	if p.written != nil {
-		return p.written[kind]
+// readWritten gives the objects of the named kinds in all plain files.
+func (w *worklist) readWritten() *holdings {
+	type search struct {
+		*inventory.File
+		found []render.Known
 	}
-	p.written = writtenObjects{}
-	for _, file := range p.filesWith(p.Manifests, mayBeWanted) {
-		for index, head := range file.Heads() {
-			if slices.Contains(namedKinds, head.Kind) && !isTemplate(p.Files, file) {
-				p.written[head.Kind] = append(p.written[head.Kind], p.inFile(file, index))
+	var searches []search
+	for _, file := range w.Inventory.All {
+		if !file.IsPipe() && !file.IsTerraform() && !file.About.Unclaimed && !file.About.InChart && file.About.Template == "" {
+			searches = append(searches, search{File: file})
+		}
+	}
+	parallel.Each(searches, func(s *search) { s.found = w.namedIn(s.Abs) })
+	all := new(holdings)
+	for _, s := range searches {
+		for _, object := range s.found {
+			all.add(object)
+		}
+	}
+	return all
+}
+
+func (w *worklist) namedIn(path string) (objects []render.Known) {
+	// Most files are not kept, since they have none.
+	if !mentions(w.files.Text(path, render.MaxFile), namedKinds) {
+		return nil
+	}
+	file, err := w.files.Read(path)
+	if err != nil {
+		return nil
+	}
+	for index, head := range file.Heads() {
+		if slices.Contains(namedKinds, head.Kind) {
+			objects = append(objects, inFile(file, index, w.layout.isUnderKustomization(path)))
+		}
+	}
+	return objects
+}
+
+func (w *worklist) allWritten(kind string) (objects []render.Known) {
+	byName := w.written().byName
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		for _, object := range byName[name] {
+			if object.Head.Kind == kind {
+				objects = append(objects, object)
 			}
 		}
 	}
-	return p.written[kind]
+	return objects
 }
 
-func (p *planner) nearestFirst(objects []render.Known, pointer render.Known, parent *target) []render.Known {
-	start := startOf(pointer, parent)
+// nearestFirst leaves out test data, unless the pointer is among that.
+func (w *worklist) nearestFirst(objects []render.Known, pointer render.Known, parent *link) []render.Known {
+	objects = slices.DeleteFunc(objects, func(k render.Known) bool { return !parent.seed.isTestData && w.layout.isTestFile(k.Ref.Path) })
+	start := parent.seed.home
 	return slices.SortedStableFunc(slices.Values(objects), func(a, b render.Known) int {
 		return nearness(b, pointer, start) - nearness(a, pointer, start)
 	})

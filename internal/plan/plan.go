@@ -1,203 +1,128 @@
-// Package plan finds the targets of a GitOps repository: the kustomizations that no other includes,
-// and all that Flux's and Argo CD's objects lead to. Those objects are read as they are deployed,
-// so planning renders the targets that hold them.
+// Package plan finds all that a repository deploys: its targets, their clusters, and how sure we are of each.
+// Flux's and Argo CD's objects are read as they are deployed, so planning renders the targets that may hold them.
 package plan
 
 import (
-	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
+	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/flux"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/rules/terraform"
+	"github.com/kubetrue/kubetrue/internal/settings"
 )
 
-// The limits on a plan. Objects may lead to each other without end.
-const (
-	maxTargets = 20_000
-	maxDepth   = 16
-)
-
-// Tree is the files to plan from. All paths are absolute.
-type Tree struct {
-	Files          *render.Files
-	Kustomizations []string
-	// Manifests has the files that may hold objects, and Suspects those of them that may hold a pointer.
-	Manifests, Suspects []string
-	// Name gives a path as a report has it.
-	Name func(path string) string
-	// Wants reports whether a target has to do with what the user asked for.
-	Wants  func(*render.Recipe) bool
-	Output func(render.Target) (*render.Output, error)
-	// NoteReplaced is as in render.Pointer. It may be called from several goroutines.
-	NoteReplaced func(dir string)
+// Request is what to plan from.
+type Request struct {
+	// Inventory must be complete.
+	Inventory *inventory.Inventory
+	Outputs   *render.Outputs
+	// NoRender leaves a plan without targets, which still knows the roles of the files and their CRDs.
+	NoRender bool
+	// Values has absolute paths, and Set is as Helm's flag. RemoteCharts has the OCI addresses that were named.
+	Values, Set, RemoteCharts []string
+	// Provider is the one that the user has named, or nil.
+	Provider *terraform.Target
 }
 
-// target is a recipe with the way that has led to it.
-type target struct {
-	*render.Recipe
-	// parent is that whose output has the pointer, if any.
-	parent *target
-	// objects is its output as others find it. It is nil until that is rendered.
-	objects *shelf
+// Plan is safe for concurrent use.
+type Plan struct {
+	Request
+	Targets  []*render.Target
+	Clusters []*Cluster
+	// Unchecked has what could not be searched for targets, and Notes tell of it.
+	Unchecked []finding.Unchecked
+	Notes     []string
+
+	files    *render.Files
+	settings *settings.Settings
+	// flagged has the targets that the command line declares.
+	flagged map[*render.Target]bool
+	// testData has the spare ones that are a test's or another tool's.
+	testData map[*render.Target]bool
+	// rendered has those whose outputs it was made from.
+	rendered map[*render.Target]bool
+	// providers is by the path of a Terraform file, or of a file that one decodes.
+	providers     map[string]*terraform.Target
+	clusters      map[render.ClusterID]*Cluster
+	readers       readers
+	layout        *layout
+	crds          crds
+	built         func() built
+	evaluated     parallel.Memo[string, []string]
+	reaches       parallel.Memo[*render.Target, reach]
+	outlines      parallel.Memo[string, helm.Outline]
+	chartMentions parallel.Memo[chartAndWord, bool]
 }
 
-type planner struct {
-	Tree
-	// pointers is by the path of a file. A template has a nil entry, since its pointers cannot be read yet.
-	pointers map[string][]render.Known
-	usesFlux bool
-	written  writtenObjects
-
-	targets []*target
-	// served has the files of pointers that are read through an output, and claimed all that a pointer deploys.
-	served, claimed map[string]bool
-}
-
-// Targets plans them all, wanted or not.
-func (t Tree) Targets() ([]*render.Recipe, error) {
-	p := &planner{Tree: t, served: map[string]bool{}, claimed: map[string]bool{}}
-	p.findPointers()
-	waiting := p.seeds()
-	for len(waiting) > 0 {
-		var ready []*seed
-		ready, waiting = nextOf(waiting)
-		if err := p.grow(p.start(ready)); err != nil {
-			return nil, err
-		}
+// Make gives an error only if the job could not be done.
+func Make(r Request) (*Plan, error) {
+	p := &Plan{
+		Request: r, files: r.Outputs.Files, settings: r.Inventory.Settings,
+		flagged: map[*render.Target]bool{}, testData: map[*render.Target]bool{}, rendered: map[*render.Target]bool{},
+		providers: map[string]*terraform.Target{}, clusters: map[render.ClusterID]*Cluster{},
 	}
-	var recipes []*render.Recipe
-	for _, t := range p.targets {
-		// A kustomization that holds its own pointer was only the way to that.
-		if t.Consults != nil || !p.claimed[t.Home()] {
-			recipes = append(recipes, t.Recipe)
-		}
+	p.layout, p.built = newLayout(r.Inventory, p.files), sync.OnceValue(p.findBuilt)
+	p.crds.named = sync.OnceValue(p.namedCRDs)
+	if r.NoRender {
+		return p, nil
 	}
-	return recipes, nil
+	w := newWorklist(p)
+	seeds, err := w.seeds()
+	if err != nil {
+		return nil, err
+	}
+	if err := w.work(seeds); err != nil {
+		return nil, err
+	}
+	w.conclude(seeds)
+	return p, nil
 }
 
-// start gives the targets of the seeds that nothing has led to.
-func (p *planner) start(seeds []*seed) (targets []*target) {
-	for _, s := range seeds {
-		s.isDone = true
-		if p.hasReached(s) {
+// Select gives the targets that some named files have a part in. All others are only witnesses for repairs.
+func (p *Plan) Select(named []*inventory.File) map[*render.Target]bool {
+	selected := map[*render.Target]bool{}
+	for t := range p.flagged {
+		selected[t] = true
+	}
+	for _, file := range named {
+		if file.IsExcluded || file.IsPipe() {
 			continue
 		}
-		for _, recipe := range s.recipes {
-			targets = append(targets, &target{Recipe: recipe})
+		for _, t := range p.Readers(file.Abs) {
+			selected[t] = selected[t] || p.isWanted(t, file.Abs)
 		}
 	}
-	return targets
+	return selected
 }
 
-func (p *planner) hasReached(s *seed) bool {
-	if s.isKustomization {
-		return p.claimed[s.path]
+// isWanted is false for a chart's other sets of values where the user gives one, and for a set that is excluded.
+func (p *Plan) isWanted(t *render.Target, named string) bool {
+	isOwnChart := t.Deployer.Tool == render.Helm
+	if p.hasValues() && t.Sources.Charts != nil {
+		return !isOwnChart && t.Sources.Files[named]
 	}
-	return p.served[s.path]
+	isOwnSet := isOwnChart && t.Basis != render.Declared
+	return !isOwnSet || !slices.ContainsFunc(slices.Collect(maps.Keys(t.Sources.Files)), p.settings.Excludes)
 }
 
-// grow adds some targets, then those that their outputs point to, and so on.
-func (p *planner) grow(wave []*target) error {
-	for depth := 0; len(wave) > 0; depth++ {
-		if len(p.targets)+len(wave) > maxTargets || depth > maxDepth {
-			return fmt.Errorf("there are more than the limit of %d targets, or they lead to each other more than %d times over; use --no-render", maxTargets, maxDepth)
-		}
-		p.targets = append(p.targets, wave...)
-		for _, t := range wave {
-			for path := range t.Deploys {
-				p.claimed[path] = p.claimed[path] || t.Consults != nil
-			}
-		}
-		holders := slices.DeleteFunc(slices.Clone(wave), func(t *target) bool { return !p.mustRender(t) })
-		if err := parallel.Try(holders, p.render); err != nil {
-			return err
-		}
-		wave = p.childrenOf(holders)
-	}
-	return nil
-}
+func (p *Plan) hasValues() bool { return p.Values != nil || p.Set != nil }
 
-// mustRender reports whether a target's output may hold a pointer that matters.
-// A run on a few files, such as a hook's, skips the builds that hold only unrelated releases.
-func (p *planner) mustRender(t *target) bool {
-	held := p.heldBy(t)
-	if held == nil {
-		return false
-	}
-	if p.Wants(t.Recipe) {
+// ProviderOf gives the Terraform provider that a file's objects go through, or nil.
+func (p *Plan) ProviderOf(path string) *terraform.Target { return p.providers[path] }
+
+// HangsOn reports whether a file with another text could give another plan.
+func (p *Plan) HangsOn(path, text string) bool {
+	if file := p.Inventory.File(path); file != nil && (file.Marked != nil || file.CRDTexts != nil || file.IsTerraform()) {
 		return true
 	}
-	for _, path := range held {
-		if p.pointers[path] == nil || slices.ContainsFunc(p.pointers[path], p.mayMatter) {
-			return true
-		}
-	}
-	p.serve(t)
-	return false
-}
-
-func (p *planner) mayMatter(pointer render.Known) bool {
-	return !flux.IsRelease(pointer.Head) || slices.ContainsFunc(p.follow(pointer, nil), p.Wants)
-}
-
-// heldBy gives the files of pointers that a target reads.
-func (p *planner) heldBy(t *target) (paths []string) {
-	if t.Charts != nil {
-		return slices.DeleteFunc(slices.Collect(maps.Keys(p.pointers)), func(path string) bool { return !t.MayDeploy(path) })
-	}
-	for path := range t.Deploys {
-		if _, holds := p.pointers[path]; holds {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-func (p *planner) serve(t *target) {
-	for _, path := range p.heldBy(t) {
-		p.served[path] = true
-	}
-}
-
-func (p *planner) render(t *target) error {
-	output, err := p.Output(t.Recipe)
-	if err == nil && output.Failure == nil {
-		t.objects = shelve(t.Recipe, output)
-	}
-	return err
-}
-
-func (p *planner) childrenOf(parents []*target) (children []*target) {
-	for _, parent := range parents {
-		if parent.objects == nil {
-			continue
-		}
-		p.serve(parent)
-		for _, pointer := range parent.objects.pointers() {
-			if parent.comesFrom(pointer) {
-				continue
-			}
-			for _, recipe := range p.follow(pointer, parent) {
-				children = append(children, &target{Recipe: recipe, parent: parent})
-			}
-		}
-	}
-	return children
-}
-
-// comesFrom reports whether a pointer has led here already, as Flux's own does, which deploys itself.
-func (t *target) comesFrom(pointer render.Known) bool {
-	for ; t != nil; t = t.parent {
-		if t.Consults == nil {
-			continue
-		}
-		own := t.Consults[0]
-		isSame := own.Head.Kind == pointer.Head.Kind && own.Head.Name == pointer.Head.Name
-		if isSame && (own.Head.Namespace == pointer.Head.Namespace || own.Doc.File.Path == pointer.Doc.File.Path) {
-			return true
-		}
-	}
-	return false
+	wasRendered := func(t *render.Target) bool { return p.rendered[t] || t.IsSteeredBy(path) }
+	return inventory.IsTargetFile(path) || filepath.Base(path) == disk.ConfigName || mentions(text, pointerWords) || mentions(text, crdWords) ||
+		slices.ContainsFunc(p.readers.all(path), wasRendered)
 }

@@ -2,92 +2,133 @@ package plan
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 )
 
-// seed is a file that is deployed for its own sake unless something leads to it: a kustomization, or a file of pointers.
+// seed is what is deployed for its own sake, unless a pointer leads to it.
 type seed struct {
-	path            string
-	isKustomization bool
-	recipes         []*render.Recipe
+	form form
+	// target is nil for a file of pointers.
+	target *render.Target
+	label  string
+	// home is the file that makes it what it is, and root the path that its cluster is known by.
+	home, root string
+	basis      render.Basis
+	isTestData bool
+	// isGuess is set on a chart with values that are likely not all that it gets.
+	isGuess bool
+	reach   reach
+	// leadsTo has the files that it is known to deploy before anything is rendered.
+	leadsTo map[string]bool
 	// leaders are the seeds that seem to lead here. They go first.
 	leaders []*seed
-	isDone  bool
+
+	isStarted, isDropped bool
+	links                []*link
+	followed             map[followed]bool
+	// withDoubt gives a chart's target anew, for values that are not all known.
+	withDoubt func(why string) *render.Target
 }
 
-func (p *planner) seeds() []*seed {
-	seeds := p.roots()
-	for _, path := range slices.Sorted(maps.Keys(p.pointers)) {
-		s := &seed{path: path}
-		for _, pointer := range p.pointers[path] {
-			s.recipes = append(s.recipes, p.follow(pointer, nil)...)
-		}
-		seeds = append(seeds, s)
+type followed struct {
+	pointer render.Ref
+	target  render.ID
+}
+
+// form says what kind of thing a seed is, and so what may stand for it.
+type form uint8
+
+const (
+	// asked is what the settings, the command line or Terraform declare. Nothing stands for it.
+	asked form = iota
+	rootKustomization
+	chartDefaults
+	chartValues
+	pointerFile
+)
+
+// reach is the farthest that a seed's pointers may lead.
+type reach uint8
+
+const (
+	reachesNothing reach = iota
+	reachesCharts
+	reachesFolders
+)
+
+func (w *worklist) seeds() ([]*seed, error) {
+	files := w.pointerFiles()
+	charts, err := w.chartSeeds()
+	seeds := slices.Concat(charts, w.kustomizationSeeds(), files, w.moduleSeeds())
+	parallel.Each(seeds, func(s **seed) { w.describe(*s) })
+	return seeds, err
+}
+
+func seedOf(form form, t *render.Target, root string) *seed {
+	return &seed{form: form, target: t, label: t.Label, home: t.Home(), root: root, basis: render.Conventional, leadsTo: t.Sources.Files}
+}
+
+func (w *worklist) describe(s *seed) {
+	s.followed = map[followed]bool{}
+	if s.isTestData {
+		s.basis = render.Spare
 	}
-	byPath := map[string]*seed{}
+	if s.target != nil {
+		s.reach = w.reachOf(s.target)
+		return
+	}
+	s.reach, s.leadsTo = reachOfFile(w.Inventory.File(s.home)), map[string]bool{}
+	if s.reach != reachesFolders {
+		return
+	}
+	start := w.linkOf(s)
+	for _, pointer := range w.holdingsOfFile(s.home).pointers {
+		for _, child := range w.follow(pointer, start) {
+			maps.Copy(s.leadsTo, child.target.Sources.Files)
+		}
+	}
+}
+
+// isReached reports whether the chain of another seed deploys what a seed would.
+func (w *worklist) isReached(s *seed) bool {
+	switch s.form {
+	case rootKustomization:
+		return s.hasStandIn(w.users[s.home], func(l *link) bool { return l.parent != nil && !l.target.IsPlain })
+	case chartDefaults:
+		return !w.layout.isNamedFolder(s.root) && s.hasStandIn(w.users[s.root], w.declaresChart)
+	case chartValues:
+		chart := s.target.Sources.Charts[0]
+		return s.hasStandIn(w.users[s.root], func(l *link) bool { return w.declaresChart(l) && slices.Contains(l.target.Sources.Charts, chart) })
+	case pointerFile:
+		return s.hasStandIn(w.covers[s.home], func(*link) bool { return true })
+	}
+	return false
+}
+
+// hasStandIn lets what is spare stand for nothing that is not, but for the pointers that a parked overlay lists.
+func (s *seed) hasStandIn(links []*link, fits func(*link) bool) bool {
+	return slices.ContainsFunc(links, func(l *link) bool {
+		isParkedList := s.form == pointerFile && !l.seed.isTestData
+		isAsSure := l.seed.basis != render.Spare || s.basis == render.Spare || isParkedList
+		return l.seed != s && !l.seed.isDropped && !l.isReplaced && isAsSure && fits(l)
+	})
+}
+
+func findLeaders(seeds []*seed) {
+	byHome := map[string]*seed{}
 	for _, s := range seeds {
-		byPath[s.path] = s
+		byHome[s.home] = s
 	}
 	for _, leader := range seeds {
-		for _, recipe := range leader.recipes {
-			for path := range recipe.Deploys {
-				if led := byPath[path]; led != nil && led != leader {
-					led.leaders = append(led.leaders, leader)
-				}
+		for path := range leader.leadsTo {
+			if led := byHome[path]; led != nil && led != leader {
+				led.leaders = append(led.leaders, leader)
 			}
 		}
 	}
-	return seeds
-}
-
-// roots gives the kustomizations that no other includes. Of a cycle it gives the first.
-func (p *planner) roots() (roots []*seed) {
-	all := make([]seed, len(p.Kustomizations))
-	for i, path := range slices.Sorted(slices.Values(p.Kustomizations)) {
-		all[i] = seed{path: path, isKustomization: true}
-	}
-	parallel.Each(all, func(s *seed) { s.recipes = p.build(s.path) })
-	all = slices.DeleteFunc(all, func(s seed) bool { return s.recipes == nil })
-	users := map[string][]*seed{}
-	for i := range all {
-		for path := range all[i].recipes[0].Deploys {
-			users[path] = append(users[path], &all[i])
-		}
-	}
-	for i := range all {
-		s := &all[i]
-		isAbove := func(user *seed) bool { return !s.recipes[0].Deploys[user.path] || user.path < s.path }
-		if !slices.ContainsFunc(users[s.path], isAbove) {
-			roots = append(roots, s)
-		}
-	}
-	return roots
-}
-
-// build plans a kustomization for its own sake. It gives nothing for a file that is none, or that kustomize would pass over.
-func (p *planner) build(path string) []*render.Recipe {
-	dir := filepath.Dir(path)
-	file, err := p.Files.Read(path)
-	if err != nil || !kustomize.IsKustomization(file) || kustomize.FileIn(p.Files, dir) != path {
-		return nil
-	}
-	job := kustomize.Job{Dir: dir, Root: p.Files.RepositoryOf(dir), At: file.Line(1)}
-	recipe := &render.Recipe{Label: p.Name(dir), At: job.At}
-	recipe.Deploy(path)
-	job.Plan(p.Files, recipe)
-	recipe.Run = func(s *render.Session, _ []render.Value) (*render.Output, error) {
-		output, err := job.Render(s)
-		if err == nil && p.usesFlux {
-			output.LeaveOpen()
-		}
-		return output, err
-	}
-	return []*render.Recipe{recipe}
 }
 
 // nextOf takes out the seeds that wait for no other. Where all do, it takes one that its leaders wait for.
@@ -107,7 +148,7 @@ func nextOf(waiting []*seed) (ready, rest []*seed) {
 }
 
 func (s *seed) waitsFor() *seed {
-	i := slices.IndexFunc(s.leaders, func(leader *seed) bool { return !leader.isDone })
+	i := slices.IndexFunc(s.leaders, func(leader *seed) bool { return !leader.isStarted })
 	if i < 0 {
 		return nil
 	}
@@ -122,10 +163,5 @@ func inCycle(s *seed) *seed {
 		s = s.waitsFor()
 	}
 	cycle := way[slices.Index(way, s):]
-	for _, member := range cycle {
-		if member.isKustomization {
-			return member
-		}
-	}
-	return cycle[0]
+	return cycle[max(slices.IndexFunc(cycle, func(s *seed) bool { return s.form == rootKustomization }), 0)]
 }

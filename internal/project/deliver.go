@@ -20,35 +20,49 @@ type Change struct {
 }
 
 // filter sends an input to stdout, with its repairs.
-func (p *Project) filter(in *input, content disk.Content) (err error) {
-	p.stdout.Lock()
-	defer p.stdout.Unlock()
-	if in.isExcluded || in.isCovered {
-		_, err = io.Copy(p.Stdout, content.Reader())
+func (r *round) filter(in *input, content disk.Content) error {
+	e, err := r.engineFor(in, in.folder())
+	if err != nil {
 		return err
 	}
-	return in.run(*in.setup.engine, content, p.Stdout)
+	r.stdout.Lock()
+	defer r.stdout.Unlock()
+	return in.run(e, content, r.Stdout)
 }
 
-func (p *Project) repair(in *input, content disk.Content) (err error) {
+// passThrough is for an input that is not judged alone. A filter sends it on as it is.
+func (r *round) passThrough(in *input, content disk.Content) error {
+	if r.Mode != Write || !in.IsStream {
+		return nil
+	}
+	r.stdout.Lock()
+	defer r.stdout.Unlock()
+	_, err := io.Copy(r.Stdout, content.Reader())
+	return err
+}
+
+func (r *round) repair(in *input, content disk.Content) error {
 	repaired := new(disk.Spool)
 	defer repaired.Discard()
-	err = in.run(*in.setup.engine, content, repaired)
+	e, err := r.engineFor(in, in.folder())
+	if err == nil {
+		err = in.run(e, content, repaired)
+	}
 	switch {
 	case err != nil:
 		return err
-	case p.Mode == Split:
+	case r.Mode == Split:
 		return in.split(repaired)
 	case in.result.Fixed == 0:
 		return nil
-	case !in.isStream && p.finder.LeadsOut(*in.File):
+	case !in.IsStream && r.inventory.LeadsOut(in.Path):
 		in.notes = append(in.notes, in.Path+" is left as it was: a link leads to it out of the folder; name the file where it lies")
-		return in.check(content)
-	case p.Mode == Preview:
+		return r.check(in, content)
+	case r.Mode == Preview:
 		return in.preview(content.Reader(), repaired.Reader())
 	}
 	if err := content.Rewrite(in.Path, repaired); err != nil {
-		return errors.Join(err, in.check(content))
+		return errors.Join(err, r.check(in, content))
 	}
 	return nil
 }

@@ -3,95 +3,163 @@ package project
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"errors"
-	"path/filepath"
+	"io"
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/plan"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/rules/builtin"
+	"github.com/kubetrue/kubetrue/internal/settings"
 )
 
-func (p *Project) judge(in *input) error {
-	content, err := p.open(in)
+// judge gives an input its findings, unless a target speaks for it, and delivers its repairs.
+func (r *round) judge(in *input) {
+	in.isCovered = r.ofTargets.Covered[in.Abs]
+	if in.isCovered {
+		in.result, in.isClean = finding.Result{}, false
+	}
+	if in.err = in.Err; in.err == nil && !in.isCovered {
+		in.err = r.takeRole(in)
+	}
+	in.version = r.plan.VersionAt(in.File, in.folder())
+	if in.role.Tool != "" {
+		in.about.Role, in.isClean = engine.Role{Tool: in.role.Tool}, false
+	}
+	isSettled := in.isClean && in.version == in.Setup.Version && r.providerOf(in) == nil && in.repaired == nil
+	isOnlyPassed := in.isCovered && !(r.Mode == Write && in.IsStream)
+	if in.err == nil && !isSettled && !isOnlyPassed {
+		in.err = r.judgeAlone(in)
+	}
+	if in.role.Basis == render.Spare {
+		in.soften()
+	}
+	if in.about.Sealed && len(in.result.Findings) > 0 {
+		in.notes = append(in.notes, in.Path+" is under a SOPS MAC, so it is never rewritten")
+	}
+}
+
+func (r *round) judgeAlone(in *input) error {
+	content, err := r.open(in)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	// Helm installs the large CRDs among a chart's files in its own way.
-	if !content.IsSmall() && p.ownerOf(filepath.Dir(in.Abs), map[string]string{}) != "" {
-		in.about.Spared = append(slices.Clip(in.about.Spared), builtin.ApplySize.Name)
+	if in.IsExcluded || in.isCovered {
+		return r.passThrough(in, content)
 	}
-	if err := p.guard(in, content); err != nil {
-		return errors.Join(err, in.check(content))
+	// Helm installs the large CRDs among a chart's files in its own way.
+	if !content.IsSmall() && r.plan.ChartAround(in.Abs) != "" {
+		in.about.SkippedRules = append(slices.Clip(in.about.SkippedRules), builtin.ApplySize.Name)
+	}
+
+	// A stream is not read twice unless a target may have a say.
+	isChecked := r.Mode == Check || !in.IsPipe() && (r.plan.HasKustomizations() || r.targets.IsRead(in.Abs))
+	if isChecked {
+		if err := r.look(in, content); err != nil {
+			return err
+		}
 	}
 	switch {
-	case p.Mode == Write && in.isStream:
-		err = p.filter(in, content)
-	case in.isExcluded, in.isCovered:
-	case p.Mode == Check:
-		err = in.check(content)
-	default:
-		err = p.repair(in, content)
+	case r.Mode == Check:
+		return nil
+	case r.Mode == Write && in.IsStream:
+		return r.filter(in, content)
+	case isChecked && len(in.result.Findings) == 0 && r.Mode != Split:
+		return nil
 	}
-	in.explainSilence()
-	in.noteStray()
-	return err
+	return r.repair(in, content)
+}
+
+// look checks an input, and again if its findings show that more has to be known of it.
+func (r *round) look(in *input, content disk.Content) error {
+	if err := r.check(in, content); err != nil {
+		return err
+	}
+	if r.isOldPatch(in) {
+		in.role.Basis, in.role.Why = render.Spare, plan.WhyUnlisted
+		in.takeAsPart(slices.Concat(skippedUnlisted, plan.AbsenceRules))
+		if err := r.check(in, content); err != nil {
+			return err
+		}
+	}
+	// Asking the targets takes renders, which a file without findings is spared.
+	if len(in.result.Findings) == 0 || !r.targets.IsRead(in.Abs) {
+		return nil
+	}
+	return errors.Join(r.guard(in, content), r.check(in, content))
 }
 
 // guard is for an input that is judged alone, though targets read it too, as they do a HelmRelease.
 // It fails where the input must not be repaired.
-func (p *Project) guard(in *input, content disk.Content) error {
-	if in.isCovered || in.isExcluded || !p.targets.IsRead(in.Abs) {
-		return nil
-	}
-	// Asking the targets takes renders, which a file without findings is spared.
-	err := in.check(content)
+func (r *round) guard(in *input, content disk.Content) error {
 	counts := in.result.Counts()
-	in.result = finding.Result{}
-	if err != nil || counts == (finding.Counts{}) {
-		return err
-	}
-	in.about.FeedsSecret, in.mayFeedSecret = p.targets.FeedsSecret(in.Abs)
+	in.about.FeedsSecret, in.mayFeedSecret = r.targets.FeedsSecret(in.Abs)
 	if counts.Safe+counts.Unsafe == 0 {
 		return nil
 	}
 
-	unproven, err := p.targets.Unproven(in.Abs)
+	unproven, err := r.targets.Unproven(in.Abs)
 	in.about.Doubt = unproven.Doubt
-	if p.Mode != Check {
+	if r.Mode != Check {
 		err = cmp.Or(err, unproven.Limit)
 	}
 	if err != nil || unproven.Whole == nil || unproven.Limit != nil || counts.Safe == 0 {
 		return err
 	}
-	return p.trustMending(in, content)
+	return r.trustMending(in, content)
 }
 
 // trustMending leaves an input's repairs safe if they are all that its readers need to render.
-func (p *Project) trustMending(in *input, content disk.Content) error {
-	e, about := *in.setup.engine, in.about
+func (r *round) trustMending(in *input, content disk.Content) error {
+	e, _ := r.engineFor(in, in.folder()) // the check has failed on that
+	about := in.about
 	e.Fix, e.Unsafe, about.Doubt = true, false, nil
 	var repaired bytes.Buffer
 	if _, err := e.Run(about, content.Reader(), &repaired); err != nil {
 		return err
 	}
-	isMended, err := p.targets.IsMendedBy(in.Abs, repaired.Bytes())
+	isMended, err := r.targets.IsMendedBy(in.Abs, repaired.Bytes())
 	if isMended {
 		in.about = about
 	}
 	return err
 }
 
-func (in *input) check(content disk.Content) error {
-	e := *in.setup.engine
+// check finds the faults of a file that takes long in the cache, if it can.
+func (r *round) check(in *input, content disk.Content) error {
+	e, err := r.engineFor(in, in.folder())
 	e.Fix = false
-	return in.run(e, content, nil)
-}
-
-// explainSilence adds the notes on what a user would have expected of an input, and did not get.
-func (in *input) explainSilence() {
-	if in.about.Sealed && len(in.result.Findings) > 0 {
-		in.notes = append(in.notes, in.Path+" is under a SOPS MAC, so it is never rewritten")
+	isDear := in.CRDTexts != nil && !in.IsStream && in.repaired == nil
+	if err != nil || !isDear || in.about.Doubt != nil || r.providerOf(in) != nil {
+		return cmp.Or(err, in.run(e, content, nil))
 	}
+
+	type checked struct {
+		Result  finding.Result
+		Reduced across.Source
+	}
+	subject := struct {
+		content  cache.Key
+		about    engine.Input
+		path     string
+		listings [3]bool
+	}{about: in.about, path: in.Abs, listings: [...]bool{e.ListFixed, e.ListEdits, e.ListSecretEdits}}
+	hash := sha256.New()
+	if _, err := io.Copy(hash, content.Reader()); err != nil {
+		return err
+	}
+	hash.Sum(subject.content[:0])
+	found, err := settings.Judge(in.Setup, e, cache.KeyOf(subject), func(e engine.Engine) (checked, bool, error) {
+		err := in.run(e, content, nil)
+		return checked{in.result, in.reduced}, !in.result.HasTimedOut, err
+	})
+	in.result, in.reduced, in.isRepaired = found.Result, found.Reduced, false
+	return err
 }

@@ -1,31 +1,31 @@
-// Package project checks and repairs a tree of files: it finds them, gives each its
-// settings and its role, judges it, and delivers what comes of that. Every surface that
-// reads files is a thin layer on it.
+// Package project is one run over some paths: it has the repository planned, judges what the paths select,
+// and delivers what comes of that. Every surface that reads files is a thin layer on it.
 package project
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"sync"
+	"strings"
 	"sync/atomic"
 
-	"github.com/kubetrue/kubetrue/internal/cluster"
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
-	"github.com/kubetrue/kubetrue/internal/gate"
-	"github.com/kubetrue/kubetrue/internal/parallel"
-	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/plan"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/rules/update"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/settings"
 )
 
 // Mode is what becomes of the repairs.
@@ -42,8 +42,9 @@ const (
 	Split
 )
 
-// Options are what the user asks for. They win over the settings files.
+// Options are what the user asks for.
 type Options struct {
+	settings.Options
 	Mode   Mode
 	Unsafe bool
 	// ListFixed and ListEdits are as in engine.Engine.
@@ -54,80 +55,42 @@ type Options struct {
 	// NoRender judges files alone. Values has paths, and Set is as Helm's flag.
 	NoRender    bool
 	Values, Set []string
-	// Online allows downloads. Catalog is then the URL or the folder of a CRD catalog, or "" for the public one.
-	Online  bool
-	Catalog string
-	// NoDownloads also leaves out the schema locations of a settings file that are on the web.
-	NoDownloads bool
-	// KubeVersion is such as "1.34", and Config names the one settings file for all.
-	KubeVersion, Config   string
-	CRDs, SchemaLocations []string
-	RequireSchemas        bool
-	FeatureGates          gate.Set
 	// Since names the commit that the objects are updates of, unless the Cluster has them.
 	Since string
-	// Cluster and Terraform may be nil.
-	Cluster   *cluster.Cluster
+	// Terraform may be nil.
 	Terraform *terraform.Target
-	// Disabled has names of rules, and Excluded has globs.
-	Disabled, Excluded []string
 
 	OutDir string
 	// Outputs are paths that the caller writes, and that are no inputs.
 	Outputs []string
 	Stdout  io.Writer
-	// Notify takes the notes that cannot wait for the end of the run. It may be called from several goroutines.
-	Notify func(note string)
+	// Editor is set where the run is one of many, for unsaved text.
+	Editor *Editor
 }
 
-// Stdin is the path of an input that has no file. Its text has to be laid over the file system.
-const Stdin = "-"
+// Editor is what such runs share.
+type Editor struct {
+	Context context.Context //nolint:containedctx // it is that of one run
+	Pool    *sandbox.Pool
+	// Projects is as in inventory.Request.
+	Projects []string
+	// Settings, Inventory and Plan are those of an earlier run, as far as they still hold. Each may be nil.
+	Settings  *settings.Settings
+	Inventory *inventory.Inventory
+	Plan      *plan.Plan
+}
+
+// Stdin is the path of an input that has no file. Its text has to be laid over the snapshot.
+const Stdin = inventory.Stdin
 
 // Project is the inputs of one run.
 type Project struct {
 	Options
-	fs      *disk.FS
-	workDir string
-	// version is the one that the options or the cluster give, if any.
-	version     Version
-	fromCluster schemaSource
-	// setups is by the path of a settings file, which may be "".
-	setups map[string]*setup
-	// supporting has the files that settings and CRDs come from.
-	supporting []string
-	lookups    sync.Mutex
-
-	// paths is what was named, and arguments has the files and folders among that as absolute paths.
-	paths         []string
-	arguments     []string
-	showsAbsolute bool
+	Inventory *inventory.Inventory
 	// remoteCharts has the OCI addresses that were named.
 	remoteCharts []string
-	around       *surroundings
-	// visit is set on a run for an editor.
-	visit *visit
-	// online is nil unless the run may download.
-	online    *online
-	targets   deployed.Job
-	ofTargets deployed.Result
-	// pasts is empty unless the objects are judged as updates. Replaced has the folders of plain files that are exempt from that.
-	pasts    []past
-	replaced parallel.Set[string]
-	// rename is set on the project of an earlier commit, so that its targets have today's names.
-	rename func(abs string) string
-	// spared has the files that a repair would have needed, and that lie outside the job.
-	spared map[string]bool
-	// unwritten has the sources of targets whose repair could not be written.
-	unwritten map[string]bool
-
-	finder   disk.Finder
-	inputs   []input
-	byPath   map[string]*input
-	listing  listing
-	finished atomic.Int64
-	// stdout keeps the pipes from mixing.
-	stdout sync.Mutex
-	result Result
+	// progress is that of the round at work.
+	progress atomic.Pointer[progress]
 }
 
 // Result is what came of a run.
@@ -135,24 +98,20 @@ type Result struct {
 	finding.Result
 	// Files has the inputs, and Targets those that were rendered.
 	Files, Targets []string
-	// Renders counts those for tracing and for proofs too.
+	// Plan is that of the repository.
+	Plan *plan.Plan
+	// Renders counts those for tracing and for proofs too, but none that the cache has spared.
 	Renders int
 	// Changed counts the repairs in each file that was rewritten.
 	Changed  map[string]int
 	Previews []Change
 	// Versions are those that were checked against.
-	Versions []Version
+	Versions []schema.Version
 	// Notes tell of what a user would not expect, and Failures of what could not be done.
 	Notes    []string
 	Failures []error
 	// Voids tell of each path that was named, and of which nothing was checked though something should have been.
 	Voids []string
-}
-
-// Version is a Kubernetes release, with the reason that it was chosen.
-type Version struct {
-	Release schema.Release
-	Why     string
 }
 
 // Passes lists every pass in the order in which they run. The target may be nil.
@@ -175,35 +134,86 @@ func RuleNames() (names []string) {
 }
 
 // Open finds the inputs at some paths, and reads their settings. It changes nothing.
-func Open(fs *disk.FS, options Options, paths []string) (*Project, error) {
-	workDir, err := os.Getwd()
+func Open(snapshot *disk.Snapshot, options Options, paths []string) (*Project, error) {
+	p := &Project{Options: options}
+	s, err := p.settingsOf(snapshot)
 	if err != nil {
 		return nil, err
 	}
-	p := newProject(fs, options, workDir)
-	return p, p.start(paths)
+	request := inventory.Request{Outputs: p.Outputs, Projects: []string{s.WorkDir}}
+	if p.Editor != nil {
+		request.Projects = p.Editor.Projects
+	}
+	for _, path := range paths {
+		switch {
+		case strings.HasPrefix(path, "oci://"):
+			p.remoteCharts = append(p.remoteCharts, path)
+		case p.Mode == Split && path != Stdin && disk.Contains(s.Absolute(p.OutDir), s.Absolute(path)):
+			return nil, errors.New("--out must be a folder apart from the inputs, and " + path + " is in it")
+		default:
+			request.Paths = append(request.Paths, path)
+		}
+	}
+	if p.remoteCharts != nil && (!p.Online || !p.renders()) {
+		return nil, errors.New("a chart in a registry needs --online, and rendering")
+	}
+	if request.Values, err = p.openValues(snapshot, s); err != nil {
+		return nil, err
+	}
+	if p.Inventory, err = inventory.Take(snapshot, s, request); err != nil {
+		return nil, err
+	}
+	return p, p.readSchemas()
 }
 
-func (p *Project) start(paths []string) (err error) {
-	p.paths = paths
-	if p.Online {
-		err = p.goOnline()
+func (p *Project) settingsOf(snapshot *disk.Snapshot) (*settings.Settings, error) {
+	if p.Editor != nil && p.Editor.Settings != nil {
+		return p.Editor.Settings, nil
 	}
-	if err := errors.Join(err, p.chooseVersion()); err != nil {
-		return err
-	}
-	return p.discover(paths)
+	return settings.New(snapshot, p.Options.Options, Passes(nil), RuleNames())
 }
 
-func newProject(fs *disk.FS, options Options, workDir string) *Project {
-	p := &Project{Options: options, fs: fs, workDir: workDir, setups: map[string]*setup{}}
-	p.spared, p.unwritten = map[string]bool{}, map[string]bool{}
-	p.result.Changed = map[string]int{}
-	p.targets = deployed.Job{
-		Files: render.NewFiles(fs), Sources: p,
-		Fix: p.Mode != Check, Unsafe: p.Unsafe, ListFixed: p.ListFixed, ListEdits: p.ListEdits,
+func (p *Project) renders() bool { return !p.NoRender && !p.Rendered && p.Mode != Split }
+
+// openValues makes the paths of the values absolute, and gives those that are files, and so may be repaired. A pipe is kept as text.
+func (p *Project) openValues(snapshot *disk.Snapshot, s *settings.Settings) (files []string, err error) {
+	if !p.renders() && (p.Values != nil || p.Set != nil) {
+		return nil, errors.New("--values and --set are for rendering, which --no-render and --out switch off")
 	}
-	return p
+	p.Values = slices.Clone(p.Values)
+	for i, path := range p.Values {
+		abs := s.Absolute(path)
+		snapshot.AdmitNamed(abs)
+		p.Values[i] = abs
+		info, err := os.Stat(path)
+		switch {
+		case snapshot.IsUnsaved(abs):
+		case err != nil:
+			return nil, err
+		case info.Mode().IsRegular():
+			p.Values[i], files = snapshot.Canonical(abs), append(files, path)
+		default:
+			text, err := snapshot.ReadNamed(path, disk.MaxSchemas)
+			if err != nil {
+				return nil, err
+			}
+			snapshot.Lay(abs, disk.InMemory(text))
+		}
+	}
+	return files, nil
+}
+
+// readSchemas stops a run with a wrong --crds before it starts, even where there is nothing to check.
+func (p *Project) readSchemas() (err error) {
+	if len(p.Inventory.Named) == 0 {
+		_, err = p.Inventory.Settings.Of("").Engine()
+	}
+	for _, file := range p.Inventory.Named {
+		if _, err := file.Setup.Engine(); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
 // Reads reports whether a file is among the inputs, or gives them settings or CRDs.
@@ -212,34 +222,30 @@ func (p *Project) Reads(file os.FileInfo) bool {
 		info, _ := os.Stat(path) // nothing is the same as a file that is gone
 		return os.SameFile(info, file)
 	}
-	return slices.ContainsFunc(p.supporting, isFile) || slices.ContainsFunc(p.inputs, func(in input) bool { return isFile(in.Path) })
+	return slices.ContainsFunc(p.Inventory.Settings.Supporting.Members(), isFile) ||
+		slices.ContainsFunc(p.Inventory.Named, func(f *inventory.File) bool { return isFile(f.Path) })
 }
 
 // Filters reports whether repaired text goes to Options.Stdout.
 func (p *Project) Filters() bool {
-	return p.Mode == Write && slices.ContainsFunc(p.inputs, func(in input) bool { return in.isStream })
+	return p.Mode == Write && slices.ContainsFunc(p.Inventory.Named, func(f *inventory.File) bool { return f.IsStream })
+}
+
+// progress counts the things of one kind that are done.
+type progress struct {
+	noun     string
+	total    int
+	finished atomic.Int64
+}
+
+func (p *Project) count(noun string, total int) *atomic.Int64 {
+	stage := &progress{noun: noun, total: total}
+	p.progress.Store(stage)
+	return &stage.finished
 }
 
 // Progress counts the targets while those are at work, and then the inputs. It may be called during Run.
 func (p *Project) Progress() (finished, total int, noun string) {
-	finished, total = p.targets.Progress()
-	if total > 0 && p.finished.Load() == 0 {
-		return finished, total, "target"
-	}
-	return int(p.finished.Load()), len(p.inputs), "file"
-}
-
-func (p *Project) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(p.workDir, path)
-}
-
-// relative gives a path as a user in the current folder would write it.
-func (p *Project) relative(abs string) string {
-	if path, err := filepath.Rel(p.workDir, abs); err == nil {
-		return path
-	}
-	return abs
+	stage := cmp.Or(p.progress.Load(), &progress{noun: "file", total: len(p.Inventory.Named)})
+	return int(stage.finished.Load()), stage.total, stage.noun
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
-func run(t *testing.T, fs *disk.FS, options project.Options, paths ...string) project.Result {
+func run(t *testing.T, fs *disk.Snapshot, options project.Options, paths ...string) project.Result {
 	t.Helper()
 	p, err := project.Open(fs, options, paths)
 	if err != nil {
@@ -25,7 +25,7 @@ func run(t *testing.T, fs *disk.FS, options project.Options, paths ...string) pr
 }
 
 func TestUnsavedTextStandsInForFiles(t *testing.T) {
-	dir, fs := t.TempDir(), new(disk.FS)
+	dir, fs := t.TempDir(), disk.WorkingTree()
 	saved := tools.Write(t, dir, "saved.yaml", rule.ConfigMap("a: b"))
 	settings := tools.Write(t, dir, disk.ConfigName, "kubeVersion: '1.30'")
 	fresh := filepath.Join(dir, "new.yaml")
@@ -51,7 +51,7 @@ func TestFilesStreamsAndStdinGiveOneResult(t *testing.T) {
 		{"a: [", "jobs: {kind: build}\n"}: {0, 0},
 	} {
 		for _, between := range []string{"\n---\n", "\n" + padding} {
-			whole, fs := text[0]+between+text[1], new(disk.FS)
+			whole, fs := text[0]+between+text[1], disk.WorkingTree()
 			file := tools.Write(t, t.TempDir(), "a.yaml", whole)
 			stdin, _ := filepath.Abs(project.Stdin)
 			fs.Lay(stdin, disk.InMemory([]byte(whole)))
@@ -71,7 +71,7 @@ func TestFilesStreamsAndStdinGiveOneResult(t *testing.T) {
 
 func TestOneDocumentDoesNotStopThePostRenderer(t *testing.T) {
 	others := rule.Manifest("v1", "Secret", "  labels: {a: 1}", "sops: {mac: 'ENC[x]'}") + "---\n{{ left }}: over\n---\n"
-	fs := new(disk.FS)
+	fs := disk.WorkingTree()
 	stdin, _ := filepath.Abs(project.Stdin)
 	fs.Lay(stdin, disk.InMemory([]byte(others+rule.ConfigMap("a: 1"))))
 	var stdout strings.Builder

@@ -1,85 +1,205 @@
 package project
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/history"
+	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 )
 
-// relate holds the objects of plain files against the others of their folder, and against their earlier selves.
-func (p *Project) relate() {
-	folders := slices.Collect(maps.Values(p.plainFolders()))
-	parallel.Each(folders, func(folder *[]*input) { indexFolder(*folder) })
-	parallel.Each(p.inputs, func(in *input) {
-		if !in.isPlain() {
-			return
-		}
-		history := p.historyOfFile(in)
-		if history == nil && in.neighbours == nil {
-			return
-		}
-		e := *in.setup.engine
-		if in.neighbours != nil {
-			e = e.With(in.neighbours.Pass(&in.reduced))
-		}
-		e.History = history
-		in.err = p.judgeAgain(in, e)
-	})
+// company is plain files that are deployed together: by a target, or else as their folder.
+type company struct {
+	// folder is the target, or nil.
+	folder  *render.Target
+	members []*input
+	index   *across.Index
 }
 
-// indexFolder gives a folder's index to the inputs that it has a complaint about.
-func indexFolder(folder []*input) {
-	sources := make([]*across.Source, len(folder))
-	for i, in := range folder {
-		sources[i] = &in.reduced
-	}
-	index := across.NewIndex(across.Folder, sources)
-	for _, in := range folder {
-		if index.HasComplaint(&in.reduced) {
-			in.neighbours = index
+// relate holds the objects of plain files against the others of their company, and against their earlier selves.
+func (r *round) relate() {
+	companies := r.companies()
+	parallel.Each(companies, func(c **company) { r.addNeighbours(*c) })
+	joined := map[*input][]*company{}
+	for _, c := range companies {
+		for _, in := range c.members {
+			if r.history != nil || c.folder != nil || c.index.HasComplaint(&in.reduced) {
+				joined[in] = append(joined[in], c)
+			}
 		}
 	}
+	parallel.Each(slices.Collect(maps.Keys(joined)), func(in **input) { (*in).err = r.judgeInCompany(*in, joined[*in]) })
 }
 
-// plainFolders groups the inputs that are deployed as they are. A pipe stands alone, and so does a file that is there to be copied.
-func (p *Project) plainFolders() map[string][]*input {
-	folders := map[string][]*input{}
-	for i := range p.inputs {
-		in := &p.inputs[i]
-		if !in.isPlain() {
-			continue
-		}
-		folder, name := filepath.Split(in.Abs)
-		isSample := strings.Contains(name, ".example.") || strings.Contains(name, ".sample.")
-		if in.hasNoFile() || isSample {
-			folder = in.Abs
-		}
-		folders[folder] = append(folders[folder], in)
+// companies lets a pipe stand alone, and a file that is there to be copied.
+func (r *round) companies() (companies []*company) {
+	type place struct {
+		folder *render.Target
+		path   string
 	}
-	return folders
+	byPlace := map[place]*company{}
+	join := func(in *input, at place) {
+		if byPlace[at] == nil {
+			byPlace[at] = &company{folder: at.folder}
+			companies = append(companies, byPlace[at])
+		}
+		byPlace[at].members = append(byPlace[at].members, in)
+	}
+	for _, in := range r.inputs {
+		switch {
+		case !in.isPlain():
+		case in.role.Folders != nil:
+			for _, folder := range in.role.Folders {
+				join(in, place{folder: folder})
+			}
+		case in.standsAlone():
+			join(in, place{path: in.Abs})
+		default:
+			join(in, place{path: inventory.Dir(in.Abs)})
+		}
+	}
+	return companies
+}
+
+func (in *input) standsAlone() bool {
+	name := filepath.Base(in.Abs)
+	return in.IsPipe() || strings.Contains(name, ".example.") || strings.Contains(name, ".sample.")
 }
 
 func (in *input) isPlain() bool {
-	isJudgedAlone := in.err == nil && !in.isCovered && !in.isExcluded
+	isJudgedAlone := in.err == nil && !in.isCovered && !in.IsExcluded && in.role.Basis != render.Spare
 	return isJudgedAlone && in.about.Form == rule.Object && in.result.Documents > 0
 }
 
-// judgeAgain replaces an input's findings. It makes the same repairs in memory, so that the places are right.
-func (p *Project) judgeAgain(in *input, e engine.Engine) error {
-	content, err := p.open(in)
+// maxNeighbours is the most files that an editor reads at each keystroke.
+const maxNeighbours = 200
+
+// addNeighbours indexes a company with the files that are not named, so that naming one gives what naming all does.
+func (r *round) addNeighbours(c *company) {
+	files := r.neighboursOf(c)
+	if r.Editor != nil && len(files) > maxNeighbours {
+		files = nil
+	}
+	neighbours := make([]input, len(files))
+	for i, file := range files {
+		neighbours[i] = input{File: file, about: file.About, version: file.Setup.Version}
+	}
+	parallel.Each(neighbours, r.reduce)
+	all := slices.Clone(c.members)
+	for i := range neighbours {
+		if in := &neighbours[i]; in.isPlain() && (c.folder != nil || in.role.Folders == nil && !in.standsAlone()) {
+			all = append(all, in)
+		}
+	}
+
+	slices.SortFunc(all, func(a, b *input) int { return strings.Compare(a.Abs, b.Abs) })
+	sources := make([]*across.Source, len(all))
+	for i, in := range all {
+		sources[i] = &in.reduced
+	}
+	scope := across.Folder
+	if c.folder != nil {
+		scope = across.Target
+	}
+	c.index = across.NewIndex(scope, sources)
+}
+
+func (r *round) neighboursOf(c *company) (files []*inventory.File) {
+	switch {
+	case c.folder != nil:
+		for path := range c.folder.Sources.Files {
+			files = append(files, r.plan.Inventory.File(path))
+		}
+	case !c.members[0].standsAlone():
+		files = slices.Clone(r.plan.Neighbours(inventory.Dir(c.members[0].Abs)))
+	}
+	return slices.DeleteFunc(files, func(file *inventory.File) bool {
+		return file == nil || file.IsPipe() || r.inventory.IsNamed(file.Abs)
+	})
+}
+
+// reduce judges a neighbour only for its objects.
+func (r *round) reduce(in *input) {
+	in.about.Name = r.inventory.Name(in.Abs)
+	in.err = cmp.Or(in.Err, r.takeRole(in))
+	if in.err != nil || in.role.Basis == render.Spare || in.about.Form != rule.Object || in.about.Unclaimed {
+		return
+	}
+	content, err := r.open(in)
 	if err != nil {
-		return err
+		return
 	}
 	defer content.Close()
+	in.err = r.check(in, content)
+	if r.isOldPatch(in) {
+		in.role.Basis = render.Spare
+	}
+}
 
+// judgeInCompany replaces an input's findings with those in any of its companies.
+func (r *round) judgeInCompany(in *input, companies []*company) error {
+	var all finding.Result
+	for i, c := range companies {
+		result, err := r.judgeAgain(in, c, i == 0)
+		if err != nil {
+			return err
+		}
+		all.Unlisted = cmp.Or(all.Unlisted, result.Unlisted)
+		all.Findings = mergeFindings(all.Findings, result.Findings, c.folder)
+	}
+	finding.Sort(all.Findings)
+	in.result.Findings, in.result.Unlisted = all.Findings, all.Unlisted
+	return nil
+}
+
+// judgeAgain makes the same repairs in memory, so that the places are right. The first company is that which the input was judged in.
+func (r *round) judgeAgain(in *input, c *company, isFirst bool) (finding.Result, error) {
+	e, err := r.engineFor(in, c.folder)
+	if err != nil {
+		return finding.Result{}, err
+	}
+	if r.history != nil {
+		e.History = r.history.OfFile(history.File{Path: in.Abs, Engine: e, Folder: c.folder, IsRepaired: in.result.Fixed > 0})
+	}
+	if isFirst && e.History == nil && !c.index.HasComplaint(&in.reduced) {
+		return in.result, nil
+	}
+	content, err := r.open(in)
+	if err != nil {
+		return finding.Result{}, err
+	}
+	defer content.Close()
 	e.Fix = in.isRepaired
-	result, err := e.Run(in.about, content.Reader(), nil)
-	in.result.Findings, in.result.Unlisted = result.Findings, result.Unlisted
-	return err
+	return e.With(c.index.Pass(&in.reduced)).Run(in.about, content.Reader(), nil)
+}
+
+// mergeFindings adds those in one more company, and names its target in each.
+func mergeFindings(known, more []finding.Finding, folder *render.Target) []finding.Finding {
+	if folder == nil {
+		return more
+	}
+	type identity struct {
+		offset        int
+		rule, message string
+	}
+	at := map[identity]int{}
+	for i, f := range known {
+		at[identity{f.Start.Offset, f.Rule, f.Message}] = i
+	}
+	for _, f := range more {
+		i, isKnown := at[identity{f.Start.Offset, f.Rule, f.Message}]
+		if !isKnown {
+			i, known = len(known), append(known, f)
+		}
+		known[i].Targets = append(known[i].Targets, folder.Label)
+	}
+	return known
 }

@@ -1,106 +1,134 @@
 package project
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 
-	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/deployed"
+	"github.com/kubetrue/kubetrue/internal/history"
+	"github.com/kubetrue/kubetrue/internal/interrupt"
+	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
-	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/plan"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 )
 
-// Run surveys all inputs and renders all targets, since one may define the kinds of another, and then judges them. It uses every core.
+// Run plans the repository, and judges the inputs and the targets that read them. It uses every core.
 func (p *Project) Run() (Result, error) {
-	result, err := p.runOnce()
-	if err == nil && p.mayHaveMendedBuild() {
-		return p.runAgain(result)
+	pool := sandbox.NewPool()
+	if p.Editor == nil {
+		defer p.Inventory.Settings.Close()
 	}
-	return result, err
+	defer pool.Close()
+	r := p.newRound(p.Inventory, pool)
+	err := r.run()
+	for err == nil && r.hasMendedBuild() {
+		first := r.result
+		r, err = r.next(pool)
+		r.result.follow(first)
+	}
+	r.result.Renders = pool.Calls()
+	return r.result, err
 }
 
-func (p *Project) runOnce() (Result, error) {
-	defer p.online.close()
-	defer p.targets.Close()
-	if err := p.openPast(); err != nil {
-		return Result{}, err
+// round is one pass over the files.
+type round struct {
+	*Project
+	inventory *inventory.Inventory
+	means     *render.Means
+	inputs    []*input
+	byPath    map[string]*input
+	plan      *plan.Plan
+	// history is nil unless the objects are judged as updates.
+	history   *history.History
+	targets   *deployed.Job
+	ofTargets deployed.Result
+
+	listing listing
+	// stdout keeps the pipes from mixing.
+	stdout sync.Mutex
+	result Result
+}
+
+func (p *Project) newRound(v *inventory.Inventory, pool *sandbox.Pool) *round {
+	r := &round{Project: p, inventory: v, result: Result{Changed: map[string]int{}}}
+	r.means = &render.Means{Context: interrupt.Context(), Pool: pool, Results: v.Settings.Results}
+	if p.Editor != nil {
+		r.means.Context, r.means.Pool = p.Editor.Context, p.Editor.Pool
 	}
-	for _, past := range p.pasts {
-		defer past.close()
+	if web := v.Settings.Web; web != nil {
+		r.means.Remote = web.Store
+	}
+	return r
+}
+
+func (r *round) run() (err error) {
+	if err := r.makePlan(); err != nil {
+		return err
+	}
+	cluster := r.Cluster
+	if r.Rendered {
+		cluster = nil
+	}
+	if r.history, err = history.Open(r.plan, cluster, r.Since); err != nil {
+		return err
+	}
+	if r.history != nil {
+		defer r.history.Close()
+	}
+	if err := r.judgeTargets(); err != nil {
+		return err
 	}
 
-	p.surveyAll()
-	if err := p.renderTargets(); err != nil {
-		return Result{}, err
-	}
-	if err := p.judgeTargets(); err != nil {
-		return Result{}, err
-	}
-	parallel.Each(p.inputs, func(in *input) {
-		if in.err == nil && !in.isClean {
-			in.err = p.judge(in)
-		}
-		p.listing.add(in)
-		p.finished.Add(1)
+	finished := r.count("file", len(r.inputs))
+	parallel.Each(r.inputs, func(in **input) {
+		r.judge(*in)
+		r.listing.add(*in)
+		finished.Add(1)
 	})
-	if err := p.targets.Err(); err != nil {
-		return Result{}, err
+	r.relate()
+	if err := cmp.Or(r.means.Err(), r.plan.Outputs.Err()); err != nil {
+		return err
 	}
-	p.relate()
-	for _, past := range p.pasts {
-		past.tell(&p.result)
+	r.gather()
+	r.findVoids()
+	if r.Mode == Split {
+		return r.writeObjects()
 	}
-	p.gather()
-	p.findVoids()
-	if p.online != nil {
-		p.goOffline()
-	}
-	var err error
-	if p.Mode == Split {
-		err = p.writeObjects()
-	}
-	return p.result, err
+	return nil
 }
 
-// withoutEchoes drops a build's failure at a line where the file's own check has found the cause.
-func withoutEchoes(ofTargets, ofFiles []finding.Finding) []finding.Finding {
-	type line struct {
-		file   string
-		number int
-	}
-	faulty := map[line]bool{}
-	for _, f := range ofFiles {
-		faulty[line{f.File, f.Start.Line}] = faulty[line{f.File, f.Start.Line}] || f.Severity == rule.Error
-	}
-	return slices.DeleteFunc(ofTargets, func(f finding.Finding) bool { return faulty[line{f.File, f.Start.Line}] })
+// hasMendedBuild reports whether a file that was judged alone, for want of a build, has been repaired.
+// The build may work now, and have repairs of its own.
+func (r *round) hasMendedBuild() bool {
+	isMended := func(in *input) bool { return in.role.IsListed && !in.isCovered && in.result.Fixed > 0 }
+	canRepeat := r.Mode == Preview || r.Mode == Write && !r.Filters()
+	return canRepeat && slices.ContainsFunc(r.inputs, isMended)
 }
 
-// gather puts the results together in the order of the files.
-func (p *Project) gather() {
-	r := &p.result
-	r.Files = make([]string, len(p.inputs))
-	failed := map[string]bool{}
-	for i := range p.inputs {
-		in := &p.inputs[i]
-		r.Files[i] = in.about.Name
-		r.Add(in.result)
-		r.Notes = append(r.Notes, in.notes...)
-		if in.change != nil {
-			r.Previews = append(r.Previews, *in.change)
-		}
-		if in.result.Fixed > 0 && p.Mode == Write && !in.isStream {
-			r.Changed[in.about.Name] += in.result.Fixed
-		}
-		// A schema that cannot be had fails each of its files in the same words.
-		if in.err != nil && !failed[in.err.Error()] {
-			failed[in.err.Error()] = true
-			r.Failures = append(r.Failures, in.err)
-		}
+// next runs a round from the repaired files.
+func (r *round) next(pool *sandbox.Pool) (*round, error) {
+	v, texts := r.inventory, map[string][]byte{}
+	for _, change := range r.result.Previews {
+		texts[v.Snapshot.Canonical(v.Settings.Absolute(filepath.FromSlash(change.File)))] = []byte(change.After)
 	}
-	if p.targets.Units != nil {
-		p.ofTargets.Findings = withoutEchoes(p.ofTargets.Findings, r.Findings)
-		r.Add(p.ofTargets.Result)
-		finding.Sort(r.Findings)
-		slices.SortStableFunc(r.Previews, func(a, b Change) int { return strings.Compare(a.File, b.File) })
+	v, err := inventory.Take(v.Snapshot.With(texts), v.Settings, v.Request)
+	next := r.newRound(v, pool)
+	if err != nil {
+		return next, err
 	}
-	slices.SortStableFunc(r.Unchecked, func(a, b finding.Unchecked) int { return strings.Compare(a.File, b.File) })
+	return next, next.run()
+}
+
+// follow adds the repairs of the round before.
+func (r *Result) follow(first Result) {
+	r.Fixed += first.Fixed
+	r.Repairs = append(first.Repairs, r.Repairs...)
+	r.Previews = append(first.Previews, r.Previews...)
+	for name, count := range first.Changed {
+		r.Changed[name] += count
+	}
 }

@@ -115,21 +115,21 @@ func forFileName(text string) string {
 	return strings.TrimLeft(strings.Map(orDash, text), ".")
 }
 
-func (p *Project) writeObjects() error {
-	if err := os.MkdirAll(p.OutDir, 0o777); err != nil {
+func (r *round) writeObjects() error {
+	if err := os.MkdirAll(r.OutDir, 0o777); err != nil {
 		return err
 	}
 	written := map[string]int{}
-	for i := range p.inputs {
-		for _, file := range p.inputs[i].objects {
+	for i := range r.inputs {
+		for _, file := range r.inputs[i].objects {
 			name := file.name
 			written[name]++
 			if written[name] > 1 {
 				name = fmt.Sprintf("%s~%d", name, written[name])
-				note := fmt.Sprintf("%s has an object that is there already; this one is written as %s.yaml", p.inputs[i].Path, name)
-				p.result.Notes = append(p.result.Notes, note)
+				note := fmt.Sprintf("%s has an object that is there already; this one is written as %s.yaml", r.inputs[i].Path, name)
+				r.result.Notes = append(r.result.Notes, note)
 			}
-			if err := disk.Create(filepath.Join(p.OutDir, name+".yaml"), file.text, file.mode); err != nil {
+			if err := disk.Create(filepath.Join(r.OutDir, name+".yaml"), file.text, file.mode); err != nil {
 				return err
 			}
 		}

@@ -1,78 +1,118 @@
 package project
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/interrupt"
+	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/plan"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-func (p *Project) surveyAll() {
-	parallel.Each(p.inputs, func(in *input) { in.err = p.survey(in) })
-	p.learnCRDs()
+// input is one file or pipe in a round, and what came of it.
+type input struct {
+	*inventory.File
+	// about is the file's, with what the plan adds.
+	about   engine.Input
+	role    plan.Role
+	version schema.Version
+
+	// isClean is set where the survey has found that nothing is left to do.
+	isClean bool
+	// isCovered is set where it is judged through the targets that read it.
+	isCovered bool
+	// mayFeedSecret is set where a diff must not show the lines that do not change.
+	mayFeedSecret bool
+	// repaired is its text after a target's repair that is not on the disk. A HelmRelease is both values and an object.
+	repaired *disk.Spool
+
+	// reduced has its objects for the index of its folder, and isRepaired says that those are as after the repairs.
+	reduced    across.Source
+	isRepaired bool
+
+	result  finding.Result
+	change  *Change
+	objects []objectFile
+	notes   []string
+	err     error
 }
 
-// survey decides an input's role, and learns what it says about the others.
-func (p *Project) survey(in *input) error {
-	if in.isTerraform() {
-		in.about.Role = p.terraformRole()
+// makePlan surveys all files first, since any may say what another is.
+func (r *round) makePlan() (err error) {
+	v := r.inventory
+	inputs := make([]input, len(v.Named))
+	r.inputs = make([]*input, len(inputs))
+	for i, file := range v.Named {
+		inputs[i].File, r.inputs[i] = file, &inputs[i]
+	}
+	parallel.Each(inputs, r.survey)
+
+	editor := cmp.Or(r.Editor, &Editor{})
+	if editor.Plan != nil && v == r.Inventory {
+		r.plan = editor.Plan
 		return nil
 	}
-	content, err := p.open(in)
-	if err != nil {
-		return err
+	v.Complete(editor.Inventory)
+	means := r.means
+	if r.Editor != nil {
+		// The plan outlives the keystroke.
+		means = &render.Means{Context: interrupt.Context(), Pool: means.Pool, Results: means.Results, Remote: means.Remote}
 	}
-	defer content.Close()
-	watches := []engine.Watch{engine.WatchCRDs(&in.crds)}
-	for _, mark := range plan.Marks {
-		watches = append(watches, engine.Watch{Word: mark, Visit: func(*syntax.Document, engine.Object) error {
-			in.mayPoint = true
-			return nil
-		}})
-	}
-	if p.Terraform != nil {
-		watches = append(watches, engine.Watch{Visit: func(_ *syntax.Document, o engine.Object) error {
-			p.Terraform.Company.Add(o.Node, false)
-			return nil
-		}})
-	}
-	if p.Terraform != nil && p.Terraform.Workloads != nil {
-		watches = append(watches, engine.Watch{Word: "containers", Visit: func(_ *syntax.Document, o engine.Object) error {
-			p.Terraform.Workloads.Add(o.Node)
-			return nil
-		}})
-	}
-	if err := in.about.Survey(content.Reader(), watches...); err != nil {
-		return err
-	}
-	needsSecondReading := p.Mode == Split || p.Terraform != nil || in.about.InChart
-	if content.IsSmall() && !needsSecondReading {
-		in.isClean = in.isCleanAlone(content)
-	}
-	return nil
+	r.plan, err = plan.Make(plan.Request{
+		Inventory: v, Outputs: &render.Outputs{Means: means, Files: render.NewFiles(v.Snapshot)},
+		NoRender: !r.renders(), Values: r.Values, Set: r.Set, RemoteCharts: r.remoteCharts, Provider: r.Terraform,
+	})
+	return err
 }
 
-func (p *Project) open(in *input) (disk.Content, error) {
-	if in.piped != nil {
-		return *in.piped, nil
+func (r *round) survey(in *input) {
+	in.About.Rendered = r.Rendered
+	content := r.inventory.Survey(in.File, r.terraformWatches()...)
+	defer content.Close()
+	in.about, in.version = in.About, in.Setup.Version
+	needsSecondReading := r.Mode == Split || r.Terraform != nil || in.About.InChart || in.IsStream || in.CRDTexts != nil || in.IsTerraform()
+	if in.Err == nil && content.IsSmall() && !needsSecondReading {
+		in.isClean = in.isCleanAlone(content)
 	}
-	content, err := p.fs.Open(*in.File)
-	if in.isStream {
-		in.piped = new(content)
+}
+
+// terraformWatches tell the provider that the user has named of all objects that are applied together.
+func (r *round) terraformWatches() (watches []engine.Watch) {
+	if r.Terraform == nil {
+		return nil
 	}
-	return content, err
+	watches = append(watches, engine.Watch{Visit: func(_ *syntax.Document, o engine.Object) error {
+		r.Terraform.Company.Add(o.Node, false)
+		return nil
+	}})
+	if r.Terraform.Workloads != nil {
+		watches = append(watches, engine.Watch{Word: "containers", Visit: func(_ *syntax.Document, o engine.Object) error {
+			r.Terraform.Workloads.Add(o.Node)
+			return nil
+		}})
+	}
+	return watches
+}
+
+func (r *round) open(in *input) (disk.Content, error) {
+	if in.repaired != nil {
+		return in.repaired.Content(), nil
+	}
+	return r.inventory.Open(in.File)
 }
 
 // isCleanAlone spares most files a second reading: built-in objects without a fault depend on no other input.
 func (in *input) isCleanAlone(content disk.Content) bool {
-	e := *in.setup.engine
-	e.Fix, e.Catalog, e.Borrow = false, nil, nil
+	e, _ := in.Setup.Engine() // Open has failed on that
+	e.Catalog, e.Borrow = nil, nil
 	err := in.run(e, content, nil)
 	isClean := err == nil && len(in.result.Findings) == 0 && len(in.result.Unknown) == 0
 	if !isClean {
@@ -88,18 +128,4 @@ func (in *input) run(e engine.Engine, content disk.Content, out io.Writer) (err 
 	about.Index = &in.reduced
 	in.result, err = e.Run(about, content.Reader(), out)
 	return err
-}
-
-func (p *Project) learnCRDs() {
-	var crds []schema.Definition
-	for i := range p.inputs {
-		if in := &p.inputs[i]; in.about.Template == "" {
-			crds = append(crds, in.crds...)
-		}
-	}
-	for _, s := range p.setups {
-		if s.engine != nil {
-			s.engine.Catalog.Add(crds...)
-		}
-	}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/interrupt"
 )
 
-const checkoutShelf = "commits"
+const checkoutFolder = "commits"
 
 // checkouts are folders that are known by the digest of their files, so that any damage shows. The zero value is ready.
 type checkouts struct {
@@ -47,11 +47,11 @@ func (c *checkouts) has(digest string) bool {
 	if c.intact[digest] != "" {
 		return true
 	}
-	shelf, err := cache.Shelf(checkoutShelf)
+	folder, err := cache.Dir(checkoutFolder)
 	if err != nil || len(digest) != hex.EncodedLen(sha256.Size) {
 		return false
 	}
-	home := filepath.Join(shelf, digest)
+	home := filepath.Join(folder, digest)
 	found, err := digestOf(home)
 	if err != nil || found != digest {
 		return false
@@ -69,7 +69,7 @@ func (c *checkouts) remember(digest, dir string) {
 
 // add has a new folder filled, and gives its digest.
 func (c *checkouts) add(fill func(dir string) error) (digest string, err error) {
-	dir, isOnShelf, err := newFolder()
+	dir, isInCache, err := newFolder()
 	if err != nil {
 		return "", err
 	}
@@ -89,7 +89,7 @@ func (c *checkouts) add(fill func(dir string) error) (digest string, err error) 
 	switch {
 	case c.has(digest):
 		remove()
-	case isOnShelf && replace(home, dir) == nil:
+	case isInCache && replace(home, dir) == nil:
 		c.remember(digest, home)
 	default:
 		c.remember(digest, dir)
@@ -107,13 +107,13 @@ func (c *checkouts) close() {
 }
 
 // newFolder makes one in the cache if it can, and else a temporary one.
-func newFolder() (dir string, isOnShelf bool, err error) {
-	shelf, err := cache.Shelf(checkoutShelf)
+func newFolder() (dir string, isInCache bool, err error) {
+	folder, err := cache.Dir(checkoutFolder)
 	if err == nil {
-		err = os.MkdirAll(shelf, 0o700)
+		err = os.MkdirAll(folder, 0o700)
 	}
 	if err == nil {
-		dir, err = os.MkdirTemp(shelf, "new-")
+		dir, err = os.MkdirTemp(folder, "new-")
 	}
 	if err == nil {
 		return dir, true, nil

@@ -25,7 +25,7 @@ func (s *Store) Checkout(ctx context.Context, repository, ref string) (string, e
 	isCommit := len(ref) == commitLength && strings.Trim(ref, "0123456789abcdef") == ""
 	what := strings.TrimSuffix(render.Public(repository)+" at "+ref, " at ")
 	digest, err := s.get(ctx, what, isCommit || isExact(ref), fetch.Item{
-		Shelf: "refs", Key: repository + " " + ref, Host: gitHost(repository), Check: s.checkouts.check,
+		Folder: "refs", Key: repository + " " + ref, Host: gitHost(repository), Check: s.checkouts.check,
 		Download: func(ctx context.Context) ([]byte, error) { return s.clone(ctx, repository, cmp.Or(ref, "HEAD")) },
 	})
 	if err != nil {

@@ -29,7 +29,7 @@ type Store struct {
 	checkouts    checkouts
 }
 
-type itemID struct{ shelf, key string }
+type itemID struct{ folder, key string }
 
 // New takes a function that is told of each download.
 func New(client *fetch.Client, announce func(what string)) *Store {
@@ -43,7 +43,7 @@ func (s *Store) Close() { s.checkouts.close() }
 func (s *Store) get(ctx context.Context, what string, isPinned bool, item fetch.Item) ([]byte, error) {
 	item.Announce = func() { s.announce(what) }
 	item.IsFresh = func(_ []byte, age time.Duration) bool { return isPinned && age < pinnedFor }
-	data, err := s.items.Get(itemID{item.Shelf, item.Key}, func() ([]byte, error) { return s.client.Get(ctx, item) })
+	data, err := s.items.Get(itemID{item.Folder, item.Key}, func() ([]byte, error) { return s.client.Get(ctx, item) })
 	if err == nil {
 		return data, nil
 	}
@@ -58,7 +58,7 @@ func (s *Store) get(ctx context.Context, what string, isPinned bool, item fetch.
 func (s *Store) File(ctx context.Context, address string) (*render.File, error) {
 	name := render.Public(address)
 	data, err := s.get(ctx, name, false, fetch.Item{
-		Shelf: "files", Key: address, Host: fetch.HostOf(address),
+		Folder: "files", Key: address, Host: fetch.HostOf(address),
 		Check:    func(data []byte) error { return checkFile(address, data) },
 		Download: func(ctx context.Context) ([]byte, error) { return s.client.ReadURL(ctx, address, maxFile) },
 	})
@@ -79,7 +79,7 @@ func (s *Store) Chart(ctx context.Context, address, name, version string) (*rend
 	what := strings.TrimSuffix(render.Public(r.url)+"/"+name, "/")
 	what = strings.TrimSuffix(what+":"+version, ":")
 	data, err := s.get(ctx, "the chart "+what, isExact(version), fetch.Item{
-		Shelf: "charts", Key: whole + " " + version, Host: fetch.HostOf(r.url), Check: checkChart, Download: download,
+		Folder: "charts", Key: whole + " " + version, Host: fetch.HostOf(r.url), Check: checkChart, Download: download,
 	})
 	return render.NewFile(what, data), err
 }

@@ -1,8 +1,10 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -77,11 +79,49 @@ func (v Value) Holding(text string) []*Document {
 	case origin.Written.Node != nil && origin.Written.Text == text:
 		return origin.Written.embedded()
 	}
+	if opened := v.opened(); opened.Type() == syntax.Map && v.Text == text {
+		if inner := Derived(text, v.Doc.File, opened.traceTwin); inner.Type() == syntax.Map && syntax.Equal(inner.Node, opened.Node) {
+			return []*Document{inner.Doc}
+		}
+	}
 	var documents []*Document
 	for _, doc := range syntax.Documents(text) {
 		documents = append(documents, Literal(doc.Text, origin.At).Doc)
 	}
 	return documents
+}
+
+// opened reads a block scalar of an output as if it had no header. Its lines are then YAML at the very same offsets,
+// and a tracer follows them as it does any others.
+func (v Value) opened() Value {
+	if v.Doc.trace == nil || v.Style != syntax.Block {
+		return Value{}
+	}
+	header, _, _ := strings.Cut(v.Doc.Source(v.Node), "\n")
+	text := v.Doc.Text[:v.Start] + strings.Repeat(" ", len(header)) + v.Doc.Text[int(v.Start)+len(header):]
+	root := Derived(text, v.Doc.File, v.Doc.trace)
+	return root.Doc.Value(root.Follow(stepsTo(v.Node)))
+}
+
+// traceTwin takes a fault in a document that says the same as this value.
+func (v Value) traceTwin(f Fault) Origin {
+	twin := v.Doc.Value(cmp.Or(v.Follow(stepsTo(f.Node)), v.Node))
+	if f.Node.IsKey() {
+		twin = twin.KeyValue()
+	}
+	return twin.Trace(f)
+}
+
+// stepsTo gives the way from the root to a node, or to the value of a key.
+func stepsTo(n *syntax.Node) (steps []string) {
+	if n.IsKey() {
+		n = n.Parent
+	}
+	for ; n.Parent != nil; n = n.Parent {
+		steps = append(steps, n.Step())
+	}
+	slices.Reverse(steps)
+	return steps
 }
 
 // Embedded parses a string as YAML. Only in a literal block scalar do its places lead into the string.

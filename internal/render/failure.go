@@ -30,35 +30,34 @@ const (
 type Basis uint8
 
 const (
-	// Declared is what a deployer's object, a kustomization, the settings or the user ask for.
+	// Declared is what a deployer's object, the settings or the user ask for.
 	Declared Basis = iota
-	// Conventional is a chart with its defaults, or with a set of values in its folder.
+	// Conventional is a root kustomization, a chart with its defaults or with a set of values in its folder, or a plain manifest.
 	Conventional
-	// Superseded is the same where something declares that chart, with those values and perhaps more.
-	Superseded
+	// Spare is what lies around: test data, a parked overlay or an old patch.
+	Spare
 )
 
 // Verdict is what a failure means to the user.
 type Verdict uint8
 
 const (
-	// Fails is an error finding.
+	// Fails is an error finding, and Warns a warning.
 	Fails Verdict = iota
+	Warns
 	// Excused counts the target as not rendered.
 	Excused
-	// Dropped says nothing, since other targets stand for this one.
-	Dropped
 )
 
 // verdicts has a row for each cause, and a column for each basis.
 var verdicts = [...][3]Verdict{
-	//           Declared, Conventional, Superseded
-	Broken:      {Fails, Fails, Fails},
-	Refused:     {Fails, Fails, Fails},
-	Undeclared:  {Fails, Fails, Dropped},
-	Ungiven:     {Fails, Excused, Dropped},
-	Unavailable: {Excused, Excused, Dropped},
-	TooLarge:    {Fails, Fails, Fails},
+	//           Declared, Conventional, Spare
+	Broken:      {Fails, Fails, Warns},
+	Refused:     {Fails, Fails, Warns},
+	Undeclared:  {Fails, Fails, Excused},
+	Ungiven:     {Fails, Excused, Excused},
+	Unavailable: {Excused, Excused, Excused},
+	TooLarge:    {Fails, Fails, Warns},
 }
 
 // Weigh is the one place that decides whether a failure is excused.
@@ -131,10 +130,10 @@ func (f *Files) Absence(path string) (cause Cause, why string) {
 
 // isInSubmodule looks for the empty folder that git leaves in the place of one.
 func (f *Files) isInSubmodule(path string) bool {
-	for !disk.Exists(path) {
+	for !f.Exists(path) {
 		path = filepath.Dir(path)
 	}
 	root := f.RepositoryOf(path)
 	entries, err := f.List(path)
-	return root != "" && disk.Exists(filepath.Join(root, ".gitmodules")) && err == nil && len(entries) == 0
+	return root != "" && f.Exists(filepath.Join(root, ".gitmodules")) && err == nil && len(entries) == 0
 }

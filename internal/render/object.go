@@ -65,7 +65,7 @@ func objectsIn(root *syntax.Node) iter.Seq[*syntax.Node] {
 
 // Ref leads to an object, whatever repairs are made: a document of a target's output, or else one of a file's Objects.
 type Ref struct {
-	Target Target
+	Target *Target
 	Path   string
 	Index  int
 }
@@ -79,7 +79,7 @@ func (s *Session) Object(ref Ref) (Value, error) {
 		}
 		return file.Objects()[ref.Index], nil
 	}
-	output, err := s.Output(ref.Target)
+	output, err := s.Of(ref.Target)
 	if err != nil || output.Failure != nil || ref.Index >= len(output.Documents) {
 		return Value{}, err
 	}
@@ -93,8 +93,8 @@ type Known struct {
 	Head Head
 	// MayRead reports whether a file is among its sources.
 	MayRead func(path string) bool
-	// IsLoose is set on an object in a file that a kustomization may change, in a way that is not known here.
-	IsLoose bool
+	// MayDiffer is set where it may reach its cluster otherwise: a kustomization may patch it, or it comes of values that we have guessed.
+	MayDiffer bool
 	// HasUnknowns is as in Rendered.
 	HasUnknowns bool
 }

@@ -19,23 +19,18 @@ type Pointer struct {
 	// Find gives another object that this one names, and All each of a kind that is written in a file.
 	Find func(kind, namespace, name string) (Known, bool)
 	All  func(kind string) []Known
-	// NoteReplaced takes a folder of plain files whose objects are made anew, and not changed.
-	NoteReplaced func(dir string)
+	// IsIgnored reports whether git ignores a path, so that no deployer gets it.
+	IsIgnored func(path string) bool
 }
 
-// Recipe starts one that consults the pointer first.
-func (p Pointer) Recipe(at Value) *Recipe {
-	return &Recipe{Label: p.Label, At: at.Spot(), Consults: []Known{p.Known}}
+// Target starts one that consults the pointer first.
+func (p Pointer) Target(tool Tool, at Value) *Target {
+	id := ID{Kind: p.Head.Kind, Namespace: p.Head.Namespace, Name: p.Head.Name}
+	return &Target{ID: id, Label: p.Label, Deployer: Deployer{Tool: tool}, At: at.Spot(), Consults: []Known{p.Known}}
 }
 
 // Dir is the folder of the file that it is written in.
-func (p Pointer) Dir() string {
-	file := p.Doc.File
-	if file.Anchor != nil {
-		file = file.Anchor.File
-	}
-	return filepath.Dir(file.Path)
-}
+func (p Pointer) Dir() string { return filepath.Dir(p.Doc.File.Home().Path) }
 
 // Root is that of its git repository, or "".
 func (p Pointer) Root() string { return p.Files.RepositoryOf(p.Dir()) }
@@ -53,7 +48,7 @@ const (
 // OwnerOf compares the last part of a URL with those of the git remotes, since hosts and protocols vary.
 func (p Pointer) OwnerOf(url string) Owner {
 	nameOf := func(url string) string { return strings.ToLower(strings.TrimSuffix(path.Base(url), ".git")) }
-	remotes, _ := Derive(p.Files, "remotes "+p.Root(), func() ([]string, error) { return disk.Remotes(p.Root()), nil })
+	remotes, _ := DeriveOnce(p.Files, "remotes "+p.Root(), func() ([]string, error) { return disk.Remotes(p.Root()), nil })
 	switch {
 	case url == "" || strings.Contains(url, "${"):
 		return Unsure
@@ -82,7 +77,7 @@ func (p Pointer) Locate(name string, owner Owner, at Spot) (string, *Failure) {
 	}
 	for _, base := range p.bases() {
 		found := filepath.Join(base, inner)
-		if exists, _ := p.Files.Stat(found); !exists {
+		if !p.Files.Exists(found) {
 			continue
 		}
 		if !p.Files.Reaches(p.Dir(), found) {
@@ -91,7 +86,7 @@ func (p Pointer) Locate(name string, owner Owner, at Spot) (string, *Failure) {
 		return found, nil
 	}
 	top, _, _ := strings.Cut(inner, string(filepath.Separator))
-	isTypo := owner == Ours && root != "" && !p.IsLoose && disk.Exists(filepath.Join(root, top))
+	isTypo := owner == Ours && root != "" && !p.MayDiffer && p.Files.Exists(filepath.Join(root, top))
 	if isTypo && !disk.IsIgnored(filepath.Join(root, inner)) {
 		return fail(Broken, "does not exist")
 	}

@@ -3,239 +3,145 @@
 package render
 
 import (
-	"context"
-	"errors"
-	"strings"
-	"sync"
+	"slices"
 
-	"github.com/kubetrue/kubetrue/internal/edit"
-	"github.com/kubetrue/kubetrue/internal/finding"
-	"github.com/kubetrue/kubetrue/internal/parallel"
-	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/schema"
-	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// Target is one thing that is deployed, such as a chart with one set of values.
-type Target interface {
-	// Name tells it from the others in a report.
-	Name() string
-	// Home is the absolute path of the file whose settings apply to it.
-	Home() string
-	// MayRead reports, without rendering, whether the file at an absolute path is one of its sources.
-	MayRead(path string) bool
-	// PartsOf gives the text of a source that it reads itself, and not through another target's objects.
-	PartsOf(files *Files, source *File) []Spot
-	// Render gives an error only if the job could not be done.
-	Render(*Session) (*Output, error)
+// Target is one thing that is deployed: a chart with its values, a kustomization, or a plain folder that something points to.
+type Target struct {
+	ID ID
+	// Label names it in a report.
+	Label    string
+	Deployer Deployer
+	Basis    Basis
+	Server   Server
+	// At is the line that asks for it.
+	At Spot
+	// Parent is the target whose output has its pointer, if any.
+	Parent  *Target
+	Sources Sources
+	// Consults has the objects that say what to deploy, and how. The first is its pointer.
+	Consults []Known
+	// IsPlain is set on a folder whose files are sent as they are, and so are judged as files.
+	IsPlain bool
+	// Tidy, if set, gives the text of the home file after some edits, in the form of its language.
+	Tidy func(before, after string) string
+	// OwnParts, if set, narrows what it reads of the home file.
+	OwnParts func(*Files) []Spot
+	// Build gets the objects that it consults as they are now. It gives an error only if the job could not be done.
+	Build func(s *Session, objects []Value) (*Output, error)
 }
 
-// Session is what renders need of the world.
-type Session struct {
-	Context context.Context //nolint:containedctx // tracing renders again, long after Render has returned
-	Files   *Files
-	Pool    *sandbox.Pool
-	// Release is only our guess unless IsReleaseNamed is set.
-	Release        schema.Release
-	IsReleaseNamed bool
+// ID stays the same when files are renamed. Only a target without a pointer or a release has a path for its Name.
+type ID struct {
+	Cluster               ClusterID
+	Kind, Namespace, Name string
+	// Part tells apart the targets of one pointer.
+	Part int
+}
+
+// ClusterID is the zero value for a target in no known cluster.
+type ClusterID struct {
+	// Root is the path at which its chain of pointers starts, or its name in the settings.
+	Root string
+	// Destination is as the deployer's.
+	Destination string
+}
+
+// Tool is a program that deploys.
+type Tool uint8
+
+// Kubectl also stands for a kustomization that is applied by hand.
+const (
+	Kubectl Tool = iota
+	Helm
+	Flux
+	ArgoCD
+	Terraform
+)
+
+// Deployer is how a target gets to its cluster.
+type Deployer struct {
+	Tool Tool
+	// Namespace is that of the objects that name none, or "".
+	Namespace string
+	// Destination is "" for the cluster that the tool runs in.
+	Destination string
+	// Replaces is set where an object is made anew if it cannot be changed.
+	Replaces bool
+	// AddsValues is set where it gives a chart more than one of its own values files.
+	AddsValues bool
+}
+
+// Server is what is known of the API server that a target goes to.
+type Server struct {
+	schema.Version
 	// APIVersions gives such as "apps/v1" and "apps/v1/Deployment".
 	APIVersions func(schema.Release) []string
-	// Output gives that of another target, on which this one builds.
-	Output func(Target) (*Output, error)
-	// Remote is nil unless the user allows downloads.
-	Remote Remote
-	// Abort fails the run, for a tracer whose render could not be done.
-	Abort func(error)
 }
 
-// AbortUnlessRefused takes the error of a render that a tracer has asked for. One that went past a limit only leaves it knowing less.
-func (s *Session) AbortUnlessRefused(err error) {
-	if _, isRefusal := errors.AsType[*sandbox.Refusal](err); err != nil && !isRefusal {
-		s.Abort(err)
+// Home is the path of the file with the line that asks for it.
+func (t *Target) Home() string { return t.At.File.Home().Path }
+
+// Pointer gives the object that asks for it, or nil.
+func (t *Target) Pointer() *Known {
+	if t.Consults == nil {
+		return nil
 	}
+	return &t.Consults[0]
 }
 
-// Remote gets what is somebody else's.
-type Remote interface {
-	// Chart gives the archive of a chart in a Helm repository or an OCI registry. The version may be a range, or "".
-	Chart(ctx context.Context, repository, name, version string) (*File, error)
-	// Checkout gives the folder that holds a git repository at a ref, which may be "".
-	Checkout(ctx context.Context, repository, ref string) (dir string, err error)
-	// File gives what is at a URL.
-	File(ctx context.Context, address string) (*File, error)
+// MayRead reports, without rendering, whether a file is among its sources or those of the objects that it consults.
+func (t *Target) MayRead(path string) bool { return t.Sources.Has(path) || t.IsSteeredBy(path) }
+
+// IsSteeredBy reports whether a file is among the latter.
+func (t *Target) IsSteeredBy(path string) bool {
+	return slices.ContainsFunc(t.Consults, func(k Known) bool { return k.MayRead(path) })
 }
 
-// NeedsOnline ends the message of a failure that --online would prevent.
-const NeedsOnline = finding.NeedsOnline
-
-// Output is what came of rendering a target.
-type Output struct {
-	Documents []Rendered
-	// Covers has the absolute paths of the files that are judged through this output, and not alone.
-	Covers []string
-	// Failure is set where there are no documents for a reason.
-	Failure *Failure
-	// Unread says, for each part of the home file that gives no document, why that is.
-	Unread []string
-	// Objections counts what the real tool would refuse in the sources, though there are documents.
-	Objections int
-	// Stages has the tracer of each tool that had a part in it.
-	Stages []Tracer
-	// Uses has the objects of other targets that say what this one is.
-	Uses []Use
-	// Gap is set where some values cannot be known.
-	Gap *Gap
-	// Release is set where a chart allows only another than the session's guess.
-	Release schema.Release
-	Tracer
-
-	// Mutex guards the tracers, since other targets trace through this output too.
-	sync.Mutex
-	objects parallel.Memo[int, Value]
-}
-
-// Use is an object as it was for a render.
-type Use struct {
-	Ref
-	Value
-}
-
-// Gap is some values that cannot be known.
-type Gap struct {
-	Why string
-	// Spares reports whether a fault at a place is one whatever those values are.
-	Spares func(Spot) bool
-}
-
-// HangsOn reports whether values that cannot be known may mend or change what is at a place. The gap may be nil.
-func (g *Gap) HangsOn(at Spot) bool { return g != nil && !g.Spares(at) }
-
-// LeaveOpen takes each "${…}" in the documents for a value that cannot be known.
-func (o *Output) LeaveOpen() {
-	for i := range o.Documents {
-		o.Documents[i].HasUnknowns = strings.Contains(o.Documents[i].Text, "${")
+// PartsOf gives the text of a source that it reads itself, and not through another target's objects.
+func (t *Target) PartsOf(files *Files, source *File) []Spot {
+	switch {
+	case t.OwnParts != nil && source.Path == t.Home():
+		return t.OwnParts(files)
+	case t.Sources.Has(source.Home().Path):
+		return []Spot{source.All()}
 	}
+	return nil
 }
 
-// Route is a document's way to the server.
-type Route uint8
-
-const (
-	// ViaKubectl stands for every client that sends what is written.
-	ViaKubectl Route = iota
-	// ViaProvider is a kubernetes_manifest in HCL's own syntax, and ViaYAMLDecode one in YAML.
-	ViaProvider
-	ViaYAMLDecode
-)
-
-// Rendered is one document of an output.
-type Rendered struct {
-	Text string
-	// From is the file that it mostly comes from.
-	From *File
-	// SchemaOnly is set on a CRD that is checked elsewhere, or is somebody else's.
-	SchemaOnly bool
-	// HasUnknowns is set where each "${…}" in the text stands for a value that cannot be known.
-	HasUnknowns bool
-	Via         Route
-	// Computed has the paths in which Terraform lets the server change anything.
-	Computed []string
-	// Reads, if set, narrows the target's MayRead to the sources of this document.
-	Reads func(path string) bool
+// Consult adds an object, and gives its index.
+func (t *Target) Consult(object Known) int {
+	t.Consults = append(t.Consults, object)
+	return len(t.Consults) - 1
 }
 
-// Tracer leads from an output back to its sources. It is not safe for concurrent use.
-type Tracer interface {
-	Trace(Fault) Origin
-	Secrets() Secrets
+// GiveUp makes the target one that always fails.
+func (t *Target) GiveUp(failure *Failure) *Target {
+	t.Build = func(*Session, []Value) (*Output, error) { return new(*failure).Output(), nil }
+	return t
 }
 
-// Fault is a place in an output that something is wrong with.
-type Fault struct {
-	// Index is that of the rendered document, and Document is its tree.
-	Index    int
-	Document *syntax.Document
-	Node     *syntax.Node
-	// Missing has the keys from Node down to a field that is absent.
-	Missing []string
-	// Start and End are the text that a finding would point at.
-	Start, End int
-	// Intents would repair the output, and Edits is the same as text. Description says it in short.
-	Intents     []edit.Intent
-	Edits       []edit.Edit
-	Description string
-	// TakesEmptyText is as in rule.Fix.
-	TakesEmptyText bool
-}
+// Leave is GiveUp for what is not here, or must not run.
+func (t *Target) Leave(why string) *Target { return t.GiveUp(FailHarmlessly(Unavailable, t.At, why)) }
 
-// FaultAt is a fault without a repair.
-func FaultAt(index int, doc *syntax.Document, n *syntax.Node) Fault {
-	start, end := doc.Extent(n)
-	return Fault{Index: index, Document: doc, Node: n, Start: start, End: end}
-}
-
-// Origin is where a part of an output comes from.
-type Origin struct {
-	// At is where a person would edit, unless one of the repairs says otherwise.
-	At Spot
-	// Written is the value at that place, if it is one.
-	Written Value
-	Related []Related
-	// Cause says how the fault comes about on its way, where the source looks right.
-	Cause string
-	// Repairs are the ways that might work, the best first. Only rendering again can tell.
-	Repairs []Repair
-}
-
-// Related is another place on the way.
-type Related struct {
-	Spot
-	Message string
-}
-
-// Repair is a change to the sources, with all that it may change in the output.
-type Repair struct {
-	At          Spot
-	Description string
-	// Unsafe is set where it is a guess even though the repair of the output is none.
-	Unsafe bool
-	Edits  []Edit
-	// Intents are on the tree of the fault's document.
-	Intents  []edit.Intent
-	Respells Respelling
-}
-
-// Respelling lets any string of an output have a new text in the place of an old one.
-type Respelling struct{ Old, New string }
-
-// Brancher is the tracer of a tool whose sources have branches, of which a render sees only some.
-type Brancher interface {
-	// Branches lists those that print or test what some edits change. The other is the same stage after them.
-	Branches(edits []Edit, after Tracer) []Branch
-}
-
-// Branch is one that a change would reach with other values.
-type Branch struct {
-	BranchID
-	// WasSeen reports whether this render has shown what comes of the change there. It may render again.
-	WasSeen func() bool
-}
-
-// BranchID is the same for all targets that have that branch.
-type BranchID struct {
-	// Changed is the text that the edits touch.
-	Changed Spot
-	// At is the branch, and Through the action that includes it, if any.
-	At, Through Spot
-	// Way tells apart the ways through one place.
-	Way int
-}
-
-// Public gives an address without its scheme, and without what may be a password or a token.
-func Public(address string) string {
-	address, _, _ = strings.Cut(address, "?")
-	if _, rest, hasScheme := strings.Cut(address, "://"); hasScheme {
-		address = rest
+func (t *Target) render(s *Session) (*Output, error) {
+	objects := make([]Value, len(t.Consults))
+	uses := make([]Use, len(t.Consults))
+	for i, known := range t.Consults {
+		object, err := s.Object(known.Ref)
+		if err != nil {
+			return nil, err
+		}
+		if object.Node == nil {
+			return Fail(Unavailable, t.At, "the "+known.Head.Kind+" that it depends on is no longer there").Output(), nil
+		}
+		objects[i], uses[i] = object, Use{known.Ref, object}
 	}
-	return strings.TrimLeft(address[strings.LastIndexByte(strings.Split(address, "/")[0], '@')+1:], "/")
+	output, err := t.Build(s, objects)
+	if err == nil {
+		output.Uses = uses
+	}
+	return output, err
 }

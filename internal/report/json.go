@@ -83,7 +83,7 @@ func (r *Report) json(out *bufio.Writer) error {
 		report.Findings[i] = jsonFindingOf(&r.Findings[i])
 	}
 	for i, u := range r.Unchecked {
-		report.Unchecked[i] = jsonUnchecked(u)
+		report.Unchecked[i] = jsonUnchecked{u.File, u.Reason, u.Message}
 	}
 	return writeJSON(out, report)
 }

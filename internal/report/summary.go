@@ -111,12 +111,7 @@ func (r *Report) leftOut() string {
 	for _, u := range r.Unchecked {
 		counts[u.Reason]++
 	}
-	strays := r.countUnchecked(finding.NotDeployed)
-	counts[finding.NotRendered] -= strays
 	var parts []string
-	if strays > 0 {
-		parts = append(parts, rule.Plural(strays, "file")+" that no kustomization lists")
-	}
 	add := func(reason finding.Reason, noun, rest string) {
 		if counts[reason] > 0 {
 			parts = append(parts, rule.Plural(counts[reason], noun)+rest)
@@ -124,6 +119,9 @@ func (r *Report) leftOut() string {
 	}
 	add(finding.NotRendered, "target", " not rendered")
 	add(finding.NotCompared, "target", " not compared")
+	if spare := counts[finding.Spare]; spare > 0 {
+		parts = append(parts, fmt.Sprintf("%d spare, which nothing deploys", spare))
+	}
 	add(finding.Template, "template", "")
 	add(finding.Ignored, "ignored path", "")
 	add(finding.Foreign, "file", " of other tools")

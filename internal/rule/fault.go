@@ -47,6 +47,9 @@ type Fault struct {
 	Fix     *Fix
 }
 
+// IsAbsence reports whether the fault is that something is not there.
+func (f *Fault) IsAbsence() bool { return f.Rule == Required || f.Missing != nil }
+
 // Related is a second place that a fault is about.
 type Related struct {
 	Node    *syntax.Node

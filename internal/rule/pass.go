@@ -35,6 +35,8 @@ type Log struct {
 	// Room is the most faults that are kept. Past it, Overflowed is set.
 	Room       int
 	Overflowed bool
+	// HasTimedOut is set where a rule was given up, so that another run may find more.
+	HasTimedOut bool
 }
 
 // Run lets a pass judge a subject.

@@ -60,6 +60,8 @@ type Earlier struct {
 	Node *syntax.Node
 	// IsStored is set where it comes from a cluster, and so has what the server and the controllers have added.
 	IsStored bool
+	// Resource, if set, gives the schema of then, whose defaults the server has stored. It may give nil.
+	Resource func() *schema.Resource
 }
 
 // Report adds a fault at n. The result is valid until the next report.
@@ -79,6 +81,9 @@ func (s *Subject) MayReshape() bool { return s.Form == Object && !s.Wire }
 
 // LeaveUnread says that no rule has looked into a value, so that an anchor in it may change with a fix elsewhere.
 func (s *Subject) LeaveUnread(n *syntax.Node) { s.log.Unread = append(s.log.Unread, n) }
+
+// TimeOut says that a rule was given up for the time that it took.
+func (s *Subject) TimeOut() { s.log.HasTimedOut = true }
 
 // Errorf reports something that the server refuses.
 func (s *Subject) Errorf(r *Rule, n *syntax.Node, format string, args ...any) *Fault {

@@ -2,34 +2,49 @@ package schema
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// Catalog holds the schemas of custom resources. It is safe for concurrent
-// use, and its zero value is empty and ready.
+// Catalog holds the schemas of custom resources. It is safe for concurrent use, and its zero value is empty and ready.
+// It takes a kind from the first of these that has it: the CRDs that were added, Finds, Parent and Fallback.
 type Catalog struct {
-	// Fallback is asked once for each kind that no added CRD defines. It returns a
-	// CRD, a JSON Schema or an OpenAPI v3 document, as JSON, or nil if it has none.
+	// Finds gives the text of a CRD, or "".
+	Finds  func(GroupKind) (string, error)
+	Parent *Catalog
+	// Fallback returns a CRD, a JSON Schema or an OpenAPI v3 document, as JSON, or nil if it has none.
 	Fallback func(group, version, kind string) ([]byte, error)
 
-	// Parent, if set, answers for the kinds that no added CRD defines.
-	Parent *Catalog
-
-	mutex sync.RWMutex
-	// crds is by group and kind.
-	crds    map[kindID]Definition
-	lookups map[lookup]func() (Custom, error)
+	mutex   sync.RWMutex
+	crds    map[GroupKind]Definition
+	lookups map[TypeName]*lookup
+	// compiled is used in the topmost parent, so that catalogs with the same CRD share its schema.
+	compiled parallel.Memo[compilation, Custom]
 }
+
+// GroupKind is what a CRD defines.
+type GroupKind struct{ Group, Kind string }
+
+// TypeName is what an object says it is.
+type TypeName struct{ APIVersion, Kind string }
 
 // maxLookups bounds what inputs with made-up kinds can cost a long-lived catalog.
 const maxLookups = 1 << 14
 
 type lookup struct {
+	source    func() (string, error)
+	byRelease parallel.Memo[Release, Custom]
+}
+
+type compilation struct {
+	TypeName
 	release Release
-	kindID
+	source  string
 }
 
 // Custom is what a catalog knows of a kind in one API version.
@@ -40,81 +55,24 @@ type Custom struct {
 	Served  []string
 }
 
-// Definition is a CRD that is read no further until its kind is met.
-type Definition struct {
-	Group, Kind string
-	// Versions are those that are served.
-	Versions []string
-	// Text is its YAML or JSON.
-	Text string
-}
-
-// Define reads the head of a CRD. It fails for one that could define nothing.
-func Define(doc *syntax.Document, crd *syntax.Node) (d Definition, ok bool) {
-	spec := crd.Get("spec")
-	d.Group, d.Kind = strings.Clone(spec.Get("group").Str()), strings.Clone(spec.At("names", "kind").Str())
-	for version := range spec.Get("versions").Children() {
-		if isServed(version) {
-			d.Versions = append(d.Versions, strings.Clone(version.Get("name").Str()))
-		}
-	}
-	if crd == doc.Root && !doc.JSON {
-		d.Text = strings.Clone(doc.Text)
-	} else if json, err := crd.AppendJSON(nil); err == nil { // the check reports what JSON lacks
-		d.Text = string(json)
-	}
-	return d, d.Group != "" && d.Kind != "" && spec.Get("versions").Type() == syntax.List
-}
-
-func isServed(version *syntax.Node) bool {
-	flag := version.Get("served")
-	return flag.True() || flag.Str() == "true"
-}
-
-// JSON gives "" where the text has no such form.
-func (d Definition) JSON() string {
-	doc := new(syntax.Parser).JSON(d.Text)
-	if doc.Err == nil || d.Text == "" {
-		return d.Text
-	}
-	json, err := (&syntax.Parser{FinalBreak: true}).YAML(d.Text).Root.AppendJSON(nil)
-	if err != nil {
-		return ""
-	}
-	return string(json)
-}
-
 // Add takes CRDs. Each replaces an earlier one for its kind.
 func (c *Catalog) Add(crds ...Definition) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for _, crd := range crds {
 		if c.crds == nil {
-			c.crds = map[kindID]Definition{}
+			c.crds = map[GroupKind]Definition{}
 		}
-		c.crds[kindID{crd.Group, crd.Kind}] = crd
+		c.crds[crd.GroupKind] = crd
 		c.lookups = nil
 	}
 }
 
-// Has reports whether the catalog has this very CRD for its kind, and whether it has any.
-func (c *Catalog) Has(crd Definition) (same, hasKind bool) {
+// Definitions lists the CRDs that were added.
+func (c *Catalog) Definitions() []Definition {
 	c.mutex.RLock()
 	defer c.mutex.RUnlock()
-	own, hasKind := c.crds[kindID{crd.Group, crd.Kind}]
-	return own.Text == crd.Text, hasKind
-}
-
-// APIVersions lists names such as "example.com/v1" and "example.com/v1/Widget" for the added CRDs.
-func (c *Catalog) APIVersions() (names []string) {
-	c.mutex.RLock()
-	defer c.mutex.RUnlock()
-	for _, crd := range c.crds {
-		for _, version := range crd.Versions {
-			names = append(names, crd.Group+"/"+version, crd.Group+"/"+version+"/"+crd.Kind)
-		}
-	}
-	return names
+	return slices.Collect(maps.Values(c.crds))
 }
 
 // Find looks for a custom kind. A nil catalog has none.
@@ -122,98 +80,73 @@ func (c *Catalog) Find(r Release, apiVersion, kind string) (Custom, error) {
 	if c == nil {
 		return Custom{}, nil
 	}
-	c.mutex.RLock()
-	load := c.lookups[lookup{r, kindID{apiVersion, kind}}]
-	c.mutex.RUnlock()
-	if load == nil {
-		load = c.loader(r, strings.Clone(apiVersion), strings.Clone(kind))
-	}
-	return load()
+	l := c.lookup(TypeName{apiVersion, kind})
+	return l.byRelease.Get(r, func() (Custom, error) {
+		source, err := l.source()
+		if source == "" || err != nil {
+			return Custom{}, err
+		}
+		top, name := c, TypeName{strings.Clone(apiVersion), strings.Clone(kind)}
+		for top.Parent != nil {
+			top = top.Parent
+		}
+		compile := func() (Custom, error) {
+			group, version := SplitAPIVersion(name.APIVersion)
+			return r.Compile(asJSON(source), group, version, name.Kind)
+		}
+		return top.compiled.Get(compilation{name, r, source}, compile)
+	})
 }
 
-func (c *Catalog) loader(r Release, apiVersion, kind string) func() (Custom, error) {
+// Source gives the text that Find goes by, or "".
+func (c *Catalog) Source(name TypeName) (string, error) { return c.lookup(name).source() }
+
+// Asked lists what was looked for, in no order.
+func (c *Catalog) Asked() []TypeName {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	return slices.Collect(maps.Keys(c.lookups))
+}
+
+func (c *Catalog) lookup(name TypeName) *lookup {
+	c.mutex.RLock()
+	known := c.lookups[name]
+	c.mutex.RUnlock()
+	if known != nil {
+		return known
+	}
+
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	key := lookup{r, kindID{apiVersion, kind}}
 	if c.lookups == nil || len(c.lookups) >= maxLookups {
-		c.lookups = map[lookup]func() (Custom, error){}
+		c.lookups = map[TypeName]*lookup{}
 	}
-	if c.lookups[key] == nil {
-		group, version := SplitAPIVersion(apiVersion)
-		crd := c.crds[kindID{group, kind}]
-		c.lookups[key] = sync.OnceValues(func() (Custom, error) {
-			source := crd.JSON()
-			if source == "" && c.Parent != nil {
-				return c.Parent.Find(r, apiVersion, kind)
-			}
-			if source == "" && c.Fallback != nil {
-				found, err := c.Fallback(group, version, kind)
-				source = string(found)
-				if err != nil {
-					return Custom{}, err
-				}
-			}
-			return r.Compile(source, group, version, kind)
-		})
+	if c.lookups[name] == nil {
+		own := TypeName{strings.Clone(name.APIVersion), strings.Clone(name.Kind)}
+		c.lookups[own] = &lookup{source: sync.OnceValues(func() (string, error) { return c.search(own) })}
 	}
-	return c.lookups[key]
+	return c.lookups[name]
 }
 
-// Compile finds a kind in JSON that is a CRD, an OpenAPI v3 document or a JSON Schema.
-func (r Release) Compile(source, group, version, kind string) (Custom, error) {
-	if source == "" {
-		return Custom{}, nil
+func (c *Catalog) search(name TypeName) (source string, err error) {
+	group, version := SplitAPIVersion(name.APIVersion)
+	c.mutex.RLock()
+	source = c.crds[GroupKind{group, name.Kind}].Text
+	c.mutex.RUnlock()
+	if source == "" && c.Finds != nil {
+		source, err = c.Finds(GroupKind{group, name.Kind})
 	}
-	doc := new(syntax.Parser).JSON(source)
-	if doc.Err != nil {
-		return Custom{}, fmt.Errorf("the schema of %s is no JSON: %w", kind, doc.Err)
-	}
-	resource := &Resource{Group: group, Version: version, Kind: kind, ScopeUnknown: true}
-	c := compiler{document: doc.Root, objectMeta: r.ObjectMeta(), prunes: true}
-	found, root := Custom{}, doc.Root
 	switch {
-	case root.Get("kind").Str() == "CustomResourceDefinition" || root.At("spec", "names") != nil:
-		found.Defined = true
-		root, found.Served = resource.fromCRD(root.Get("spec"))
-	case root.Get("openapi") != nil:
-		root, resource.IgnoresStatus = resource.fromOpenAPI(root), true
-	default:
-		c.prunes = false
-	}
-	if root != nil {
-		resource.Type, found.Resource = c.root(root), resource
-		if text := doc.Source(root); strings.Contains(text, `"x-kubernetes-validations"`) {
-			resource.CEL = text
+	case source != "" || err != nil:
+		return source, err
+	case c.Parent != nil:
+		return c.Parent.Source(name)
+	case c.Fallback != nil:
+		found, err := c.Fallback(group, version, name.Kind)
+		if json := new(syntax.Parser).JSON(string(found)); found != nil && json.Err != nil {
+			return "", fmt.Errorf("the schema of %s is no JSON: %w", name.Kind, json.Err)
 		}
+		return string(found), err
 	}
-	return found, nil
-}
-
-// fromCRD fills in what a CRD says besides the schema, and returns that if the version is served.
-func (r *Resource) fromCRD(spec *syntax.Node) (root *syntax.Node, served []string) {
-	r.Plural = spec.At("names", "plural").Str()
-	r.Namespaced, r.ScopeUnknown = spec.Get("scope").Str() != "Cluster", false
-	for version := range spec.Get("versions").Children() {
-		if !isServed(version) {
-			continue
-		}
-		name := version.Get("name").Str()
-		served = append(served, name)
-		if name == r.Version {
-			root = version.At("schema", "openAPIV3Schema")
-			r.IgnoresStatus = version.At("subresources", "status").IsSet()
-		}
-	}
-	return root, served
-}
-
-func (r *Resource) fromOpenAPI(document *syntax.Node) *syntax.Node {
-	for root := range document.At("components", "schemas").Children() {
-		for id := range root.Get("x-kubernetes-group-version-kind").Children() {
-			if id.Get("group").Str() == r.Group && id.Get("version").Str() == r.Version && id.Get("kind").Str() == r.Kind {
-				return root
-			}
-		}
-	}
-	return nil
+	return "", nil
 }

@@ -157,3 +157,11 @@ func (t *Type) releasesOf(field string) releaseSet {
 	}
 	return releases
 }
+
+// Version is the release to check against, with the reason that it was chosen.
+type Version struct {
+	Release Release
+	Why     string
+	// IsNamed is set where the user or a cluster has said so, and it is not just our guess.
+	IsNamed bool
+}

@@ -9,22 +9,18 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/render"
 	ourhelm "github.com/kubetrue/kubetrue/internal/render/helm"
-	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/settings"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
 func TestObjectsAreHelms(t *testing.T) {
-	session := &render.Session{
-		Context: t.Context(), Files: render.NewFiles(new(disk.FS)), Pool: sandbox.NewPool(),
-		Release: 34, IsReleaseNamed: true, APIVersions: func(schema.Release) []string { return common.DefaultVersionSet },
-		Abort: func(err error) { t.Error(err) },
-	}
-	defer session.Pool.Close()
+	session := tools.Session(t, func(schema.Release) []string { return common.DefaultVersionSet })
 	var targets, same, random int
 	for _, chart := range charts(t) {
 		sets := [][]string{nil}
@@ -61,7 +57,7 @@ func TestObjectsAreHelms(t *testing.T) {
 }
 
 func renderObjects(t *testing.T, session *render.Session, chart string, values []string) []string {
-	output, err := (&ourhelm.Target{Path: chart, ValueFiles: values}).Render(session)
+	output, err := ourhelm.Install{Job: ourhelm.Job{Path: chart}, ValueFiles: values}.Target(session.Files, chart).Build(session, nil)
 	if err != nil || output.Failure != nil {
 		t.Fatalf("%s %v: %v %+v", chart, values, err, output)
 	}
@@ -105,9 +101,11 @@ func TestHelmignoreIsReadAsHelmReadsIt(t *testing.T) {
 	}
 }
 
+var uncached = settings.Options{KubeVersion: version, Cache: cache.Off}
+
 func TestACleanChartIsRenderedOnce(t *testing.T) {
-	chart, _ := filepath.Abs("testdata/shop")
-	p, err := project.Open(new(disk.FS), project.Options{KubeVersion: version}, []string{chart})
+	chart := filepath.Join(tools.Copy(t, "testdata"), "shop")
+	p, err := project.Open(disk.WorkingTree(), project.Options{Options: uncached}, []string{chart})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,7 +117,7 @@ func TestACleanChartIsRenderedOnce(t *testing.T) {
 
 func TestAThousandFaultyValuesTakeFewRenders(t *testing.T) {
 	chart := tools.FaultyChart(t, 1000)
-	p, err := project.Open(new(disk.FS), project.Options{KubeVersion: version, Mode: project.Write}, []string{chart})
+	p, err := project.Open(disk.WorkingTree(), project.Options{Options: uncached, Mode: project.Write}, []string{chart})
 	if err != nil {
 		t.Fatal(err)
 	}

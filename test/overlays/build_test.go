@@ -6,20 +6,15 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize"
-	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/test/tools"
 )
 
 // buildable gives each folder that we can build, with the files that it reads. The real kustomize would go online for the others.
 func buildable(t *testing.T, root string) (outputs map[string]*render.Output) {
-	session := &render.Session{
-		Context: t.Context(), Files: render.NewFiles(new(disk.FS)), Pool: sandbox.NewPool(),
-		Release: 34, IsReleaseNamed: true, APIVersions: schema.Release.APIVersions, Abort: func(err error) { t.Error(err) },
-	}
-	defer session.Pool.Close()
+	session := tools.Session(t, schema.Release.APIVersions)
 	outputs = map[string]*render.Output{}
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !slices.Contains(kustomize.FileNames, entry.Name()) {

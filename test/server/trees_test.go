@@ -85,7 +85,7 @@ func holdTree(t *testing.T, dir string) {
 	}
 	map[string]func(){
 		"clean": c.isClean, "reported": c.isReported, "fixed": c.isRepaired, "repairable": c.isRepaired,
-		"fails": c.fails, "unharmed": c.isUnharmed, "hidden": c.isHidden,
+		"fails": c.fails, "unharmed": c.isUnharmed, "hidden": c.isHidden, "tolerated": c.isTolerated,
 	}[c.Expect]()
 }
 
@@ -106,13 +106,22 @@ func (c tree) isClean() {
 	if outcome := c.run("check", "--fail-on", "warning"); outcome.Status != 0 {
 		c.Error(outcome)
 	}
+	before := filesOf(c.T, c.dir)
 	c.run("fix", "--unsafe")
-	wantSame(c.T, filesOf(c.T, c.dir), filesOf(c.T, c.original))
+	wantSame(c.T, filesOf(c.T, c.dir), before)
 }
 
 func (c tree) isReported() {
 	c.wantFinding("error", "warning")
 	c.run("fix")
+	wantSame(c.T, filesOf(c.T, c.dir), filesOf(c.T, c.original))
+}
+
+func (c tree) isTolerated() {
+	if outcome := c.run("check"); outcome.Status != 0 {
+		c.Error(outcome)
+	}
+	c.run("fix", "--unsafe")
 	wantSame(c.T, filesOf(c.T, c.dir), filesOf(c.T, c.original))
 }
 

@@ -10,8 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/project"
+	"github.com/kubetrue/kubetrue/internal/settings"
+	"github.com/kubetrue/kubetrue/internal/workspace"
 )
 
 func FuzzTemplates(f *testing.F) {
@@ -37,8 +40,8 @@ func fuzz(f *testing.F, sampleName string, names ...string) {
 		}
 	}
 	dir := others.write(f)
-	workspace := project.NewWorkspace(project.Options{KubeVersion: version}, nil)
-	f.Cleanup(workspace.Close)
+	editor := workspace.New(project.Options{Options: settings.Options{KubeVersion: version, Cache: cache.Off}}, nil)
+	f.Cleanup(editor.Close)
 	for i, name := range names {
 		f.Add(uint8(i), s.faulty[name], uint64(0))
 		f.Add(uint8(i), s.faulty[name], uint64(1000))
@@ -48,12 +51,12 @@ func fuzz(f *testing.F, sampleName string, names ...string) {
 		ctx, cancel := context.WithTimeout(t.Context(), 8*time.Second)
 		defer cancel()
 		name := names[int(number)%len(names)]
-		texts := project.Texts{}
+		texts := workspace.Texts{}
 		for each, text := range others.with(name, shaken(text, seed)) {
 			texts[filepath.Join(dir, each)] = text
 		}
-		workspace.Forget()
-		trial{t, ctx, workspace, filepath.Join(dir, name)}.keepsPromises(texts)
+		editor.Forget()
+		trial{t, ctx, editor, filepath.Join(dir, name)}.keepsPromises(texts)
 	})
 }
 
@@ -83,11 +86,11 @@ func shaken(text string, seed uint64) string {
 type trial struct {
 	*testing.T
 	context   context.Context
-	workspace *project.Workspace
+	workspace *workspace.Workspace
 	path      string
 }
 
-func (t trial) keepsPromises(texts project.Texts) {
+func (t trial) keepsPromises(texts workspace.Texts) {
 	before := t.check(texts)
 	fixed := t.fix(texts)
 	if len(fixed) == 0 {
@@ -117,7 +120,7 @@ func isBroken(findings []finding.Finding) bool {
 	return slices.ContainsFunc(findings, stopsTheTool)
 }
 
-func (t trial) check(texts project.Texts) []finding.Finding {
+func (t trial) check(texts workspace.Texts) []finding.Finding {
 	findings, err := t.workspace.Check(t.context, texts, t.path)
 	t.wantNoError(err)
 	for _, f := range findings {
@@ -143,7 +146,7 @@ func (t trial) wantTrueTrace(text string, f finding.Finding) {
 	}
 }
 
-func (t trial) fix(texts project.Texts) project.Texts {
+func (t trial) fix(texts workspace.Texts) workspace.Texts {
 	fixed, err := t.workspace.Fix(t.context, texts, t.path)
 	t.wantNoError(err)
 	return fixed

@@ -11,10 +11,13 @@ import (
 	"testing"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/project"
+	"github.com/kubetrue/kubetrue/internal/settings"
 	"github.com/kubetrue/kubetrue/test/tools"
-	"github.com/rogpeppe/go-internal/txtar"
 )
 
 const version = "1.34"
@@ -85,7 +88,7 @@ func (f files) wantIn(t *testing.T, dir, situation string) {
 
 func run(t *testing.T, mode project.Mode, dir string) project.Result {
 	t.Helper()
-	p, err := project.Open(new(disk.FS), project.Options{Mode: mode, KubeVersion: version}, []string{dir})
+	p, err := project.Open(disk.WorkingTree(), project.Options{Mode: mode, Options: settings.Options{KubeVersion: version, Cache: cache.Off}}, []string{dir})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,6 +19,11 @@ func IsApplication(head render.Head) bool {
 	return head.Kind == "Application" && head.Group() == "argoproj.io"
 }
 
+// IsApplicationSet is the same for the kind that makes Applications.
+func IsApplicationSet(head render.Head) bool {
+	return head.Kind == "ApplicationSet" && head.Group() == "argoproj.io"
+}
+
 func sourcesOf(application render.Value) []render.Value {
 	spec := application.Field("spec")
 	if sources := slices.Collect(spec.Field("sources").Items()); sources != nil || !spec.Get("source").IsSet() {
@@ -27,64 +32,71 @@ func sourcesOf(application render.Value) []render.Value {
 	return []render.Value{spec.Field("source")}
 }
 
-// Application plans a target for each source that has to be rendered. The files of a plain folder are deployed as they are, and so are judged alone.
-func Application(p render.Pointer) (recipes []*render.Recipe) {
+// Application plans a target for each source.
+func Application(p render.Pointer) (targets []*render.Target) {
 	sources := sourcesOf(p.Value)
 	for number, source := range sources {
-		recipe := plan(p, source, number)
-		if recipe == nil {
+		target := plan(p, source, number)
+		if target == nil {
 			continue
 		}
+		target.ID.Part = number
 		if len(sources) > 1 {
-			recipe.Label += fmt.Sprintf(", source %d", number+1)
+			target.Label += fmt.Sprintf(", source %d", number+1)
 		}
-		recipes = append(recipes, recipe)
+		targets = append(targets, target)
 	}
-	return recipes
+	return targets
 }
 
-func plan(p render.Pointer, source render.Value, number int) *render.Recipe {
+func plan(p render.Pointer, source render.Value, number int) *render.Target {
 	url, name := source.Get("repoURL").Str(), source.Get("path").Str()
 	if url == "" || source.Get("chart") == nil && source.Get("path") == nil {
 		return nil // a patch, or a source that only lends its files
 	}
-	recipe := p.Recipe(source.FieldOrSelf("chart").FieldOrSelf("path"))
+	target := p.Target(render.ArgoCD, source.FieldOrSelf("chart").FieldOrSelf("path"))
 	destination := p.At("spec", "destination")
-	recipe.Namespace = destination.Get("namespace").Str()
-	recipe.Cluster = cmp.Or(destination.Get("server"), destination.Get("name")).Str()
-	recipe.Replaces = replaces(p.Value)
+	target.Deployer.Namespace = destination.Get("namespace").Str()
+	target.Deployer.Destination = destinationOf(destination)
+	target.Deployer.Replaces = replaces(p.Value)
 	// At another revision, the files may be others than those at hand.
 	if revision := source.Get("targetRevision").Str(); source.Get("path") != nil {
-		p.IsLoose = p.IsLoose || !slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
+		p.MayDiffer = p.MayDiffer || !slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
 	}
-	c := &chart{Pointer: p, recipe: recipe, number: number}
+	c := &chart{Pointer: p, target: target, number: number}
 	if source.Get("chart").Str() != "" || strings.HasPrefix(url, "oci://") {
 		return c.planRemote(source)
 	}
-	dir, failure := p.Locate(name, p.OwnerOf(url), recipe.At)
+	dir, failure := p.Locate(name, p.OwnerOf(url), target.At)
 	switch {
 	case failure != nil:
-		return recipe.GiveUp(failure)
+		return target.GiveUp(failure)
 	case source.Get("plugin").IsSet():
 		entries, _ := p.Files.List(dir) // only to spare them the checks that the plugin may make wrong
 		for _, entry := range entries {
-			recipe.Deploy(filepath.Join(dir, entry.Name()))
+			target.Sources.Add(filepath.Join(dir, entry.Name()))
 		}
-		return recipe.Leave("it needs a plugin, and those are never run")
+		return target.Leave("it needs a plugin, and those are never run")
 	case source.Get("directory").IsSet():
 	case helm.IsChart(p.Files, dir) && !source.Get("kustomize").IsSet():
 		return c.planLocal(source, dir)
 	case kustomize.FileIn(p.Files, dir) != "":
-		jobOf(source, dir, p.Root()).Plan(p.Files, recipe)
-		recipe.Run = func(s *render.Session, objects []render.Value) (*render.Output, error) {
+		jobOf(source, dir, p.Root()).Plan(p.Files, &target.Sources)
+		target.Build = func(s *render.Session, objects []render.Value) (*render.Output, error) {
 			return jobOf(sourcesOf(objects[0])[number], dir, p.Root()).Render(s)
 		}
-		return recipe
+		return target
 	}
-	if recipe.Replaces {
-		p.NoteReplaced(dir)
+	return planFolder(p, target, dir, source.Field("directory"))
+}
+
+// destinationOf gives "" for the cluster that Argo CD runs in.
+func destinationOf(destination *syntax.Node) string {
+	name := strings.TrimSuffix(cmp.Or(destination.Get("server").Str(), destination.Get("name").Str()), "/")
+	if name == "in-cluster" || strings.HasPrefix(name, "https://kubernetes.default.svc") {
+		return ""
 	}
-	return nil
+	return name
 }
 
 func replaces(application render.Value) bool {

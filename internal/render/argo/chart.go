@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
@@ -14,7 +15,7 @@ import (
 // chart is what stays the same of a source that Helm renders.
 type chart struct {
 	render.Pointer
-	recipe *render.Recipe
+	target *render.Target
 	// number is that of the source.
 	number     int
 	job        helm.Job
@@ -23,23 +24,24 @@ type chart struct {
 	doubt string
 }
 
-func (c *chart) planRemote(source render.Value) *render.Recipe {
+func (c *chart) planRemote(source render.Value) *render.Target {
 	url := source.Get("repoURL").Str()
 	if !strings.Contains(url, "://") {
 		url = "oci://" + url
 	}
 	c.job.Remote = &helm.Remote{Repository: url, Name: source.Get("chart").Str(), Version: source.Get("targetRevision").Str()}
+	c.target.Sources.HasRemote = true
 	return c.plan(source)
 }
 
-func (c *chart) planLocal(source render.Value, dir string) *render.Recipe {
-	c.job.Path, c.recipe.Charts = dir, helm.Folders(c.Files, dir)
+func (c *chart) planLocal(source render.Value, dir string) *render.Target {
+	c.job.Path, c.target.Sources.Charts = dir, helm.Folders(c.Files, dir)
 	return c.plan(source)
 }
 
-func (c *chart) plan(source render.Value) *render.Recipe {
+func (c *chart) plan(source render.Value) *render.Target {
 	options := source.Field("helm")
-	if c.IsLoose || c.HasUnknowns || options.Get("fileParameters").IsSet() {
+	if c.MayDiffer || c.HasUnknowns || options.Get("fileParameters").IsSet() {
 		c.doubt = "some of its values are set elsewhere"
 	}
 	for entry := range options.Field("valueFiles").Items() {
@@ -47,15 +49,17 @@ func (c *chart) plan(source render.Value) *render.Recipe {
 		switch {
 		case failure == nil:
 			c.valueFiles = append(c.valueFiles, path)
-			c.recipe.Deploy(path)
-		case failure.Cause != render.Broken || c.IsLoose:
+			c.target.Sources.Add(path)
+		case failure.Cause != render.Broken || c.MayDiffer:
 			c.doubt = "the values in " + rule.Show(entry.Node) + " cannot be read here"
 		case !options.Get("ignoreMissingValueFiles").True():
-			return c.recipe.GiveUp(failure)
+			return c.target.GiveUp(failure)
 		}
 	}
-	c.recipe.Run = c.run
-	return c.recipe
+	isInline := options.Get("parameters").Len() > 0 || options.Get("valuesObject").IsSet() || options.Get("values").Str() != ""
+	c.target.Deployer.AddsValues = isInline || len(c.valueFiles) > 1
+	c.target.Build = c.run
+	return c.target
 }
 
 // locate finds a values file: in another source after a "$name", from the root after a "/", and else from the chart.
@@ -68,14 +72,14 @@ func (c *chart) locate(entry render.Value) (string, *render.Failure) {
 		}
 	}
 	path := filepath.Join(c.job.Path, name)
-	switch exists, isDir := c.Files.Stat(path); {
+	switch {
 	case c.job.Remote != nil || strings.ContainsAny(name, "$:*"):
 		return "", &render.Failure{Cause: render.Unavailable}
 	case ref == "":
 		return c.Locate(rest, render.Ours, at)
 	case !c.Files.Reaches(c.Dir(), path):
 		return "", &render.Failure{Cause: render.Unavailable}
-	case !exists || isDir:
+	case c.Files.Stat(path) != disk.PlainFile:
 		return "", render.Fail(render.Broken, at, rule.Show(entry.Node)+" does not exist")
 	}
 	return path, nil
@@ -123,7 +127,7 @@ func (c *chart) run(s *render.Session, objects []render.Value) (*render.Output, 
 	}
 	output.Covers = append(output.Covers, covers...)
 	if doubt != "" {
-		helm.Doubt(output, c.recipe.Charts, doubt)
+		helm.Doubt(output, c.target.Sources.Charts, doubt)
 	}
 	return output, nil
 }

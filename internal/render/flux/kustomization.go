@@ -2,6 +2,7 @@ package flux
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,39 +15,44 @@ import (
 )
 
 // Kustomization plans the target of one. It gives nil for a mere patch of one.
-func Kustomization(p render.Pointer) *render.Recipe {
+func Kustomization(p render.Pointer) *render.Target {
 	spec := p.Field("spec")
-	if !spec.Get("sourceRef").IsSet() || p.IsLoose && spec.Get("path") == nil {
+	if !spec.Get("sourceRef").IsSet() || p.MayDiffer && spec.Get("path") == nil {
 		return nil
 	}
-	recipe := p.Recipe(spec.FieldOrSelf("path"))
-	recipe.Replaces, recipe.Cluster = spec.Get("force").True(), clusterOf(spec)
-	dir, failure := locate(p, spec.Field("sourceRef"), spec.Get("path").Str(), recipe.At)
+	target := p.Target(render.Flux, spec.FieldOrSelf("path"))
+	target.Deployer.Replaces, target.Deployer.Destination = spec.Get("force").True(), destinationOf(p)
+	dir, failure := locate(p, spec.Field("sourceRef"), spec.Get("path").Str(), target.At)
 	if failure != nil {
-		return recipe.GiveUp(failure)
+		return target.GiveUp(failure)
 	}
-	if _, isDir := p.Files.Stat(dir); !isDir {
-		return recipe.Leave("its path is no folder")
+	if p.Files.Stat(dir) != disk.Folder {
+		return target.Leave("its path is no folder")
 	}
-	b := builder{dir: dir, root: p.Root(), isLoose: p.IsLoose, hasUnknowns: p.HasUnknowns}
+	b := builder{dir: dir, root: p.Root(), mayDiffer: p.MayDiffer, hasUnknowns: p.HasUnknowns}
 	if kustomize.FileIn(p.Files, dir) == "" {
-		b.generated = "[" + strings.Join(resourcesIn(p.Files, dir, ".", disk.IgnoredBelow(cmp.Or(b.root, dir), dir, sourceIgnore)), ",") + "]"
+		b.generated = "[" + strings.Join(resourcesIn(p, dir, ".", p.Files.IgnoredBelow(cmp.Or(b.root, dir), dir, sourceIgnore)), ",") + "]"
 	}
-	b.job(p.Files, p.Value).Plan(p.Files, recipe)
+	b.job(p.Files, p.Value).Plan(p.Files, &target.Sources)
 	for ref := range spec.Field("postBuild", "substituteFrom").Items() {
 		source, isKnown := p.Find(ref.Get("kind").Str(), p.Head.Namespace, ref.Get("name").Str())
 		if isKnown {
-			recipe.Consult(source)
+			target.Consult(source)
 		}
-		b.isOpen = b.isOpen || !isKnown || source.IsLoose
+		b.isOpen = b.isOpen || !isKnown || source.MayDiffer
 	}
-	recipe.Run = b.run
-	return recipe
+	target.Build = b.run
+	return target
 }
 
-// clusterOf gives "" for the one that Flux runs in.
-func clusterOf(spec render.Value) string {
-	return cmp.Or(spec.At("kubeConfig", "secretRef", "name"), spec.At("kubeConfig", "configMapRef", "name")).Str()
+// destinationOf gives "" for the cluster that Flux runs in.
+func destinationOf(p render.Pointer) string {
+	config := p.At("spec", "kubeConfig")
+	name := cmp.Or(config.At("secretRef", "name"), config.At("configMapRef", "name")).Str()
+	if name == "" {
+		return ""
+	}
+	return path.Join(p.Head.Namespace, name)
 }
 
 // builder is what stays the same of a Kustomization's build.
@@ -54,8 +60,8 @@ type builder struct {
 	dir, root string
 	// generated is the list of resources that Flux makes up for a folder without a kustomization.
 	generated string
-	// isLoose is as in render.Known, and isOpen is set where some variables come from what is not here.
-	isLoose, isOpen bool
+	// mayDiffer is as in render.Known, and isOpen is set where some variables come from what is not here.
+	mayDiffer, isOpen bool
 	// hasUnknowns is set where its own settings may bring a variable into any object.
 	hasUnknowns bool
 }
@@ -90,7 +96,7 @@ func (b builder) run(s *render.Session, objects []render.Value) (*render.Output,
 		return output, err
 	}
 	postBuild := objects[0].Field("spec", "postBuild")
-	v := variables{isOpen: b.isOpen || b.isLoose, known: map[string]variable{}}
+	v := variables{isOpen: b.isOpen || b.mayDiffer, known: map[string]variable{}}
 	for _, source := range objects[1:] {
 		v.addFrom(source)
 	}
@@ -100,7 +106,7 @@ func (b builder) run(s *render.Session, objects []render.Value) (*render.Output,
 	if postBuild.IsSet() && (v.isOpen || len(v.known) > 0) {
 		v.substitute(output)
 	}
-	if b.hasUnknowns || b.isLoose && !postBuild.IsSet() {
+	if b.hasUnknowns || b.mayDiffer && !postBuild.IsSet() {
 		output.LeaveOpen()
 	}
 	return output, nil
@@ -108,23 +114,23 @@ func (b builder) run(s *render.Session, objects []render.Value) (*render.Output,
 
 // resourcesIn lists, in quotes, the manifests below a folder, and the folders that have a kustomization of their own.
 // What is plainly no manifest is left out, since a source's own rules may hide it from Flux.
-func resourcesIn(files *render.Files, dir, folder string, ignores disk.Ignorer) (names []string) {
-	const maxDepth = 32
+func resourcesIn(p render.Pointer, dir, folder string, ignores disk.Ignorer) (names []string) {
+	files := p.Files
 	entries, _ := files.List(filepath.Join(dir, folder)) // a closed folder has nothing to deploy
 	for _, entry := range entries {
 		name := filepath.Join(folder, entry.Name())
 		path := filepath.Join(dir, name)
 		isResource := false
 		switch {
-		case strings.HasPrefix(entry.Name(), ".") || ignores.Matches(path, entry.IsDir()):
+		case strings.HasPrefix(entry.Name(), ".") || ignores.Matches(path, entry.IsDir()) || p.IsIgnored(path):
 		case !entry.IsDir():
 			isResource = isManifest(files, path)
-		case disk.IsLink(path) || disk.Exists(filepath.Join(path, helm.ChartFile)):
+		case files.IsLink(path) || files.Exists(filepath.Join(path, helm.ChartFile)):
 		case kustomize.FileIn(files, path) != "":
 			own, err := files.Read(kustomize.FileIn(files, path))
 			isResource = err != nil || !kustomize.IsComponent(own)
-		case strings.Count(name, string(filepath.Separator)) < maxDepth:
-			names = append(names, resourcesIn(files, dir, name, ignores.Into(path))...)
+		default:
+			names = append(names, resourcesIn(p, dir, name, ignores.Into(path))...)
 		}
 		if isResource {
 			names = append(names, syntax.Quote("./"+filepath.ToSlash(name)))

@@ -12,7 +12,7 @@ import (
 // release is what stays the same of a HelmRelease's render.
 type release struct {
 	render.Pointer
-	recipe *render.Recipe
+	target *render.Target
 	chart  helm.Job
 	// valueFiles are in the chart's source. sources has, for each of valuesFrom, its index among the objects that are consulted, or 0.
 	valueFiles []string
@@ -22,23 +22,24 @@ type release struct {
 }
 
 // Release plans the target of a HelmRelease. It gives nil for a mere patch of one.
-func Release(p render.Pointer) *render.Recipe {
+func Release(p render.Pointer) *render.Target {
 	spec := p.Field("spec")
 	name := cmp.Or(spec.At("chart", "spec", "chart"), spec.At("chartRef", "name"))
 	if name == nil {
 		return nil
 	}
-	r := &release{Pointer: p, recipe: p.Recipe(p.Doc.Value(name))}
-	r.recipe.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), p.Head.Namespace)
-	r.recipe.Replaces, r.recipe.Cluster = spec.At("upgrade", "force").True(), clusterOf(spec)
-	if p.IsLoose || p.HasUnknowns {
+	r := &release{Pointer: p, target: p.Target(render.Flux, p.Doc.Value(name))}
+	r.target.Deployer.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), p.Head.Namespace)
+	r.target.Deployer.Replaces, r.target.Deployer.Destination = spec.At("upgrade", "force").True(), destinationOf(p)
+	r.target.Deployer.AddsValues = spec.Get("values").Len() > 0 || spec.Get("valuesFrom").Len() > 0
+	if p.MayDiffer || p.HasUnknowns {
 		r.doubt = "some of its values are set elsewhere"
 	}
 	for ref := range spec.Field("valuesFrom").Items() {
 		index := 0
 		if source, isKnown := p.Find(ref.Get("kind").Str(), p.Head.Namespace, ref.Get("name").Str()); isKnown {
-			index = r.recipe.Consult(source)
-			if source.IsLoose || source.HasUnknowns {
+			index = r.target.Consult(source)
+			if source.MayDiffer || source.HasUnknowns {
 				r.doubt = "some of its values are set elsewhere"
 			}
 		}
@@ -46,14 +47,14 @@ func Release(p render.Pointer) *render.Recipe {
 	}
 	// Only now, since the objects that give values must be hidden also where there is no chart.
 	if failure := r.findChart(spec); failure != nil {
-		return r.recipe.GiveUp(failure)
+		return r.target.GiveUp(failure)
 	}
-	r.recipe.Run = r.run
-	return r.recipe
+	r.target.Build = r.run
+	return r.target
 }
 
 func (r *release) unavailable(why string) *render.Failure {
-	return render.Fail(render.Unavailable, r.recipe.At, why)
+	return render.Fail(render.Unavailable, r.target.At, why)
 }
 
 func (r *release) findChart(spec render.Value) *render.Failure {
@@ -68,7 +69,7 @@ func (r *release) findChart(spec render.Value) *render.Failure {
 	if !isKnown {
 		return r.unavailable("its " + ref.Get("kind").Str() + " is not in this repository")
 	}
-	r.recipe.Consult(source)
+	r.target.Consult(source)
 	if source.Head.Kind == "HelmChart" {
 		return r.findNamed(source.Field("spec"))
 	}
@@ -88,7 +89,7 @@ func (r *release) findNamed(spec render.Value) *render.Failure {
 			continue
 		}
 		r.valueFiles = append(r.valueFiles, path)
-		r.recipe.Deploy(path)
+		r.target.Sources.Add(path)
 	}
 	if !isRemote {
 		return r.findLocal(ref, name)
@@ -97,7 +98,7 @@ func (r *release) findNamed(spec render.Value) *render.Failure {
 	if !isKnown {
 		return r.unavailable("its HelmRepository is not in this repository")
 	}
-	r.recipe.Consult(source)
+	r.target.Consult(source)
 	return r.setRemote(helm.Remote{Repository: source.At("spec", "url").Str(), Name: name, Version: spec.Get("version").Str()})
 }
 
@@ -105,19 +106,19 @@ func (r *release) setRemote(remote helm.Remote) *render.Failure {
 	if strings.Contains(remote.Repository+remote.Name+remote.Version, "${") {
 		return r.unavailable("its chart depends on a variable whose value is not known")
 	}
-	r.chart.Remote = &remote
+	r.chart.Remote, r.target.Sources.HasRemote = &remote, true
 	return nil
 }
 
 func (r *release) findLocal(ref render.Value, name string) (failure *render.Failure) {
-	r.chart.Path, failure = locate(r.Pointer, ref, name, r.recipe.At)
+	r.chart.Path, failure = locate(r.Pointer, ref, name, r.target.At)
 	if failure != nil {
 		return failure
 	}
 	if !helm.IsChart(r.Files, r.chart.Path) {
 		return r.unavailable("its path holds no chart")
 	}
-	r.recipe.Charts = helm.Folders(r.Files, r.chart.Path)
+	r.target.Sources.Charts = helm.Folders(r.Files, r.chart.Path)
 	return nil
 }
 
@@ -127,15 +128,15 @@ func (r *release) run(s *render.Session, objects []render.Value) (*render.Output
 		job.Remote = new(*job.Remote)
 		job.Remote.At = spec.FieldOrSelf("chartRef", "name").FieldOrSelf("chart", "spec", "chart").Spot()
 	}
-	target := spec.Get("targetNamespace").Str()
+	namespace := spec.Get("targetNamespace").Str()
 	job.Cluster = helm.AsksCluster
 	job.SkipsSchemas = spec.At("install", "disableSchemaValidation").True()
-	job.Namespace = known(cmp.Or(target, r.Head.Namespace))
-	job.Release = known(cmp.Or(spec.Get("releaseName").Str(), strings.TrimPrefix(target+"-"+r.Head.Name, "-")))
+	job.Namespace = known(cmp.Or(namespace, r.Head.Namespace))
+	job.Release = known(cmp.Or(spec.Get("releaseName").Str(), strings.TrimPrefix(namespace+"-"+r.Head.Name, "-")))
 	for _, path := range r.valueFiles {
 		file, err := s.Files.Read(path)
 		if err != nil {
-			return render.Fail(render.Broken, r.recipe.At, err.Error()).Output(), nil
+			return render.Fail(render.Broken, r.target.At, err.Error()).Output(), nil
 		}
 		job.Layers = append(job.Layers, helm.FileLayer(file))
 	}
@@ -154,7 +155,7 @@ func (r *release) run(s *render.Session, objects []render.Value) (*render.Output
 	}
 	output.Covers = append(output.Covers, r.valueFiles...)
 	if doubt != "" {
-		helm.Doubt(output, r.recipe.Charts, doubt)
+		helm.Doubt(output, r.target.Sources.Charts, doubt)
 		output.LeaveOpen()
 	}
 	return output, nil

@@ -22,6 +22,11 @@ func IsFile(path string) bool {
 	return extension == ".tf" || extension == ".tofu"
 }
 
+// MayDeploy tells from its text whether a file is worth parsing.
+func MayDeploy(text string) bool {
+	return strings.Contains(text, "_manifest") || strings.Contains(text, "helm_release")
+}
+
 // The parser recurses without a bound of its own.
 const (
 	maxSize  = 16 << 20
@@ -140,6 +145,12 @@ func (f *file) argument(block *hclsyntax.Block, name string) hclsyntax.Expressio
 		return nil
 	}
 	return f.resolve(attribute.Expr)
+}
+
+// isOn takes an expression for true.
+func (f *file) isOn(block *hclsyntax.Block, name string) bool {
+	e := f.argument(block, name)
+	return e != nil && f.textOf(e) != "false"
 }
 
 // resolve follows the name of a local of the same file, one step.

@@ -15,7 +15,7 @@ import (
 
 // Module is what some files of one folder deploy.
 type Module struct {
-	Recipes []*render.Recipe
+	Targets []*render.Target
 	// Loaded has the absolute paths of the files that a kubernetes_manifest decodes.
 	Loaded []string
 	// Objects has those of the kubernetes_manifest resources that are written in place.
@@ -37,11 +37,13 @@ func (m *Module) Add(files *render.Files, path, name string) error {
 	}
 	manifests := f.manifests()
 	if manifests != nil || f.failure != nil || f.unread(files, manifests) != nil {
-		recipe := &render.Recipe{Label: name, At: f.Line(1), Tidy: Tidy, Run: func(s *render.Session, _ []render.Value) (*render.Output, error) {
-			return renderManifests(s, path)
-		}}
-		recipe.Deploy(path)
-		m.Recipes = append(m.Recipes, recipe)
+		target := &render.Target{
+			ID: render.ID{Kind: "terraform", Name: path}, Deployer: render.Deployer{Tool: render.Terraform},
+			Label: name, At: f.Line(1), Tidy: Tidy,
+			Build: func(s *render.Session, _ []render.Value) (*render.Output, error) { return renderManifests(s, path) },
+		}
+		target.Sources.Add(path)
+		m.Targets = append(m.Targets, target)
 	}
 	for _, written := range manifests {
 		if written.via != render.ViaKubectl {
@@ -55,7 +57,7 @@ func (m *Module) Add(files *render.Files, path, name string) error {
 		}
 	}
 	for i, block := range f.resources("helm_release") {
-		m.Recipes = append(m.Recipes, f.release(files, i, "helm_release."+block.Labels[1]+" in "+name))
+		m.Targets = append(m.Targets, f.release(files, i, "helm_release."+block.Labels[1]+" in "+name))
 	}
 	return nil
 }
@@ -147,6 +149,7 @@ func renderManifests(s *render.Session, path string) (*render.Output, error) {
 	for _, m := range r.manifests {
 		output.Documents = append(output.Documents, render.Rendered{
 			Text: m.text, From: f.File, HasUnknowns: strings.Contains(m.text, "${"), Via: m.via, Computed: f.computedFields(m.block),
+			IsPartial: f.isOn(m.block, "server_side_apply"),
 		})
 	}
 	return output, nil

@@ -1,6 +1,7 @@
 package hcl
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,27 +25,32 @@ type release struct {
 }
 
 // release plans the target of a file's helm_release with a number.
-func (f *file) release(files *render.Files, number int, label string) *render.Recipe {
+func (f *file) release(files *render.Files, number int, label string) *render.Target {
 	r := f.readRelease(files, number)
-	recipe := &render.Recipe{Label: label, At: f.spot(r.block.DefRange()), Namespace: r.job.Namespace, Tidy: Tidy}
-	recipe.Replaces = r.isOn("force_update")
-	recipe.Deploy(f.Path)
-	recipe.OwnParts = func(files *render.Files) []render.Spot {
+	target := &render.Target{
+		ID:       render.ID{Kind: "helm_release", Namespace: r.job.Namespace, Name: cmp.Or(r.job.Release, r.block.Labels[1])},
+		Deployer: render.Deployer{Tool: render.Terraform, Namespace: r.job.Namespace, Replaces: f.isOn(r.block, "force_update")},
+		Label:    label, At: f.spot(r.block.DefRange()), Tidy: Tidy,
+	}
+	target.Deployer.AddsValues = r.doubt != "" || len(r.job.Layers) > 1 || r.job.Parameters != nil
+	target.Sources.Add(f.Path)
+	target.OwnParts = func(files *render.Files) []render.Spot {
 		now, _ := read(files, f.Path) // it has been read before
 		return now.partsOfRelease(number)
 	}
 	switch {
 	case r.job.Remote != nil:
+		target.Sources.HasRemote = true
 	case r.job.Path == "":
-		return recipe.Leave("its chart or its version is not written out here")
+		return target.Leave("its chart or its version is not written out here")
 	default:
-		recipe.Charts = helm.Folders(files, r.job.Path)
+		target.Sources.Charts = helm.Folders(files, r.job.Path)
 	}
 	for _, path := range r.valueFiles {
-		recipe.Deploy(path)
+		target.Sources.Add(path)
 	}
 
-	recipe.Run = func(s *render.Session, _ []render.Value) (*render.Output, error) {
+	target.Build = func(s *render.Session, _ []render.Value) (*render.Output, error) {
 		now, err := read(s.Files, f.Path)
 		if err != nil {
 			return nil, err
@@ -52,9 +58,9 @@ func (f *file) release(files *render.Files, number int, label string) *render.Re
 		if now.failure != nil {
 			return &render.Output{Failure: now.failure}, nil
 		}
-		return now.readRelease(s.Files, number).render(s, recipe.Charts)
+		return now.readRelease(s.Files, number).render(s, target.Sources.Charts)
 	}
-	return recipe
+	return target
 }
 
 // partsOfRelease gives its block, and those that it may take values from.
@@ -87,11 +93,6 @@ func (f *file) readRelease(files *render.Files, number int) *release {
 }
 
 func (r *release) text(name string) string { return r.stringOf(r.argument(r.block, name)) }
-
-func (r *release) isOn(name string) bool {
-	e := r.argument(r.block, name)
-	return e != nil && r.textOf(e) != "false"
-}
 
 func (r *release) findChart(files *render.Files) {
 	chart, repository, version := r.text("chart"), r.text("repository"), r.text("version")

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
@@ -17,6 +17,7 @@ import (
 // bundle is a chart as the sandbox gets it. The targets of a chart share it.
 type bundle struct {
 	root *Chart
+	// id is a hash of all that the sandbox gets of it.
 	id   string
 	wire execute.Chart
 	// files and charts are by the ID of a file.
@@ -35,8 +36,6 @@ func Memo[T any](r *Rendering, key string, make func() T) T {
 	return entry.(func() T)()
 }
 
-var bundles atomic.Int64
-
 func (j Job) load(s *render.Session) (*bundle, error) {
 	l := &loader{session: s, files: s.Files}
 	key, load := j.Path, func() (*Chart, error) { return l.load(j.Path) }
@@ -51,10 +50,11 @@ func (j Job) load(s *render.Session) (*bundle, error) {
 			return nil, err
 		}
 		b := &bundle{
-			root: root, id: strconv.FormatInt(bundles.Add(1), 10),
+			root:  root,
 			files: map[execute.FileID]*render.File{}, charts: map[execute.FileID]*Chart{}, ids: map[*render.File]execute.FileID{},
 		}
 		b.wire = b.number(root)
+		b.id = fmt.Sprintf("%x", b.keyOf(b.wire))
 		return b, nil
 	})
 }
@@ -73,6 +73,23 @@ func (b *bundle) number(c *Chart) (wire execute.Chart) {
 		wire.Subcharts = append(wire.Subcharts, b.number(sub))
 	}
 	return wire
+}
+
+// keyOf goes by the keys of the files, so that each is hashed once, however many bundles have it.
+func (b *bundle) keyOf(wire execute.Chart) cache.Key {
+	var outline struct {
+		files     []execute.File
+		subcharts []cache.Key
+	}
+	for _, file := range wire.Files {
+		key := b.files[file.ID].Key()
+		file.Data = string(key[:])
+		outline.files = append(outline.files, file)
+	}
+	for _, sub := range wire.Subcharts {
+		outline.subcharts = append(outline.subcharts, b.keyOf(sub))
+	}
+	return cache.KeyOf(outline)
 }
 
 // covers lists the files that mean nothing alone. Those in crds/ are deployed as they are.

@@ -21,6 +21,8 @@ type Chart struct {
 	Subcharts []*Chart
 	// lacks says, by its name, why a dependency is not among them.
 	lacks map[string]*render.Failure
+	// needsDownload is set where one of them is remote, and not in charts/.
+	needsDownload bool
 }
 
 // Metadata is the content of Chart.yaml.

@@ -100,6 +100,7 @@ func (l *loader) addRemote(c *Chart) {
 		if !isRemote || c.hasSubchart(name) || c.Files[ChartFile].Anchor != nil {
 			continue
 		}
+		c.needsDownload = true
 		sub, err := l.download(&Remote{repository, name, cmp.Or(c.locked(name, repository), declared.Get("version").Str()), declared.Spot()})
 		if err != nil {
 			c.lacks[name] = lackOf(declared, render.CauseOfDownload(err), "is not there; run `helm dependency build`: "+err.Error())

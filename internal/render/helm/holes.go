@@ -89,7 +89,7 @@ func (r *Rendering) isLeftToUser(h hole) bool {
 // isInOtherValues reports whether one of the chart's own sets has a value, as where they are meant to be used together.
 func (r *Rendering) isInOtherValues(path []string) bool {
 	for name, file := range r.Chart().Files {
-		if isOwnValues(name) && file.Root().At(path...) != nil {
+		if render.IsOwnValues(name) && file.Root().At(path...) != nil {
 			return true
 		}
 	}

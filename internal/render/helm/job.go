@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
@@ -40,6 +41,9 @@ const (
 	AsksCluster = execute.APIs | execute.Lookup
 )
 
+// inventedName is what `helm template` calls a release.
+const inventedName = "release-name"
+
 // Rendering is a chart's output with the way back. It renders a second time only if it is asked where something comes from.
 type Rendering struct {
 	Job
@@ -65,7 +69,7 @@ type part struct {
 	text           string
 }
 
-// Render is as render.Target's.
+// Render gives an error only if the job could not be done.
 func (j Job) Render(s *render.Session) (*render.Output, error) {
 	b, err := j.load(s)
 	if err != nil && j.Remote != nil {
@@ -91,6 +95,9 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 	if release != s.Release {
 		output.Release = release
 	}
+	if j.Release == "" && j.Basis != render.Declared {
+		output.InventedName = inventedName
+	}
 	if r.failure == nil {
 		output.Documents, output.Covers, output.Objections = r.split(), r.covers(), len(r.response.SchemaFaults)
 	}
@@ -101,7 +108,7 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 func (j Job) requestAt(kubeVersion string, apiVersions []string) execute.Request {
 	request := execute.Request{
 		Set: slices.Clip(j.Set), Verbatim: map[int]bool{}, SkipsSchemas: j.SkipsSchemas,
-		Release: cmp.Or(j.Release, "release-name"), Namespace: cmp.Or(j.Namespace, "default"),
+		Release: cmp.Or(j.Release, inventedName), Namespace: cmp.Or(j.Namespace, "default"),
 		KubeVersion: kubeVersion, APIVersions: slices.Concat(apiVersions, j.APIVersions),
 	}
 	for _, layer := range j.Layers {
@@ -124,7 +131,11 @@ func (r *Rendering) call(request execute.Request) (execute.Response, error) {
 		}
 		return request
 	}
-	response, err := sandbox.Call[execute.Response](r.session.Context, r.session.Pool, execute.JobName, r.bundle.id, withChart)
+	task := sandbox.Task[execute.Request]{Job: execute.JobName, Key: cache.KeyOf(request), Topic: r.bundle.id, Request: withChart}
+	response, err := sandbox.Call[execute.Response](r.session.Context, r.session.Pool, r.session.Results, task)
+	for i := range response.Outputs {
+		response.Outputs[i].Text = r.session.Files.Intern(response.Outputs[i].Text)
+	}
 	refusal, refused := errors.AsType[*sandbox.Refusal](err)
 	isOfDefaults := !request.Record && request.Values == nil && len(request.Set) == 0
 	if refused && isOfDefaults {

@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	"helm.sh/helm/v4/pkg/ignore"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -29,6 +30,7 @@ var errTooLarge = fmt.Errorf("the chart has more than the limit of %d MiB, %d fi
 
 // loader reads a chart as Helm's does, but through unsaved text, and with its local dependencies in place.
 type loader struct {
+	// session is nil while targets are only planned.
 	session     *render.Session
 	files       *render.Files
 	size, count int
@@ -116,17 +118,24 @@ func (l *loader) readArchive(path string) (map[string]*render.File, error) {
 	return l.unpack(packed)
 }
 
+type archiveKey cache.Key
+
+// unpack gives each user of an archive files of its own, which lead to its line, and share their bytes with the others.
 func (l *loader) unpack(packed *render.File) (map[string]*render.File, error) {
-	entries, err := archive.LoadArchiveFiles(strings.NewReader(packed.Raw))
+	contents, err := render.DeriveOnce(l.files, archiveKey(packed.Key()), func() (contents []*render.File, err error) {
+		entries, err := archive.LoadArchiveFiles(strings.NewReader(packed.Raw))
+		for _, entry := range entries {
+			contents = append(contents, render.NewFile(entry.Name, entry.Data))
+		}
+		return contents, err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(packed.Path), err)
 	}
 	files := map[string]*render.File{}
-	for _, entry := range entries {
-		file := render.NewFile(filepath.Join(packed.Path, entry.Name), entry.Data)
-		file.Anchor = cmp.Or(packed.Anchor, &render.Spot{File: packed})
-		files[entry.Name] = file
-		err = cmp.Or(err, l.charge(file))
+	for _, content := range contents {
+		files[content.Path] = content.Anchored(filepath.Join(packed.Path, content.Path), render.Spot{File: packed})
+		err = cmp.Or(err, l.charge(content))
 	}
 	return files, err
 }

@@ -28,6 +28,11 @@ func (m match) isRetyped() bool { return m.value.IsNumber() && m.value.Printed()
 // isWholeValue reports whether the node is just one value of a file, and not its key.
 func (m match) isWholeValue() bool { return m.isFound() && m.isWhole && !m.isKey }
 
+// isNullInLoop reports whether the value is a chart's own null that an action prints without naming it, and so would not miss.
+func (m match) isNullInLoop(action render.Spot) bool {
+	return m.value.Kind == syntax.Null && !m.value.Given && m.value.Key != nil && !strings.Contains(action.Text(), m.value.Name())
+}
+
 func (m match) spot() render.Spot {
 	switch {
 	case m.line.File != nil:

@@ -15,7 +15,6 @@ import (
 // This file finds the sets of values that a chart brings along.
 
 var (
-	ownValues = lazy.Regexp(`^(?:(?:ci/)?(?:values[-._][^/]+|[^/]+[-._]values)|values/[^/]+|ci/values)\.ya?ml$`)
 	// A file such as redis-values.yaml may be for another chart.
 	looseName = lazy.Regexp(`^(?:[^/]+[-._]values|values/[^/]+)\.ya?ml$`)
 	draftName = lazy.Regexp(`\.(?:tpl|tmpl|gotmpl|template|j2)\.ya?ml$|^values-template\.`)
@@ -23,24 +22,22 @@ var (
 	forTpl = lazy.Regexp(`\{\{-?\s*(?:\$|\.(?:Release|Values|Chart)\b|(?:include|template) ")`)
 )
 
-// isOwnValues takes such as values-prod.yaml, prod.values.yaml, values/prod.yaml and ci/small-values.yaml.
-func isOwnValues(name string) bool {
-	return strings.Contains(name, "values") && ownValues().MatchString(name) && !strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), "values.schema")
-}
-
 // OwnValues lists them.
 func OwnValues(files *render.Files, dir string) (paths []string) {
 	for _, folder := range []string{"ci", ".", "values"} {
 		entries, _ := files.List(filepath.Join(dir, folder)) // most charts have no ci
 		for _, entry := range entries {
 			name := path.Join(folder, entry.Name())
-			if !entry.IsDir() && isOwnValues(name) && !isForOthers(files, dir, name) {
+			if !entry.IsDir() && render.IsOwnValues(name) && !isForOthers(files, dir, name) {
 				paths = append(paths, filepath.Join(dir, name))
 			}
 		}
 	}
 	return paths
 }
+
+// IsTestValues reports whether one of them is for a chart's tests, which give all that it needs.
+func IsTestValues(path string) bool { return filepath.Base(filepath.Dir(path)) == "ci" }
 
 // isForOthers reports whether neither a file's name nor most of its keys are the chart's.
 func isForOthers(files *render.Files, dir, name string) bool {

@@ -13,7 +13,7 @@ import (
 func Doubt(output *render.Output, charts []string, why string) {
 	output.LeaveGap(&render.Gap{Why: why, Spares: func(at render.Spot) bool {
 		inChart := slices.ContainsFunc(charts, func(dir string) bool { return disk.IsBelow(dir, at.File.Path) })
-		isChartsOwn := inChart && !isOwnValues(filepath.Base(at.File.Path))
+		isChartsOwn := inChart && !render.IsOwnValues(filepath.Base(at.File.Path))
 		return at.File.Anchor == nil && !isChartsOwn && !strings.Contains(at.Text(), "${")
 	}})
 }

@@ -66,7 +66,7 @@ func (r *Rendering) inventedFacts() (facts execute.Facts) {
 	if r.Release == "" || r.Namespace == "" {
 		facts |= execute.Release
 	}
-	if !r.session.IsReleaseNamed {
+	if !r.session.IsNamed {
 		facts |= execute.KubeVersion
 	}
 	return facts

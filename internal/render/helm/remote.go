@@ -20,7 +20,7 @@ func (r *Remote) String() string {
 }
 
 func (l *loader) download(r *Remote) (*Chart, error) {
-	if l.session.Remote == nil {
+	if l.session == nil || l.session.Remote == nil {
 		return nil, fmt.Errorf("the chart %s is remote%s", r, render.NeedsOnline)
 	}
 	packed, err := l.session.Remote.Chart(l.session.Context, r.Repository, r.Name, r.Version)

@@ -10,70 +10,78 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
-// Target is a chart with one set of values.
-type Target struct {
-	// Label names it in a report.
-	Label string
-	// Path is the chart's folder or archive, and ValueFiles are later the stronger. All are absolute.
-	Path string
-	// Remote, if set, is the chart in the place of Path.
-	Remote     *Remote
+// Install is a chart with one set of values, as Helm's own command would take them.
+type Install struct {
+	// Job has no Layers.
+	Job
+	// ValueFiles are absolute, and later the stronger.
 	ValueFiles []string
-	Set        []string
-	// Release and Namespace may be "".
-	Release, Namespace string
-	Basis              render.Basis
-	// Dependencies has the folders of the local ones.
-	Dependencies []string
+	// Doubt says what is not known of the values, or is "".
+	Doubt string
 }
 
-// Name is the label.
-func (t *Target) Name() string { return t.Label }
-
-// Home is its Chart.yaml.
-func (t *Target) Home() string { return filepath.Join(t.Path, ChartFile) }
-
-// MayRead leaves out the other sets of values that lie in the chart's folder.
-func (t *Target) MayRead(path string) bool {
-	if slices.Contains(t.ValueFiles, path) || path == t.Path {
-		return true
+// Target plans it. Its output's Tracer is a *Rendering, unless that has a failure.
+func (i Install) Target(files *render.Files, label string) *render.Target {
+	t := &render.Target{Label: label, Basis: i.Basis, Deployer: render.Deployer{Tool: render.Helm, Namespace: i.Namespace}}
+	t.ID = render.ID{Kind: "release", Namespace: i.Namespace, Name: i.Release}
+	if i.Release == "" {
+		t.ID.Kind, t.ID.Name = "chart", i.Path
 	}
-	return slices.ContainsFunc(append([]string{t.Path}, t.Dependencies...), func(dir string) bool {
-		name, inside := strings.CutPrefix(path, dir+string(filepath.Separator))
-		return inside && !isOwnValues(filepath.ToSlash(name))
-	})
+	t.At = render.Spot{File: render.NewFile(filepath.Join(i.Path, ChartFile), nil)}
+	t.Sources = render.Sources{Charts: Folders(files, i.Path), HasRemote: i.Remote != nil}
+	for _, path := range i.ValueFiles {
+		t.Sources.Add(path)
+	}
+	t.Build = func(s *render.Session, _ []render.Value) (*render.Output, error) {
+		return i.render(s, t.Sources.Charts)
+	}
+	return t
 }
 
-// PartsOf is as render.Target's.
-func (t *Target) PartsOf(_ *render.Files, source *render.File) []render.Spot {
-	return []render.Spot{source.All()}
-}
-
-// Render gives an output whose Tracer is a *Rendering, unless it has a failure.
-func (t *Target) Render(s *render.Session) (*render.Output, error) {
-	job := Job{Path: t.Path, Remote: t.Remote, Set: t.Set, Release: t.Release, Namespace: t.Namespace, Basis: t.Basis, Cluster: AsksCluster}
-	for _, path := range t.ValueFiles {
+func (i Install) render(s *render.Session, charts []string) (*render.Output, error) {
+	job := i.Job
+	job.Cluster = AsksCluster
+	for _, path := range i.ValueFiles {
 		file, err := s.Files.Read(path)
 		if errors.Is(err, disk.ErrOutside) {
-			return unloadable(s.Files, t.Path, err)
+			return unloadable(s.Files, i.Path, err)
 		} else if err != nil {
 			return nil, err
 		}
-		if file.IsEncrypted() || t.Basis != render.Declared && needsOtherTool(file) {
+		if file.IsEncrypted() || i.Basis != render.Declared && needsOtherTool(file) {
 			failure := render.FailHarmlessly(render.Unavailable, file.Line(1), "its values are a template, or encrypted")
 			return &render.Output{Failure: failure, Covers: []string{path}}, nil
 		}
 		job.Layers = append(job.Layers, FileLayer(file))
 	}
 	output, err := job.Render(s)
-	if err == nil {
-		output.Covers = slices.Concat(output.Covers, t.ValueFiles, []string{t.Path})
+	if err != nil {
+		return nil, err
 	}
-	return output, err
+	output.Covers = slices.Concat(output.Covers, i.ValueFiles, []string{i.Path})
+	if i.Doubt != "" {
+		Doubt(output, charts, i.Doubt)
+	}
+	return output, nil
 }
 
-// Survey reads just enough of a chart to plan its targets. A folder whose Chart.yaml is another tool's is no chart.
-func Survey(files *render.Files, dir string) (isChart, isLibrary bool, dependencies []string) {
+// IsDeployable is false for a library, and for a Chart.yaml that is another tool's or a scaffold's.
+func IsDeployable(files *render.Files, path string) bool {
+	file, err := files.Read(filepath.Join(path, ChartFile))
+	if err != nil {
+		return strings.HasSuffix(path, ".tgz")
+	}
+	metadata := file.Root()
+	return metadata.Get("kind") == nil && metadata.Get("type").Str() != "library" && !isScaffold(file)
+}
+
+// IsChart reports whether a path is a chart's folder or archive.
+func IsChart(files *render.Files, path string) bool {
+	return files.Exists(filepath.Join(path, ChartFile)) || strings.HasSuffix(path, ".tgz")
+}
+
+// Folders gives that of a chart, and those of its local dependencies.
+func Folders(files *render.Files, dir string) []string {
 	dirs := []string{dir}
 	for i := 0; i < len(dirs); i++ {
 		file, err := files.Read(filepath.Join(dirs[i], ChartFile))
@@ -84,30 +92,13 @@ func Survey(files *render.Files, dir string) (isChart, isLibrary bool, dependenc
 		if old, err := files.Read(filepath.Join(dirs[i], "requirements.yaml")); err == nil {
 			c.Files["requirements.yaml"] = old
 		}
-		if i == 0 {
-			// A Chart.yaml that is itself a template belongs to a scaffold.
-			isChart = c.Metadata().Get("kind") == nil && !strings.Contains(c.name(), "<") && !isScaffold(file)
-			isLibrary = c.Metadata().Get("type").Str() == "library"
-		}
 		for declared := range c.Dependencies() {
 			if path := localPath(dirs[i], declared); path != "" && !slices.Contains(dirs, path) {
 				dirs = append(dirs, path)
 			}
 		}
 	}
-	return isChart, isLibrary, dirs[1:]
-}
-
-// IsChart reports whether a path is a chart's folder or archive.
-func IsChart(files *render.Files, path string) bool {
-	exists, _ := files.Stat(filepath.Join(path, ChartFile))
-	return exists || strings.HasSuffix(path, ".tgz")
-}
-
-// Folders gives that of a chart, and those of its local dependencies.
-func Folders(files *render.Files, dir string) []string {
-	_, _, dependencies := Survey(files, dir)
-	return append([]string{dir}, dependencies...)
+	return dirs
 }
 
 func isScaffold(file *render.File) bool {
@@ -115,5 +106,5 @@ func isScaffold(file *render.File) bool {
 	if metadata.Node == nil {
 		return strings.Contains(file.Text, "{{")
 	}
-	return strings.ContainsAny(metadata.Get("name").Str()+metadata.Get("version").Str(), "{$%@")
+	return strings.ContainsAny(metadata.Get("name").Str()+metadata.Get("version").Str(), "{$%@<")
 }

@@ -14,7 +14,7 @@ import (
 func (c *Chart) textsForTpl() map[string]*render.File {
 	files := map[string]*render.File{}
 	for name, file := range c.Files {
-		isOther := strings.HasPrefix(name, "templates/") || name == "values.yaml" || isOwnValues(name) || strings.Contains(name, ".md")
+		isOther := strings.HasPrefix(name, "templates/") || name == "values.yaml" || render.IsOwnValues(name) || strings.Contains(name, ".md")
 		if !isOther && strings.Contains(file.Text, "{{") {
 			files[name] = file
 		}

@@ -36,6 +36,9 @@ func (r *Rendering) Trace(f render.Fault) render.Origin {
 		if action := t.trailOf(t.Node, true).onlyAction(); action != nil {
 			template.Spot = r.Spot(action.piece.Site)
 		}
+		if m.isNullInLoop(template.Spot) {
+			origin.Cause, origin.IsUnsure = "Helm 4 keeps this null of a subchart, and Helm 3 drops it", true
+		}
 		if t.blames(m) {
 			origin.At, origin.Related = m.spot(), slices.Insert(origin.Related, 0, template)
 		} else {

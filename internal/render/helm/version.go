@@ -20,7 +20,7 @@ func (b *bundle) kubeVersions() render.Value { return b.root.Metadata().Field("k
 // Where the session's is only a guess, it is the newest that will do.
 func (b *bundle) versionFor(s *render.Session) (schema.Release, string) {
 	allowed, releases := b.kubeVersions().Str(), []schema.Release{s.Release}
-	if !s.IsReleaseNamed {
+	if !s.IsNamed {
 		releases = schema.Releases()
 	}
 	for _, release := range slices.Backward(releases) {
@@ -36,7 +36,7 @@ func (b *bundle) versionFor(s *render.Session) (schema.Release, string) {
 
 func (b *bundle) refusalOf(s *render.Session) *render.Failure {
 	wanted := s.Release.String()
-	if !s.IsReleaseNamed {
+	if !s.IsNamed {
 		wanted = fmt.Sprintf("any version from %s to %s", schema.Releases()[0], schema.Newest())
 	}
 	message := fmt.Sprintf("the chart is for Kubernetes %s, and not for %s", rule.Shorten(b.kubeVersions().Str()), wanted)

@@ -32,12 +32,13 @@ func (w *walker) findCharts(l *layer) {
 		}
 		chart := &inflated{entry: entry}
 		path := filepath.Join(l.dir, folder, name)
-		if exists, _ := w.files.Stat(filepath.Join(path, helm.ChartFile)); exists && w.reaches(l, path) {
+		if w.files.Exists(filepath.Join(path, helm.ChartFile)) && w.reaches(l, path) {
 			chart.path = w.throughLinks(l, path)
 			w.charts = append(w.charts, helm.Folders(w.files, chart.path)...)
 		} else if !s.scalar("repo").IsSet() && s.scalar("name").IsSet() {
 			w.missing(s.scalar("name"), path, "is not among the charts in "+home+", and there is no repo to get it from")
 		}
+		w.hasRemote = w.hasRemote || chart.path == ""
 		for _, values := range valueFiles(s) {
 			if path := w.locate(l, values, values.Text); path != "" {
 				w.addFile(l, values, path)

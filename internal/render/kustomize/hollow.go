@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -27,8 +28,13 @@ type hollow struct {
 	schemas map[string]string
 }
 
+type (
+	hollowKey cache.Key
+	fullKey   string
+)
+
 func hollowOf(files *render.Files, file *render.File) hollow {
-	h, _ := render.Derive(files, fmt.Sprint("hollow ", file.Path, len(file.Text)), func() (hollow, error) {
+	h, _ := render.DeriveOnce(files, hollowKey(file.Key()), func() (hollow, error) {
 		h := hollow{schemas: map[string]string{}}
 		var edits []edit.Edit
 		for offset, doc := range syntax.Documents(file.Text) {
@@ -123,7 +129,7 @@ func (b *Build) fill(text string) string {
 	if !strings.Contains(text, tokenStart) {
 		return b.files.Intern(text)
 	}
-	full, _ := render.Derive(b.files, "full "+text, func() (string, error) {
+	full, _ := render.DeriveOnce(b.files, fullKey(text), func() (string, error) {
 		var pairs []string
 		for token, schema := range b.schemas {
 			if strings.Contains(text, token) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
@@ -32,15 +33,6 @@ type Job struct {
 	ForSubstitution bool
 }
 
-// Plan gives a recipe the files and charts that the build would read.
-func (j Job) Plan(files *render.Files, recipe *render.Recipe) {
-	w, _ := j.walk(files, nil)
-	recipe.Charts = append(recipe.Charts, w.charts...)
-	for path := range w.reads {
-		recipe.Deploy(path)
-	}
-}
-
 // Build is a kustomization's output with the way back.
 type Build struct {
 	*walker
@@ -55,7 +47,7 @@ type Build struct {
 	parsed map[*syntax.Node][]*render.Document
 }
 
-// Render is as render.Target's. The output's Tracer is a *Build.
+// Render gives an output whose Tracer is a *Build.
 func (j Job) Render(s *render.Session) (*render.Output, error) {
 	w, root := j.walk(s.Files, s)
 	if j.Manifests != nil {
@@ -142,8 +134,9 @@ func (b *Build) call(without map[*syntax.Node]bool) (execute.Response, error) {
 			b.rewrite(l, without, request.Files)
 		}
 	}
-	whole := func(bool) execute.Request { return request }
-	return sandbox.Call[execute.Response](b.session.Context, b.session.Pool, execute.JobName, execute.JobName, whole)
+	return sandbox.Call[execute.Response](b.session.Context, b.session.Pool, b.session.Results, sandbox.Task[execute.Request]{
+		Job: execute.JobName, Key: cache.KeyOf(request), Topic: execute.JobName, Request: func(bool) execute.Request { return request },
+	})
 }
 
 // rewrite gives kustomize a kustomization with our settings, and with plain files in the place of charts and URLs.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -25,10 +26,7 @@ func FileIn(files *render.Files, dir string) string {
 	return ""
 }
 
-func isFile(files *render.Files, path string) bool {
-	exists, isDir := files.Stat(path)
-	return exists && !isDir
-}
+func isFile(files *render.Files, path string) bool { return files.Stat(path) == disk.PlainFile }
 
 // Settings are fields of a kustomization, by their keys in lower case, since kustomize reads them in any.
 // A list or a map may have several parts, which are joined.

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
@@ -23,25 +22,11 @@ func (w *walker) locate(l *layer, entry render.Value, name string) string {
 		w.fail(render.Unavailable, entry.Spot(), "%s leads out of the repository", rule.Show(entry.Node))
 		return ""
 	}
-	if exists, _ := w.files.Stat(path); !exists {
+	if !w.files.Exists(path) {
 		w.missing(entry, path, "does not exist")
 		return ""
 	}
 	return w.throughLinks(l, path)
-}
-
-func (w *walker) realPath(path string) string {
-	resolved, _ := render.Derive(w.files, "real "+path, func() (string, error) {
-		parent := filepath.Dir(path)
-		if parent == path {
-			return path, nil
-		}
-		if disk.IsLink(path) {
-			return disk.RealPath(path), nil
-		}
-		return filepath.Join(w.realPath(parent), filepath.Base(path)), nil
-	})
-	return resolved
 }
 
 // reaches reports whether a path stays in the repository that names it.
@@ -52,11 +37,10 @@ func (w *walker) reaches(l *layer, path string) bool {
 	return w.files.Reaches(w.job.Dir, path)
 }
 
-// throughLinks gives a file the one name under which it is an input, even where the whole repository lies behind a link.
+// throughLinks gives a file the one name under which it is an input.
 func (w *walker) throughLinks(l *layer, path string) string {
-	way, err := filepath.Rel(w.realPath(l.dir), w.realPath(path))
-	target := filepath.Join(l.dir, way)
-	if err != nil || target == path || w.realPath(target) != w.realPath(path) {
+	target := w.files.Unlinked(l.dir, path)
+	if target == path {
 		return path
 	}
 	w.links[path] = target

@@ -100,6 +100,7 @@ func (w *walker) remote(l *layer, entry render.Value) (r resource, found bool) {
 }
 
 func (w *walker) mayDownload(entry render.Value) bool {
+	w.hasRemote = true
 	if w.session != nil && w.session.Remote == nil {
 		why := syntax.Clip(render.Public(entry.Text), 200) + " is remote" + render.NeedsOnline
 		w.keep(render.FailHarmlessly(render.Unavailable, entry.Spot(), why))

@@ -60,8 +60,9 @@ type walker struct {
 	// renamed has the names that kustomize gets in the place of URLs.
 	renamed map[*syntax.Node]string
 	// charts has the folders of the local ones.
-	charts  []string
-	failure *render.Failure
+	charts    []string
+	hasRemote bool
+	failure   *render.Failure
 	// outside has the entries that name a file outside their kustomization's folder, and beyond those outside the repository.
 	outside, beyond []render.Value
 }
@@ -180,7 +181,7 @@ func (w *walker) resource(l *layer, entry render.Value) (r resource, found bool)
 	if path == "" {
 		return r, false
 	}
-	if _, isDir := w.files.Stat(path); isDir {
+	if w.files.Stat(path) == disk.Folder {
 		base := w.include(entry, &layer{dir: path, home: l.home})
 		return resource{entry: entry, base: base}, base != nil
 	}

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/interrupt"
 )
 
@@ -57,27 +58,40 @@ type worker struct {
 	topic string
 }
 
-// Call has a worker do a job. Calls with the same topic go to the same worker if that is free,
-// and their request may then leave out what the worker has.
-func Call[Response, Request any](ctx context.Context, p *Pool, job, topic string, request func(knowsTopic bool) Request) (response Response, err error) {
+// Task is one piece of work for a worker.
+type Task[Request any] struct {
+	Job string
+	// Key covers all that the response depends on.
+	Key cache.Key
+	// Tasks with the same Topic go to the same worker if that is free, and their Request may then leave out what the worker has.
+	Topic   string
+	Request func(knowsTopic bool) Request
+}
+
+// Call gives the response to a task, from the cache or from a worker. A render that was stopped gives an error, and so is never kept.
+func Call[Response, Request any](ctx context.Context, p *Pool, results *cache.Results, task Task[Request]) (Response, error) {
+	return cache.Work[Response]{Key: task.Key, Do: func() (Response, error) { return run[Response](ctx, p, task) }}.Through(results)
+}
+
+func run[Response, Request any](ctx context.Context, p *Pool, task Task[Request]) (response Response, err error) {
 	select {
 	case p.turns <- struct{}{}:
 		defer func() { <-p.turns }()
 	case <-ctx.Done():
 		return response, ctx.Err()
 	}
-	w, err := p.take(topic)
+	w, err := p.take(task.Topic)
 	if err != nil {
 		return response, fmt.Errorf("cannot start a process for rendering: %w", err)
 	}
 	p.calls.Add(1)
 	spare := context.AfterFunc(ctx, w.kill)
-	err = errors.Join(w.encoder.Encode(job), w.encoder.Encode(request(w.topic == topic)), w.in.Flush())
+	err = errors.Join(w.encoder.Encode(task.Job), w.encoder.Encode(task.Request(w.topic == task.Topic)), w.in.Flush())
 	if err == nil {
 		err = w.decoder.Decode(&response)
 	}
 	if spare() && err == nil {
-		p.giveBack(w, topic)
+		p.giveBack(w, task.Topic)
 		return response, nil
 	}
 	w.stop()
@@ -96,7 +110,7 @@ func causeOf(end *os.ProcessState) error {
 	return ErrKilled
 }
 
-// Calls counts the jobs so far.
+// Calls counts the tasks that workers have done.
 func (p *Pool) Calls() int { return int(p.calls.Load()) }
 
 func (p *Pool) take(topic string) (*worker, error) {

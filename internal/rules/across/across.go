@@ -45,13 +45,13 @@ func (x *Index) judge(s *rule.Subject, source *Source) {
 	}
 	visitNeeds(s.Node, s.APIVersion, s.Kind, func(at, owner *syntax.Node, n need) {
 		switch {
-		case !x.lacks(o.namespace, n):
+		case !x.lacks(o.Namespace, n):
 		case owner == nil:
 			s.Warnf(rule.DeadName, at, "%s %s is the name of no port of the Pods that this Service selects", rule.Label(at), rule.Show(at))
 		case s.Kind == "Ingress":
 			s.Warnf(rule.DeadName, at, "the Service %s has no port %s", rule.Show(owner), rule.Show(at))
 		default:
-			s.Warnf(rule.DeadName, at, "the %s %s has no key %s", n.kind, rule.Show(owner), rule.Show(at))
+			s.Warnf(rule.DeadName, at, "the %s %s has no key %s", n.Kind, rule.Show(owner), rule.Show(at))
 		}
 	})
 }

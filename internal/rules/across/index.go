@@ -12,20 +12,20 @@ const (
 // Source is the objects of one file, or of one rendered document.
 type Source struct {
 	Name    string
-	objects []Object
-	// isPartial is set past maxObjects.
-	isPartial bool
+	Objects []Object
+	// IsPartial is set past maxObjects.
+	IsPartial bool
 }
 
 // Add appends objects. Past maxObjects, the source forgets them all.
 func (s *Source) Add(objects []Object) {
 	switch {
-	case s.isPartial || len(s.objects)+len(objects) > maxObjects:
-		s.objects, s.isPartial = nil, true
-	case s.objects == nil:
-		s.objects = slices.Clip(objects)
+	case s.IsPartial || len(s.Objects)+len(objects) > maxObjects:
+		s.Objects, s.IsPartial = nil, true
+	case s.Objects == nil:
+		s.Objects = slices.Clip(objects)
 	default:
-		s.objects = append(s.objects, objects...)
+		s.Objects = append(s.Objects, objects...)
 	}
 }
 
@@ -56,17 +56,17 @@ type entry struct {
 // NewIndex is empty, and so silent, if a source is known only in part.
 func NewIndex(scope Scope, sources []*Source) *Index {
 	x := &Index{scope: scope, byAddress: make(map[hash][]entry, len(sources)), byLabel: map[hash][]entry{}, filled: map[hash]bool{}}
-	if slices.ContainsFunc(sources, func(s *Source) bool { return s.isPartial }) {
+	if slices.ContainsFunc(sources, func(s *Source) bool { return s.IsPartial }) {
 		return x
 	}
 	for _, source := range sources {
-		for i := range source.objects {
-			e := entry{&source.objects[i], source}
-			note(x.byAddress, e.address, e)
-			if e.fills != 0 {
-				x.filled[e.fills] = true
+		for i := range source.Objects {
+			e := entry{&source.Objects[i], source}
+			note(x.byAddress, e.Address, e)
+			if e.Fills != 0 {
+				x.filled[e.Fills] = true
 			}
-			for _, label := range e.labels {
+			for _, label := range e.Labels {
 				note(x.byLabel, label, e)
 			}
 		}
@@ -82,10 +82,10 @@ func note(entries map[hash][]entry, key hash, e entry) {
 
 // HasComplaint reports whether the pass would find anything in a source.
 func (x *Index) HasComplaint(source *Source) bool {
-	for i := range source.objects {
-		o := &source.objects[i]
-		isLacking := func(n need) bool { return x.lacks(o.namespace, n) }
-		if x.earlierCopy(o, source) != nil || slices.ContainsFunc(o.needs, isLacking) {
+	for i := range source.Objects {
+		o := &source.Objects[i]
+		isLacking := func(n need) bool { return x.lacks(o.Namespace, n) }
+		if x.earlierCopy(o, source) != nil || slices.ContainsFunc(o.Needs, isLacking) {
 			return true
 		}
 	}
@@ -95,11 +95,11 @@ func (x *Index) HasComplaint(source *Source) bool {
 // lacks reports whether there are objects that a need could mean, and none of them meets it.
 func (x *Index) lacks(namespace hash, n need) (isLacking bool) {
 	for _, other := range x.candidates(n) {
-		mayShareNamespace := namespace == other.namespace || namespace == 0 || other.namespace == 0
-		if !mayShareNamespace || !hasAll(other.labels, n.selector...) {
+		mayShareNamespace := namespace == other.Namespace || namespace == 0 || other.Namespace == 0
+		if !mayShareNamespace || !hasAll(other.Labels, n.Selector...) {
 			continue
 		}
-		if other.IsOpen || x.filled[other.address] || hasAll(other.offers, n.offer) {
+		if other.IsOpen || x.filled[other.Address] || hasAll(other.Offers, n.Offer) {
 			return false
 		}
 		isLacking = true
@@ -109,8 +109,8 @@ func (x *Index) lacks(namespace hash, n need) (isLacking bool) {
 
 // candidates goes by the rarest label of a selector.
 func (x *Index) candidates(n need) []entry {
-	found := x.byAddress[n.address]
-	for i, label := range n.selector {
+	found := x.byAddress[n.Address]
+	for i, label := range n.Selector {
 		if bearers := x.byLabel[label]; i == 0 || len(bearers) < len(found) {
 			found = bearers
 		}
@@ -132,14 +132,14 @@ func hasAll(sorted []hash, wanted ...hash) bool {
 
 // earlierCopy gives the first object that one of a source repeats, or nil.
 func (x *Index) earlierCopy(o *Object, source *Source) *entry {
-	namesakes := x.candidates(need{address: o.address})
-	if len(namesakes) < 2 || o.isHook {
+	namesakes := x.candidates(need{Address: o.Address})
+	if len(namesakes) < 2 || o.IsHook {
 		return nil
 	}
 	var first *entry
 	copies := 0
 	for i, namesake := range namesakes {
-		if namesake.namespace != o.namespace || namesake.isHook {
+		if namesake.Namespace != o.Namespace || namesake.IsHook {
 			continue
 		}
 		if first == nil {
@@ -151,10 +151,10 @@ func (x *Index) earlierCopy(o *Object, source *Source) *entry {
 	if copies < 2 {
 		return nil
 	}
-	isRepetition := o.text != first.text || source != first.source
+	isRepetition := o.Text != first.Text || source != first.source
 	if x.scope == Folder {
 		// One object in two versions is a choice for clusters of different age.
-		isRepetition = copies == 2 && o.text != first.text && o.apiVersion == first.apiVersion
+		isRepetition = copies == 2 && o.Text != first.Text && o.APIVersion == first.APIVersion
 	}
 	if !isRepetition {
 		return nil

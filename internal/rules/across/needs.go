@@ -10,11 +10,11 @@ import (
 
 // need is a port or a key that another object must offer.
 type need struct {
-	offer hash
+	Offer hash
 	// The other object has this kind and address, or else its Pods have these labels.
-	kind     string
-	address  hash
-	selector []hash
+	Kind     string
+	Address  hash
+	Selector []hash
 }
 
 // visitor gets a need with the value that states it, and the name of the other object if it has one.
@@ -72,7 +72,7 @@ func (visit visitor) targetPorts(spec *syntax.Node) {
 		if selector == nil {
 			selector = pairsOf(spec.Get("selector"))
 		}
-		visit(target, nil, need{offer: hashOf(target.Text), selector: selector})
+		visit(target, nil, need{Offer: hashOf(target.Text), Selector: selector})
 	}
 }
 
@@ -136,6 +136,6 @@ func (visit visitor) keysOf(kind string, reference *syntax.Node, nameField strin
 
 func (visit visitor) named(kind string, name, wanted *syntax.Node) {
 	if name.Str() != "" && isKnown(wanted) {
-		visit(wanted, name, need{offer: hashOf(wanted.Text), kind: kind, address: hashOf("", kind, name.Text)})
+		visit(wanted, name, need{Offer: hashOf(wanted.Text), Kind: kind, Address: hashOf("", kind, name.Text)})
 	}
 }

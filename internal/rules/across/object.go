@@ -2,9 +2,10 @@ package across
 
 import (
 	"cmp"
-	"hash/maphash"
 	"slices"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
@@ -15,40 +16,39 @@ import (
 // hash stands for some texts. It is 0 for what is not known.
 type hash uint64
 
-var seed = maphash.MakeSeed()
-
+// hashOf gives the same in each run, so that a cache can keep it.
 func hashOf(texts ...string) (h hash) {
 	const odd = 0x9e3779b97f4a7c15
 	for _, text := range texts {
-		h = h*odd + hash(maphash.String(seed, text))
+		h = h*odd + hash(xxhash.Sum64String(text))
 	}
 	return h
 }
 
 // Object is what an index keeps of an object. Nothing in it points into the text.
 type Object struct {
-	// address is of the group, the kind and the name.
-	address, namespace, apiVersion, text hash
-	// fills is the address of a Secret that a controller writes for it.
-	fills hash
-	// labels are those of the Pods that it keeps running, and offers are its ports or keys. Both are sorted.
-	labels, offers []hash
-	needs          []need
+	// Address is of the group, the kind and the name.
+	Address, Namespace, APIVersion, Text hash
+	// Fills is the address of a Secret that a controller writes for it.
+	Fills hash
+	// Labels are those of the Pods that it keeps running, and Offers are its ports or keys. Both are sorted.
+	Labels, Offers []hash
+	Needs          []need
 	// IsOpen is set where it may offer more than its text shows.
 	IsOpen bool
-	isHook bool
+	IsHook bool
 }
 
 // Reduce turns a parsed object into its hashes.
 func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string) Object {
 	metadata := root.Get("metadata")
-	o := Object{apiVersion: hashOf(apiVersion), text: hashOf(doc.Source(root)), isHook: rule.IsHook(root)}
+	o := Object{APIVersion: hashOf(apiVersion), Text: hashOf(doc.Source(root)), IsHook: rule.IsHook(root)}
 	if name := metadata.Get("name").Str(); name != "" {
 		group, _ := schema.SplitAPIVersion(apiVersion)
-		o.address = hashOf(group, kind, name)
+		o.Address = hashOf(group, kind, name)
 	}
 	if namespace := metadata.Get("namespace"); isKnown(namespace) {
-		o.namespace = hashOf(namespace.Text)
+		o.Namespace = hashOf(namespace.Text)
 	}
 
 	switch {
@@ -58,15 +58,15 @@ func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string) Ob
 		o.addKeys(root)
 	case kind == "ExternalSecret", kind == "SealedSecret", kind == "Certificate":
 		name := cmp.Or(root.At("spec", "target", "name"), root.At("spec", "secretName"), metadata.Get("name"))
-		o.fills = hashOf("", "Secret", name.Str())
-	case kind != "Job" && kind != "CronJob" && !o.isHook:
+		o.Fills = hashOf("", "Secret", name.Str())
+	case kind != "Job" && kind != "CronJob" && !o.IsHook:
 		// A Job that shares a Service's labels is not what the Service is for.
 		o.addPod(podOf(root, kind))
 	}
-	slices.Sort(o.labels)
-	slices.Sort(o.offers)
+	slices.Sort(o.Labels)
+	slices.Sort(o.Offers)
 
-	visitNeeds(root, apiVersion, kind, func(_, _ *syntax.Node, n need) { o.needs = append(o.needs, n) })
+	visitNeeds(root, apiVersion, kind, func(_, _ *syntax.Node, n need) { o.Needs = append(o.Needs, n) })
 	return o
 }
 
@@ -75,7 +75,7 @@ func isKnown(n *syntax.Node) bool { return n.Str() != "" && !decode.IsFilledInLa
 
 func (o *Object) offer(n *syntax.Node) {
 	if isKnown(n) {
-		o.offers = append(o.offers, hashOf(n.Text))
+		o.Offers = append(o.Offers, hashOf(n.Text))
 	} else if n.Str() != "" {
 		o.IsOpen = true
 	}
@@ -95,7 +95,7 @@ func (o *Object) addKeys(root *syntax.Node) {
 			o.offer(entry.Key)
 		}
 	}
-	isFilledByController := o.offers == nil ||
+	isFilledByController := o.Offers == nil ||
 		root.Get("type").Str() == "kubernetes.io/service-account-token" ||
 		asksFor(root, "generat", "replicat", "reflect", "inject", "sealedsecrets")
 	o.IsOpen = o.IsOpen || isFilledByController
@@ -105,7 +105,7 @@ func (o *Object) addPod(pod *syntax.Node) {
 	if pod == nil {
 		return
 	}
-	o.labels = pairsOf(pod.At("metadata", "labels"))
+	o.Labels = pairsOf(pod.At("metadata", "labels"))
 	for container := range containersOf(pod) {
 		isOverBeforeStart := container.Parent.Name() == "initContainers" && container.Get("restartPolicy").Str() != "Always"
 		if isOverBeforeStart {

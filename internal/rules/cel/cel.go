@@ -41,20 +41,27 @@ type program struct {
 	validator *servercel.Validator
 }
 
+// programs has those of the kinds that were met.
+type programs struct{ known sync.Map }
+
+// of gives nil for a kind without rules.
+func (all *programs) of(kind *schema.Resource) *program {
+	if kind == nil || kind.CEL == "" {
+		return nil
+	}
+	load, _ := all.known.LoadOrStore(kind, sync.OnceValue(func() *program { return compile(kind.CEL) }))
+	return load.(func() *program)()
+}
+
 // NewPass gives a pass that compiles the rules of each kind when it first meets one.
 func NewPass() rule.Pass {
-	var programs sync.Map
+	all := new(programs)
 	run := func(s *rule.Subject) {
 		if s.Resource != nil && s.Resource.Type.Custom == nil {
 			compileExpressions(s)
 		}
-		if s.Resource == nil || s.Resource.CEL == "" {
-			return
-		}
-		source := s.Resource.CEL
-		load, _ := programs.LoadOrStore(s.Resource, sync.OnceValue(func() *program { return compile(source) }))
-		if p := load.(func() *program)(); p != nil {
-			p.judge(s)
+		if p := all.of(s.Resource); p != nil {
+			p.judge(s, all)
 		}
 	}
 	return rule.Pass{Stage: rule.Logic, Run: run, Rules: []*rule.Rule{broken, uncompilable, rule.InvalidValue}}
@@ -101,7 +108,7 @@ func decodeObject(n *syntax.Node) (object map[string]any) {
 	return object
 }
 
-func (p *program) judge(s *rule.Subject) {
+func (p *program) judge(s *rule.Subject, all *programs) {
 	object := p.complete(decodeObject(s.Node), s.Resource)
 	if object == nil {
 		return
@@ -123,8 +130,12 @@ func (p *program) judge(s *rule.Subject) {
 	for _, problem := range problems {
 		onCreate[problem.Field+problem.Detail] = true
 	}
-	if before, after := p.updateOf(s); before != nil {
+	if before, after := p.updateOf(s, all); before != nil {
 		problems, _ = p.validator.Validate(ctx, nil, p.schema, after, before, limits.RuntimeCELCostBudget)
+	}
+
+	if ctx.Err() != nil {
+		s.TimeOut()
 	}
 
 	places := places{}

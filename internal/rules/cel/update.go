@@ -10,7 +10,7 @@ import (
 )
 
 // updateOf gives the object before and after an apply, or nil where no rule would look at both.
-func (p *program) updateOf(s *rule.Subject) (before, after map[string]any) {
+func (p *program) updateOf(s *rule.Subject, all *programs) (before, after map[string]any) {
 	if s.History == nil || !strings.Contains(s.Resource.CEL, "oldSelf") {
 		return nil, nil
 	}
@@ -19,9 +19,18 @@ func (p *program) updateOf(s *rule.Subject) (before, after map[string]any) {
 		return nil, nil
 	}
 
+	stored := func() map[string]any {
+		object := decodeObject(change.Before)
+		if change.Resource != nil {
+			if then := all.of(change.Resource()); then != nil {
+				return then.complete(object, s.Resource)
+			}
+		}
+		return object
+	}
 	after = decodeObject(s.Node)
-	keepUnwritten(after, decodeObject(change.Before), change.Applied)
-	return p.complete(decodeObject(change.Before), s.Resource), p.complete(after, s.Resource)
+	keepUnwritten(after, stored(), change.Applied)
+	return p.complete(stored(), s.Resource), p.complete(after, s.Resource)
 }
 
 // keepUnwritten adds what an apply leaves alone: the fields that the author has never written.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -49,7 +50,9 @@ type Change struct {
 	subject *rule.Subject
 	// Applied is the part of Before that its author wrote, as far as that is known. Only what is in it can be removed.
 	Before, Applied *syntax.Node
-	isStored        bool
+	// Resource is as in rule.Earlier.
+	Resource func() *schema.Resource
+	isStored bool
 	// hasOwner is set where Helm or server-side apply keeps track of what was written.
 	hasOwner bool
 }
@@ -64,7 +67,7 @@ func ChangeOf(s *rule.Subject) *Change {
 		return nil
 	}
 
-	c := &Change{subject: s, Before: earlier.Node, Applied: earlier.Node, isStored: earlier.IsStored}
+	c := &Change{subject: s, Before: earlier.Node, Applied: earlier.Node, Resource: earlier.Resource, isStored: earlier.IsStored}
 	if c.isStored {
 		metadata := earlier.Node.Get("metadata")
 		lastApplied := metadata.At("annotations", "kubectl.kubernetes.io/last-applied-configuration").Str()

@@ -28,7 +28,7 @@ func (f *Finder) Use(web *fetch.Client) { f.web = web }
 
 func (f *Finder) download(address string) ([]byte, error) {
 	data, err := f.web.Get(context.Background(), fetch.Item{
-		Shelf: "schemas", Key: address, Host: fetch.HostOf(address), Check: checkSchema,
+		Folder: "schemas", Key: address, Host: fetch.HostOf(address), Check: checkSchema,
 		// A schema may be published at any moment, so a 404 is never fresh.
 		IsFresh:  func(data []byte, age time.Duration) bool { return string(data) != notFound && age < freshFor },
 		Announce: func() { f.OnDownload(withoutSecrets(address)) },

@@ -1,0 +1,244 @@
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Snapshot is the files at one time: the working tree or a commit, with unsaved text or trial edits laid over it.
+// A file has the same path in all. It follows no link out of a repository, so no caller has to mind that.
+// It is safe for concurrent use once the text is laid.
+type Snapshot struct {
+	*tree
+	// laid is by absolute path.
+	laid map[string]*Spool
+}
+
+// tree is what lies under the text. It is asked about each path once.
+type tree struct {
+	*borders
+	// commit is nil for the working tree.
+	commit       *Commit
+	kinds        parallel.Memo[string, Kind]
+	realPaths    parallel.Memo[string, string]
+	repositories parallel.Memo[string, string]
+}
+
+// WorkingTree gives the files as they are on the disk.
+func WorkingTree() *Snapshot { return &Snapshot{tree: &tree{borders: new(borders)}} }
+
+// At gives the files as they were at a commit. What lies outside its repository is as it is now.
+func (s *Snapshot) At(c *Commit) *Snapshot {
+	s.Admit(c.copy)
+	then := &Snapshot{tree: &tree{borders: s.borders, commit: c}, laid: maps.Clone(s.laid)}
+	maps.DeleteFunc(then.laid, func(path string, _ *Spool) bool { return IsBelow(c.Root, path) })
+	return then
+}
+
+// With gives the same files, but for some texts by their absolute paths.
+func (s *Snapshot) With(texts map[string][]byte) *Snapshot {
+	after := &Snapshot{tree: s.tree, laid: maps.Clone(s.laid)}
+	for path, text := range texts {
+		after.Lay(path, InMemory(text))
+	}
+	return after
+}
+
+// Lay puts a text in the place of a file, which need not exist.
+func (s *Snapshot) Lay(abs string, text *Spool) {
+	if s.laid == nil {
+		s.laid = map[string]*Spool{}
+	}
+	s.laid[abs] = text
+}
+
+// IsUnsaved reports whether a text is laid over a path.
+func (s *Snapshot) IsUnsaved(abs string) bool { return s.laid[abs] != nil }
+
+// Unsaved lists the paths that a text is laid over.
+func (s *Snapshot) Unsaved() []string { return slices.Sorted(maps.Keys(s.laid)) }
+
+// onDisk gives the place where the bytes of a path lie.
+func (t *tree) onDisk(path string) string {
+	if t.commit == nil {
+		return path
+	}
+	abs, _ := filepath.Abs(path) // the run has had its folder
+	return rebase(abs, t.commit.Root, t.commit.copy)
+}
+
+// Kind is what is at a path, once links are followed.
+type Kind uint8
+
+// A device or a pipe counts as a PlainFile, which then cannot be read.
+const (
+	Nothing Kind = iota
+	PlainFile
+	Folder
+)
+
+// Stat says what is at an absolute path.
+func (s *Snapshot) Stat(abs string) Kind {
+	if s.IsUnsaved(abs) {
+		return PlainFile
+	}
+	return s.kinds.Value(abs, func() Kind {
+		info, err := os.Stat(s.onDisk(abs))
+		switch {
+		case err != nil:
+			return Nothing
+		case info.IsDir():
+			return Folder
+		}
+		return PlainFile
+	})
+}
+
+// Exists reports whether an absolute path leads to anything.
+func (s *Snapshot) Exists(abs string) bool { return s.Stat(abs) != Nothing }
+
+// IsLink reports whether a path is a symbolic link itself.
+func (t *tree) IsLink(abs string) bool {
+	info, err := os.Lstat(t.onDisk(abs))
+	return err == nil && info.Mode()&os.ModeSymlink != 0
+}
+
+// RealPath follows the links in an absolute path.
+func (t *tree) RealPath(abs string) string {
+	return t.realPaths.Value(abs, func() string {
+		parent := filepath.Dir(abs)
+		switch {
+		case parent == abs:
+			return abs
+		case !t.IsLink(abs):
+			return join(t.RealPath(parent), filepath.Base(abs))
+		case t.commit == nil:
+			return RealPath(abs)
+		}
+		return rebase(RealPath(t.onDisk(abs)), RealPath(t.commit.copy), RealPath(t.commit.Root))
+	})
+}
+
+// Unlinked follows the links between a folder and a path, but not those that lead to the folder itself.
+func (t *tree) Unlinked(dir, path string) string {
+	resolved := t.RealPath(path)
+	if resolved == path {
+		return path
+	}
+	way, err := filepath.Rel(t.RealPath(dir), resolved)
+	if target := filepath.Join(dir, way); err == nil && t.RealPath(target) == resolved {
+		return target
+	}
+	return path
+}
+
+// Canonical gives the one path under which a walk of its repository finds a file or a folder.
+func (s *Snapshot) Canonical(abs string) string {
+	root := s.RepositoryOf(filepath.Dir(abs))
+	if root == "" || s.IsUnsaved(abs) {
+		return abs
+	}
+	if target := s.Unlinked(root, abs); IsBelow(root, target) {
+		return target
+	}
+	return abs
+}
+
+// RepositoryOf gives the root of the git repository around a folder, or "".
+func (t *tree) RepositoryOf(dir string) string {
+	return t.repositories.Value(dir, func() string {
+		if Exists(join(dir, ".git")) {
+			return dir
+		}
+		if parent := filepath.Dir(dir); parent != dir {
+			return t.RepositoryOf(parent)
+		}
+		return ""
+	})
+}
+
+// Reaches reports whether a file in a folder may name a path, which need not exist: neither a link nor a ".." takes that out of its repository.
+func (t *tree) Reaches(dir, path string) bool { return holds(t.rootOf(t.onDisk(dir)), t.onDisk(path)) }
+
+// Read gives a regular file of a bounded size.
+func (s *Snapshot) Read(abs string, limit int64) ([]byte, error) {
+	if text := s.laid[abs]; text != nil {
+		return readSized(abs, text.Reader(), text.size, limit)
+	}
+	file, err := s.open(s.onDisk(abs))
+	if failure, failed := errors.AsType[*fs.PathError](err); failed {
+		failure.Path = abs
+	}
+	if err != nil {
+		return nil, err
+	}
+	return readRegular(abs, file, limit)
+}
+
+// Text gives a file as UTF-8. It gives "" for one that cannot be read, is past the limit, or is no text.
+func (s *Snapshot) Text(abs string, limit int64) string {
+	data, _ := s.Read(abs, limit)
+	text, _, _ := syntax.Decode(data)
+	return text
+}
+
+func (s *Snapshot) readDir(dir string) ([]fs.DirEntry, error) {
+	if !s.Reaches(dir, dir) {
+		return nil, &fs.PathError{Op: "open", Path: dir, Err: ErrOutside}
+	}
+	return os.ReadDir(s.onDisk(dir))
+}
+
+// List gives the files and folders in a folder, unsaved ones too, in the order of their names. A link counts as what it leads to.
+func (s *Snapshot) List(dir string) ([]fs.FileInfo, error) {
+	entries, err := s.readDir(dir)
+	var listed []fs.FileInfo
+	for _, entry := range entries {
+		mode := entry.Type()
+		if mode&fs.ModeSymlink != 0 {
+			if info, err := os.Stat(s.onDisk(join(dir, entry.Name()))); err == nil {
+				mode = info.Mode()
+			}
+		}
+		if mode.IsDir() || mode.IsRegular() {
+			listed = append(listed, name{entry.Name(), mode.Type()})
+		}
+	}
+	for path := range s.laid {
+		rest, isBelow := strings.CutPrefix(path, join(dir, ""))
+		first, _, isDeeper := strings.Cut(rest, string(filepath.Separator))
+		isListed := slices.ContainsFunc(listed, func(info fs.FileInfo) bool { return info.Name() == first })
+		if !isBelow || isListed {
+			continue
+		}
+		entry := name{name: first}
+		if isDeeper {
+			entry.mode = fs.ModeDir
+		}
+		listed, err = append(listed, entry), nil
+	}
+	slices.SortFunc(listed, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
+	return listed, err
+}
+
+// name is as much of a FileInfo as a folder's listing gives without a call for each file.
+type name struct {
+	name string
+	mode fs.FileMode
+}
+
+func (n name) Name() string       { return n.name }
+func (n name) Mode() fs.FileMode  { return n.mode }
+func (n name) IsDir() bool        { return n.mode.IsDir() }
+func (n name) Size() int64        { return 0 }
+func (n name) ModTime() time.Time { return time.Time{} }
+func (n name) Sys() any           { return nil }

@@ -1,0 +1,186 @@
+package history
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/plan"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// commit is the objects as they were at an earlier one. Its files have today's paths, so a render that has not changed comes from the cache.
+type commit struct {
+	name     string
+	root     string
+	snapshot *disk.Snapshot
+	remove   func()
+	today    *plan.Plan
+	// then plans the commit, and pairs gives the targets of then by those of today.
+	then  func() (*plan.Plan, error)
+	pairs func() pairing
+	// moved has, for each folder of today, the objects of plain files that no longer hold them.
+	moved parallel.Memo[string, *objects]
+	// earlier has the objects of a target of then.
+	earlier parallel.Memo[*render.Target, *objects]
+	// left has each target that could not be compared.
+	left parallel.Set[finding.Unchecked]
+}
+
+func openCommit(today *plan.Plan, name string) (*commit, error) {
+	v := today.Inventory
+	if slices.ContainsFunc(v.Named, (*inventory.File).IsPipe) {
+		return nil, errors.New("a pipe has no history; name the files, or give --stdin-filename")
+	}
+	var roots []string
+	for _, path := range v.Arguments {
+		roots = append(roots, v.Snapshot.RepositoryOf(path))
+	}
+	roots = slices.Compact(roots)
+	if len(roots) != 1 || roots[0] == "" {
+		return nil, errors.New("the paths must lie in one git repository")
+	}
+	exported, err := disk.Export(roots[0], name)
+	if err != nil {
+		return nil, err
+	}
+	c := &commit{name: name, root: roots[0], snapshot: v.Snapshot.At(exported), remove: exported.Remove, today: today}
+	// A file that a flag names, and that git does not know, is as it is today.
+	for _, path := range append(slices.Clip(today.Values), v.Settings.Absolute(v.Settings.Config)) {
+		if data, err := v.Snapshot.Read(path, render.MaxFile); err == nil && !c.snapshot.Exists(path) {
+			c.snapshot.Lay(path, disk.InMemory(data))
+		}
+	}
+	c.then, c.pairs = sync.OnceValues(c.plan), sync.OnceValue(c.pair)
+	return c, nil
+}
+
+func (c *commit) plan() (*plan.Plan, error) {
+	request := c.today.Request
+	var err error
+	request.Inventory, err = request.Inventory.At(c.snapshot, c.root)
+	if err != nil {
+		return nil, err
+	}
+	request.Outputs = &render.Outputs{Means: request.Outputs.Means, Files: render.NewFiles(c.snapshot)}
+	return plan.Make(request)
+}
+
+func (c *commit) leave(t *render.Target, why string) {
+	message := t.Label + " is not checked as an update, since at " + c.name + ": " + why
+	c.left.Add(finding.Unchecked{File: c.today.Inventory.Name(t.Home()), Reason: finding.NotCompared, Message: message})
+}
+
+func (c *commit) ofTarget(t *render.Target, output *render.Output) (rule.History, error) {
+	then, err := c.then()
+	if err != nil {
+		c.leave(t, err.Error())
+		return nil, nil
+	}
+	e, err := c.today.EngineFor(t, output)
+	twin := c.twinOf(t)
+	if twin == nil {
+		return historyOf(c.plainBefore(then, t), t.Deployer.Namespace, e, nil), err
+	}
+
+	before, failure := then.Outputs.Of(twin)
+	if why := whyUnlike(before, failure); why != "" {
+		c.leave(t, why)
+		return nil, err
+	}
+	isSame := func(a, b render.Rendered) bool { return a.Text == b.Text }
+	if c.isChangedTest(t) || slices.EqualFunc(before.Documents, output.Documents, isSame) {
+		return nil, err
+	}
+	earlier, _ := then.EngineFor(twin, before) // it is only asked for defaults
+	return historyOf(c.objectsOf(twin), t.Deployer.Namespace, e, func() *schema.Catalog { return earlier.Catalog }), err
+}
+
+// objectsOf gives none for a target of then that does not render.
+func (c *commit) objectsOf(earlier *render.Target) *objects {
+	return c.earlier.Value(earlier, func() *objects {
+		then, _ := c.then() // the target comes from it
+		return objectsIn(then.Outputs, earlier)
+	})
+}
+
+func objectsIn(outputs *render.Outputs, t *render.Target) *objects {
+	found := new(objects)
+	if output, err := outputs.Of(t); err == nil && output.Failure == nil {
+		for _, document := range output.Documents {
+			found.add(document.Text, t.Deployer.Namespace)
+		}
+	}
+	return found
+}
+
+// whyUnlike gives "" for an output that is just what was deployed. No gate knows the files of then, so a failure quotes none.
+func whyUnlike(output *render.Output, err error) string {
+	switch {
+	case err != nil:
+		return err.Error()
+	case output.Failure != nil && output.Failure.IsHarmless:
+		return output.Failure.Message
+	case output.Failure != nil:
+		return "it does not render"
+	case output.Gap != nil:
+		return output.Gap.Why
+	}
+	return ""
+}
+
+// isChangedTest reports whether a chart's values in ci/ differ. Nobody upgrades from one set of those to another.
+func (c *commit) isChangedTest(t *render.Target) bool {
+	for path := range t.Sources.Files {
+		if t.Deployer.Tool == render.Helm && t.Basis != render.Declared && helm.IsTestValues(path) && c.textThen(path) != c.textNow(path) {
+			return true
+		}
+	}
+	return false
+}
+
+// historyOf takes the engine of today, and a function for the catalog of then, which may be nil.
+func historyOf(before *objects, namespace string, e engine.Engine, catalog func() *schema.Catalog) rule.History {
+	if before.byHead == nil {
+		return nil
+	}
+	return func(s *rule.Subject) *rule.Earlier { return ifDeployable(e, before.find(s, namespace), s, catalog) }
+}
+
+// ifDeployable gives nil for an earlier object that the server would have refused, and that so cannot be there.
+func ifDeployable(e engine.Engine, earlier *syntax.Node, s *rule.Subject, catalog func() *schema.Catalog) *rule.Earlier {
+	if earlier == nil || syntax.Equal(earlier, s.Node) {
+		return nil
+	}
+	text, err := earlier.AppendJSON(nil)
+	if err != nil {
+		return nil
+	}
+	found, err := e.Inspect(engine.Input{}, string(text))
+	isRefusal := func(f finding.Finding) bool { return f.Severity == rule.Error && f.Rule != "placeholder" }
+	if err != nil || slices.ContainsFunc(found.Findings, isRefusal) {
+		return nil
+	}
+	if catalog == nil {
+		return &rule.Earlier{Node: earlier}
+	}
+	return &rule.Earlier{Node: earlier, Resource: func() *schema.Resource {
+		custom, _ := catalog().Find(s.Release, s.APIVersion, s.Kind) // without one, today's defaults serve
+		return custom.Resource
+	}}
+}
+
+func (c *commit) textThen(path string) string { return c.snapshot.Text(path, disk.MaxSchemas) }
+
+func (c *commit) textNow(path string) string {
+	return c.today.Inventory.Snapshot.Text(path, disk.MaxSchemas)
+}

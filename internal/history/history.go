@@ -1,0 +1,130 @@
+// Package history finds what objects were before: in a cluster, or at a commit, whose plan it pairs with today's.
+package history
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/cluster"
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/plan"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+// History asks the cluster first, since that knows what a commit only intends. It is safe for concurrent use.
+type History struct {
+	// Either may be nil.
+	live   *live
+	commit *commit
+}
+
+// Open gives nil where there is neither a cluster nor the name of a commit.
+func Open(today *plan.Plan, cluster *cluster.Cluster, since string) (h *History, err error) {
+	if cluster == nil && since == "" {
+		return nil, nil
+	}
+	h = new(History)
+	if cluster != nil {
+		h.live = &live{cluster: cluster}
+	}
+	if since != "" {
+		h.commit, err = openCommit(today, since)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--since: %w", err)
+	}
+	return h, nil
+}
+
+// Close removes the copy of the commit.
+func (h *History) Close() {
+	if h.commit != nil {
+		h.commit.remove()
+	}
+}
+
+// OfTarget gives nil where there is nothing to compare an output with.
+func (h *History) OfTarget(t *render.Target, output *render.Output) (history rule.History, err error) {
+	if t.Deployer.Replaces {
+		return nil, nil
+	}
+	if h.live != nil {
+		history = h.live.ofTarget(t)
+	}
+	if h.commit == nil {
+		return history, nil
+	}
+	earlier, err := h.commit.ofTarget(t, output)
+	return either(history, earlier), err
+}
+
+// File is one that is judged alone.
+type File struct {
+	Path   string
+	Engine engine.Engine
+	// Folder is a target that deploys it, or nil.
+	Folder     *render.Target
+	IsRepaired bool
+}
+
+// OfFile gives nil where there is nothing to compare with.
+func (h *History) OfFile(file File) (history rule.History) {
+	var deployer render.Deployer
+	if file.Folder != nil {
+		deployer = file.Folder.Deployer
+	}
+	if deployer.Replaces {
+		return nil
+	}
+	if h.live != nil {
+		history = h.live.history(deployer.Namespace)
+	}
+	if h.commit != nil {
+		history = either(history, h.commit.ofFile(file))
+	}
+	return history
+}
+
+// either asks the second history about what the first does not know. Both may be nil.
+func either(first, second rule.History) rule.History {
+	switch {
+	case first == nil:
+		return second
+	case second == nil:
+		return first
+	}
+	return func(s *rule.Subject) *rule.Earlier {
+		if earlier := first(s); earlier != nil {
+			return earlier
+		}
+		return second(s)
+	}
+}
+
+// Gaps is what could not be compared.
+type Gaps struct {
+	Unchecked []finding.Unchecked
+	Notes     []string
+	Failures  []error
+}
+
+// Gaps gives those so far.
+func (h *History) Gaps() (g Gaps) {
+	if h.live != nil {
+		g.Notes = slices.Sorted(slices.Values(h.live.refused.Members()))
+		if err := h.live.failure.Load(); err != nil {
+			g.Failures = []error{*err}
+		}
+	}
+	if h.commit != nil {
+		g.Unchecked = h.commit.left.Members()
+	}
+	slices.SortFunc(g.Unchecked, func(a, b finding.Unchecked) int { return strings.Compare(a.Message, b.Message) })
+	for _, entry := range g.Unchecked {
+		g.Notes = append(g.Notes, entry.Message)
+	}
+	return g
+}

@@ -1,0 +1,109 @@
+package history
+
+import (
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// pairing has the targets of then by those of today that have the same identity.
+type pairing struct {
+	twins map[*render.Target]*render.Target
+	// gone has those of then that have none.
+	gone []*render.Target
+	// clusters has those of today.
+	clusters map[render.ClusterID]bool
+}
+
+// pair goes by the label only among those of one identity, such as a chart's sets of values.
+func (c *commit) pair() pairing {
+	then, _ := c.then() // the caller has seen to that
+	p := pairing{twins: map[*render.Target]*render.Target{}, clusters: map[render.ClusterID]bool{}}
+	before, now := byID(then.Targets), byID(c.today.Targets)
+	isPaired := map[*render.Target]bool{}
+	for id, targets := range now {
+		p.clusters[id.Cluster] = true
+		earlier := before[id]
+		var unpaired []*render.Target
+		for _, t := range targets {
+			i := slices.IndexFunc(earlier, func(twin *render.Target) bool { return twin.Label == t.Label })
+			if i < 0 {
+				unpaired = append(unpaired, t)
+				continue
+			}
+			p.twins[t], isPaired[earlier[i]] = earlier[i], true
+			earlier = slices.Delete(earlier, i, i+1)
+		}
+		// Where several are left, their objects have to tell.
+		if len(unpaired) == 1 && len(earlier) == 1 {
+			p.twins[unpaired[0]], isPaired[earlier[0]] = earlier[0], true
+		}
+	}
+	p.gone = slices.DeleteFunc(slices.Clone(then.Targets), func(t *render.Target) bool { return isPaired[t] || t.Basis == render.Spare })
+	return p
+}
+
+func byID(targets []*render.Target) map[render.ID][]*render.Target {
+	groups := map[render.ID][]*render.Target{}
+	for _, t := range targets {
+		if t.Basis != render.Spare {
+			groups[t.ID] = append(groups[t.ID], t)
+		}
+	}
+	return groups
+}
+
+// twinOf gives a target's earlier self, or nil. After a rename, that is the one among those that are gone which has most of its objects.
+func (c *commit) twinOf(t *render.Target) (twin *render.Target) {
+	p := c.pairs()
+	if p.twins[t] != nil {
+		return p.twins[t]
+	}
+	candidates := slices.DeleteFunc(slices.Clone(p.gone), func(earlier *render.Target) bool { return !p.mayHaveBecome(earlier, t) })
+	isNamesake := func(earlier *render.Target) bool {
+		id := earlier.ID
+		id.Cluster = t.ID.Cluster
+		return id == t.ID
+	}
+	if slices.ContainsFunc(candidates, isNamesake) {
+		candidates = slices.DeleteFunc(candidates, func(earlier *render.Target) bool { return !isNamesake(earlier) })
+	}
+	if len(candidates) == 0 {
+		return nil
+	}
+
+	own, most := objectsIn(c.today.Outputs, t), 0
+	for _, earlier := range candidates {
+		// Of two alike, the one wins that reads more of the same files.
+		score := own.shared(c.objectsOf(earlier)) << 16
+		if score > 0 {
+			score += c.sharedSources(earlier, t)
+		}
+		if score > most {
+			twin, most = earlier, score
+		}
+	}
+	return twin
+}
+
+func (c *commit) sharedSources(earlier, t *render.Target) (count int) {
+	texts := map[string]bool{}
+	for path := range t.Sources.Files {
+		texts[c.textNow(path)] = true
+	}
+	for path := range earlier.Sources.Files {
+		if texts[c.textThen(path)] {
+			count++
+		}
+	}
+	return count
+}
+
+// mayHaveBecome is false where the two are surely in different clusters, or where one of them is a chart's guess.
+func (p pairing) mayHaveBecome(earlier, t *render.Target) bool {
+	from, to := earlier.ID.Cluster, t.ID.Cluster
+	none := render.ClusterID{}
+	mayBeSame := from == to || from == none || to == none || !p.clusters[from]
+	isGuess := func(t *render.Target) bool { return t.Deployer.Tool == render.Helm && t.Basis != render.Declared }
+	return mayBeSame && from.Destination == to.Destination && isGuess(earlier) == isGuess(t)
+}

@@ -1,0 +1,54 @@
+package inventory
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/render/hcl"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// marks are for a quick search: the text of each pointer has one of them.
+// They are the ends of fluxcd.io/v and argoproj.io/v, since a search stops wherever its first byte matches.
+var marks = []string{"xcd.io/v", "j.io/v"}
+
+// IsTerraform goes by the name.
+func (f *File) IsTerraform() bool { return !f.Pipe && hcl.IsFile(f.Abs) }
+
+// Open gives a file's bytes. The caller closes them.
+func (v *Inventory) Open(f *File) (disk.Content, error) {
+	if f.kept != nil {
+		return *f.kept, nil
+	}
+	content, err := v.Snapshot.Open(f.File)
+	if f.Pipe {
+		f.kept = new(content)
+	}
+	return content, err
+}
+
+// Survey decides a file's role, and learns what it says about the others. It gives the content, which the caller closes.
+// Different files may be surveyed at once.
+func (v *Inventory) Survey(f *File, more ...engine.Watch) (content disk.Content) {
+	f.isSurveyed = true
+	if f.IsTerraform() {
+		return content
+	}
+	content, f.Err = v.Open(f)
+	if f.Err != nil {
+		return content
+	}
+	noteType := func(_ *syntax.Document, o engine.Object) error {
+		if name := (schema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}); !slices.Contains(f.Marked, name) {
+			f.Marked = append(f.Marked, schema.TypeName{APIVersion: strings.Clone(o.APIVersion), Kind: strings.Clone(o.Kind)})
+		}
+		return nil
+	}
+	noteCRD := func(text string) { f.CRDTexts = append(f.CRDTexts, strings.Clone(text)) }
+	watches := []engine.Watch{{Word: engine.CRDKind, Read: noteCRD}, {Word: marks[0], Visit: noteType}, {Word: marks[1], Visit: noteType}}
+	f.Err = f.About.Survey(content.Reader(), append(watches, more...)...)
+	return content
+}

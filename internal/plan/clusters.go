@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/config"
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/flux"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/settings"
+)
+
+// Cluster is the root of a chain of pointers, or a destination of some of them.
+type Cluster struct {
+	ID      render.ClusterID
+	Targets []*render.Target
+	// IsDistinct is set where it is surely no other: Flux has a root of its own there, or a destination or the settings say so.
+	// Applications and HelmReleases in two folders may well go to one cluster.
+	IsDistinct bool
+}
+
+// clusterAfter gives the cluster that a deployer in another takes its target to.
+func clusterAfter(own render.ClusterID, deployer render.Deployer) render.ClusterID {
+	switch {
+	case deployer.Destination == "":
+		return own
+	case deployer.Tool == render.ArgoCD:
+		return render.ClusterID{Destination: deployer.Destination} // an address means the same everywhere
+	}
+	return render.ClusterID{Root: own.Root, Destination: deployer.Destination}
+}
+
+// namedCluster is an entry of the settings.
+type namedCluster struct {
+	config.Cluster
+	setup *settings.Setup
+}
+
+// entryFor gives nil unless the settings name what starts at a path, and goes to a destination.
+func (p *Plan) entryFor(start, destination string) *namedCluster {
+	for _, setup := range p.layout.setups {
+		for _, entry := range setup.File.Clusters {
+			startsThere := entry.Paths == nil || slices.ContainsFunc(entry.Paths, func(path string) bool { return disk.IsBelow(path, start) })
+			if startsThere && entry.Destination == destination {
+				return &namedCluster{entry, setup}
+			}
+		}
+	}
+	return nil
+}
+
+// place gives a target its cluster and its server.
+func (w *worklist) place(l *link) {
+	t, start := l.target, l.seed.start()
+	entry := w.entryFor(start, l.cluster.Destination)
+	t.ID.Cluster = l.cluster
+	if entry != nil {
+		t.ID.Cluster = render.ClusterID{Root: entry.Name}
+	}
+	setup := w.settings.At(t.Home())
+	t.Server = render.Server{
+		Version:     w.versionOf(entry, w.settings.At(start), setup),
+		APIVersions: func(release schema.Release) []string { return w.apiVersions(setup, release) },
+	}
+}
+
+// start is the file that a seed's settings are found from.
+func (s *seed) start() string {
+	if s.target != nil && s.target.Sources.Files[s.root] {
+		return s.root
+	}
+	return s.home
+}
+
+// versionOf takes that of a cluster's entry, or else of the settings at its root, unless a target has nearer ones.
+func (p *Plan) versionOf(entry *namedCluster, ofRoot, ofHome *settings.Setup) schema.Version {
+	switch {
+	case entry != nil && entry.Release != 0:
+		return p.settings.VersionBy(entry.Release, entry.setup.File.Path+", for "+entry.Name)
+	case ofRoot.File.Release == 0, ofHome.File.Release != 0 && disk.IsBelow(ofRoot.Dir, ofHome.Dir):
+		return ofHome.Version
+	}
+	return ofRoot.Version
+}
+
+// formClusters leaves a seed in no known cluster, unless it points somewhere or the settings name one.
+func (w *worklist) formClusters(links []*link) {
+	for _, l := range links {
+		if l.target == nil {
+			continue
+		}
+		isNamed := l.target.ID.Cluster != l.cluster
+		if !isNamed && len(l.seed.links) == 1 {
+			l.target.ID.Cluster = render.ClusterID{}
+		}
+		c := w.clusterOf(l.target.ID.Cluster)
+		if !l.isReplaced {
+			c.Targets = append(c.Targets, l.target)
+		}
+		pointer := l.target.Pointer()
+		isFluxRoot := pointer != nil && flux.IsKustomization(pointer.Head) && !pointer.MayDiffer
+		c.IsDistinct = c.IsDistinct || isNamed || isFluxRoot || l.cluster.Destination != ""
+	}
+}
+
+func (w *worklist) clusterOf(id render.ClusterID) *Cluster {
+	if w.clusters[id] == nil {
+		w.clusters[id] = &Cluster{ID: id}
+		w.Clusters = append(w.Clusters, w.clusters[id])
+	}
+	return w.clusters[id]
+}
+
+// clusterOfFile is for one that is applied as it is: that which the settings name, or whose root it lies in.
+func (p *Plan) clusterOfFile(path string) render.ClusterID {
+	if entry := p.entryFor(path, ""); entry != nil {
+		return render.ClusterID{Root: entry.Name}
+	}
+	return cmp.Or(p.clusters[render.ClusterID{Root: inventory.Dir(path)}], &Cluster{}).ID
+}

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/argo"
+)
+
+// holdings has the objects of an output or of some files that are pointers, or that those may name.
+type holdings struct {
+	pointers []render.Known
+	// generators has the ApplicationSets.
+	generators []render.Known
+	byName     map[string][]render.Known
+	// covers has the files whose objects are among them, as they are deployed.
+	covers []string
+}
+
+func (h *holdings) add(object render.Known) {
+	switch {
+	case argo.IsApplicationSet(object.Head):
+		h.generators = append(h.generators, object)
+	case reachOfKind(object.Head) != reachesNothing:
+		h.pointers = append(h.pointers, object)
+	default:
+		if h.byName == nil {
+			h.byName = map[string][]render.Known{}
+		}
+		h.byName[object.Head.Name] = append(h.byName[object.Head.Name], object)
+	}
+}
+
+func holdingsOf(t *render.Target, output *render.Output, mayDiffer bool) *holdings {
+	h := &holdings{covers: output.Covers}
+	for index, document := range output.Documents {
+		if document.SchemaOnly || !mayBeWanted(document.Text) {
+			continue
+		}
+		object := output.Object(index)
+		known := render.Known{
+			Ref: render.Ref{Target: t, Index: index}, Value: object, Head: render.HeadOf(object.Node),
+			MayRead: t.MayRead, MayDiffer: mayDiffer || output.Gap != nil, HasUnknowns: document.HasUnknowns,
+		}
+		if document.Reads != nil {
+			known.MayRead = func(path string) bool { return document.Reads(path) || t.IsSteeredBy(path) }
+		}
+		h.add(known)
+	}
+	return h
+}
+
+func mayBeWanted(text string) bool {
+	return (mentions(text, pointerWords) || mentions(text, namedKinds)) && !strings.Contains(text, "openAPIV3Schema")
+}
+
+// holdingsOfFile gives only the pointers. What they name is looked for among all files.
+func (p *Plan) holdingsOfFile(path string) *holdings {
+	h := new(holdings)
+	h.addPointers(p.files, path, p.layout.isUnderKustomization(path))
+	return h
+}
+
+func (p *Plan) holdingsOfFolder(t *render.Target) *holdings {
+	h := &holdings{covers: slices.Sorted(maps.Keys(t.Sources.Files))}
+	for _, path := range h.covers {
+		if file := p.Inventory.File(path); file != nil && reachOfFile(file) != reachesNothing && file.About.Template == "" {
+			h.addPointers(p.files, path, false)
+		}
+	}
+	return h
+}
+
+func (h *holdings) addPointers(files *render.Files, path string, mayDiffer bool) {
+	file, err := files.Read(path)
+	if err != nil {
+		return // pointerFiles tells of it
+	}
+	for index, head := range file.Heads() {
+		if reachOfKind(head) != reachesNothing {
+			h.add(inFile(file, index, mayDiffer))
+		}
+	}
+}
+
+func inFile(file *render.File, index int, mayDiffer bool) render.Known {
+	object := file.Objects()[index]
+	return render.Known{
+		Ref: render.Ref{Path: file.Path, Index: index}, Value: object, Head: file.Heads()[index],
+		MayRead:   func(path string) bool { return path == file.Path },
+		MayDiffer: mayDiffer, HasUnknowns: strings.Contains(object.Doc.Source(object.Node), "${"),
+	}
+}

@@ -1,0 +1,65 @@
+package plan
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// This file finds the data of a program's tests, which is often faulty on purpose.
+
+var (
+	testDataNames = []string{"testdata", "test-data", "test_data", "fixtures", "__fixtures__", ".chainsaw-test", ".kyverno-test"}
+	environments  = []string{"prod", "production", "prd", "live", "staging", "stage", "stg", "preprod", "uat", "qa"}
+)
+
+// testFolderAround gives the outermost one that holds a folder, or "".
+func (l *layout) testFolderAround(dir string) string {
+	return l.testFolders.Value(dir, func() string {
+		root, parent := l.RootOf(dir), inventory.Dir(dir)
+		if root == "" || root == dir {
+			return ""
+		}
+		if outer := l.testFolderAround(parent); outer != "" {
+			return outer
+		}
+		name := filepath.Base(dir)
+		isOnTop := parent == root || parent == l.files.RepositoryOf(dir)
+		if slices.Contains(testDataNames, name) || isOnTop && (name == "test" || name == "tests") && !l.hasEnvironments(parent) {
+			return dir
+		}
+		return ""
+	})
+}
+
+func (l *layout) hasEnvironments(dir string) bool {
+	entries, _ := l.files.List(dir) // it has been walked
+	return slices.ContainsFunc(entries, func(entry fs.FileInfo) bool {
+		first, _, _ := strings.Cut(entry.Name(), "-")
+		return entry.IsDir() && slices.Contains(environments, first) || entry.Name() == "dev" && l.kustomized[filepath.Join(dir, "dev")]
+	})
+}
+
+// isTestFile is false where an argument within the test folder names the file.
+func (l *layout) isTestFile(path string) bool {
+	folder := l.testFolderAround(inventory.Dir(path))
+	return folder != "" && !l.hasArgumentIn(folder, func(argument string) bool { return disk.IsBelow(argument, path) })
+}
+
+// isTestData is the same for a target, of which any source may be named.
+func (l *layout) isTestData(t *render.Target) bool {
+	folder := l.testFolderAround(inventory.Dir(t.Home()))
+	if folder == "" && l.toolOf(t.Home()) == "" {
+		return l.isBundle(t)
+	}
+	return folder == "" || !l.hasArgumentIn(folder, func(argument string) bool { return disk.IsBelow(argument, t.Home()) || t.Sources.Has(argument) })
+}
+
+func (l *layout) hasArgumentIn(folder string, fits func(argument string) bool) bool {
+	return slices.ContainsFunc(l.Arguments, func(argument string) bool { return disk.IsBelow(folder, argument) && fits(argument) })
+}

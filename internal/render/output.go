@@ -1,0 +1,180 @@
+package render
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Output is what came of rendering a target.
+type Output struct {
+	Documents []Rendered
+	// Covers has the absolute paths of the files that are judged through this output, and not alone.
+	Covers []string
+	// Failure is set where there are no documents for a reason.
+	Failure *Failure
+	// Unread says, for each part of the home file that gives no document, why that is.
+	Unread []string
+	// Objections counts what the real tool would refuse in the sources, though there are documents.
+	Objections int
+	// Stages has the tracer of each tool that had a part in it.
+	Stages []Tracer
+	// Uses has the objects of other targets that say what this one is.
+	Uses []Use
+	// Gap is set where some values cannot be known.
+	Gap *Gap
+	// Release is set where a chart allows only another than the session's guess.
+	Release schema.Release
+	// InventedName is that of the release, if it is ours and no deployer would give it.
+	InventedName string
+	Tracer
+
+	// Mutex guards the tracers, since other targets trace through this output too.
+	sync.Mutex
+	objects parallel.Memo[int, Value]
+}
+
+// Use is an object as it was for a render.
+type Use struct {
+	Ref
+	Value
+}
+
+// Gap is some values that cannot be known.
+type Gap struct {
+	Why string
+	// Spares reports whether a fault at a place is one whatever those values are.
+	Spares func(Spot) bool
+}
+
+// HangsOn reports whether values that cannot be known may mend or change what is at a place. The gap may be nil.
+func (g *Gap) HangsOn(at Spot) bool { return g != nil && !g.Spares(at) }
+
+// LeaveOpen takes each "${…}" in the documents for a value that cannot be known.
+func (o *Output) LeaveOpen() {
+	for i := range o.Documents {
+		o.Documents[i].HasUnknowns = strings.Contains(o.Documents[i].Text, "${")
+	}
+}
+
+// Route is a document's way to the server.
+type Route uint8
+
+const (
+	// ViaKubectl stands for every client that sends what is written.
+	ViaKubectl Route = iota
+	// ViaProvider is a kubernetes_manifest in HCL's own syntax, and ViaYAMLDecode one in YAML.
+	ViaProvider
+	ViaYAMLDecode
+)
+
+// Rendered is one document of an output.
+type Rendered struct {
+	Text string
+	// From is the file that it mostly comes from.
+	From *File
+	// SchemaOnly is set on a CRD that is checked elsewhere, or is somebody else's.
+	SchemaOnly bool
+	// HasUnknowns is set where each "${…}" in the text stands for a value that cannot be known.
+	HasUnknowns bool
+	Via         Route
+	// IsPartial is set on what is applied on the server's side, and so may be a part of an object that is there already.
+	IsPartial bool
+	// Computed has the paths in which Terraform lets the server change anything.
+	Computed []string
+	// Reads, if set, narrows the target's MayRead to the sources of this document.
+	Reads func(path string) bool
+}
+
+// Tracer leads from an output back to its sources. It is not safe for concurrent use.
+type Tracer interface {
+	Trace(Fault) Origin
+	Secrets() Secrets
+}
+
+// Fault is a place in an output that something is wrong with.
+type Fault struct {
+	// Index is that of the rendered document, and Document is its tree.
+	Index    int
+	Document *syntax.Document
+	Node     *syntax.Node
+	// Missing has the keys from Node down to a field that is absent.
+	Missing []string
+	// Start and End are the text that a finding would point at.
+	Start, End int
+	// Intents would repair the output, and Edits is the same as text. Description says it in short.
+	Intents     []edit.Intent
+	Edits       []edit.Edit
+	Description string
+	// TakesEmptyText is as in rule.Fix.
+	TakesEmptyText bool
+}
+
+// FaultAt is a fault without a repair.
+func FaultAt(index int, doc *syntax.Document, n *syntax.Node) Fault {
+	start, end := doc.Extent(n)
+	return Fault{Index: index, Document: doc, Node: n, Start: start, End: end}
+}
+
+// Origin is where a part of an output comes from.
+type Origin struct {
+	// At is where a person would edit, unless one of the repairs says otherwise.
+	At Spot
+	// Written is the value at that place, if it is one.
+	Written Value
+	Related []Related
+	// Cause says how the fault comes about on its way, where the source looks right.
+	Cause string
+	// IsUnsure is set where another version of the tool would not give the fault.
+	IsUnsure bool
+	// Repairs are the ways that might work, the best first. Only rendering again can tell.
+	Repairs []Repair
+}
+
+// Related is another place on the way.
+type Related struct {
+	Spot
+	Message string
+}
+
+// Repair is a change to the sources, with all that it may change in the output.
+type Repair struct {
+	At          Spot
+	Description string
+	// Unsafe is set where it is a guess even though the repair of the output is none.
+	Unsafe bool
+	Edits  []Edit
+	// Intents are on the tree of the fault's document.
+	Intents  []edit.Intent
+	Respells Respelling
+}
+
+// Respelling lets any string of an output have a new text in the place of an old one.
+type Respelling struct{ Old, New string }
+
+// Brancher is the tracer of a tool whose sources have branches, of which a render sees only some.
+type Brancher interface {
+	// Branches lists those that print or test what some edits change. The other is the same stage after them.
+	Branches(edits []Edit, after Tracer) []Branch
+}
+
+// Branch is one that a change would reach with other values.
+type Branch struct {
+	BranchID
+	// WasSeen reports whether this render has shown what comes of the change there. It may render again.
+	WasSeen func() bool
+}
+
+// BranchID is the same for all targets that have that branch.
+type BranchID struct {
+	// Changed is the text that the edits touch.
+	Changed Spot
+	// At is the branch, and Through the action that includes it, if any.
+	At, Through Spot
+	// Way tells apart the ways through one place.
+	Way int
+}

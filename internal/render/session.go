@@ -1,0 +1,105 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"github.com/kubetrue/kubetrue/internal/cache"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+)
+
+// Means is what all renders of a run share.
+type Means struct {
+	Context context.Context //nolint:containedctx // tracing renders again, long after Build has returned
+	Pool    *sandbox.Pool
+	Results *cache.Results
+	// Remote is nil unless the user allows downloads.
+	Remote Remote
+
+	aborted atomic.Pointer[error]
+}
+
+// Abort fails the run, for a render that could not be done, and whose error nobody can be handed.
+func (m *Means) Abort(err error) { m.aborted.CompareAndSwap(nil, &err) }
+
+// Err is set after Abort, so that nothing is printed or written on the word of that render.
+func (m *Means) Err() error {
+	if err := m.aborted.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Outputs renders each target of one snapshot once. It is safe for concurrent use.
+type Outputs struct {
+	*Means
+	Files *Files
+
+	known parallel.Memo[*Target, *Output]
+	// previous, if set, answers for all but the affected targets.
+	previous *Outputs
+	affected map[*Target]bool
+}
+
+// After gives those of some files that differ from these only for some targets.
+func (o *Outputs) After(files *Files, affected map[*Target]bool) *Outputs {
+	return &Outputs{Means: o.Means, Files: files, previous: o, affected: affected}
+}
+
+// Of gives an error only if the job could not be done.
+func (o *Outputs) Of(t *Target) (*Output, error) {
+	if o.previous != nil && !o.affected[t] {
+		return o.previous.Of(t)
+	}
+	return o.known.Get(t, func() (*Output, error) {
+		s := &Session{Outputs: o, Server: t.Server, label: t.Label}
+		output, err := t.render(s)
+		if errors.Is(err, sandbox.ErrKilled) {
+			err = s.named(err)
+		}
+		return output, err
+	})
+}
+
+// Session is the world as one target's render sees it.
+type Session struct {
+	*Outputs
+	Server
+	label string
+}
+
+func (s *Session) named(err error) error { return fmt.Errorf("%s: %w", s.label, err) }
+
+// AbortUnlessRefused takes the error of a render that a tracer has asked for. One that went past a limit only leaves it knowing less.
+func (s *Session) AbortUnlessRefused(err error) {
+	if _, isRefusal := errors.AsType[*sandbox.Refusal](err); err != nil && !isRefusal {
+		s.Abort(s.named(err))
+	}
+}
+
+// Remote gets what is somebody else's.
+type Remote interface {
+	// Chart gives the archive of a chart in a Helm repository or an OCI registry. The version may be a range, or "".
+	Chart(ctx context.Context, repository, name, version string) (*File, error)
+	// Checkout gives the folder that holds a git repository at a ref, which may be "".
+	Checkout(ctx context.Context, repository, ref string) (dir string, err error)
+	// File gives what is at a URL.
+	File(ctx context.Context, address string) (*File, error)
+}
+
+// NeedsOnline ends the message of a failure that --online would prevent.
+const NeedsOnline = finding.NeedsOnline
+
+// Public gives an address without its scheme, and without what may be a password or a token.
+func Public(address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	if _, rest, hasScheme := strings.Cut(address, "://"); hasScheme {
+		address = rest
+	}
+	return strings.TrimLeft(address[strings.LastIndexByte(strings.Split(address, "/")[0], '@')+1:], "/")
+}

@@ -1,0 +1,146 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Definition is a CRD that is read no further until its kind is met.
+type Definition struct {
+	GroupKind
+	// Versions are those that are served.
+	Versions []string
+	// Text is its YAML or JSON.
+	Text string
+}
+
+// Define reads the head of a CRD. It fails for one that could define nothing.
+func Define(doc *syntax.Document, crd *syntax.Node) (d Definition, ok bool) {
+	spec := crd.Get("spec")
+	d.Group, d.Kind = strings.Clone(spec.Get("group").Str()), strings.Clone(spec.At("names", "kind").Str())
+	for version := range spec.Get("versions").Children() {
+		if isServed(version) {
+			d.Versions = append(d.Versions, strings.Clone(version.Get("name").Str()))
+		}
+	}
+	if crd == doc.Root {
+		d.Text = strings.Clone(doc.Text)
+	} else if json, err := crd.AppendJSON(nil); err == nil { // the check reports what JSON lacks
+		d.Text = string(json)
+	}
+	return d, d.Group != "" && d.Kind != "" && spec.Get("versions").Type() == syntax.List
+}
+
+func isServed(version *syntax.Node) bool {
+	flag := version.Get("served")
+	return flag.True() || flag.Str() == "true"
+}
+
+// asJSON gives "" where a CRD's text has no such form.
+func asJSON(text string) string {
+	if text == "" || new(syntax.Parser).JSON(text).Err == nil {
+		return text
+	}
+	json, err := (&syntax.Parser{FinalBreak: true}).YAML(text).Root.AppendJSON(nil)
+	if err != nil {
+		return ""
+	}
+	return string(json)
+}
+
+// APIVersionsOf lists names such as "example.com/v1" and "example.com/v1/Widget".
+func APIVersionsOf(crds []Definition) (names []string) {
+	for _, crd := range crds {
+		for _, version := range crd.Versions {
+			names = append(names, crd.Group+"/"+version, crd.Group+"/"+version+"/"+crd.Kind)
+		}
+	}
+	return names
+}
+
+// Compile finds a kind in JSON that is a CRD, an OpenAPI v3 document or a JSON Schema.
+func (r Release) Compile(source, group, version, kind string) (Custom, error) {
+	if source == "" {
+		return Custom{}, nil
+	}
+	doc := new(syntax.Parser).JSON(source)
+	if doc.Err != nil {
+		return Custom{}, fmt.Errorf("the schema of %s is no JSON: %w", kind, doc.Err)
+	}
+	resource := &Resource{Group: group, Version: version, Kind: kind, ScopeUnknown: true}
+	c := compiler{document: doc.Root, objectMeta: r.ObjectMeta(), prunes: true}
+	found, root := Custom{}, doc.Root
+	switch {
+	case root.Get("kind").Str() == "CustomResourceDefinition" || root.At("spec", "names") != nil:
+		found.Defined = true
+		root, found.Served = resource.fromCRD(root.Get("spec"))
+	case root.Get("openapi") != nil:
+		root, resource.IgnoresStatus = resource.fromOpenAPI(root), true
+	default:
+		c.prunes = false
+	}
+	if root != nil {
+		resource.Type, found.Resource = c.root(root), resource
+		if text := doc.Source(root); strings.Contains(text, `"x-kubernetes-validations"`) {
+			resource.CEL = text
+		}
+	}
+	return found, nil
+}
+
+// fromCRD fills in what a CRD says besides the schema, and returns that if the version is served.
+func (r *Resource) fromCRD(spec *syntax.Node) (root *syntax.Node, served []string) {
+	r.Plural = spec.At("names", "plural").Str()
+	r.Namespaced, r.ScopeUnknown = spec.Get("scope").Str() != "Cluster", false
+	for version := range spec.Get("versions").Children() {
+		if !isServed(version) {
+			continue
+		}
+		name := version.Get("name").Str()
+		served = append(served, name)
+		if name == r.Version {
+			root = version.At("schema", "openAPIV3Schema")
+			r.IgnoresStatus = version.At("subresources", "status").IsSet()
+		}
+	}
+	return root, served
+}
+
+func (r *Resource) fromOpenAPI(document *syntax.Node) *syntax.Node {
+	for root := range document.At("components", "schemas").Children() {
+		for id := range root.Get("x-kubernetes-group-version-kind").Children() {
+			if id.Get("group").Str() == r.Group && id.Get("version").Str() == r.Version && id.Get("kind").Str() == r.Kind {
+				return root
+			}
+		}
+	}
+	return nil
+}
+
+// Essence gives what a CRD demands of its objects, in a form that is the same however it is written.
+func Essence(text string) []string {
+	spec := new(syntax.Parser).JSON(asJSON(text)).Root.Get("spec")
+	words := []string{spec.Get("scope").Str()}
+	for version := range spec.Get("versions").Children() {
+		words = append(words, version.Get("name").Str(), fmt.Sprint(isServed(version), version.At("subresources", "status").IsSet()))
+		words = appendSorted(words, version.Get("schema"))
+	}
+	return words
+}
+
+func appendSorted(words []string, n *syntax.Node) []string {
+	if n == nil || n.IsScalar() {
+		return append(words, n.Str())
+	}
+	children := slices.Collect(n.Children())
+	slices.SortStableFunc(children, func(a, b *syntax.Node) int { return strings.Compare(a.Name(), b.Name()) })
+	for _, child := range children {
+		if child.Name() != "description" || !child.IsScalar() {
+			words = appendSorted(append(words, child.Name()), child)
+		}
+	}
+	return append(words, "}")
+}
