@@ -67,31 +67,48 @@ type Work[T any] struct {
 
 // Through gives the result that is kept, or else does the work. An error is never kept.
 func (w Work[T]) Through(r *Results) (T, error) {
-	key := KeyOf(struct {
-		kind string
-		work Key
-	}{reflect.TypeFor[T]().String(), w.Key})
 	holds := func(result T) bool { return w.Holds == nil || w.Holds(result) }
-	kept, isHit := decode[T](r.read(key))
+	kept, isHit := Get[T](r, w.Key)
 	isHit = isHit && holds(kept)
-	if isHit && r.mode != Verify {
+	if isHit && !r.Verifies() {
 		return kept, nil
 	}
 
 	result, err := w.Do()
-	if err != nil || !holds(result) {
+	switch {
+	case err != nil || !holds(result):
 		return result, err
+	case !isHit:
+		return result, Put(r, w.Key, result)
 	}
+	data, err := encoded(result)
+	if fresh, _ := decode[T](data); err == nil && !reflect.DeepEqual(kept, fresh) {
+		err = fmt.Errorf("%w, for a %T", ErrStale, result)
+	}
+	return result, err
+}
+
+// Verifies reports whether all work is to be done, whatever is kept.
+func (r *Results) Verifies() bool { return r.mode == Verify }
+
+// Get gives what Put has kept of that type under a key.
+func Get[T any](r *Results, key Key) (result T, isHit bool) { return decode[T](r.read(typed[T](key))) }
+
+// Put fails only for what is no plain data.
+func Put[T any](r *Results, key Key, result T) error {
+	data, err := encoded(result)
+	if err == nil {
+		r.write(typed[T](key), data)
+	}
+	return err
+}
+
+func typed[T any](key Key) Key { return KeyOf([]string{reflect.TypeFor[T]().String(), string(key[:])}) }
+
+func encoded[T any](result T) ([]byte, error) {
 	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(result); err != nil {
-		return result, err
-	}
-	if !isHit {
-		r.write(key, data.Bytes())
-	} else if fresh, _ := decode[T](data.Bytes()); !reflect.DeepEqual(kept, fresh) {
-		return result, fmt.Errorf("%w, for a %T", ErrStale, result)
-	}
-	return result, nil
+	err := gob.NewEncoder(&data).Encode(result)
+	return data.Bytes(), err
 }
 
 func decode[T any](data []byte) (result T, isWhole bool) {

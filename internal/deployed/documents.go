@@ -22,6 +22,8 @@ type member struct {
 	found engine.Inspection
 	// reduced is its part in the index of the target.
 	reduced across.Source
+	// skipsLogic is set once it is known that, alone, it has no fault of that stage.
+	skipsLogic bool
 	// isMoot, if set, is true of a finding that hangs on the name which we have invented for the release.
 	isMoot func(*finding.Finding) bool
 }
@@ -52,6 +54,9 @@ func (v *review) inspectAll() (members []*member, err error) {
 	for _, m := range members {
 		own := v.engineFor(e, m).With(index.Pass(&m.reduced))
 		own.History = withoutChance(history, m.From)
+		if history == nil && m.skipsLogic {
+			own = own.Without(rule.Logic)
+		}
 		if history != nil || index.HasComplaint(&m.reduced) {
 			m.found, err = own.Inspect(v.inputOf(e, m), m.Text)
 		}
@@ -154,7 +159,7 @@ var chance = lazy.Regexp(`\{\{[^}]*\b(Release\.Revision|rand[A-Z]\w+|uuidv4|now|
 // add takes in a member's counts and problems.
 func (v *review) add(m *member) {
 	found := &m.found
-	v.counts.Add(finding.Result{Documents: found.Documents, Partly: found.Partly, Skipped: found.Skipped, Unknown: found.Unknown})
+	v.counts.Add(finding.Result{Documents: found.Documents, Partly: found.Partly, Skipped: found.Skipped, Unknown: found.Unknown, HasTimedOut: found.HasTimedOut})
 	for _, kind := range slices.Sorted(maps.Keys(found.Unknown)) {
 		v.counts.Unchecked = append(v.counts.Unchecked, finding.WithoutSchema(v.nameOf(m.From), kind))
 	}

@@ -1,6 +1,7 @@
 package deployed
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/cache"
@@ -8,6 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -21,6 +23,8 @@ type summary struct {
 	Counts   finding.Result
 	Objects  []across.Object
 	IsFaulty bool
+	// BreaksLogic is set where a fault is of that stage, which takes by far the longest.
+	BreaksLogic bool
 }
 
 // inspectAlone gives a large document an entry of its own, so that a change in its neighbours costs it nothing.
@@ -49,17 +53,23 @@ func (v *review) inspectBatch(e engine.Engine, batch []*member) error {
 			if err != nil {
 				return nil, false, err
 			}
+			m.found = found
 			s := summary{Counts: found.Result, Objects: found.Objects, IsFaulty: found.Findings != nil}
 			s.Counts.Findings = nil
+			s.BreaksLogic = slices.ContainsFunc(found.Faults, func(f rule.Fault) bool { return f.Stage == rule.Logic })
 			summaries, isLasting = append(summaries, s), isLasting && !found.HasTimedOut && m.Via == render.ViaKubectl
 		}
 		return summaries, isLasting, nil
 	}
 	summaries, err := settings.Judge(v.setup(), e, v.keyOf(batch), summarize)
 	for i := 0; i < len(summaries) && err == nil; i++ {
-		batch[i].found = engine.Inspection{Result: summaries[i].Counts, Objects: summaries[i].Objects}
-		if summaries[i].IsFaulty {
-			batch[i].found, err = v.inspect(e, batch[i])
+		m, s := batch[i], summaries[i]
+		m.skipsLogic = !s.BreaksLogic
+		switch {
+		case !s.IsFaulty:
+			m.found = engine.Inspection{Result: s.Counts, Objects: s.Objects}
+		case m.found.Document == nil:
+			m.found, err = v.inspect(e, m)
 		}
 	}
 	return err
@@ -90,6 +100,7 @@ type inspected struct {
 	setup      *settings.Setup
 	release    schema.Release
 	isNamed    bool
+	skipsLogic bool
 	tool       render.Tool
 	provider   *terraform.Target
 	// schemas is the zero value for the first catalog that is asked.
@@ -114,13 +125,16 @@ func (v *review) inspect(e engine.Engine, m *member) (engine.Inspection, error) 
 	}
 	work := func() (found inspection, err error) {
 		e.Catalog = &schema.Catalog{Parent: catalog}
+		if m.skipsLogic {
+			e = e.Without(rule.Logic)
+		}
 		found.Inspection, err = v.engineFor(e, m).Inspect(in, m.Text)
 		found.asked = e.Catalog.Asked()
 		found.schemas = schemasOf(found.asked)
 		return found, err
 	}
 
-	key := inspected{m.Text, in.Name, v.setup(), e.Release, e.IsReleaseNamed, v.Deployer.Tool, v.providerOf(m), cache.Key{}}
+	key := inspected{m.Text, in.Name, v.setup(), e.Release, e.IsReleaseNamed, m.skipsLogic, v.Deployer.Tool, v.providerOf(m), cache.Key{}}
 	found, err := v.state.inspections.Get(key, work)
 	if own := schemasOf(found.asked); err == nil && own != found.schemas {
 		key.schemas = own

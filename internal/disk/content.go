@@ -34,11 +34,15 @@ func (s *Snapshot) Open(file File) (c Content, err error) {
 	c.buffer = readBuffers.Get().(*[smallFile]byte)
 	c.data, err = readStart(s.onDisk(file.Path), c.buffer[:])
 	if err != nil || len(c.data) < smallFile {
+		s.noteContent(file.Abs, c.data, err)
 		return c, err
 	}
 	c.file, err = os.Open(s.onDisk(file.Path))
 	if err == nil {
 		c.info, err = c.file.Stat()
+	}
+	if err == nil {
+		s.noteStream(file.Abs, c.Reader())
 	}
 	return c, err
 }

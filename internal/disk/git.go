@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -54,12 +55,13 @@ func causeOf(err error) error {
 }
 
 // IsIgnored reports whether git would ignore a file or folder at a path, which need not exist.
-func IsIgnored(path string) bool {
-	root := RepositoryOf(filepath.Dir(path))
+func (t *tree) IsIgnored(path string) bool {
+	root := t.RepositoryOf(filepath.Dir(path))
 	if root == "" {
 		return false
 	}
 	_, err := askGit(root, "check-ignore", "--", path, path+"/")
+	t.noteText(aboutIgnoring, path, strconv.FormatBool(err == nil))
 	return err == nil
 }
 
@@ -89,7 +91,15 @@ func pointsToRepository(variable string) bool {
 }
 
 // Remotes gives the URLs of a repository's remotes, without those that are folders.
-func Remotes(root string) (urls []string) {
+func (t *tree) Remotes(root string) []string {
+	return t.remotes.Value(root, func() []string {
+		urls := remotesOf(root)
+		t.noteText(aboutRemotes, root, urls...)
+		return urls
+	})
+}
+
+func remotesOf(root string) (urls []string) {
 	if root == "" {
 		return nil
 	}

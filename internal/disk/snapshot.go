@@ -7,8 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
+	"strconv"
 
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -27,8 +26,12 @@ type Snapshot struct {
 type tree struct {
 	*borders
 	// commit is nil for the working tree.
-	commit       *Commit
-	kinds        parallel.Memo[string, Kind]
+	commit *Commit
+	// footprint is nil unless it records.
+	footprint    *footprint
+	remotes      parallel.Memo[string, []string]
+	entries      parallel.Memo[string, entry]
+	listings     parallel.Memo[string, []fs.DirEntry]
 	realPaths    parallel.Memo[string, string]
 	repositories parallel.Memo[string, string]
 }
@@ -91,15 +94,33 @@ func (s *Snapshot) Stat(abs string) Kind {
 	if s.IsUnsaved(abs) {
 		return PlainFile
 	}
-	return s.kinds.Value(abs, func() Kind {
-		info, err := os.Stat(s.onDisk(abs))
+	return s.entryAt(abs).kind
+}
+
+type entry struct {
+	kind              Kind
+	isLink, isRegular bool
+}
+
+func (t *tree) entryAt(abs string) entry {
+	return t.entries.Value(abs, func() (e entry) {
+		info, err := os.Lstat(t.onDisk(abs))
+		if e.isLink = err == nil && info.Mode()&os.ModeSymlink != 0; e.isLink {
+			info, err = os.Stat(t.onDisk(abs))
+		}
 		switch {
 		case err != nil:
-			return Nothing
 		case info.IsDir():
-			return Folder
+			e.kind = Folder
+		default:
+			e.kind, e.isRegular = PlainFile, info.Mode().IsRegular()
 		}
-		return PlainFile
+		target := ""
+		if e.isLink {
+			target = RealPath(abs)
+		}
+		t.noteText(aboutKind, abs, strconv.Itoa(int(e.kind)), target)
+		return e
 	})
 }
 
@@ -107,10 +128,7 @@ func (s *Snapshot) Stat(abs string) Kind {
 func (s *Snapshot) Exists(abs string) bool { return s.Stat(abs) != Nothing }
 
 // IsLink reports whether a path is a symbolic link itself.
-func (t *tree) IsLink(abs string) bool {
-	info, err := os.Lstat(t.onDisk(abs))
-	return err == nil && info.Mode()&os.ModeSymlink != 0
-}
+func (t *tree) IsLink(abs string) bool { return t.entryAt(abs).isLink }
 
 // RealPath follows the links in an absolute path.
 func (t *tree) RealPath(abs string) string {
@@ -156,7 +174,7 @@ func (s *Snapshot) Canonical(abs string) string {
 // RepositoryOf gives the root of the git repository around a folder, or "".
 func (t *tree) RepositoryOf(dir string) string {
 	return t.repositories.Value(dir, func() string {
-		if Exists(join(dir, ".git")) {
+		if t.entryAt(join(dir, ".git")).kind != Nothing {
 			return dir
 		}
 		if parent := filepath.Dir(dir); parent != dir {
@@ -167,7 +185,18 @@ func (t *tree) RepositoryOf(dir string) string {
 }
 
 // Reaches reports whether a file in a folder may name a path, which need not exist: neither a link nor a ".." takes that out of its repository.
-func (t *tree) Reaches(dir, path string) bool { return holds(t.rootOf(t.onDisk(dir)), t.onDisk(path)) }
+func (t *tree) Reaches(dir, path string) bool {
+	root := t.rootOf(t.onDisk(dir))
+	// Asking the root takes a call for each step of the path.
+	if root != nil && t.commit == nil && IsBelow(root.Name(), path) && !t.hasLink(root.Name(), path) {
+		return true
+	}
+	return holds(root, t.onDisk(path))
+}
+
+func (t *tree) hasLink(dir, below string) bool {
+	return t.RealPath(below) != t.RealPath(dir)+below[len(dir):] || t.IsLink(below)
+}
 
 // Read gives a regular file of a bounded size.
 func (s *Snapshot) Read(abs string, limit int64) ([]byte, error) {
@@ -178,10 +207,12 @@ func (s *Snapshot) Read(abs string, limit int64) ([]byte, error) {
 	if failure, failed := errors.AsType[*fs.PathError](err); failed {
 		failure.Path = abs
 	}
-	if err != nil {
-		return nil, err
+	var data []byte
+	if err == nil {
+		data, err = readRegular(abs, file, limit)
 	}
-	return readRegular(abs, file, limit)
+	s.noteContent(abs, data, err)
+	return data, err
 }
 
 // Text gives a file as UTF-8. It gives "" for one that cannot be read, is past the limit, or is no text.
@@ -190,55 +221,3 @@ func (s *Snapshot) Text(abs string, limit int64) string {
 	text, _, _ := syntax.Decode(data)
 	return text
 }
-
-func (s *Snapshot) readDir(dir string) ([]fs.DirEntry, error) {
-	if !s.Reaches(dir, dir) {
-		return nil, &fs.PathError{Op: "open", Path: dir, Err: ErrOutside}
-	}
-	return os.ReadDir(s.onDisk(dir))
-}
-
-// List gives the files and folders in a folder, unsaved ones too, in the order of their names. A link counts as what it leads to.
-func (s *Snapshot) List(dir string) ([]fs.FileInfo, error) {
-	entries, err := s.readDir(dir)
-	var listed []fs.FileInfo
-	for _, entry := range entries {
-		mode := entry.Type()
-		if mode&fs.ModeSymlink != 0 {
-			if info, err := os.Stat(s.onDisk(join(dir, entry.Name()))); err == nil {
-				mode = info.Mode()
-			}
-		}
-		if mode.IsDir() || mode.IsRegular() {
-			listed = append(listed, name{entry.Name(), mode.Type()})
-		}
-	}
-	for path := range s.laid {
-		rest, isBelow := strings.CutPrefix(path, join(dir, ""))
-		first, _, isDeeper := strings.Cut(rest, string(filepath.Separator))
-		isListed := slices.ContainsFunc(listed, func(info fs.FileInfo) bool { return info.Name() == first })
-		if !isBelow || isListed {
-			continue
-		}
-		entry := name{name: first}
-		if isDeeper {
-			entry.mode = fs.ModeDir
-		}
-		listed, err = append(listed, entry), nil
-	}
-	slices.SortFunc(listed, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
-	return listed, err
-}
-
-// name is as much of a FileInfo as a folder's listing gives without a call for each file.
-type name struct {
-	name string
-	mode fs.FileMode
-}
-
-func (n name) Name() string       { return n.name }
-func (n name) Mode() fs.FileMode  { return n.mode }
-func (n name) IsDir() bool        { return n.mode.IsDir() }
-func (n name) Size() int64        { return 0 }
-func (n name) ModTime() time.Time { return time.Time{} }
-func (n name) Sys() any           { return nil }

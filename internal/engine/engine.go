@@ -106,6 +106,12 @@ func (e Engine) With(passes ...rule.Pass) Engine {
 	return e
 }
 
+// Without gives an engine that lacks the passes of a stage.
+func (e Engine) Without(stage rule.Stage) Engine {
+	e.Passes = slices.DeleteFunc(slices.Clone(e.Passes), func(pass rule.Pass) bool { return pass.Stage == stage })
+	return e
+}
+
 // unjudged is the result of an input whose role says it all.
 func (in Input) unjudged() finding.Result {
 	if in.Unreadable != nil {

@@ -132,6 +132,7 @@ func (v *Inventory) At(snapshot *disk.Snapshot, root string) (*Inventory, error)
 		return nil, err
 	}
 	other.Complete(nil)
+	other.SurveyRest()
 	return other, nil
 }
 

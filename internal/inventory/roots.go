@@ -10,7 +10,6 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
-	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 )
@@ -23,22 +22,19 @@ var targetFiles = append([]string{helm.ChartFile}, kustomize.FileNames...)
 // IsTargetFile reports whether a file makes its folder a chart or a kustomization.
 func IsTargetFile(path string) bool { return slices.Contains(targetFiles, filepath.Base(path)) }
 
-// Complete adds the files that are not named, and surveys all that are not yet.
-// An earlier inventory of the same roots, if there is one, spares it the walk.
+// Complete adds the files that are not named. An earlier inventory of the same roots, if there is one, spares it the walk.
 func (v *Inventory) Complete(earlier *Inventory) {
+	if v.All != nil {
+		return
+	}
 	v.findRoots()
-	v.All = slices.DeleteFunc(slices.Clone(v.Named), func(f *File) bool { return f.IsExcluded })
+	v.All = slices.DeleteFunc(append([]*File{}, v.Named...), func(f *File) bool { return f.IsExcluded })
 	if earlier != nil && slices.Equal(earlier.Roots, v.Roots) {
 		v.takeOver(earlier)
 	} else {
 		v.walkRoots()
 	}
 	slices.SortFunc(v.All, func(a, b *File) int { return strings.Compare(a.Abs, b.Abs) })
-	parallel.Each(v.All, func(file **File) {
-		if !(*file).isSurveyed {
-			v.Survey(*file).Close()
-		}
-	})
 }
 
 func (v *Inventory) findRoots() {

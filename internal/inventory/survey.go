@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render/hcl"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -28,6 +29,12 @@ func (v *Inventory) Open(f *File) (disk.Content, error) {
 		f.kept = new(content)
 	}
 	return content, err
+}
+
+// SurveyRest surveys all files that are not yet.
+func (v *Inventory) SurveyRest() {
+	rest := slices.DeleteFunc(slices.Clone(v.All), func(f *File) bool { return f.isSurveyed })
+	parallel.Each(rest, func(f **File) { v.Survey(*f).Close() })
 }
 
 // Survey decides a file's role, and learns what it says about the others. It gives the content, which the caller closes.

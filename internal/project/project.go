@@ -95,21 +95,27 @@ type Project struct {
 
 // Result is what came of a run.
 type Result struct {
-	finding.Result
-	// Files has the inputs, and Targets those that were rendered.
-	Files, Targets []string
-	// Plan is that of the repository.
+	Report
+	// Plan is that of the repository. It is nil where the report comes from the cache.
 	Plan *plan.Plan
 	// Renders counts those for tracing and for proofs too, but none that the cache has spared.
 	Renders int
 	// Changed counts the repairs in each file that was rewritten.
 	Changed  map[string]int
 	Previews []Change
+	// Failures tell of what could not be done.
+	Failures []error
+}
+
+// Report is as much of a result as a check has.
+type Report struct {
+	finding.Result
+	// Files has the inputs, and Targets those that were rendered.
+	Files, Targets []string
 	// Versions are those that were checked against.
 	Versions []schema.Version
-	// Notes tell of what a user would not expect, and Failures of what could not be done.
-	Notes    []string
-	Failures []error
+	// Notes tell of what a user would not expect.
+	Notes []string
 	// Voids tell of each path that was named, and of which nothing was checked though something should have been.
 	Voids []string
 }
@@ -136,6 +142,9 @@ func RuleNames() (names []string) {
 // Open finds the inputs at some paths, and reads their settings. It changes nothing.
 func Open(snapshot *disk.Snapshot, options Options, paths []string) (*Project, error) {
 	p := &Project{Options: options}
+	if p.mayRepeat() {
+		snapshot.Record()
+	}
 	s, err := p.settingsOf(snapshot)
 	if err != nil {
 		return nil, err

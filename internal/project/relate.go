@@ -152,6 +152,7 @@ func (r *round) judgeInCompany(in *input, companies []*company) error {
 		if err != nil {
 			return err
 		}
+		in.result.HasTimedOut = in.result.HasTimedOut || result.HasTimedOut
 		all.Unlisted = cmp.Or(all.Unlisted, result.Unlisted)
 		all.Findings = mergeFindings(all.Findings, result.Findings, c.folder)
 	}

@@ -23,6 +23,14 @@ func (p *Project) Run() (Result, error) {
 		defer p.Inventory.Settings.Close()
 	}
 	defer pool.Close()
+	key, isRepeatable := p.keyOfCheck()
+	if isRepeatable {
+		return p.repeat(key, pool)
+	}
+	return p.runRounds(pool)
+}
+
+func (p *Project) runRounds(pool *sandbox.Pool) (Result, error) {
 	r := p.newRound(p.Inventory, pool)
 	err := r.run()
 	for err == nil && r.hasMendedBuild() {

@@ -61,6 +61,7 @@ func (r *round) makePlan() (err error) {
 		return nil
 	}
 	v.Complete(editor.Inventory)
+	v.SurveyRest()
 	means := r.means
 	if r.Editor != nil {
 		// The plan outlives the keystroke.

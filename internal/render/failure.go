@@ -120,7 +120,7 @@ func CauseOfRead(err error) Cause {
 // It is a fault unless some step before the render plainly makes the file.
 func (f *Files) Absence(path string) (cause Cause, why string) {
 	switch {
-	case disk.IsIgnored(path):
+	case f.IsIgnored(path):
 		return Unavailable, "is not there, and git ignores it; make it first"
 	case f.isInSubmodule(path):
 		return Unavailable, "is in a git submodule that is not checked out"

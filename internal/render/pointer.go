@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -48,7 +47,7 @@ const (
 // OwnerOf compares the last part of a URL with those of the git remotes, since hosts and protocols vary.
 func (p Pointer) OwnerOf(url string) Owner {
 	nameOf := func(url string) string { return strings.ToLower(strings.TrimSuffix(path.Base(url), ".git")) }
-	remotes, _ := DeriveOnce(p.Files, "remotes "+p.Root(), func() ([]string, error) { return disk.Remotes(p.Root()), nil })
+	remotes := p.Files.Remotes(p.Root())
 	switch {
 	case url == "" || strings.Contains(url, "${"):
 		return Unsure
@@ -73,7 +72,7 @@ func (p Pointer) Locate(name string, owner Owner, at Spot) (string, *Failure) {
 	case !filepath.IsLocal(inner):
 		return fail(Unavailable, "leads out of the repository")
 	case owner == Theirs:
-		return fail(Unavailable, "is in another repository")
+		return "", FailHarmlessly(Unavailable, at, "its path is in another repository")
 	}
 	for _, base := range p.bases() {
 		found := filepath.Join(base, inner)
@@ -87,7 +86,7 @@ func (p Pointer) Locate(name string, owner Owner, at Spot) (string, *Failure) {
 	}
 	top, _, _ := strings.Cut(inner, string(filepath.Separator))
 	isTypo := owner == Ours && root != "" && !p.MayDiffer && p.Files.Exists(filepath.Join(root, top))
-	if isTypo && !disk.IsIgnored(filepath.Join(root, inner)) {
+	if isTypo && !p.Files.IsIgnored(filepath.Join(root, inner)) {
 		return fail(Broken, "does not exist")
 	}
 	return fail(Unavailable, "is not in this repository")

@@ -93,8 +93,15 @@ func Logins(text string) (ranges []Range) {
 	if !strings.Contains(text, "://") {
 		return nil
 	}
-	for _, match := range login().FindAllStringSubmatchIndex(text, -1) {
-		ranges = append(ranges, Range{max(match[2], match[4]), max(match[3], match[5])})
+	offset := 0
+	for line := range strings.Lines(text) {
+		// The pattern is slow, and few lines can match.
+		if strings.Contains(line, "@") || strings.Contains(line, "=") && strings.ContainsAny(line, "?&") {
+			for _, match := range login().FindAllStringSubmatchIndex(line, -1) {
+				ranges = append(ranges, Range{offset + max(match[2], match[4]), offset + max(match[3], match[5])})
+			}
+		}
+		offset += len(line)
 	}
 	return ranges
 }

@@ -76,6 +76,20 @@ func (u *Setup) sortCharts() {
 	}
 }
 
+// KeyWithSchemas adds the CRDs that are named to the Key. It fails where there are schema locations too.
+func (u *Setup) KeyWithSchemas() (key cache.Key, isWhole bool) {
+	e, err := u.Engine()
+	if err != nil || u.Err != nil || u.File.SchemaLocations != nil || u.settings.SchemaLocations != nil {
+		return key, false
+	}
+	texts := []string{string(u.Key[:])}
+	for _, crd := range e.Catalog.Definitions() {
+		texts = append(texts, crd.Text)
+	}
+	slices.Sort(texts)
+	return cache.KeyOf(texts), true
+}
+
 // Excludes reports whether a file or a folder is left out.
 func (u *Setup) Excludes(abs string) bool {
 	return u.File.Excludes(abs) || config.Matches(u.settings.Excluded, u.settings.WorkDir, abs)

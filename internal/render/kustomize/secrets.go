@@ -13,8 +13,8 @@ import (
 // Secrets gives the data of the Secrets among the sources, and all that generates, patches or replaces such.
 func (b *Build) Secrets() (found render.Secrets) {
 	for _, file := range b.reads {
-		if file != nil && !definesKindsOnly(file) {
-			addWritten(&found, file)
+		if file != nil {
+			found.Join(Memo(b, file, writtenIn))
 		}
 	}
 	for _, l := range b.layers {
@@ -40,7 +40,10 @@ func definesKindsOnly(file *render.File) bool {
 	return file.Heads() != nil && !slices.ContainsFunc(file.Heads(), isOther)
 }
 
-func addWritten(found *render.Secrets, file *render.File) {
+func writtenIn(file *render.File) (found render.Secrets) {
+	if definesKindsOnly(file) {
+		return found
+	}
 	isNear := secret.MayBeNear(file.Text)
 	for _, doc := range file.Documents() {
 		// A schema only describes secrets, and is most of the text of many builds.
@@ -60,6 +63,7 @@ func addWritten(found *render.Secrets, file *render.File) {
 			found.Spots = append(found.Spots, doc.Spot(payload.Start, payload.End))
 		}
 	}
+	return found
 }
 
 func (b *Build) addGenerated(found *render.Secrets, g generator) {

@@ -19,6 +19,14 @@ func (b *Build) Kustomizations() (files []*render.File) {
 	return files
 }
 
+type fileKey[T any] struct{ *render.File }
+
+// Memo works a thing of one type out once for a file, however many builds read that.
+func Memo[T any](b *Build, file *render.File, make func(*render.File) T) T {
+	result, _ := render.Derive(b.files, fileKey[T]{file}, func() (T, error) { return make(file), nil })
+	return result
+}
+
 // Outside lists the entries that name a file outside their kustomization's folder.
 func (b *Build) Outside() []render.Value { return b.outside }
 

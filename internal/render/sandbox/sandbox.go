@@ -38,10 +38,11 @@ var ErrKilled = errors.New("a process that renders was killed, perhaps for lack 
 // Pool has a worker for each core, started on demand. It is safe for concurrent use.
 type Pool struct {
 	// turns has a slot for each worker at work.
-	turns chan struct{}
-	mutex sync.Mutex
-	idle  []*worker
-	calls atomic.Int64
+	turns      chan struct{}
+	mutex      sync.Mutex
+	idle       []*worker
+	calls      atomic.Int64
+	hasStopped atomic.Bool
 }
 
 // NewPool starts no process yet.
@@ -95,6 +96,7 @@ func run[Response, Request any](ctx context.Context, p *Pool, task Task[Request]
 		return response, nil
 	}
 	w.stop()
+	p.hasStopped.Store(true)
 	return response, cmp.Or(ctx.Err(), causeOf(w.process.ProcessState))
 }
 
@@ -112,6 +114,9 @@ func causeOf(end *os.ProcessState) error {
 
 // Calls counts the tasks that workers have done.
 func (p *Pool) Calls() int { return int(p.calls.Load()) }
+
+// HasStopped reports whether any of those did not come to its end. Another run may get further.
+func (p *Pool) HasStopped() bool { return p.hasStopped.Load() }
 
 func (p *Pool) take(topic string) (*worker, error) {
 	p.mutex.Lock()

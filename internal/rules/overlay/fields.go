@@ -26,13 +26,14 @@ var wrongField = &rule.Rule{
 	Example: example("images:\n- name: web\n  newTag: 48120e7\n", "images:\n- name: web\n  newTag: \"48120e7\"\n"),
 }
 
-func (j *judge) kustomization(file *render.File) {
-	root := file.Root()
+func remarksOn(kustomization *render.File) render.Remarks {
+	root := kustomization.Root()
 	if root.Node == nil {
-		return
+		return nil
 	}
-	j.Remarks = append(j.Remarks, root.Duplicates(decode.DuplicateKey)...)
+	j := judge{root.Duplicates(decode.DuplicateKey)}
 	j.check(root, reflect.TypeFor[types.Kustomization]())
+	return j.Remarks
 }
 
 // check holds a value against the Go type that kustomize decodes it into.

@@ -58,7 +58,7 @@ func Rules() []*rule.Rule { return []*rule.Rule{wrongField, idleTarget, envQuote
 func Judge(b *kustomize.Build) []render.Remark {
 	var j judge
 	for _, file := range b.Kustomizations() {
-		j.kustomization(file)
+		j.Remarks = append(j.Remarks, kustomize.Memo(b, file, remarksOn)...)
 	}
 	for _, entry := range b.Outside() {
 		j.Warn(outsidePath, entry.Spot(), "%s is outside the kustomization's folder, which kustomize refuses unless it is told otherwise", rule.Show(entry.Node))
