@@ -28,9 +28,9 @@ const (
 func (s *state) doubt(proposals []*proposal, edits []render.Edit, next *state) {
 	var doubts []doubt
 	var branches []render.Branch
+	read := s.editsByReader(edits)
 	for _, before := range s.readersOfAll(edits) {
-		after := next.reviewOf(before.Target)
-		own := slices.DeleteFunc(slices.Clone(edits), func(e render.Edit) bool { return !before.MayRead(e.File.Path) })
+		after, own := next.reviewOf(before.Target), read[before]
 		doubts = append(doubts, s.doubtsOf(before, after, own)...)
 		branches = append(branches, branchesOf(before, after, own)...)
 	}
@@ -42,8 +42,31 @@ func (s *state) doubt(proposals []*proposal, edits []render.Edit, next *state) {
 	}
 }
 
+// editsByReader takes distinct edits. The readers of just one file share its part of them.
+func (s *state) editsByReader(edits []render.Edit) map[*review][]render.Edit {
+	read := map[*review][]render.Edit{}
+	for len(edits) > 0 {
+		path, count := edits[0].File.Path, 1
+		for count < len(edits) && edits[count].File.Path == path {
+			count++
+		}
+		for _, v := range s.readersOf(path) {
+			if read[v] == nil {
+				read[v] = edits[:count:count]
+			} else {
+				read[v] = append(read[v], edits[:count]...)
+			}
+		}
+		edits = edits[count:]
+	}
+	return read
+}
+
 // doubtsOf is for a reader that does not render, or not with all of its values.
 func (s *state) doubtsOf(before, after *review, edits []render.Edit) (doubts []doubt) {
+	if !after.isUnseen() && before.output.Gap == nil {
+		return nil
+	}
 	isSame := func(a, b render.Use) bool { return syntax.Equal(a.Node, b.Node) }
 	isSteeredAnew := !slices.EqualFunc(before.output.Uses, after.output.Uses, isSame)
 	for _, e := range edits {

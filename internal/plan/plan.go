@@ -49,16 +49,16 @@ type Plan struct {
 	// rendered has those whose outputs it was made from.
 	rendered map[*render.Target]bool
 	// providers is by the path of a Terraform file, or of a file that one decodes.
-	providers     map[string]*terraform.Target
-	clusters      map[render.ClusterID]*Cluster
-	readers       readers
-	layout        *layout
-	crds          crds
-	built         func() built
-	evaluated     parallel.Memo[string, []string]
-	reaches       parallel.Memo[*render.Target, reach]
-	outlines      parallel.Memo[string, helm.Outline]
-	chartMentions parallel.Memo[chartAndWord, bool]
+	providers map[string]*terraform.Target
+	clusters  map[render.ClusterID]*Cluster
+	readers   readers
+	layout    *layout
+	crds      crds
+	built     func() built
+	evaluated parallel.Memo[string, []string]
+	reaches   parallel.Memo[*render.Target, reach]
+	outlines  parallel.Memo[string, helm.Outline]
+	mentioned parallel.Memo[wordIn, bool]
 }
 
 // Make gives an error only if the job could not be done.
@@ -91,12 +91,17 @@ func (p *Plan) Select(named []*inventory.File) map[*render.Target]bool {
 	for t := range p.flagged {
 		selected[t] = true
 	}
-	for _, file := range named {
-		if file.IsExcluded || file.IsPipe() {
-			continue
-		}
-		for _, t := range p.Readers(file.Abs) {
-			selected[t] = selected[t] || p.isWanted(t, file.Abs)
+	// Mostly a target's own file is named, which spares the search for all that steers it.
+	for _, readers := range []func(string) []*render.Target{p.readers.atHome, p.readers.of} {
+		for _, file := range named {
+			if file.IsExcluded || file.IsPipe() || len(selected) == len(p.Targets) {
+				continue
+			}
+			for _, t := range readers(file.Abs) {
+				if !selected[t] && p.isWanted(t, file.Abs) {
+					selected[t] = true
+				}
+			}
 		}
 	}
 	return selected

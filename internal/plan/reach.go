@@ -68,8 +68,10 @@ func (p *Plan) downloads(t *render.Target) bool {
 }
 
 func (p *Plan) fileMentions(path string, words []string) bool {
-	file, err := p.files.Read(path)
-	return err == nil && mentions(file.Text, words)
+	return p.mentioned.Value(wordIn{path, words[0]}, func() bool {
+		file, err := p.files.Read(path)
+		return err == nil && mentions(file.Text, words)
+	})
 }
 
 func (p *Plan) filesMention(t *render.Target, words []string) bool {
@@ -89,11 +91,12 @@ func (p *Plan) valuesMention(t *render.Target, words []string) bool {
 	})
 }
 
-type chartAndWord struct{ dir, word string }
+// wordIn stands for a list of words by its first, in a file or a chart.
+type wordIn struct{ path, word string }
 
 func (p *Plan) chartsMention(t *render.Target, words []string) bool {
 	return slices.ContainsFunc(t.Sources.Charts, func(dir string) bool {
-		return p.chartMentions.Value(chartAndWord{dir, words[0]}, func() bool { return p.chartAt(dir).Mentions(words) })
+		return p.mentioned.Value(wordIn{dir, words[0]}, func() bool { return p.chartAt(dir).Mentions(words) })
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 type readers struct {
 	// byPath is by a source, which may be the folder of a chart.
 	byPath map[string][]*render.Target
+	byHome map[string][]*render.Target
 	// steered is by the file or the target that has an object which they consult.
 	steered map[render.Ref][]*render.Target
 	// order has the place of each target in the plan. One that was only the way to another has none.
@@ -23,8 +24,9 @@ type readers struct {
 
 func (r *readers) add(t *render.Target) {
 	if r.byPath == nil {
-		r.byPath, r.steered = map[string][]*render.Target{}, map[render.Ref][]*render.Target{}
+		r.byPath, r.byHome, r.steered = map[string][]*render.Target{}, map[string][]*render.Target{}, map[render.Ref][]*render.Target{}
 	}
+	r.byHome[t.Home()] = append(r.byHome[t.Home()], t)
 	for path := range t.Sources.Files {
 		r.byPath[path] = append(r.byPath[path], t)
 	}
@@ -36,6 +38,11 @@ func (r *readers) add(t *render.Target) {
 		r.steered[holder] = append(r.steered[holder], t)
 	}
 }
+
+func (r *readers) of(path string) []*render.Target { return r.inPlan(r.all(path)) }
+
+// atHome gives those that a file asks for.
+func (r *readers) atHome(path string) []*render.Target { return r.inPlan(r.byHome[path]) }
 
 // direct gives those that have a file among their own sources.
 func (r *readers) direct(path string) (targets []*render.Target) {
@@ -78,7 +85,7 @@ func (r *readers) inPlan(targets []*render.Target) []*render.Target {
 // Readers gives the targets that may read any of some files, in the order of the plan.
 func (p *Plan) Readers(paths ...string) []*render.Target {
 	if len(paths) == 1 {
-		return p.readers.inPlan(p.readers.all(paths[0]))
+		return p.readers.of(paths[0])
 	}
 	return p.readers.inPlan(slices.SortedFunc(maps.Keys(p.Affected(paths)), p.readers.compare))
 }

@@ -21,9 +21,11 @@ const (
 
 // Store is a render.Remote. It gets each thing once, and is safe for concurrent use.
 type Store struct {
-	client       *fetch.Client
-	announce     func(what string)
-	items        parallel.Memo[itemID, []byte]
+	client   *fetch.Client
+	announce func(what string)
+	items    parallel.Memo[itemID, []byte]
+	// charts has one file for all releases of each, so that it is hashed and unpacked once.
+	charts       parallel.Memo[string, *render.File]
 	indexes      parallel.Memo[string, index]
 	repositories func() []repository
 	checkouts    checkouts
@@ -81,5 +83,5 @@ func (s *Store) Chart(ctx context.Context, address, name, version string) (*rend
 	data, err := s.get(ctx, "the chart "+what, isExact(version), fetch.Item{
 		Folder: "charts", Key: whole + " " + version, Host: fetch.HostOf(r.url), Check: checkChart, Download: download,
 	})
-	return render.NewFile(what, data), err
+	return s.charts.Value(whole+" "+version, func() *render.File { return render.NewFile(what, data) }), err
 }

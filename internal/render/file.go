@@ -24,6 +24,8 @@ type File struct {
 	// Key hashes its bytes, once.
 	Key func() cache.Key
 
+	// trees is shared with its anchored copies, as Key is.
+	trees     func() []Document
 	parse     sync.Once
 	documents []*Document
 	objects   []Value
@@ -33,7 +35,7 @@ type File struct {
 
 // Anchored gives the same text as somebody else's, for which a line of ours stands.
 func (f *File) Anchored(path string, at Spot) *File {
-	return &File{Path: path, Raw: f.Raw, Text: f.Text, Encoding: f.Encoding, Key: f.Key, Anchor: cmp.Or(at.File.Anchor, &at)}
+	return &File{Path: path, Raw: f.Raw, Text: f.Text, Encoding: f.Encoding, Key: f.Key, trees: f.trees, Anchor: cmp.Or(at.File.Anchor, &at)}
 }
 
 // Home gives the user's own file that stands for this one.
@@ -51,6 +53,12 @@ func (f *File) All() Spot { return Spot{f, 0, len(f.Text)} }
 func NewFile(path string, raw []byte) *File {
 	f := &File{Path: path, Raw: syntax.View(raw)}
 	f.Key = sync.OnceValue(func() cache.Key { return cache.KeyOf(f.Raw) })
+	f.trees = sync.OnceValue(func() (trees []Document) {
+		for offset, doc := range syntax.Documents(f.Text) {
+			trees = append(trees, Document{Document: doc, offset: offset})
+		}
+		return trees
+	})
 	var err error
 	f.Text, f.Encoding, err = syntax.Decode(raw)
 	if err != nil {
@@ -62,8 +70,9 @@ func NewFile(path string, raw []byte) *File {
 // Documents parses the file as YAML or JSON. Its trees are shared, and must not be marked.
 func (f *File) Documents() []*Document {
 	f.parse.Do(func() {
-		for offset, doc := range syntax.Documents(f.Text) {
-			f.documents = append(f.documents, &Document{Document: doc, File: f, offset: offset})
+		for _, doc := range f.trees() {
+			doc.File = f
+			f.documents = append(f.documents, &doc)
 		}
 		f.objects = ObjectsOf(f.documents)
 	})

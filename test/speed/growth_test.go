@@ -45,13 +45,16 @@ func BenchmarkGrowth(b *testing.B) {
 		{"charts", "check", 0, func(scale int) string { return testCharts(b, 20*scale) }},
 		{"overlays", "check", 0, func(scale int) string { return testOverlays(b, 20*scale) }},
 		{"faulty-values", "check", 1, func(scale int) string { return tools.FaultyChart(b, 1000*scale) }},
+		{"faulty-releases", "check", 1, func(scale int) string { return tools.FaultyReleases(b, tools.InFiles, 100*scale) }},
+		{"faulty-releases-in-one-file", "check", 1, func(scale int) string { return tools.FaultyReleases(b, tools.InOneFile, 100*scale) }},
+		{"faulty-releases-in-terraform", "check", 1, func(scale int) string { return tools.FaultyReleases(b, tools.InTerraform, 100*scale) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			at := func(scale int) command {
 				if c.verb == "fix" {
-					return command{[]string{tools.Kubetrue(b), "fix", "-"}, c.input(scale), c.status}
+					return command{args: []string{tools.Kubetrue(b), "fix", "-"}, stdin: c.input(scale), status: c.status}
 				}
-				return command{[]string{tools.Kubetrue(b), "check", c.input(scale)}, "", c.status}
+				return command{args: []string{tools.Kubetrue(b), "check", c.input(scale)}, status: c.status}
 			}
 			small, large := at(1), at(10)
 			t := inTurn(b, small, large, 5)

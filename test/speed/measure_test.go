@@ -1,6 +1,7 @@
 package speed_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,11 +20,13 @@ type command struct {
 	args   []string
 	stdin  string
 	status int
+	// cache is a folder for all its runs. Without one, each starts with an empty cache.
+	cache string
 }
 
 func (c command) exec(b *testing.B, wrapper ...string) *exec.Cmd {
 	args := slices.Concat(wrapper, c.args)
-	cmd := exec.Command(args[0], args[1:]...)
+	cmd := tools.Command([]string{"XDG_CACHE_HOME=" + cmp.Or(c.cache, b.TempDir())}, args[0], args[1:]...)
 	if c.stdin != "" {
 		file, err := os.Open(c.stdin)
 		if err != nil {

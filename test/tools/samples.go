@@ -31,3 +31,52 @@ spec:
 `+actions.String())
 	return dir
 }
+
+// Layout is how releases are written down.
+type Layout int
+
+// InFiles and InOneFile are HelmReleases under one Flux Kustomization.
+const (
+	InFiles Layout = iota
+	InOneFile
+	InTerraform
+)
+
+// FaultyReleases writes a git repository with many releases of one chart, each with a value that has a safe repair.
+func FaultyReleases(t testing.TB, layout Layout, count int) (dir string) {
+	const source = "sourceRef: {kind: GitRepository, name: flux-system}"
+	dir = t.TempDir()
+	Write(t, dir, "chart/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}\n")
+	Write(t, dir, "chart/values.yaml", "memory: 1Gi\n")
+	Write(t, dir, "chart/templates/pod.yaml", `apiVersion: v1
+kind: Pod
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  containers:
+    - name: web
+      image: web
+      resources:
+        limits:
+          memory: {{ .Values.memory }}
+`)
+	files := map[string][]string{}
+	for i := range count {
+		name := map[Layout]string{InFiles: fmt.Sprintf("apps/web%d.yaml", i), InOneFile: "apps/all.yaml", InTerraform: "main.tf"}[layout]
+		form := "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web%d, namespace: shop}\n" +
+			"spec:\n  chart: {spec: {chart: chart, " + source + "}}\n  values:\n    memory: %dMiB\n"
+		if layout == InTerraform {
+			form = "resource \"helm_release\" \"web%[1]d\" {\n  name   = \"web%[1]d\"\n  chart  = \"./chart\"\n  values = [yamlencode({ memory = \"%[2]dMiB\" })]\n}\n"
+		}
+		files[name] = append(files[name], fmt.Sprintf(form, i, i+1))
+	}
+	for name, parts := range files {
+		Write(t, dir, name, strings.Join(parts, ""))
+	}
+	if layout != InTerraform {
+		Write(t, dir, "cluster/apps.yaml", "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps, namespace: flux-system}\n"+
+			"spec: {path: ./apps, "+source+"}\n")
+	}
+	Commit(t, dir)
+	return dir
+}

@@ -41,6 +41,9 @@ type file struct {
 	body    *hclsyntax.Body
 	failure *render.Failure
 	locals  map[string]hclsyntax.Expression
+	// byKind has the resources, and shared the places of all other blocks.
+	byKind map[string][]*hclsyntax.Block
+	shared []render.Spot
 }
 
 func read(files *render.Files, path string) (*file, error) {
@@ -54,7 +57,7 @@ func read(files *render.Files, path string) (*file, error) {
 }
 
 func parse(source *render.File) *file {
-	f := &file{File: source, locals: map[string]hclsyntax.Expression{}}
+	f := &file{File: source, locals: map[string]hclsyntax.Expression{}, byKind: map[string][]*hclsyntax.Block{}}
 	if err := withinLimits(source.Text); err != nil {
 		f.failure = render.FailHarmlessly(render.TooLarge, render.Spot{File: source}, err.Error())
 		return f
@@ -70,6 +73,11 @@ func parse(source *render.File) *file {
 	}
 	f.body = parsed.Body.(*hclsyntax.Body)
 	for _, block := range f.body.Blocks {
+		if block.Type != "resource" {
+			f.shared = append(f.shared, f.spot(block.Range()))
+		} else if len(block.Labels) == 2 {
+			f.byKind[block.Labels[0]] = append(f.byKind[block.Labels[0]], block)
+		}
 		for name, attribute := range block.Body.Attributes {
 			if block.Type == "locals" {
 				f.locals[name] = attribute.Expr
@@ -126,17 +134,7 @@ func (f *file) spot(r hashicorp.Range) render.Spot {
 func (f *file) textOf(e hclsyntax.Expression) string { return f.spot(e.Range()).Text() }
 
 // resources gives the blocks of one type of resource.
-func (f *file) resources(kind string) (blocks []*hclsyntax.Block) {
-	if f.body == nil {
-		return nil
-	}
-	for _, block := range f.body.Blocks {
-		if block.Type == "resource" && len(block.Labels) == 2 && block.Labels[0] == kind {
-			blocks = append(blocks, block)
-		}
-	}
-	return blocks
-}
+func (f *file) resources(kind string) []*hclsyntax.Block { return f.byKind[kind] }
 
 // argument gives a block's, or nil.
 func (f *file) argument(block *hclsyntax.Block, name string) hclsyntax.Expression {

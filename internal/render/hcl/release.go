@@ -64,17 +64,11 @@ func (f *file) release(files *render.Files, number int, label string) *render.Ta
 }
 
 // partsOfRelease gives its block, and those that it may take values from.
-func (f *file) partsOfRelease(number int) (parts []render.Spot) {
+func (f *file) partsOfRelease(number int) []render.Spot {
 	if f.body == nil {
 		return []render.Spot{f.All()}
 	}
-	own := f.resources("helm_release")[number]
-	for _, block := range f.body.Blocks {
-		if block == own || block.Type != "resource" {
-			parts = append(parts, f.spot(block.Range()))
-		}
-	}
-	return parts
+	return append(slices.Clip(f.shared), f.spot(f.resources("helm_release")[number].Range()))
 }
 
 func (f *file) readRelease(files *render.Files, number int) *release {

@@ -36,6 +36,12 @@ func Memo[T any](r *Rendering, key string, make func() T) T {
 	return entry.(func() T)()
 }
 
+// SharedMemo is Memo for what points to no file, and so serves all releases of one remote chart.
+func SharedMemo[T any](r *Rendering, key string, make func() T) T {
+	result, _ := render.Derive(r.session.Files, r.bundle.id+key, func() (T, error) { return make(), nil })
+	return result
+}
+
 func (j Job) load(s *render.Session) (*bundle, error) {
 	l := &loader{session: s, files: s.Files}
 	key, load := j.Path, func() (*Chart, error) { return l.load(j.Path) }

@@ -21,7 +21,7 @@ type use struct {
 
 // Flow gives what all templates of the chart may do.
 func (r *Rendering) Flow() *flow.Chart {
-	return Memo(r, "flow", func() *flow.Chart {
+	return SharedMemo(r, "flow", func() *flow.Chart {
 		var templates []flow.Template
 		for _, c := range r.Chart().Tree() {
 			templates = append(templates, r.bundle.templatesOf(c)...)

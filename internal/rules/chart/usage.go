@@ -67,7 +67,7 @@ func (j *judge) usage() *usage {
 	for _, scope := range j.Scopes() {
 		paths = append(paths, scope.Path)
 	}
-	return helm.Memo(j.Rendering, fmt.Sprint("usage ", paths), j.readUsage)
+	return helm.SharedMemo(j.Rendering, fmt.Sprint("usage ", paths), j.readUsage)
 }
 
 func (j *judge) readUsage() *usage {
