@@ -100,6 +100,11 @@ func (f *Finder) addFolder(dir File) {
 	if f.seen[resolved] {
 		return
 	}
+	// Git takes a while to answer.
+	if entries, err := f.list(dir.Path); err == nil && f.MaxFolders == 0 {
+		f.ahead[dir.Path] = func() ([]fs.DirEntry, error) { return entries, nil }
+		f.listAhead(filepath.Clean(dir.Path), entries)
+	}
 	files, ignored := len(f.Files), len(f.Ignored)
 	f.folder(dir, resolved, f.ignoresAt(dir.Abs))
 	if len(f.Files) == files && len(f.Ignored) > ignored {
@@ -195,7 +200,9 @@ func (f *Finder) folder(dir File, resolved string, ignores ignores) {
 		f.Files = slices.Grow(f.Files, len(f.Files)+len(entries)) // append grows a long list in far smaller steps
 	}
 	shown := filepath.Clean(dir.Path)
-	f.listAhead(shown, entries)
+	if !f.IsCutShort {
+		f.listAhead(shown, entries)
+	}
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
 		isToolFolder := name == ".git" || name == ".terraform"
@@ -255,8 +262,10 @@ func (f *Finder) noteIgnored(file File, isDir bool, g ignores) {
 func (f *Finder) listAhead(dir string, entries []fs.DirEntry) {
 	var lists []listing
 	for _, entry := range entries {
-		if entry.IsDir() && entry.Name()[0] != '.' {
-			path := join(dir, entry.Name())
+		if !entry.IsDir() || entry.Name()[0] == '.' {
+			continue
+		}
+		if path := join(dir, entry.Name()); f.ahead[path] == nil {
 			f.ahead[path] = sync.OnceValues(func() ([]fs.DirEntry, error) { return os.ReadDir(f.Snapshot.onDisk(path)) })
 			lists = append(lists, f.ahead[path])
 		}

@@ -3,12 +3,9 @@ package disk
 import (
 	"cmp"
 	"io"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -37,9 +34,8 @@ type Answer struct {
 
 // footprint is all that was asked of a tree, and so all that a run can depend on.
 type footprint struct {
-	answers sync.Map
-	// hasChanged is set where one question got two answers.
-	hasChanged atomic.Bool
+	mutex   sync.Mutex
+	answers []Answer
 }
 
 // Record has the snapshot note all that it is asked from now on. Text that is laid over it is not noted.
@@ -49,10 +45,10 @@ func (t *tree) note(topic topic, path string, hash func() uint64) {
 	if t.footprint == nil {
 		return
 	}
-	answer := hash()
-	if first, _ := t.footprint.answers.LoadOrStore(Question{topic, path}, answer); first != answer {
-		t.footprint.hasChanged.Store(true)
-	}
+	answer := Answer{Question{topic, path}, hash()}
+	t.footprint.mutex.Lock()
+	defer t.footprint.mutex.Unlock()
+	t.footprint.answers = append(t.footprint.answers, answer)
 }
 
 func (t *tree) noteText(topic topic, path string, parts ...string) {
@@ -70,46 +66,57 @@ func (t *tree) noteContent(path string, data []byte, err error) {
 
 func (t *tree) noteStream(path string, r io.Reader) {
 	t.note(aboutContent, path, func() uint64 {
-		hash := xxhash.New()
-		_, _ = io.Copy(hash, r) // the survey fails on that
+		hash, buffer := xxhash.New(), readBuffers.Get().(*[smallFile]byte)
+		defer readBuffers.Put(buffer)
+		_, _ = io.CopyBuffer(hash, r, buffer[:]) // the survey fails on that
 		return hash.Sum64()
 	})
 }
 
-// Footprint gives all that was asked, in a fixed order. It is void if a file has changed meanwhile.
+// Footprint gives all that was asked, in a fixed order. It is void if a question got two answers, since a file has changed meanwhile.
 func (t *tree) Footprint() (answers []Answer, isVoid bool) {
-	for question, hash := range t.footprint.answers.Range {
-		answers = append(answers, Answer{question.(Question), hash.(uint64)})
-	}
+	t.footprint.mutex.Lock()
+	defer t.footprint.mutex.Unlock()
+	answers = slices.Clone(t.footprint.answers)
 	slices.SortFunc(answers, func(a, b Answer) int { return cmp.Or(int(a.Topic)-int(b.Topic), strings.Compare(a.Path, b.Path)) })
-	return answers, t.footprint.hasChanged.Load()
+	answers = slices.Compact(answers)
+	for i := 1; i < len(answers); i++ {
+		isVoid = isVoid || answers[i].Question == answers[i-1].Question
+	}
+	return answers, isVoid
 }
 
-// Ask puts a question of an earlier run to a snapshot that records.
-func (s *Snapshot) Ask(q Question) (hash uint64) {
+// Ask puts a question of an earlier run to the disk. It notes nothing.
+func (t *tree) Ask(q Question) (hash uint64) {
+	own := &Snapshot{tree: &tree{borders: t.borders, footprint: new(footprint)}}
 	switch q.Topic {
 	case aboutContent:
-		s.askContent(q.Path)
+		own.noteFile(q.Path)
 	case aboutKind:
-		s.entryAt(q.Path)
+		own.entryAt(q.Path)
 	case aboutListing:
-		_, _ = s.readDir(q.Path)
+		_, _ = own.readDir(q.Path)
 	case aboutIgnoring:
-		s.IsIgnored(q.Path)
+		own.IsIgnored(q.Path)
 	case aboutRemotes:
-		s.Remotes(q.Path)
+		own.Remotes(q.Path)
 	}
-	answer, _ := s.footprint.answers.Load(q)
-	hash, _ = answer.(uint64)
+	for _, answer := range own.footprint.answers {
+		if answer.Question == q {
+			hash = answer.Hash
+		}
+	}
 	return hash
 }
 
-func (s *Snapshot) askContent(path string) {
-	// Open would wait for a pipe, and follow a link out of the repository.
-	if e := s.entryAt(path); !e.isRegular || !s.Reaches(filepath.Dir(path), path) {
-		s.noteContent(path, nil, fs.ErrInvalid)
+// noteFile neither waits for a pipe nor follows a link out of the repository.
+func (t *tree) noteFile(path string) {
+	file, err := t.open(path)
+	if err != nil {
 		return
 	}
-	content, _ := s.Open(File{Path: path, Abs: path})
-	content.Close()
+	defer file.Close() //nolint:errcheck // it was only read
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		t.noteStream(path, io.LimitReader(file, info.Size()))
+	}
 }

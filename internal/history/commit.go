@@ -72,7 +72,7 @@ func (c *commit) plan() (*plan.Plan, error) {
 		return nil, err
 	}
 	request.Outputs = &render.Outputs{Means: request.Outputs.Means, Files: render.NewFiles(c.snapshot)}
-	return plan.Make(request)
+	return plan.Make(request, nil)
 }
 
 func (c *commit) leave(t *render.Target, why string) {

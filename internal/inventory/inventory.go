@@ -52,6 +52,8 @@ type Inventory struct {
 	ignored       map[string]bool
 	inTemplates   map[string]bool
 	showsAbsolute bool
+	lastConfig    string
+	lastSetup     *settings.Setup
 }
 
 // File is one file or pipe, with what its survey has found.
@@ -84,7 +86,7 @@ func Take(snapshot *disk.Snapshot, s *settings.Settings, r Request) (*Inventory,
 	v := &Inventory{Request: r, Snapshot: snapshot, Settings: s, ignored: map[string]bool{}, inTemplates: map[string]bool{}}
 	var mistake error
 	v.finder = &disk.Finder{Snapshot: snapshot, Skips: func(file disk.File) bool {
-		if err := s.Of(file.Config).Err; err != nil {
+		if err := v.setupOf(file).Err; err != nil {
 			mistake = err
 			return true
 		}
@@ -143,7 +145,7 @@ func (v *Inventory) add(finder *disk.Finder) []*File {
 	files, added := make([]File, len(finder.Files)), make([]*File, len(finder.Files))
 	for i, found := range finder.Files {
 		file := &files[i]
-		*file = File{File: found, Setup: v.Settings.Of(found.Config), IsStream: found.Pipe || v.Snapshot.IsUnsaved(found.Abs)}
+		*file = File{File: found, Setup: v.setupOf(found), IsStream: found.Pipe || v.Snapshot.IsUnsaved(found.Abs)}
 		file.About = engine.Input{Name: filepath.ToSlash(found.Path), InChart: !file.IsPipe() && v.isInTemplates(Dir(found.Abs))}
 		added[i], v.byPath[found.Abs] = file, file
 	}
@@ -166,12 +168,20 @@ func (v *Inventory) isInTemplates(dir string) bool {
 	return inside
 }
 
+// setupOf remembers its last answer, since a walk asks for each file.
+func (v *Inventory) setupOf(file disk.File) *settings.Setup {
+	if v.lastSetup == nil || v.lastConfig != file.Config {
+		v.lastSetup, v.lastConfig = v.Settings.Of(file.Config), file.Config
+	}
+	return v.lastSetup
+}
+
 func (v *Inventory) isOutput(file disk.File) bool {
 	return slices.ContainsFunc(v.Outputs, func(path string) bool { return file.Abs == v.Settings.Absolute(path) })
 }
 
 func (v *Inventory) excludes(file disk.File) bool {
-	return file.Path != Stdin && v.Settings.Of(file.Config).Excludes(file.Abs)
+	return file.Path != Stdin && v.setupOf(file).Excludes(file.Abs)
 }
 
 func (v *Inventory) skipsNamed(file disk.File) bool {
@@ -191,6 +201,18 @@ func (v *Inventory) leave(path, why string) {
 
 // File gives nil for a path that is not listed.
 func (v *Inventory) File(abs string) *File { return v.byPath[abs] }
+
+// In gives the files that lie right in a folder.
+func (v *Inventory) In(dir string) (files []*File) {
+	start := strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
+	i, _ := slices.BinarySearchFunc(v.All, start, func(f *File, start string) int { return strings.Compare(f.Abs, start) })
+	for ; dir != "" && i < len(v.All) && strings.HasPrefix(v.All[i].Abs, start); i++ {
+		if !strings.ContainsRune(v.All[i].Abs[len(start):], filepath.Separator) {
+			files = append(files, v.All[i])
+		}
+	}
+	return files
+}
 
 // IsNamed reports whether an argument leads to a file.
 func (v *Inventory) IsNamed(abs string) bool { return v.byPath[abs] != nil && v.byPath[abs].IsNamed }

@@ -1,8 +1,8 @@
 package inventory
 
 import (
+	"bufio"
 	"crypto/sha256"
-	"io"
 	"maps"
 	"slices"
 
@@ -14,9 +14,12 @@ import (
 // Key covers all that the walk has found, and what the settings bring from other files. It fails where they name schemas, which may change unseen.
 func (v *Inventory) Key() (key cache.Key, isWhole bool) {
 	hash := sha256.New()
+	paths := bufio.NewWriter(hash)
 	setups := map[*settings.Setup]bool{}
 	for _, file := range v.All {
-		_, _ = io.WriteString(hash, file.Path+"\x00"+file.Abs+"\x00"+file.Config+"\x00") // a hash takes all
+		for _, path := range [...]string{file.Abs, file.Config, "\x00"} {
+			_, _ = paths.WriteString(path) // a hash takes all
+		}
 		setups[file.Setup] = true
 	}
 	for _, path := range v.Around {
@@ -30,6 +33,7 @@ func (v *Inventory) Key() (key cache.Key, isWhole bool) {
 		}
 		ofSetups = append(ofSetups, string(own[:]))
 	}
+	_ = paths.Flush()
 	hash.Sum(key[:0])
 	return cache.KeyOf(struct {
 		files     cache.Key

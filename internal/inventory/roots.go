@@ -20,7 +20,10 @@ const maxFolders = 10_000
 var targetFiles = append([]string{helm.ChartFile}, kustomize.FileNames...)
 
 // IsTargetFile reports whether a file makes its folder a chart or a kustomization.
-func IsTargetFile(path string) bool { return slices.Contains(targetFiles, filepath.Base(path)) }
+func IsTargetFile(path string) bool {
+	_, name := filepath.Split(path)
+	return slices.Contains(targetFiles, name)
+}
 
 // Complete adds the files that are not named. An earlier inventory of the same roots, if there is one, spares it the walk.
 func (v *Inventory) Complete(earlier *Inventory) {

@@ -62,13 +62,14 @@ func (w *worklist) findCharts(entries []config.Chart) (charts []string, named ma
 		charts = append(charts, entry.Path)
 	}
 	named = map[string]bool{}
+	last := ""
 	for _, file := range w.Inventory.Named {
-		switch {
+		switch dir := inventory.Dir(file.Abs); {
 		case file.IsPipe() || file.IsExcluded || slices.Contains(w.Values, file.Abs):
 		case strings.HasSuffix(file.Abs, ".tgz"):
 			named[file.Abs] = true
-		default:
-			named[w.layout.chartAround(inventory.Dir(file.Abs))] = true
+		case dir != last:
+			named[w.layout.chartAround(dir)], last = true, dir
 		}
 	}
 	isOther := func(path string) bool { return path == "" || !helm.IsDeployable(w.files, path) }

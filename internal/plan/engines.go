@@ -66,7 +66,7 @@ type folderInCluster struct {
 func (p *Plan) catalogOf(place folderInCluster) *schema.Catalog {
 	return p.crds.catalogs.Value(place, func() *schema.Catalog {
 		e, _ := place.setup.Engine() // the caller has the error
-		beside := sync.OnceValue(func() rivals { return rivalsOf(p.inFiles(p.layout.byFolder[place.dir], p.isNoPatch)) })
+		beside := sync.OnceValue(func() rivals { return rivalsOf(p.inFiles(p.Inventory.In(place.dir), p.isNoPatch)) })
 		return &schema.Catalog{Parent: e.Catalog, Finds: func(kind schema.GroupKind) (string, error) {
 			if text := p.agreed(beside()[kind]); text != "" {
 				return text, nil

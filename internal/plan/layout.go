@@ -20,7 +20,6 @@ type layout struct {
 	// kustomizations and chartFiles are in the order of their paths.
 	kustomizations, chartFiles []string
 	setups                     []*settings.Setup
-	byFolder                   map[string][]*inventory.File
 	// kustomized has the folders with a kustomization.
 	kustomized map[string]bool
 	// patches is by path.
@@ -33,12 +32,10 @@ type layout struct {
 func newLayout(v *inventory.Inventory, files *render.Files) *layout {
 	l := &layout{
 		Inventory: v, files: files,
-		byFolder: map[string][]*inventory.File{}, kustomized: map[string]bool{}, patches: map[string]kustomize.Patch{},
+		kustomized: map[string]bool{}, patches: map[string]kustomize.Patch{},
 	}
 	targetFiles := slices.Clone(v.Around)
 	for _, file := range v.All {
-		dir := inventory.Dir(file.Abs)
-		l.byFolder[dir] = append(l.byFolder[dir], file)
 		if !slices.Contains(l.setups, file.Setup) {
 			l.setups = append(l.setups, file.Setup)
 		}

@@ -58,11 +58,12 @@ type Plan struct {
 	evaluated parallel.Memo[string, []string]
 	reaches   parallel.Memo[*render.Target, reach]
 	outlines  parallel.Memo[string, helm.Outline]
-	mentioned parallel.Memo[wordIn, bool]
+	mentioned *parallel.Memo[wordIn, bool]
+	unsaved   []string
 }
 
-// Make gives an error only if the job could not be done.
-func Make(r Request) (*Plan, error) {
+// Make gives an error only if the job could not be done. An earlier plan of the same files on the disk, if there is one, spares it some reading.
+func Make(r Request, earlier *Plan) (*Plan, error) {
 	p := &Plan{
 		Request: r, files: r.Outputs.Files, settings: r.Inventory.Settings,
 		flagged: map[*render.Target]bool{}, testData: map[*render.Target]bool{}, rendered: map[*render.Target]bool{},
@@ -70,6 +71,10 @@ func Make(r Request) (*Plan, error) {
 	}
 	p.layout, p.built = newLayout(r.Inventory, p.files), sync.OnceValue(p.findBuilt)
 	p.crds.named = sync.OnceValue(p.namedCRDs)
+	p.unsaved, p.mentioned = r.Inventory.Snapshot.Unsaved(), new(parallel.Memo[wordIn, bool])
+	if earlier != nil {
+		p.mentioned = earlier.mentioned
+	}
 	if r.NoRender {
 		return p, nil
 	}

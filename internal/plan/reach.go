@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/argo"
@@ -68,7 +69,7 @@ func (p *Plan) downloads(t *render.Target) bool {
 }
 
 func (p *Plan) fileMentions(path string, words []string) bool {
-	return p.mentioned.Value(wordIn{path, words[0]}, func() bool {
+	return p.remember(wordIn{path, words[0]}, func() bool {
 		file, err := p.files.Read(path)
 		return err == nil && mentions(file.Text, words)
 	})
@@ -94,9 +95,18 @@ func (p *Plan) valuesMention(t *render.Target, words []string) bool {
 // wordIn stands for a list of words by its first, in a file or a chart.
 type wordIn struct{ path, word string }
 
+// remember shares with the earlier plan what it finds on the disk.
+func (p *Plan) remember(key wordIn, search func() bool) bool {
+	isUnsaved := slices.ContainsFunc(p.unsaved, func(path string) bool { return disk.IsBelow(key.path, path) })
+	if isUnsaved {
+		return search()
+	}
+	return p.mentioned.Value(key, search)
+}
+
 func (p *Plan) chartsMention(t *render.Target, words []string) bool {
 	return slices.ContainsFunc(t.Sources.Charts, func(dir string) bool {
-		return p.mentioned.Value(wordIn{dir, words[0]}, func() bool { return p.chartAt(dir).Mentions(words) })
+		return p.remember(wordIn{dir, words[0]}, func() bool { return p.chartAt(dir).Mentions(words) })
 	})
 }
 

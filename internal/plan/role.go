@@ -157,6 +157,3 @@ func (p *Plan) IsEvaluated(path string) bool {
 	chart := p.ChartAround(path)
 	return chart != "" && slices.Contains(p.evaluated.Value(chart, func() []string { return p.chartAt(chart).Evaluated() }), path)
 }
-
-// Neighbours gives the files in a folder.
-func (p *Plan) Neighbours(dir string) []*inventory.File { return p.layout.byFolder[dir] }

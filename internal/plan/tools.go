@@ -32,7 +32,8 @@ var kuttlStep = lazy.Regexp(`^\d+-(assert|errors)\b`)
 func (l *layout) findToolInputs() {
 	l.tools = toolInputs{folders: map[string]string{}, files: map[string]string{}, bundled: map[string]bool{}}
 	for _, file := range l.All {
-		dir, name := inventory.Dir(file.Abs), filepath.Base(file.Abs)
+		dir := inventory.Dir(file.Abs)
+		name := strings.TrimPrefix(file.Abs[len(dir):], string(filepath.Separator))
 		switch {
 		case file.IsPipe():
 		case strings.Contains(name, "clusterserviceversion."):
@@ -81,7 +82,7 @@ func (l *layout) addExpectations(dir string, test render.Value) {
 		}
 		pattern := filepath.Join(dir, n.Text)
 		isExpectation := slices.Contains([]string{"assert", "error", "patch"}, n.Parent.Name())
-		for _, file := range l.byFolder[filepath.Dir(pattern)] {
+		for _, file := range l.In(filepath.Dir(pattern)) {
 			matches, _ := doublestar.PathMatch(filepath.Base(pattern), filepath.Base(file.Abs)) // a bad pattern matches nothing
 			if matches && (isExpectation || filepath.Dir(pattern) == dir) {
 				l.tools.files[file.Abs] = chainsaw

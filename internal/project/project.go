@@ -74,10 +74,9 @@ type Editor struct {
 	Pool    *sandbox.Pool
 	// Projects is as in inventory.Request.
 	Projects []string
-	// Settings, Inventory and Plan are those of an earlier run, as far as they still hold. Each may be nil.
-	Settings  *settings.Settings
-	Inventory *inventory.Inventory
-	Plan      *plan.Plan
+	// Earlier is a plan of the same settings and the same files on the disk, or nil. IsCurrent is set where the unsaved text has not outdated it.
+	Earlier   *plan.Plan
+	IsCurrent bool
 }
 
 // Stdin is the path of an input that has no file. Its text has to be laid over the snapshot.
@@ -176,8 +175,8 @@ func Open(snapshot *disk.Snapshot, options Options, paths []string) (*Project, e
 }
 
 func (p *Project) settingsOf(snapshot *disk.Snapshot) (*settings.Settings, error) {
-	if p.Editor != nil && p.Editor.Settings != nil {
-		return p.Editor.Settings, nil
+	if p.Editor != nil && p.Editor.Earlier != nil {
+		return p.Editor.Earlier.Inventory.Settings, nil
 	}
 	return settings.New(snapshot, p.Options.Options, Passes(nil), RuleNames())
 }

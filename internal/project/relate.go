@@ -119,10 +119,10 @@ func (r *round) neighboursOf(c *company) (files []*inventory.File) {
 			files = append(files, r.plan.Inventory.File(path))
 		}
 	case !c.members[0].standsAlone():
-		files = slices.Clone(r.plan.Neighbours(inventory.Dir(c.members[0].Abs)))
+		files = r.plan.Inventory.In(inventory.Dir(c.members[0].Abs))
 	}
 	return slices.DeleteFunc(files, func(file *inventory.File) bool {
-		return file == nil || file.IsPipe() || r.inventory.IsNamed(file.Abs)
+		return file == nil || file.IsPipe() || file.IsNamed
 	})
 }
 

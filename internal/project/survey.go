@@ -56,11 +56,11 @@ func (r *round) makePlan() (err error) {
 	parallel.Each(inputs, r.survey)
 
 	editor := cmp.Or(r.Editor, &Editor{})
-	if editor.Plan != nil && v == r.Inventory {
-		r.plan = editor.Plan
+	if editor.IsCurrent && v == r.Inventory {
+		r.plan = editor.Earlier
 		return nil
 	}
-	v.Complete(editor.Inventory)
+	v.Complete(cmp.Or(editor.Earlier, &plan.Plan{}).Inventory)
 	v.SurveyRest()
 	means := r.means
 	if r.Editor != nil {
@@ -70,7 +70,7 @@ func (r *round) makePlan() (err error) {
 	r.plan, err = plan.Make(plan.Request{
 		Inventory: v, Outputs: &render.Outputs{Means: means, Files: render.NewFiles(v.Snapshot)},
 		NoRender: !r.renders(), Values: r.Values, Set: r.Set, RemoteCharts: r.remoteCharts, Provider: r.Terraform,
-	})
+	}, editor.Earlier)
 	return err
 }
 

@@ -58,9 +58,9 @@ func (m *memory) recall(editor *project.Editor, texts Texts, path string) {
 		clear(m.plans)
 		return
 	}
-	editor.Settings, editor.Inventory = m.last.Inventory.Settings, m.last.Inventory
+	editor.Earlier = m.last.Plan
 	if own := m.plans[path]; own.Plan != nil && !own.differsIn(texts, own.HangsOn) {
-		editor.Plan = own.Plan
+		editor.Earlier, editor.IsCurrent = own.Plan, true
 	}
 }
 
