@@ -3,6 +3,7 @@
 package deployed
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -59,6 +60,16 @@ func (j *Job) Render(finished *atomic.Int64) error {
 		defer finished.Add(1)
 		return v.render()
 	})
+}
+
+// Obstacles gives the paths of the files at which a target fails that was asked for. Call it after Render.
+func (j *Job) Obstacles() (paths []string) {
+	for _, v := range j.first.asked() {
+		if failure := v.output.Failure; failure != nil && v.weighFailure() == render.Fails && v.Sources.Files[failure.At.File.Path] {
+			paths = append(paths, failure.At.File.Path)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
 
 // maxRounds is above the longest chain in which one repair uncovers the next.

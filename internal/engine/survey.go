@@ -116,7 +116,7 @@ func (s *surveyor) watchesIn(text string) (watches []Watch) {
 }
 
 // rareTail gives a word from its first rare letter on. A search stops wherever the first byte matches, so that is faster.
-func rareTail(word string) string { return word[max(strings.IndexAny(word, "jxD"), 0):] }
+func rareTail(word string) string { return word[max(strings.IndexAny(word, "jxDV"), 0):] }
 
 func (s *surveyor) show(watches []Watch, text string, json bool) error {
 	var doc *syntax.Document

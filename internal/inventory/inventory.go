@@ -69,7 +69,7 @@ type File struct {
 	About engine.Input
 	// CRDTexts has the documents that may define a custom resource.
 	CRDTexts []string
-	// Marked has the types of the objects that may be Flux's or Argo CD's.
+	// Marked has the types of the objects that may be pointers, or mark a bundle.
 	Marked []schema.TypeName
 	Err    error
 

@@ -16,6 +16,9 @@ import (
 // They are the ends of fluxcd.io/v and argoproj.io/v, since a search stops wherever its first byte matches.
 var marks = []string{"xcd.io/v", "j.io/v"}
 
+// ServiceVersionKind is that of the object at the heart of a bundle for the Operator Lifecycle Manager.
+const ServiceVersionKind = "ClusterServiceVersion"
+
 // IsTerraform goes by the name.
 func (f *File) IsTerraform() bool { return !f.Pipe && hcl.IsFile(f.Abs) }
 
@@ -55,7 +58,10 @@ func (v *Inventory) Survey(f *File, more ...engine.Watch) (content disk.Content)
 		return nil
 	}
 	noteCRD := func(text string) { f.CRDTexts = append(f.CRDTexts, strings.Clone(text)) }
-	watches := []engine.Watch{{Word: engine.CRDKind, Read: noteCRD}, {Word: marks[0], Visit: noteType}, {Word: marks[1], Visit: noteType}}
-	f.Err = f.About.Survey(content.Reader(), append(watches, more...)...)
+	watches := [...]engine.Watch{
+		{Word: engine.CRDKind, Read: noteCRD}, {Word: ServiceVersionKind, Visit: noteType},
+		{Word: marks[0], Visit: noteType}, {Word: marks[1], Visit: noteType},
+	}
+	f.Err = f.About.Survey(content.Reader(), append(watches[:], more...)...)
 	return content
 }

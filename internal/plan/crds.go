@@ -30,6 +30,8 @@ type crds struct {
 	versions  parallel.Memo[setupAt, []string]
 	catalogs  parallel.Memo[folderInCluster, *schema.Catalog]
 	named     func() rivals
+	// disputed has the kinds for which no CRD rules, since there are several.
+	disputed parallel.Set[schema.GroupKind]
 }
 
 type kindInCluster struct {
@@ -185,7 +187,7 @@ func (p *Plan) rulingIn(id render.ClusterID, kind schema.GroupKind) (string, err
 	return p.crds.ruling.Get(kindInCluster{kind, id}, func() (string, error) {
 		own, err := p.inCluster(id)
 		if isKnown := id != (render.ClusterID{}); err != nil || isKnown && own[kind] != nil {
-			return p.agreed(own[kind]), err
+			return p.agreedOn(kind, own[kind]), err
 		}
 		var texts []string
 		for _, other := range p.mayBeSameAs(id) {
@@ -195,7 +197,7 @@ func (p *Plan) rulingIn(id render.ClusterID, kind schema.GroupKind) (string, err
 			}
 			texts = append(texts, theirs[kind]...)
 		}
-		return p.agreed(texts), nil
+		return p.agreedOn(kind, texts), nil
 	})
 }
 
@@ -209,6 +211,21 @@ func (p *Plan) mayBeSameAs(id render.ClusterID) []render.ClusterID {
 		}
 	}
 	return ids
+}
+
+func (p *Plan) agreedOn(kind schema.GroupKind, texts []string) string {
+	text := p.agreed(texts)
+	if text == "" && texts != nil {
+		p.crds.disputed.Add(kind)
+	}
+	return text
+}
+
+// IsDisputed reports whether an "apiVersion kind" was found to have CRDs that differ.
+func (p *Plan) IsDisputed(typeName string) bool {
+	apiVersion, kind, _ := strings.Cut(typeName, " ")
+	group, _ := schema.SplitAPIVersion(apiVersion)
+	return p.crds.disputed.Has(schema.GroupKind{Group: group, Kind: kind})
 }
 
 // agreed gives "" unless some CRDs all say the same.

@@ -3,7 +3,6 @@ package plan
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // toolInputs has the files that look like manifests, and that another tool reads in its own way.
@@ -24,38 +24,45 @@ type toolInputs struct {
 const (
 	chainsaw = "Chainsaw"
 	kuttl    = "KUTTL"
+	kyverno  = "Kyverno's tests"
 	olm      = "the Operator Lifecycle Manager"
 )
 
-var kuttlStep = lazy.Regexp(`^\d+-(assert|errors)\b`)
+var (
+	kuttlStep = lazy.Regexp(`^\d+-assert\b`)
+	// A folder is a tool's as a whole only where its path says so, since the real manifests may lie beside a test.
+	testWords   = []string{"test", "e2e", "chainsaw", "kuttl"}
+	bundleWords = []string{"bundle", "olm", "catalog", "manifests/bases"}
+)
 
 func (l *layout) findToolInputs() {
 	l.tools = toolInputs{folders: map[string]string{}, files: map[string]string{}, bundled: map[string]bool{}}
 	for _, file := range l.All {
-		dir := inventory.Dir(file.Abs)
-		name := strings.TrimPrefix(file.Abs[len(dir):], string(filepath.Separator))
+		dir, name := filepath.Split(file.Abs)
 		switch {
 		case file.IsPipe():
-		case strings.Contains(name, "clusterserviceversion."):
+		case slices.ContainsFunc(file.Marked, isServiceVersion):
 			l.tools.bundled[file.Abs] = true
-			l.addToolFolder(dir, olm)
-		case name[0] <= '9' && kuttlStep().MatchString(name):
-			l.addToolFolder(dir, kuttl)
-		case file.About.Unclaimed && (strings.Contains(file.Abs[len(l.RootOf(dir)):], "test") || strings.Contains(name, "chainsaw") || name[0] <= '9'):
+			if l.pathMentions(dir, bundleWords) || l.files.Exists(filepath.Join(dir, "../metadata/annotations.yaml")) {
+				l.tools.folders[filepath.Clean(dir)] = olm
+			}
+		case name[0] <= '9' && kuttlStep().MatchString(name) && inventory.Dir(file.Abs) != l.files.RepositoryOf(inventory.Dir(file.Abs)):
+			l.tools.folders[filepath.Clean(dir)] = kuttl
+		case file.About.Unclaimed && l.pathMentions(file.Abs, testWords):
 			l.readTest(file.Abs)
 		}
 	}
 }
 
-// addToolFolder never takes a whole repository.
-func (l *layout) addToolFolder(dir, tool string) {
-	if dir != l.files.RepositoryOf(dir) {
-		l.tools.folders[dir] = tool
-	}
+func isServiceVersion(name schema.TypeName) bool { return name.Kind == inventory.ServiceVersionKind }
+
+// pathMentions looks only at the part within the repository.
+func (l *layout) pathMentions(path string, words []string) bool {
+	return mentions(filepath.ToSlash(path[len(l.RootOf(path)):]), words)
 }
 
 func (l *layout) readTest(path string) {
-	if !mentions(l.files.Text(path, disk.MaxSettings), []string{"chainsaw.kyverno.io/", "kuttl.dev/"}) {
+	if !mentions(l.files.Text(path, disk.MaxSettings), []string{"chainsaw.kyverno.io/", "kuttl.dev/", "cli.kyverno.io/"}) {
 		return
 	}
 	file, err := l.files.Read(path)
@@ -64,20 +71,22 @@ func (l *layout) readTest(path string) {
 	}
 	dir := inventory.Dir(path)
 	for _, object := range file.Objects() {
-		switch head := render.HeadOf(object.Node); {
-		case head.Group() == "kuttl.dev" && head.Kind != "TestSuite":
-			l.addToolFolder(dir, kuttl)
-		case head.Group() == "chainsaw.kyverno.io" && head.Kind != "Configuration":
-			l.addToolFolder(dir, chainsaw)
-			l.addExpectations(dir, object)
+		head := render.HeadOf(object.Node)
+		tool := map[string]string{"chainsaw.kyverno.io": chainsaw, "kuttl.dev": kuttl, "cli.kyverno.io": kyverno}[head.Group()]
+		if tool == "" || head.Kind == "TestSuite" || head.Kind == "Configuration" {
+			continue
 		}
+		if l.pathMentions(dir, testWords) {
+			l.tools.folders[dir] = tool
+		}
+		l.addInputs(dir, object, tool)
 	}
 }
 
-// addExpectations takes the files that a test holds objects against, wherever they lie. What it applies from elsewhere may be the real thing.
-func (l *layout) addExpectations(dir string, test render.Value) {
+// addInputs takes the files beside a test that it names, and those that it holds objects against. What it applies from elsewhere may be the real thing.
+func (l *layout) addInputs(dir string, test render.Value, tool string) {
 	for n := range test.All() {
-		if n.Name() != "file" || n.Str() == "" {
+		if n.Str() == "" || n.Name() != "file" && n.Parent.Name() != "resources" {
 			continue
 		}
 		pattern := filepath.Join(dir, n.Text)
@@ -85,7 +94,7 @@ func (l *layout) addExpectations(dir string, test render.Value) {
 		for _, file := range l.In(filepath.Dir(pattern)) {
 			matches, _ := doublestar.PathMatch(filepath.Base(pattern), filepath.Base(file.Abs)) // a bad pattern matches nothing
 			if matches && (isExpectation || filepath.Dir(pattern) == dir) {
-				l.tools.files[file.Abs] = chainsaw
+				l.tools.files[file.Abs] = tool
 			}
 		}
 	}

@@ -40,8 +40,24 @@ func (r *round) gather() {
 		all.Versions = []schema.Version{v.Settings.Of("").Version}
 	}
 	slices.SortStableFunc(all.Unchecked, func(a, b finding.Unchecked) int { return strings.Compare(a.File, b.File) })
+	r.explainDisputes()
 	if web := v.Settings.Web; web != nil {
 		all.Failures = append(all.Failures, web.Explain(all.Unchecked)...)
+	}
+}
+
+// explainDisputes tells why a kind has no schema though its CRD is plainly there.
+func (r *round) explainDisputes() {
+	disputed := map[string]bool{}
+	for i, left := range r.result.Unchecked {
+		if left.Reason == finding.NoSchema && r.plan.IsDisputed(left.Type) {
+			r.result.Unchecked[i].Message += ", since the repository has CRDs for it that differ"
+			disputed[left.Type] = true
+		}
+	}
+	if len(disputed) > 0 {
+		note := "no CRD is used for " + rule.Plural(len(disputed), "kind") + ", since the repository has several that differ; name the right ones with --crds"
+		r.result.Notes = append(r.result.Notes, note)
 	}
 }
 

@@ -48,6 +48,7 @@ func (r *round) judgeTargets() (err error) {
 	if err := r.renderTargets(); err != nil {
 		return err
 	}
+	r.addObstacles()
 	if r.ofTargets, err = r.targets.Finish(); err != nil {
 		return err
 	}
@@ -63,6 +64,20 @@ func (r *round) judgeTargets() (err error) {
 	}
 	r.result.Notes = append(r.result.Notes, r.targets.Bounds.Notes()...)
 	return err
+}
+
+// addObstacles makes an input of each file that stops a build, as it is at the root, since its repair may uncover faults in the named ones.
+func (r *round) addObstacles() {
+	for _, path := range r.targets.Obstacles() {
+		listed := r.plan.Inventory.File(path)
+		if listed == nil || listed.IsNamed || listed.IsStream || inventory.IsTargetFile(path) || r.Filters() {
+			continue
+		}
+		file := *listed
+		file.About.Name = r.inventory.Name(path)
+		file.Path = filepath.FromSlash(file.About.Name)
+		r.inputs = append(r.inputs, &input{File: &file, about: file.About, version: file.Setup.Version})
+	}
 }
 
 func (r *round) deliver(change deployed.Change, unwritten map[string]bool) error {
