@@ -81,7 +81,7 @@ func (j *job) register(cmd *cobra.Command, failOn string) {
 	flags.StringVar(&j.consumer, "for", "", "also what a `CONSUMER` needs: terraform, or terraform@PROVIDER_VERSION")
 	addChoice(cmd, &j.format, "output", "o", "format of the report", report.Formats...)
 	addChoice(cmd, &j.failOn, "fail-on", "", "what makes the exit status 1", failOnError, failOnWarning, failNever)
-	flags.BoolVar(&j.requireCoverage, "require-coverage", false, "exit with 1 if anything but another tool's file went unchecked, or nothing was checked")
+	flags.BoolVar(&j.requireCoverage, "require-coverage", false, "exit with 1 if anything but a spare or another tool's file went unchecked, or nothing was checked")
 	flags.BoolVarP(&j.verbose, "verbose", "v", false, "list what went unchecked, and the targets")
 	flags.StringVar(&j.stdinName, "stdin-filename", "", "judge stdin as the file at `PATH`")
 	flags.StringVar(&j.reportFile, "report", "", "write the report to a `FILE`")

@@ -126,3 +126,38 @@ func TestAThousandFaultyValuesTakeFewRenders(t *testing.T) {
 		t.Errorf("%v: %d renders fix %d, and leave %d", err, result.Renders, result.Fixed, len(result.Findings))
 	}
 }
+
+func TestTheRendersOfFaultyReleasesGrowInStep(t *testing.T) {
+	const releases = 60
+	for _, layout := range []tools.Layout{tools.InFiles, tools.InOneFile, tools.InTerraform} {
+		p, err := project.Open(disk.WorkingTree(), project.Options{Options: uncached}, []string{tools.FaultyReleases(t, layout, releases)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Each is rendered, traced and proven, and all share two builds.
+		result, err := p.Run()
+		if err != nil || result.Counts().Safe != releases || result.Renders > 3*releases+2 {
+			t.Errorf("%v: %d renders give %+v", err, result.Renders, result.Counts())
+		}
+	}
+}
+
+func TestSinceRendersOnlyWhatHasChangedAgain(t *testing.T) {
+	const releases = 10
+	dir := tools.FaultyReleases(t, tools.InFiles, releases)
+	tools.Write(t, dir, "apps/web0.yaml", strings.Replace(tools.Read(t, dir, "apps/web0.yaml"), "1MiB", "1Mi", 1))
+	renders := func(since string) int {
+		p, err := project.Open(disk.WorkingTree(), project.Options{Options: uncached, Since: since}, []string{dir})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := p.Run()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result.Renders
+	}
+	if more := renders("HEAD") - renders(""); more != 2 {
+		t.Errorf("the commit takes %d renders, and not the one build and the one release", more)
+	}
+}

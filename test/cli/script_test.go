@@ -13,9 +13,11 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	bin := filepath.Dir(tools.Kubetrue(t))
+	bin, cache := filepath.Dir(tools.Kubetrue(t)), t.TempDir()
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
 		env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+		env.Setenv("XDG_CACHE_HOME", cache)
+		env.Setenv("KUBETRUE_VERIFY_CACHE", "1")
 		return nil
 	}, Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status}})
 }

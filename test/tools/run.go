@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -50,7 +51,9 @@ func Command(env []string, program string, args ...string) *exec.Cmd {
 // Run runs kubetrue with some input.
 func Run(t testing.TB, stdin string, args ...string) Outcome {
 	t.Helper()
-	cmd := exec.Command(Kubetrue(t), args...)
+	// Each run checks the cache too, and leaves the user's own alone.
+	env := []string{"KUBETRUE_VERIFY_CACHE=1", "XDG_CACHE_HOME=" + cmp.Or(os.Getenv("XDG_CACHE_HOME"), cacheDir(t, "results"))}
+	cmd := Command(env, Kubetrue(t), args...)
 	cmd.Stdin = strings.NewReader(stdin)
 	return Exec(t, cmd)
 }
