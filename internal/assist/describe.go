@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/schema"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	apimachinery "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // Description says in plain text what the field at the cursor is, or gives "".

@@ -34,7 +34,7 @@ type madeRepair struct {
 	paths []string
 }
 
-func (all *changes) add(made []*issue) {
+func (all *changes) add(made []*site) {
 	for _, i := range made {
 		*all = append(*all, madeRepair{i.at.File.Path, slices.Sorted(maps.Keys(pathsOf(i.edits())))})
 	}

@@ -31,7 +31,7 @@ func (s *state) wordsOf(failure *render.Failure) string {
 }
 
 // spots gives the places whose text a finding may quote.
-func (i *issue) spots() []render.Spot {
+func (i *site) spots() []render.Spot {
 	spots := []render.Spot{i.at, i.At}
 	if i.proven != nil {
 		for _, e := range i.proven.edits {
@@ -42,10 +42,10 @@ func (i *issue) spots() []render.Spot {
 }
 
 // isInPlainObject reports whether a render has put the value where all can read it.
-func (i *issue) isInPlainObject() bool { return i.Kind != "" && i.Kind != "Secret" && !i.isConcealed }
+func (i *site) isInPlainObject() bool { return i.Kind != "" && i.Kind != "Secret" && !i.isConcealed }
 
 // conceal takes out of a finding all that may show a Secret's value.
-func (d describer) conceal(f *finding.Finding, i *issue) {
+func (d describer) conceal(f *finding.Finding, i *site) {
 	g := d.gateOf(i.at.File)
 	passesSecret := slices.ContainsFunc(i.related, func(r render.Related) bool { return d.feeds(r.Spot) })
 	isUnknown := !i.isInPlainObject() && slices.ContainsFunc(i.spots(), d.isUnknown)
@@ -70,14 +70,14 @@ func (d describer) conceal(f *finding.Finding, i *issue) {
 	f.Excerpt = harmlessPart(f.Excerpt, i, g)
 }
 
-func (i *issue) summary() string {
+func (i *site) summary() string {
 	if i.Rule == renderRule {
 		return "the render fails here"
 	}
 	return i.Rule.Summary
 }
 
-func (d describer) concealFix(fix *finding.Fix, i *issue) {
+func (d describer) concealFix(fix *finding.Fix, i *site) {
 	if !d.ListSecretEdits {
 		fix.Edits = nil
 	}
@@ -92,7 +92,7 @@ var pathStep = lazy.Regexp(`\["(?:[^"\\]|\\.)*"\]|\w+`)
 var oddStep = lazy.Regexp(`\["[\w./-]*(?:[^\w./"\\-]|\\.)(?:[^"\\]|\\.)*"\]`)
 
 // concealNames hides a name or a step of the path as a whole, since what is left of a word would give the rest away.
-func concealNames(f *finding.Finding, i *issue, g *gate) {
+func concealNames(f *finding.Finding, i *site, g *gate) {
 	hide := func(name string) string {
 		// A user name may well be a part of the chart's name. What the path of a file shows is no secret.
 		showsSecret := slices.ContainsFunc(g.texts, func(value string) bool {
@@ -107,7 +107,7 @@ func concealNames(f *finding.Finding, i *issue, g *gate) {
 }
 
 // harmlessPart gives the whole line, or just its key with the fault, or nothing.
-func harmlessPart(excerpt source.Excerpt, i *issue, g *gate) source.Excerpt {
+func harmlessPart(excerpt source.Excerpt, i *site, g *gate) source.Excerpt {
 	line := secret.LinesAround(g.file.Text, i.at.Start, i.at.Start)
 	isLineUnknown := g.unknown.Touch(line.Start, line.End)
 	switch {
@@ -130,7 +130,7 @@ func harmlessPart(excerpt source.Excerpt, i *issue, g *gate) source.Excerpt {
 var onlyKey = lazy.Regexp(`^[\s-]*(?:[\w./-]+:\s+)?[\[{\s]*$`)
 
 // isAboutLooseKey reports whether it is about a key that feeds no object, and that may be a misspelt "password".
-func (i *issue) isAboutLooseKey() bool {
+func (i *site) isAboutLooseKey() bool {
 	isAboutBuild := i.Rule == renderRule || strings.HasPrefix(i.Rule.Name, "kustomize-")
 	return i.Kind == "" && i.document == nil && !isAboutBuild && !strings.Contains(i.at.Text(), "{{")
 }

@@ -80,17 +80,17 @@ func (j *Job) Finish() (Result, error) {
 	var repairs []finding.Finding
 	j.last = j.first
 	for round := 0; ; round++ {
-		issues, err := j.last.issues()
+		sites, err := j.last.sites()
 		var next *state
-		var made []*issue
+		var made []*site
 		if err == nil && j.Fix && round < maxRounds {
-			next, made, err = j.last.repair(issues)
+			next, made, err = j.last.repair(sites)
 		}
 		if err != nil {
 			return Result{}, err
 		}
 		if next == nil {
-			result := j.last.report(issues)
+			result := j.last.report(sites)
 			result.Repairs, result.Changes = repairs, j.changed.between(j.first, j.last)
 			return result, j.Outputs.Err()
 		}
@@ -111,9 +111,9 @@ func (j *Job) Revert(unwritten map[string]bool) (Result, error) {
 		}
 	}
 	j.last, j.changed = j.first.after(edits), j.changed.without(unwritten)
-	issues, err := j.last.issues()
+	sites, err := j.last.sites()
 	if err != nil {
 		return Result{}, err
 	}
-	return j.last.report(issues), j.Outputs.Err()
+	return j.last.report(sites), j.Outputs.Err()
 }

@@ -124,7 +124,7 @@ func (v *review) trace(index int, found *engine.Inspection, i int) *problem {
 		Rule: fault.Rule, Severity: f.Severity, Message: f.Message, IsHarmless: p.isConcealed,
 		Kind: f.Kind, Name: f.Name, Path: f.Path, Lacks: strings.Join(fault.Missing, "."),
 	}
-	place := render.FaultAt(index, doc, fault.Node)
+	place := render.ClueAt(index, doc, fault.Node)
 	place.Missing = fault.Missing
 	if f.Fix != nil {
 		place.Intents, place.Edits, place.Description = fault.Fix.Intents, found.Edits[i], f.Fix.Description
@@ -136,7 +136,7 @@ func (v *review) trace(index int, found *engine.Inspection, i int) *problem {
 		p.Message = withoutGuess + "; " + p.Cause
 	}
 	if related := fault.Related; related != nil {
-		other := v.output.Trace(render.FaultAt(index, doc, related.Node))
+		other := v.output.Trace(render.ClueAt(index, doc, related.Node))
 		p.Related = append(p.Related, render.Related{Spot: other.At, Message: related.Message})
 	}
 	if doc.Err != nil && !p.isConcealed {

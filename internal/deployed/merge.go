@@ -15,8 +15,8 @@ import (
 	"github.com/kubetrue/kubetrue/internal/secret"
 )
 
-// issue is one faulty place in the sources, with all the problems that it causes. The weightiest of those speaks for it.
-type issue struct {
+// site is one faulty place in the sources, with all the problems that it causes. The weightiest of those speaks for it.
+type site struct {
 	*problem
 	// at is the place to edit, and related has the others.
 	at      render.Spot
@@ -24,8 +24,8 @@ type issue struct {
 	all     []*problem
 }
 
-// issues judges the targets that were asked for, and proves the repairs.
-func (s *state) issues() ([]*issue, error) {
+// sites judges the targets that were asked for, and proves the repairs.
+func (s *state) sites() ([]*site, error) {
 	asked := s.asked()
 	if err := parallel.Try(asked, func(v *review) error { return v.judge() }); err != nil {
 		return nil, err
@@ -79,8 +79,8 @@ type identity struct {
 	rule, lacks string
 }
 
-func merge(problems []*problem) (issues []*issue) {
-	known := map[identity]*issue{}
+func merge(problems []*problem) (sites []*site) {
+	known := map[identity]*site{}
 	for _, p := range problems {
 		own := p.place()
 		if own == nil {
@@ -100,7 +100,7 @@ func merge(problems []*problem) (issues []*issue) {
 		}
 		if known[id] == nil {
 			known[id] = own
-			issues = append(issues, own)
+			sites = append(sites, own)
 		}
 		i := known[id]
 		if p.weight() > i.weight() {
@@ -108,7 +108,7 @@ func merge(problems []*problem) (issues []*issue) {
 		}
 		i.all = append(i.all, p)
 	}
-	return issues
+	return sites
 }
 
 func (p *problem) weight() (weight int) {
@@ -125,8 +125,8 @@ func (p *problem) weight() (weight int) {
 }
 
 // place finds the line that the user can edit. It gives nil for a mere warning about somebody else's chart.
-func (p *problem) place() *issue {
-	i := &issue{problem: p, at: p.At, related: p.Related}
+func (p *problem) place() *site {
+	i := &site{problem: p, at: p.At, related: p.Related}
 	switch {
 	case p.proven != nil:
 		i.moveTo(p.Repairs[p.rank].At)
@@ -147,8 +147,8 @@ func (p *problem) place() *issue {
 	return i
 }
 
-// moveTo swaps the issue's place with a related one.
-func (i *issue) moveTo(spot render.Spot) {
+// moveTo swaps the site's place with a related one.
+func (i *site) moveTo(spot render.Spot) {
 	related := slices.DeleteFunc(slices.Clone(i.related), func(r render.Related) bool { return r.Meets(spot) })
 	isOnItsLine := i.at.File == spot.File && !strings.Contains(spot.File.Text[min(i.at.Start, spot.Start):max(i.at.Start, spot.Start)], "\n")
 	if !i.at.Meets(spot) && !isOnItsLine {
@@ -165,10 +165,10 @@ func roleOf(spot render.Spot) string {
 }
 
 // edits gives those of the proven repair.
-func (i *issue) edits() []render.Edit { return slices.Clone(i.proven.edits) }
+func (i *site) edits() []render.Edit { return slices.Clone(i.proven.edits) }
 
-// isDisputed reports whether a target reads the file without having an issue that needs all of them to agree.
-func (s *state) isDisputed(i *issue) bool {
+// isDisputed reports whether a target reads the file without having a site that needs all of them to agree.
+func (s *state) isDisputed(i *site) bool {
 	if !i.Unanimous {
 		return false
 	}

@@ -140,8 +140,8 @@ func accept(proposals []*proposal) {
 
 // repair makes the proven repairs that the user wants. If they do not hold together, a part goes first.
 // It gives no state where there is nothing to do.
-func (s *state) repair(issues []*issue) (next *state, made []*issue, err error) {
-	made = slices.DeleteFunc(slices.Clone(issues), func(i *issue) bool { return !s.wants(i) })
+func (s *state) repair(sites []*site) (next *state, made []*site, err error) {
+	made = slices.DeleteFunc(slices.Clone(sites), func(i *site) bool { return !s.wants(i) })
 	for len(made) > 0 {
 		var edits []render.Edit
 		for _, i := range made {
@@ -156,7 +156,7 @@ func (s *state) repair(issues []*issue) (next *state, made []*issue, err error) 
 	return nil, nil, nil
 }
 
-func (s *state) wants(i *issue) bool {
+func (s *state) wants(i *site) bool {
 	if i.proven == nil || !i.proven.isSafe() && !s.Unsafe {
 		return false
 	}

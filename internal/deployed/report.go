@@ -10,8 +10,8 @@ import (
 	"github.com/kubetrue/kubetrue/internal/source"
 )
 
-// report gives the counts of the targets, and a finding for each issue.
-func (s *state) report(issues []*issue) Result {
+// report gives the counts of the targets, and a finding for each site.
+func (s *state) report(sites []*site) Result {
 	result := Result{Covered: s.covered(), Failures: s.limitsReached()}
 	result.Fixed = len(s.changed)
 	listed := map[finding.Unchecked]bool{}
@@ -30,7 +30,7 @@ func (s *state) report(issues []*issue) Result {
 		result.Add(counts)
 		result.count(v)
 	}
-	result.Add(finding.Result{Findings: s.describeAll(issues)})
+	result.Add(finding.Result{Findings: s.describeAll(sites)})
 	return result
 }
 
@@ -67,10 +67,10 @@ func (s *state) uncheckedOf(v *review) []finding.Unchecked {
 	return []finding.Unchecked{{File: v.nameOf(failure.At.File), Reason: finding.NotRendered, Message: v.Label + ": " + why}}
 }
 
-func (s *state) describeAll(issues []*issue) []finding.Finding {
+func (s *state) describeAll(sites []*site) []finding.Finding {
 	d := describer{state: s, texts: map[*render.File]*source.Text{}}
-	findings := make([]finding.Finding, len(issues))
-	for n, i := range issues {
+	findings := make([]finding.Finding, len(sites))
+	for n, i := range sites {
 		findings[n] = d.describe(i)
 	}
 	finding.Sort(findings)
@@ -93,7 +93,7 @@ func (d describer) place(spot render.Spot) source.Place {
 	return d.text(spot.File).Place(spot.Start, spot.End)
 }
 
-func (d describer) describe(i *issue) finding.Finding {
+func (d describer) describe(i *site) finding.Finding {
 	f := finding.Finding{
 		Place: d.place(i.at), Kind: i.Kind, Name: i.Name, Path: i.Path,
 		Rule: i.Rule.Name, Severity: i.Severity, Message: i.Message, Rendered: i.rendered,
@@ -119,7 +119,7 @@ func (d describer) describe(i *issue) finding.Finding {
 	return f
 }
 
-func (d describer) fix(i *issue) *finding.Fix {
+func (d describer) fix(i *site) *finding.Fix {
 	fix := &finding.Fix{Safety: rule.Unsafe, Description: i.Repairs[i.rank].Description}
 	if i.proven.isSafe() {
 		fix.Safety = rule.Safe

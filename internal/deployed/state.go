@@ -69,7 +69,7 @@ func (v *review) renderOnce() (err error) {
 	return err
 }
 
-func (v *review) weighFailure() render.Verdict { return render.Weigh(v.output.Failure.Cause, v.Basis) }
+func (v *review) weighFailure() render.Weight { return render.Weigh(v.output.Failure.Cause, v.Basis) }
 
 // isUnseen reports whether no render has shown anything of it.
 func (v *review) isUnseen() bool { return v.output.Failure != nil }

@@ -24,10 +24,10 @@ func (w *worker) repair(doc *syntax.Document, offset int) (*syntax.Document, err
 		if chosen == nil {
 			return doc, nil
 		}
-		spare := &w.parsers[(round+1)%2]
-		after, made := w.attempt(doc, chosen, spare)
+		other := &w.parsers[(round+1)%2]
+		after, made := w.attempt(doc, chosen, other)
 		if after == nil {
-			after, made = w.attempt(doc, w.harmless(doc, chosen, spare), spare)
+			after, made = w.attempt(doc, w.harmless(doc, chosen, other), other)
 		}
 		if after == nil {
 			break

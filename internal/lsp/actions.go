@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
 	"github.com/kubetrue/kubetrue/internal/assist"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/source"
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 )
 
 const fixAll protocol.CodeActionKind = "source.fixAll.kubetrue"

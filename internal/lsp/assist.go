@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"go.lsp.dev/protocol"
+
 	"github.com/kubetrue/kubetrue/internal/assist"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"go.lsp.dev/protocol"
 )
 
 // spot is a position of a request, in an open file that is ours.

@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"go.lsp.dev/protocol"
+
 	"github.com/kubetrue/kubetrue/internal/assist"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/source"
-	"go.lsp.dev/protocol"
 )
 
 // findingsOf checks an open file. If one line keeps it from being read, the rest is checked without that line.

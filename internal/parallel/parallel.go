@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -53,19 +54,16 @@ func drain[T any](items []T, taken *atomic.Int64, work func(*T)) {
 // Try is Each for work that can fail. It gives the error of the first item that has one.
 // Neighbours mostly stay on one core, so that only one process has to load a chart for all its sets of values.
 func Try[T any](items []T, work func(T) error) error {
-	type job struct {
-		item T
-		err  error
+	_, err := Map(items, func(item T) (struct{}, error) { return struct{}{}, work(item) })
+	return err
+}
+
+// Map is Try for work that gives something.
+func Map[T, R any](items []T, work func(T) (R, error)) ([]R, error) {
+	places, results, errs := make([]int, len(items)), make([]R, len(items)), make([]error, len(items))
+	for i := range places {
+		places[i] = i
 	}
-	jobs := make([]job, len(items))
-	for i, item := range items {
-		jobs[i].item = item
-	}
-	inStripes(jobs, runtime.GOMAXPROCS(0), func(j *job) { j.err = work(j.item) })
-	for _, j := range jobs {
-		if j.err != nil {
-			return j.err
-		}
-	}
-	return nil
+	inStripes(places, runtime.GOMAXPROCS(0), func(i *int) { results[*i], errs[*i] = work(items[*i]) })
+	return results, cmp.Or(errs...)
 }

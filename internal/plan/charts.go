@@ -37,7 +37,7 @@ func (w *worklist) chartSeeds() (seeds []*seed, err error) {
 		remote := &helm.Remote{Repository: address, At: render.NewFile(render.Public(address), nil).All()}
 		seeds = append(seeds, w.flaggedSeed(helm.Job{Path: filepath.Join(w.settings.WorkDir, "<remote>"), Remote: remote}))
 	}
-	return slices.DeleteFunc(seeds, func(s *seed) bool { return s.form != asked && !w.readsRepository(s.target) }), nil
+	return slices.DeleteFunc(seeds, func(s *seed) bool { return s.form.isOwnSet() && !w.readsRepository(s.target) }), nil
 }
 
 // chartEntries gives those of all settings files, and tells of the ones that are left out.
@@ -100,9 +100,7 @@ func (w *worklist) flaggedSeed(job helm.Job) *seed {
 	if !w.hasValues() {
 		job.Basis = render.Conventional
 	}
-	s := w.chartSeed(asked, helm.Install{Job: job, ValueFiles: w.Values})
-	w.flagged[s.target] = true
-	return s
+	return w.chartSeed(flagged, helm.Install{Job: job, ValueFiles: w.Values})
 }
 
 func (w *worklist) chartSeed(form form, install helm.Install) *seed {
@@ -112,7 +110,7 @@ func (w *worklist) chartSeed(form form, install helm.Install) *seed {
 	}
 	s := seedOf(form, install.Target(w.files, label), root)
 	s.basis, s.leadsTo = install.Basis, nil
-	s.isTestData = form != asked && w.layout.isTestData(s.target)
+	s.isTestData = form.isOwnSet() && w.layout.isTestData(s.target)
 	s.withDoubt = func(why string) *render.Target {
 		install.Doubt = why
 		return install.Target(w.files, label)
@@ -142,9 +140,8 @@ func (w *worklist) labelOfChart(install helm.Install) string {
 }
 
 // declaresChart is false for a chart that is only tried with some values.
-func (w *worklist) declaresChart(l *link) bool {
-	isOwnSet := l.parent == nil && (l.seed.form == chartDefaults || l.seed.form == chartValues)
-	return !isOwnSet && !w.flagged[l.target]
+func (l *link) declaresChart() bool {
+	return l.parent != nil || !l.seed.form.isOwnSet() && l.seed.form != flagged
 }
 
 // doubtValues is for a values file that nothing lists, of a chart that a deployer gives more values than those in its files.

@@ -2,14 +2,11 @@ package plan
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/cache"
-	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -18,8 +15,6 @@ import (
 )
 
 // This file finds the CRDs of each cluster. None is read, and no target is rendered for one, until a custom kind is met.
-
-var crdWords = []string{engine.CRDKind}
 
 // crds has what was found so far.
 type crds struct {
@@ -57,97 +52,6 @@ func rivalsOf(crds []schema.Definition) rivals {
 	return r
 }
 
-// worthCaching is the size from which reading a text takes longer than finding it in the cache.
-const worthCaching = 16 << 10
-
-// define gives the CRDs in a text.
-func (p *Plan) define(text string) []schema.Definition {
-	return p.crds.byText.Value(text, func() []schema.Definition {
-		if len(text) < worthCaching {
-			return engine.CRDs(text)
-		}
-		// An entry keeps only where each one stands.
-		type head struct {
-			schema.Definition
-			Start, End int
-		}
-		read := func() (heads []head, _ error) {
-			for _, crd := range engine.CRDs(text) {
-				h := head{Definition: crd}
-				if start := strings.Index(text, crd.Text); start >= 0 {
-					h.Text, h.Start, h.End = "", start, start+len(crd.Text)
-				}
-				heads = append(heads, h)
-			}
-			return heads, nil
-		}
-		heads, err := cache.Work[[]head]{Key: p.settings.KeyOfText(text), Do: read}.Through(p.settings.Results)
-		if err != nil {
-			p.Outputs.Abort(err)
-		}
-		var crds []schema.Definition
-		for _, h := range heads {
-			h.Text += text[h.Start:h.End]
-			crds = append(crds, h.Definition)
-		}
-		return crds
-	})
-}
-
-func (p *Plan) defineAll(texts []string) (crds []schema.Definition) {
-	parallel.Each(texts, func(text *string) { p.define(*text) })
-	for _, text := range texts {
-		crds = append(crds, p.define(text)...)
-	}
-	return crds
-}
-
-func (p *Plan) inFiles(files []*inventory.File, takes func(*inventory.File) bool) []schema.Definition {
-	var texts []string
-	for _, file := range files {
-		if file.CRDTexts != nil && file.About.Template == "" && takes(file) {
-			texts = append(texts, file.CRDTexts...)
-		}
-	}
-	return p.defineAll(texts)
-}
-
-func (p *Plan) inOutput(output *render.Output) []schema.Definition {
-	var texts []string
-	for _, document := range output.Documents {
-		if strings.Contains(document.Text, engine.CRDKind) {
-			texts = append(texts, document.Text)
-		}
-	}
-	return p.defineAll(texts)
-}
-
-// inTarget takes the CRDs of its files as they are, unless it renders them.
-func (p *Plan) inTarget(t *render.Target) ([]schema.Definition, error) {
-	var files []*inventory.File
-	mayDefine := p.downloads(t) || p.chartsMention(t, crdWords) || t.Sources.Charts != nil && p.valuesMention(t, crdWords)
-	for _, path := range slices.Sorted(maps.Keys(t.Sources.Files)) {
-		file := p.Inventory.File(path)
-		if file == nil || file.IsTerraform() {
-			mayDefine = mayDefine || p.fileMentions(path, crdWords)
-		} else if file.CRDTexts != nil {
-			files, mayDefine = append(files, file), true
-		}
-	}
-	all := func(*inventory.File) bool { return true }
-	if !mayDefine || t.IsPlain {
-		return p.inFiles(files, all), nil
-	}
-	output, err := p.Outputs.Of(t)
-	if err != nil {
-		return nil, err
-	}
-	if output.Failure != nil {
-		return append(p.inFiles(files, p.isNoPatch), p.inOutput(output)...), nil
-	}
-	return p.inOutput(output), nil
-}
-
 // isApplied reports whether a file is deployed as it is, with no target.
 func (p *Plan) isApplied(file *inventory.File) bool {
 	role := p.Role(file.Abs)
@@ -162,22 +66,10 @@ func (p *Plan) isInChartsCRDs(path string) bool {
 func (p *Plan) inCluster(id render.ClusterID) (rivals, error) {
 	return p.crds.byCluster.Get(id, func() (rivals, error) {
 		crds := p.inFiles(p.Inventory.All, func(f *inventory.File) bool { return p.isApplied(f) && p.clusterOfFile(f.Abs) == id })
-		var mutex sync.Mutex
-		byTarget := map[*render.Target][]schema.Definition{}
 		targets := cmp.Or(p.clusters[id], &Cluster{}).Targets
-		err := parallel.Try(targets, func(t *render.Target) error {
-			if t.Basis == render.Spare {
-				return nil
-			}
-			own, err := p.inTarget(t)
-			mutex.Lock()
-			defer mutex.Unlock()
-			byTarget[t] = own
-			return err
-		})
-		for _, t := range targets {
-			crds = append(crds, byTarget[t]...)
-		}
+		targets = slices.DeleteFunc(slices.Clone(targets), func(t *render.Target) bool { return t.Basis == render.Spare })
+		ofTargets, err := parallel.Map(targets, p.inTarget)
+		crds = append(crds, slices.Concat(ofTargets...)...)
 		return rivalsOf(crds), err
 	})
 }
@@ -203,11 +95,12 @@ func (p *Plan) rulingIn(id render.ClusterID, kind schema.GroupKind) (string, err
 
 func (p *Plan) mayBeSameAs(id render.ClusterID) []render.ClusterID {
 	none := render.ClusterID{}
-	isDistinct := id != none && (p.clusters[id] == nil || p.clusters[id].IsDistinct)
+	own := cmp.Or(p.clusters[id], &Cluster{IsDistinct: true})
 	ids := []render.ClusterID{none}
-	for _, c := range p.Clusters {
-		if c.ID != none && (id == none || c.ID.Destination == id.Destination && !(isDistinct && c.IsDistinct)) {
-			ids = append(ids, c.ID)
+	for _, other := range p.Clusters {
+		isApart := other.ID.Destination != id.Destination || own.IsDistinct && other.IsDistinct
+		if other.ID != none && (id == none || !isApart) {
+			ids = append(ids, other.ID)
 		}
 	}
 	return ids

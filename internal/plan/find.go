@@ -44,22 +44,16 @@ func (w *worklist) find(wanted render.Head, pointer render.Known, parent *link) 
 
 // readWritten gives the objects of the named kinds in all plain files.
 func (w *worklist) readWritten() *holdings {
-	type search struct {
-		*inventory.File
-		found []render.Known
-	}
-	var searches []search
-	for _, file := range w.Inventory.All {
-		if !file.IsPipe() && !file.IsTerraform() && !file.About.Unclaimed && !file.About.InChart && file.About.Template == "" {
-			searches = append(searches, search{File: file})
+	found, _ := parallel.Map(w.Inventory.All, func(file *inventory.File) ([]render.Known, error) {
+		isPlain := !file.IsPipe() && !file.IsTerraform() && !file.About.Unclaimed && !file.About.InChart && file.About.Template == ""
+		if !isPlain {
+			return nil, nil
 		}
-	}
-	parallel.Each(searches, func(s *search) { s.found = w.namedIn(s.Abs) })
+		return w.namedIn(file.Abs), nil
+	})
 	all := new(holdings)
-	for _, s := range searches {
-		for _, object := range s.found {
-			all.add(object)
-		}
+	for _, object := range slices.Concat(found...) {
+		all.add(object)
 	}
 	return all
 }
@@ -95,7 +89,7 @@ func (w *worklist) allWritten(kind string) (objects []render.Known) {
 
 // nearestFirst leaves out test data, unless the pointer is among that.
 func (w *worklist) nearestFirst(objects []render.Known, pointer render.Known, parent *link) []render.Known {
-	objects = slices.DeleteFunc(objects, func(k render.Known) bool { return !parent.seed.isTestData && w.layout.isTestFile(k.Ref.Path) })
+	objects = slices.DeleteFunc(objects, func(k render.Known) bool { return !parent.seed.isTestData && w.layout.isTestFile(k.Path) })
 	start := parent.seed.home
 	return slices.SortedStableFunc(slices.Values(objects), func(a, b render.Known) int {
 		return nearness(b, pointer, start) - nearness(a, pointer, start)

@@ -18,11 +18,7 @@ import (
 
 // kustomizationSeeds gives those that no other includes. Of a cycle it gives the first.
 func (w *worklist) kustomizationSeeds() []*seed {
-	all := make([]*seed, len(w.layout.kustomizations))
-	for i, path := range w.layout.kustomizations {
-		all[i] = &seed{home: path}
-	}
-	parallel.Each(all, func(s **seed) { *s = w.kustomizationSeed((*s).home) })
+	all, _ := parallel.Map(w.layout.kustomizations, func(path string) (*seed, error) { return w.kustomizationSeed(path), nil })
 	all = slices.DeleteFunc(all, func(s *seed) bool { return s == nil })
 
 	includers := map[string][]*seed{}

@@ -11,9 +11,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/inventory"
-	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/settings"
 )
@@ -42,39 +40,34 @@ type Plan struct {
 
 	files    *render.Files
 	settings *settings.Settings
-	// flagged has the targets that the command line declares.
-	flagged map[*render.Target]bool
-	// testData has the spare ones that are a test's or another tool's.
-	testData map[*render.Target]bool
-	// rendered has those whose outputs it was made from.
-	rendered map[*render.Target]bool
+	// standings has one for each target, and for each that was only the way to one.
+	standings map[*render.Target]standing
 	// providers is by the path of a Terraform file, or of a file that one decodes.
 	providers map[string]*terraform.Target
 	clusters  map[render.ClusterID]*Cluster
 	readers   readers
 	layout    *layout
+	scout     *scout
 	crds      crds
 	built     func() built
-	evaluated parallel.Memo[string, []string]
-	reaches   parallel.Memo[*render.Target, reach]
-	outlines  parallel.Memo[string, helm.Outline]
-	mentioned *parallel.Memo[wordIn, bool]
-	unsaved   []string
+}
+
+// standing is how a target has come into the plan.
+type standing struct {
+	// isFlagged is set where the command line declares it, and isTestData where it is a test's or another tool's.
+	isFlagged, isTestData bool
+	// wasRendered is set where the plan was made from its output.
+	wasRendered bool
 }
 
 // Make gives an error only if the job could not be done. An earlier plan of the same files on the disk, if there is one, spares it some reading.
 func Make(r Request, earlier *Plan) (*Plan, error) {
 	p := &Plan{
 		Request: r, files: r.Outputs.Files, settings: r.Inventory.Settings,
-		flagged: map[*render.Target]bool{}, testData: map[*render.Target]bool{}, rendered: map[*render.Target]bool{},
-		providers: map[string]*terraform.Target{}, clusters: map[render.ClusterID]*Cluster{},
+		standings: map[*render.Target]standing{}, providers: map[string]*terraform.Target{}, clusters: map[render.ClusterID]*Cluster{},
+		layout: newLayout(r.Inventory, r.Outputs.Files), scout: newScout(r, earlier),
 	}
-	p.layout, p.built = newLayout(r.Inventory, p.files), sync.OnceValue(p.findBuilt)
-	p.crds.named = sync.OnceValue(p.namedCRDs)
-	p.unsaved, p.mentioned = r.Inventory.Snapshot.Unsaved(), new(parallel.Memo[wordIn, bool])
-	if earlier != nil {
-		p.mentioned = earlier.mentioned
-	}
+	p.built, p.crds.named = sync.OnceValue(p.findBuilt), sync.OnceValue(p.namedCRDs)
 	if r.NoRender {
 		return p, nil
 	}
@@ -93,8 +86,10 @@ func Make(r Request, earlier *Plan) (*Plan, error) {
 // Select gives the targets that some named files have a part in. All others are only witnesses for repairs.
 func (p *Plan) Select(named []*inventory.File) map[*render.Target]bool {
 	selected := map[*render.Target]bool{}
-	for t := range p.flagged {
-		selected[t] = true
+	for _, t := range p.Targets {
+		if p.standings[t].isFlagged {
+			selected[t] = true
+		}
 	}
 	// Mostly a target's own file is named, which spares the search for all that steers it.
 	for _, readers := range []func(string) []*render.Target{p.readers.atHome, p.readers.of} {
@@ -132,7 +127,7 @@ func (p *Plan) HangsOn(path, text string) bool {
 	if file := p.Inventory.File(path); file != nil && (file.Marked != nil || file.CRDTexts != nil || file.IsTerraform()) {
 		return true
 	}
-	wasRendered := func(t *render.Target) bool { return p.rendered[t] || t.IsSteeredBy(path) }
-	return inventory.IsTargetFile(path) || filepath.Base(path) == disk.ConfigName || mentions(text, pointerWords) || mentions(text, crdWords) ||
-		slices.ContainsFunc(p.readers.all(path), wasRendered)
+	shapesPlan := func(t *render.Target) bool { return p.standings[t].wasRendered || t.IsSteeredBy(path) }
+	isLayout := inventory.IsTargetFile(path) || filepath.Base(path) == disk.ConfigName
+	return isLayout || mentions(text, pointerWords) || mentions(text, crdWords) || slices.ContainsFunc(p.readers.all(path), shapesPlan)
 }

@@ -48,7 +48,7 @@ func (w *worklist) open(l *link) error {
 		l.holdings = w.holdingsOfFile(l.seed.home)
 	case t.IsPlain:
 		l.holdings = w.holdingsOfFolder(t)
-	case w.reachOf(t) != reachesNothing:
+	case w.scout.reachOf(t) != reachesNothing:
 		output, err := w.Outputs.Of(t)
 		if err != nil {
 			return err

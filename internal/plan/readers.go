@@ -34,7 +34,7 @@ func (r *readers) add(t *render.Target) {
 		r.byPath[dir] = append(r.byPath[dir], t)
 	}
 	for _, object := range t.Consults {
-		holder := render.Ref{Target: object.Target, Path: object.Ref.Path}
+		holder := render.Ref{Target: object.Target, Path: object.Path}
 		r.steered[holder] = append(r.steered[holder], t)
 	}
 }

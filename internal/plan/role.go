@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -35,36 +34,49 @@ const (
 var AbsenceRules = []string{"required", "placeholder", "missing-schema"}
 
 // Role takes an absolute path.
-func (p *Plan) Role(path string) (role Role) {
-	role.Basis = render.Spare
+func (p *Plan) Role(path string) Role {
+	readers := p.readers.inPlan(p.readers.direct(path))
+	role := Role{Basis: render.Spare}
 	if patch, isPatch := p.layout.patches[path]; isPatch {
 		role.Patch = &patch
 	}
-	isParked := false
-	for _, t := range p.readers.inPlan(p.readers.direct(path)) {
+	for _, t := range readers {
 		role.Basis = min(role.Basis, t.Basis)
-		isParked = isParked || t.Basis == render.Spare && !p.testData[t]
-		role.IsListed = role.IsListed || !t.IsPlain && t.Sources.Files[path]
-		if t.IsPlain {
+	}
+	if role.Basis == render.Spare {
+		role.Tool, role.Why = p.layout.toolOf(path), p.whySpare(path, readers)
+	}
+	if role.Basis == render.Spare && role.Tool+role.Why == "" {
+		role.Basis = render.Conventional
+	}
+
+	for _, t := range readers {
+		switch {
+		case t.Basis == render.Spare && role.Basis != render.Spare:
+		case t.IsPlain:
 			role.Folders = append(role.Folders, t)
+		case t.Sources.Files[path]:
+			role.IsListed = true
 		}
 	}
 	role.IsUnlisted = !role.IsListed && role.Folders == nil && p.isUnlisted(path)
-
-	switch {
-	case role.Basis != render.Spare:
-	case p.layout.toolOf(path) != "":
-		role.Tool = p.layout.toolOf(path)
-	case p.layout.isTestFile(path):
-		role.Why = WhyTestData
-	case isParked, role.IsListed && p.layout.isAmongKustomizations(path):
-		role.Why = WhyParked
-	case role.IsUnlisted && p.layout.isStray(path):
-		role.Why = WhyUnlisted
-	default:
-		role.Basis = render.Conventional
-	}
 	return role
+}
+
+// whySpare takes a file whose readers are all spare. It gives "" where it may be applied by hand, whatever a test does with it.
+func (p *Plan) whySpare(path string, readers []*render.Target) string {
+	isParked := func(t *render.Target) bool { return !p.standings[t].isTestData }
+	switch {
+	case p.layout.toolOf(path) != "":
+		return ""
+	case p.layout.isTestFile(path):
+		return WhyTestData
+	case slices.ContainsFunc(readers, isParked), len(readers) > 0 && p.layout.isAmongKustomizations(path):
+		return WhyParked
+	case p.isUnlisted(path) && p.layout.isStray(path):
+		return WhyUnlisted
+	}
+	return ""
 }
 
 // isUnlisted is false for what is likely applied by hand, to set all else going, and for what Terraform reads.
@@ -81,73 +93,11 @@ func (p *Plan) WhySpare(t *render.Target) string {
 	switch {
 	case p.layout.isBundle(t):
 		return "it is built for " + olm
-	case p.testData[t]:
+	case p.standings[t].isTestData:
 		return WhyTestData
 	}
 	return WhyParked
 }
-
-// IsOldPatch is for a plain file with errors that nothing lists. It is partial if its objects lack something.
-func (p *Plan) IsOldPatch(path string, isPartial bool) bool {
-	dir := inventory.Dir(path)
-	switch {
-	case !p.HasKustomizations() || p.layout.isNamedFolder(dir):
-		return false
-	case !isPartial:
-		return p.layout.isUnderKustomization(path) && !p.layout.kustomized[p.Inventory.RootOf(dir)] && p.isForBuiltObject(path)
-	}
-	built := p.built()
-	isInBuiltFolder := built.folders[dir] || p.layout.kustomized[dir]
-	return isInBuiltFolder || p.isForBuiltObject(path) || built.parents[inventory.Dir(dir)] && p.isOfPatchedKind(path)
-}
-
-// built is what the kustomizations of the plan take from files.
-type built struct {
-	// folders has those of the files, and parents the folders above them.
-	folders, parents map[string]bool
-	// objects has only kinds and names.
-	objects map[render.Head]bool
-}
-
-func (p *Plan) findBuilt() built {
-	b := built{map[string]bool{}, map[string]bool{}, map[render.Head]bool{}}
-	for path, readers := range p.readers.byPath {
-		isBuilt := slices.ContainsFunc(readers, func(t *render.Target) bool { return t.Sources.Bases != nil && !p.testData[t] })
-		if !isBuilt {
-			continue
-		}
-		dir := inventory.Dir(path)
-		b.folders[dir], b.parents[inventory.Dir(dir)] = true, !slices.Contains(p.Inventory.Roots, inventory.Dir(dir))
-		if file := p.Inventory.File(path); file != nil && file.CRDTexts == nil {
-			for _, head := range p.headsOf(path) {
-				b.objects[render.Head{Kind: head.Kind, Name: head.Name}] = true
-			}
-		}
-	}
-	return b
-}
-
-func (p *Plan) headsOf(path string) []render.Head {
-	file, err := p.files.Read(path)
-	if err != nil {
-		return nil
-	}
-	return file.Heads()
-}
-
-func (p *Plan) isForBuiltObject(path string) bool {
-	heads := p.headsOf(path)
-	isNew := func(head render.Head) bool { return !p.built().objects[render.Head{Kind: head.Kind, Name: head.Name}] }
-	return heads != nil && !slices.ContainsFunc(heads, isNew)
-}
-
-// isOfPatchedKind reports whether all objects of a file are Flux's, which patches for all of a kind commonly complete.
-func (p *Plan) isOfPatchedKind(path string) bool {
-	return !slices.ContainsFunc(p.headsOf(path), func(head render.Head) bool { return !strings.HasSuffix(head.Group(), ".toolkit.fluxcd.io") })
-}
-
-// HasKustomizations reports whether any file could be an old patch.
-func (p *Plan) HasKustomizations() bool { return !p.NoRender && p.layout.kustomizations != nil }
 
 // ChartAround gives the folder of the chart that a file lies in, or "".
 func (p *Plan) ChartAround(path string) string { return p.layout.chartAround(inventory.Dir(path)) }
@@ -155,5 +105,5 @@ func (p *Plan) ChartAround(path string) string { return p.layout.chartAround(inv
 // IsEvaluated reports whether a chart puts a file outside of its templates through tpl.
 func (p *Plan) IsEvaluated(path string) bool {
 	chart := p.ChartAround(path)
-	return chart != "" && slices.Contains(p.evaluated.Value(chart, func() []string { return p.chartAt(chart).Evaluated() }), path)
+	return chart != "" && p.scout.isEvaluated(chart, path)
 }

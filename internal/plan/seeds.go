@@ -42,13 +42,17 @@ type followed struct {
 type form uint8
 
 const (
-	// asked is what the settings, the command line or Terraform declare. Nothing stands for it.
+	// asked is what the settings or Terraform declare, and flagged what the command line does. Nothing stands for those.
 	asked form = iota
+	flagged
 	rootKustomization
 	chartDefaults
 	chartValues
 	pointerFile
 )
+
+// isOwnSet reports whether a chart is only tried with its defaults, or with values that it brings along.
+func (f form) isOwnSet() bool { return f == chartDefaults || f == chartValues }
 
 // reach is the farthest that a seed's pointers may lead.
 type reach uint8
@@ -77,7 +81,7 @@ func (w *worklist) describe(s *seed) {
 		s.basis = render.Spare
 	}
 	if s.target != nil {
-		s.reach = w.reachOf(s.target)
+		s.reach = w.scout.reachOf(s.target)
 		return
 	}
 	s.reach, s.leadsTo = reachOfFile(w.Inventory.File(s.home)), map[string]bool{}
@@ -98,10 +102,10 @@ func (w *worklist) isReached(s *seed) bool {
 	case rootKustomization:
 		return s.hasStandIn(w.users[s.home], func(l *link) bool { return l.parent != nil && !l.target.IsPlain })
 	case chartDefaults:
-		return !w.layout.isNamedFolder(s.root) && s.hasStandIn(w.users[s.root], w.declaresChart)
+		return !w.layout.isNamedFolder(s.root) && s.hasStandIn(w.users[s.root], (*link).declaresChart)
 	case chartValues:
 		chart := s.target.Sources.Charts[0]
-		return s.hasStandIn(w.users[s.root], func(l *link) bool { return w.declaresChart(l) && slices.Contains(l.target.Sources.Charts, chart) })
+		return s.hasStandIn(w.users[s.root], func(l *link) bool { return l.declaresChart() && slices.Contains(l.target.Sources.Charts, chart) })
 	case pointerFile:
 		return s.hasStandIn(w.covers[s.home], func(*link) bool { return true })
 	}

@@ -30,19 +30,25 @@ func (l *layout) testFolderAround(dir string) string {
 		}
 		name := filepath.Base(dir)
 		isOnTop := parent == root || parent == l.files.RepositoryOf(dir)
-		if slices.Contains(testDataNames, name) || isOnTop && (name == "test" || name == "tests") && !l.hasEnvironments(parent) {
+		if slices.Contains(testDataNames, name) || isOnTop && (name == "test" || name == "tests") && !l.isEnvironment(dir) {
 			return dir
 		}
 		return ""
 	})
 }
 
-func (l *layout) hasEnvironments(dir string) bool {
-	entries, _ := l.files.List(dir) // it has been walked
-	return slices.ContainsFunc(entries, func(entry fs.FileInfo) bool {
+// isEnvironment reports whether a folder called test stands beside another one. Many programs have a dev, so that must be alike too.
+func (l *layout) isEnvironment(dir string) bool {
+	top := inventory.Dir(dir)
+	isOther := func(entry fs.FileInfo) bool {
 		first, _, _ := strings.Cut(entry.Name(), "-")
-		return entry.IsDir() && slices.Contains(environments, first) || entry.Name() == "dev" && l.kustomized[filepath.Join(dir, "dev")]
-	})
+		return entry.IsDir() && slices.Contains(environments, first)
+	}
+	isInDev := func(file *inventory.File) bool {
+		return l.files.Exists(filepath.Join(top, "dev", filepath.Base(file.Abs)))
+	}
+	entries, _ := l.files.List(top) // it has been walked
+	return slices.ContainsFunc(entries, isOther) || slices.ContainsFunc(l.In(dir), isInDev)
 }
 
 // isTestFile is false where an argument within the test folder names the file.
@@ -54,10 +60,10 @@ func (l *layout) isTestFile(path string) bool {
 // isTestData is the same for a target, of which any source may be named.
 func (l *layout) isTestData(t *render.Target) bool {
 	folder := l.testFolderAround(inventory.Dir(t.Home()))
-	if folder == "" && l.toolOf(t.Home()) == "" {
-		return l.isBundle(t)
+	if folder == "" {
+		return l.toolOf(t.Home()) != "" || l.isBundle(t)
 	}
-	return folder == "" || !l.hasArgumentIn(folder, func(argument string) bool { return disk.IsBelow(argument, t.Home()) || t.Sources.Has(argument) })
+	return !l.hasArgumentIn(folder, func(argument string) bool { return disk.IsBelow(argument, t.Home()) || t.Sources.Has(argument) })
 }
 
 func (l *layout) hasArgumentIn(folder string, fits func(argument string) bool) bool {

@@ -229,7 +229,7 @@ func (w *worklist) conclude(seeds []*seed) {
 			continue
 		}
 		w.readers.add(l.target)
-		w.rendered[l.target], w.testData[l.target] = l.wasRendered, l.seed.isTestData
+		w.standings[l.target] = standing{isFlagged: l.seed.form == flagged && l.parent == nil, isTestData: l.seed.isTestData, wasRendered: l.wasRendered}
 		if !l.isReplaced {
 			w.Targets = append(w.Targets, l.target)
 			w.readers.order[l.target] = len(w.Targets)

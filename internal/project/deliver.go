@@ -31,13 +31,17 @@ func (r *round) filter(in *input, content disk.Content) error {
 }
 
 // passThrough is for an input that is not judged alone. A filter sends it on as it is.
-func (r *round) passThrough(in *input, content disk.Content) error {
+func (r *round) passThrough(in *input) error {
 	if r.Mode != Write || !in.IsStream {
 		return nil
 	}
+	content, err := r.open(in)
+	if err != nil {
+		return err
+	}
 	r.stdout.Lock()
 	defer r.stdout.Unlock()
-	_, err := io.Copy(r.Stdout, content.Reader())
+	_, err = io.Copy(r.Stdout, content.Reader())
 	return err
 }
 

@@ -3,20 +3,15 @@ package project
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"errors"
-	"io"
 	"slices"
 
-	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/rules/builtin"
-	"github.com/kubetrue/kubetrue/internal/settings"
 )
 
 // judge gives an input its findings, unless a target speaks for it, and delivers its repairs.
@@ -33,8 +28,11 @@ func (r *round) judge(in *input) {
 		in.about.Role, in.isClean = engine.Role{Tool: in.role.Tool}, false
 	}
 	isSettled := in.isClean && in.version == in.Setup.Version && r.providerOf(in) == nil && in.repaired == nil
-	isOnlyPassed := in.isCovered && !(r.Mode == Write && in.IsStream)
-	if in.err == nil && !isSettled && !isOnlyPassed {
+	switch {
+	case in.err != nil, isSettled:
+	case in.IsExcluded, in.isCovered:
+		in.err = r.passThrough(in)
+	default:
 		in.err = r.judgeAlone(in)
 	}
 	if in.role.Basis == render.Spare {
@@ -51,15 +49,12 @@ func (r *round) judgeAlone(in *input) error {
 		return err
 	}
 	defer content.Close()
-	if in.IsExcluded || in.isCovered {
-		return r.passThrough(in, content)
-	}
 	// Helm installs the large CRDs among a chart's files in its own way.
 	if !content.IsSmall() && r.plan.ChartAround(in.Abs) != "" {
 		in.about.SkippedRules = append(slices.Clip(in.about.SkippedRules), builtin.ApplySize.Name)
 	}
 
-	// A stream is not read twice unless a target may have a say.
+	// A repair is not preceded by a check unless the plan may have a say.
 	isChecked := r.Mode == Check || !in.IsPipe() && (r.plan.HasKustomizations() || r.targets.IsRead(in.Abs))
 	if isChecked {
 		if err := r.look(in, content); err != nil {
@@ -129,37 +124,5 @@ func (r *round) trustMending(in *input, content disk.Content) error {
 	if isMended {
 		in.about = about
 	}
-	return err
-}
-
-// check finds the faults of a file that takes long in the cache, if it can.
-func (r *round) check(in *input, content disk.Content) error {
-	e, err := r.engineFor(in, in.folder())
-	e.Fix = false
-	isDear := in.CRDTexts != nil && !in.IsStream && in.repaired == nil
-	if err != nil || !isDear || in.about.Doubt != nil || r.providerOf(in) != nil {
-		return cmp.Or(err, in.run(e, content, nil))
-	}
-
-	type checked struct {
-		Result  finding.Result
-		Reduced across.Source
-	}
-	subject := struct {
-		content  cache.Key
-		about    engine.Input
-		path     string
-		listings [3]bool
-	}{about: in.about, path: in.Abs, listings: [...]bool{e.ListFixed, e.ListEdits, e.ListSecretEdits}}
-	hash := sha256.New()
-	if _, err := io.Copy(hash, content.Reader()); err != nil {
-		return err
-	}
-	hash.Sum(subject.content[:0])
-	found, err := settings.Judge(in.Setup, e, cache.KeyOf(subject), func(e engine.Engine) (checked, bool, error) {
-		err := in.run(e, content, nil)
-		return checked{in.result, in.reduced}, !in.result.HasTimedOut, err
-	})
-	in.result, in.reduced, in.isRepaired = found.Result, found.Reduced, false
 	return err
 }

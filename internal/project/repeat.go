@@ -51,8 +51,11 @@ type hint struct {
 func (p *Project) repeat(key cache.Key, pool *sandbox.Pool) (Result, error) {
 	results := p.Inventory.Settings.Results
 	earlier, isAlike := p.askAgain(key)
-	kept, isKept := cache.Get[Report](results, keyOfReport(key, earlier))
-	isKept = isKept && isAlike
+	var kept Report
+	isKept := false
+	if isAlike {
+		kept, isKept = cache.Get[Report](results, keyOfReport(key, earlier))
+	}
 	if isKept && !results.Verifies() {
 		return Result{Report: kept, Failures: p.Inventory.Failures}, nil
 	}
@@ -85,27 +88,23 @@ func (p *Project) askAgain(key cache.Key) (answers []disk.Answer, isAlike bool) 
 	if !isKept {
 		return nil, false
 	}
-	answers = make([]disk.Answer, len(hints))
-	arguments := slices.Sorted(slices.Values(v.Arguments))
-	places := make([]int, len(hints))
-	for i, h := range hints {
-		places[i] = i
-		// A hook names what has changed.
-		if _, isNamed := slices.BinarySearch(arguments, h.Path); isNamed && uint8(v.Snapshot.Ask(h.Question)) != h.Hash {
-			return nil, false
-		}
-	}
 	var differs atomic.Bool
-	parallel.Each(places, func(i *int) {
-		if h := hints[*i]; !differs.Load() {
-			answers[*i] = disk.Answer{Question: h.Question, Hash: v.Snapshot.Ask(h.Question)}
-			differs.CompareAndSwap(false, uint8(answers[*i].Hash) != h.Hash)
+	ask := func(h hint) (answer disk.Answer, _ error) {
+		if !differs.Load() {
+			answer = disk.Answer{Question: h.Question, Hash: v.Snapshot.Ask(h.Question)}
+			differs.CompareAndSwap(false, uint8(answer.Hash) != h.Hash)
 		}
-	})
-	if differs.Load() {
-		return nil, false
+		return answer, nil
 	}
-	return answers, true
+	// A hook names what has changed, so that goes first.
+	arguments := slices.Sorted(slices.Values(v.Arguments))
+	for _, h := range hints {
+		if _, isNamed := slices.BinarySearch(arguments, h.Path); isNamed {
+			_, _ = ask(h)
+		}
+	}
+	answers, _ = parallel.Map(hints, ask)
+	return answers, !differs.Load()
 }
 
 func keyOfReport(check cache.Key, answers []disk.Answer) cache.Key {

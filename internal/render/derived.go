@@ -14,7 +14,7 @@ import (
 // A derived document is such a text. It is in no file, so its places and edits are found by tracing.
 
 // Derived parses a text that was made of a file.
-func Derived(text string, from *File, trace func(Fault) Origin) Value {
+func Derived(text string, from *File, trace func(Clue) Origin) Value {
 	isJSON := json.Valid([]byte(text))
 	doc := &Document{Document: (&syntax.Parser{FinalBreak: true}).Read(text, isJSON), File: from, trace: trace}
 	return doc.Value(doc.Root)
@@ -22,13 +22,13 @@ func Derived(text string, from *File, trace func(Fault) Origin) Value {
 
 // Literal is a derived document of which all comes from one place.
 func Literal(text string, at Spot) Value {
-	return Derived(text, at.File, func(Fault) Origin { return Origin{At: at} })
+	return Derived(text, at.File, func(Clue) Origin { return Origin{At: at} })
 }
 
 // Object gives one of the documents as a source for another tool.
 func (o *Output) Object(index int) Value {
 	return o.objects.Value(index, func() Value {
-		return Derived(o.Documents[index].Text, o.Documents[index].From, func(f Fault) Origin {
+		return Derived(o.Documents[index].Text, o.Documents[index].From, func(f Clue) Origin {
 			o.Lock()
 			defer o.Unlock()
 			f.Index = index
@@ -38,7 +38,7 @@ func (o *Output) Object(index int) Value {
 }
 
 // Trace gives the origin of a fault that has come in with this value.
-func (v Value) Trace(f Fault) Origin {
+func (v Value) Trace(f Clue) Origin {
 	intents := v.translate(f.Node, f.Intents)
 	if v.Doc.trace == nil {
 		origin := Origin{At: v.Spot(), Written: v}
@@ -57,7 +57,7 @@ func (v Value) Trace(f Fault) Origin {
 }
 
 // Origin is Trace where nothing is wrong.
-func (v Value) Origin() Origin { return v.Trace(Fault{}) }
+func (v Value) Origin() Origin { return v.Trace(Clue{}) }
 
 // Written gives the value in a file where that says just the same, and else the value itself.
 func (v Value) Written() Value {
@@ -104,7 +104,7 @@ func (v Value) opened() Value {
 }
 
 // traceTwin takes a fault in a document that says the same as this value.
-func (v Value) traceTwin(f Fault) Origin {
+func (v Value) traceTwin(f Clue) Origin {
 	twin := v.Doc.Value(cmp.Or(v.Follow(stepsTo(f.Node)), v.Node))
 	if f.Node.IsKey() {
 		twin = twin.KeyValue()
@@ -127,8 +127,8 @@ func stepsTo(n *syntax.Node) (steps []string) {
 // Embedded parses a string as YAML. Only in a literal block scalar do its places lead into the string.
 func (v Value) Embedded() []*Document { return v.Holding(v.Text) }
 
-func (d *Document) fault(n *syntax.Node, intents []edit.Intent) Fault {
-	f := FaultAt(0, d.Document, n)
+func (d *Document) fault(n *syntax.Node, intents []edit.Intent) Clue {
+	f := ClueAt(0, d.Document, n)
 	if plan := d.plan(intents); plan != nil {
 		f.Intents, f.Edits = intents, plan.Edits(0)
 	}

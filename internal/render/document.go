@@ -20,7 +20,7 @@ type Document struct {
 	lines  [][2]int
 	indent string
 	// trace is set on a derived document.
-	trace func(Fault) Origin
+	trace func(Clue) Origin
 }
 
 // Value is a node of a source. The zero value is none.

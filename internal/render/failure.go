@@ -38,19 +38,19 @@ const (
 	Spare
 )
 
-// Verdict is what a failure means to the user.
-type Verdict uint8
+// Weight is what a failure means to the user.
+type Weight uint8
 
 const (
 	// Fails is an error finding, and Warns a warning.
-	Fails Verdict = iota
+	Fails Weight = iota
 	Warns
 	// Excused counts the target as not rendered.
 	Excused
 )
 
-// verdicts has a row for each cause, and a column for each basis.
-var verdicts = [...][3]Verdict{
+// weights has a row for each cause, and a column for each basis.
+var weights = [...][3]Weight{
 	//           Declared, Conventional, Spare
 	Broken:      {Fails, Fails, Warns},
 	Refused:     {Fails, Fails, Warns},
@@ -61,7 +61,7 @@ var verdicts = [...][3]Verdict{
 }
 
 // Weigh is the one place that decides whether a failure is excused.
-func Weigh(cause Cause, basis Basis) Verdict { return verdicts[cause][basis] }
+func Weigh(cause Cause, basis Basis) Weight { return weights[cause][basis] }
 
 // Failure says why a target has no output.
 type Failure struct {

@@ -47,12 +47,12 @@ type Use struct {
 // Gap is some values that cannot be known.
 type Gap struct {
 	Why string
-	// Spares reports whether a fault at a place is one whatever those values are.
-	Spares func(Spot) bool
+	// IsUntouched reports whether a fault at a place is one whatever those values are.
+	IsUntouched func(Spot) bool
 }
 
 // HangsOn reports whether values that cannot be known may mend or change what is at a place. The gap may be nil.
-func (g *Gap) HangsOn(at Spot) bool { return g != nil && !g.Spares(at) }
+func (g *Gap) HangsOn(at Spot) bool { return g != nil && !g.IsUntouched(at) }
 
 // LeaveOpen takes each "${…}" in the documents for a value that cannot be known.
 func (o *Output) LeaveOpen() {
@@ -92,12 +92,12 @@ type Rendered struct {
 
 // Tracer leads from an output back to its sources. It is not safe for concurrent use.
 type Tracer interface {
-	Trace(Fault) Origin
+	Trace(Clue) Origin
 	Secrets() Secrets
 }
 
-// Fault is a place in an output that something is wrong with.
-type Fault struct {
+// Clue is what a trace starts from: a place in an output, with the repair that it would need there.
+type Clue struct {
 	// Index is that of the rendered document, and Document is its tree.
 	Index    int
 	Document *syntax.Document
@@ -114,10 +114,10 @@ type Fault struct {
 	TakesEmptyText bool
 }
 
-// FaultAt is a fault without a repair.
-func FaultAt(index int, doc *syntax.Document, n *syntax.Node) Fault {
+// ClueAt gives one without a repair.
+func ClueAt(index int, doc *syntax.Document, n *syntax.Node) Clue {
 	start, end := doc.Extent(n)
-	return Fault{Index: index, Document: doc, Node: n, Start: start, End: end}
+	return Clue{Index: index, Document: doc, Node: n, Start: start, End: end}
 }
 
 // Origin is where a part of an output comes from.

@@ -9,8 +9,8 @@ import (
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
-// verdict is what an engine has made of some text. Which schemas that depends on shows only then, so they are kept with it.
-type verdict[T any] struct {
+// kept is what an engine has made of some text. Which schemas that depends on shows only then, so they are kept with it.
+type kept[T any] struct {
 	Result    T
 	Schemas   map[schema.TypeName]cache.Key
 	IsLasting bool
@@ -27,7 +27,7 @@ func Judge[T any](u *Setup, e engine.Engine, subject cache.Key, work func(engine
 		isOnline       bool
 	}{u.Key, subject, e.Release, e.IsReleaseNamed, e.Borrow != nil})
 
-	do := func() (v verdict[T], err error) {
+	do := func() (v kept[T], err error) {
 		e.Catalog = &schema.Catalog{Parent: catalog}
 		v.Result, v.IsLasting, err = work(e)
 		v.Schemas = map[schema.TypeName]cache.Key{}
@@ -39,13 +39,13 @@ func Judge[T any](u *Setup, e engine.Engine, subject cache.Key, work func(engine
 		}
 		return v, err
 	}
-	holds := func(v verdict[T]) bool {
+	holds := func(v kept[T]) bool {
 		return v.IsLasting && !slices.ContainsFunc(slices.Collect(maps.Keys(v.Schemas)), func(name schema.TypeName) bool {
 			source, err := catalog.Source(name)
 			return err != nil || s.KeyOfText(source) != v.Schemas[name]
 		})
 	}
-	v, err := cache.Work[verdict[T]]{Key: key, Do: do, Holds: holds}.Through(s.Results)
+	v, err := cache.Work[kept[T]]{Key: key, Do: do, Holds: holds}.Through(s.Results)
 	return v.Result, err
 }
 

@@ -70,7 +70,7 @@ func (v *variables) substitute(output *render.Output) {
 		if !strings.Contains(document.Text, "${") || document.SchemaOnly {
 			continue
 		}
-		before := render.Derived(document.Text, document.From, func(f render.Fault) render.Origin {
+		before := render.Derived(document.Text, document.From, func(f render.Clue) render.Origin {
 			f.Index = index
 			return build.Trace(f)
 		})
@@ -130,7 +130,7 @@ func (s *substitution) Secrets() render.Secrets {
 }
 
 // Trace decides between the line with the variable and the line that sets it.
-func (s *substitution) Trace(f render.Fault) render.Origin {
+func (s *substitution) Trace(f render.Clue) render.Origin {
 	before, isChanged := s.before[f.Index]
 	if !isChanged {
 		return s.Tracer.Trace(f)
@@ -189,7 +189,7 @@ func (s *substitution) traceSyntax(before render.Value) render.Origin {
 }
 
 // losesType reports whether a variable was meant as the string that it is written as.
-func losesType(f render.Fault, v variable) bool {
+func losesType(f render.Clue, v variable) bool {
 	if len(f.Intents) != 1 || f.Node.Kind == syntax.String {
 		return false
 	}
@@ -198,7 +198,7 @@ func losesType(f render.Fault, v variable) bool {
 }
 
 // retyped offers quotes within the value. That is a guess, since a later use of the variable would get them too.
-func retyped(f render.Fault, v variable, origin render.Origin) render.Origin {
+func retyped(f render.Clue, v variable, origin render.Origin) render.Origin {
 	origin.Cause = "kustomize drops the quotes around a variable before Flux puts its text in"
 	origin.Related = []render.Related{{Spot: v.Spot(), Message: "the variable"}}
 	quoted := syntax.Quote(v.text)
@@ -208,7 +208,7 @@ func retyped(f render.Fault, v variable, origin render.Origin) render.Origin {
 	return origin
 }
 
-func blame(f render.Fault, v variable, use render.Spot) render.Origin {
+func blame(f render.Clue, v variable, use render.Spot) render.Origin {
 	// A variable is always a string, so only a new string can be written in its place.
 	isString := func(intent edit.Intent) bool {
 		_, value, isSet := intent.Value()

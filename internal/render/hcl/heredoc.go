@@ -122,7 +122,7 @@ func (x excerpt) place(e edit.Edit) render.Edit {
 	return render.Edit{Spot: at, Text: lines[len(before):]}
 }
 
-func (x excerpt) trace(f render.Fault) render.Origin {
+func (x excerpt) trace(f render.Clue) render.Origin {
 	origin := render.Origin{At: x.within(f.Start, f.End)}
 	repair := render.Repair{At: origin.At, Description: f.Description, Intents: f.Intents}
 	reshapes := slices.ContainsFunc(f.Intents, edit.Intent.Reshapes)

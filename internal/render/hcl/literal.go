@@ -20,7 +20,7 @@ type part struct {
 	text string
 	// whole is all of it there.
 	whole render.Spot
-	trace func(render.Fault) render.Origin
+	trace func(render.Clue) render.Origin
 }
 
 // value gives the part as a source for Helm.
@@ -149,7 +149,7 @@ func (l literal) find(n *syntax.Node) hclsyntax.ObjectConsItem {
 	return entries[n.Index].ObjectConsItem
 }
 
-func (l literal) trace(f render.Fault) render.Origin {
+func (l literal) trace(f render.Clue) render.Origin {
 	origin := render.Origin{At: l.spotOf(f.Node)}
 	if f.Edits == nil {
 		return origin

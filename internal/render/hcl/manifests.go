@@ -169,7 +169,7 @@ func (f *file) computedFields(block *hclsyntax.Block) (paths []string) {
 }
 
 // Trace is as render.Tracer's.
-func (r rendering) Trace(f render.Fault) render.Origin { return r.manifests[f.Index].trace(f) }
+func (r rendering) Trace(f render.Clue) render.Origin { return r.manifests[f.Index].trace(f) }
 
 var secretWord = lazy.Regexp(`(?i)secret|passw|token|_key|stringData`)
 

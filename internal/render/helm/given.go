@@ -75,7 +75,7 @@ func (p Parameter) values() render.Value {
 	return render.Derived(string(text), p.Value.Doc.File, p.trace)
 }
 
-func (p Parameter) trace(f render.Fault) render.Origin {
+func (p Parameter) trace(f render.Clue) render.Origin {
 	origin := render.Origin{At: p.Value.Spot()}
 	if len(f.Intents) != 1 || f.Node.IsKey() || f.Node.Str() != p.Value.Str() {
 		return origin

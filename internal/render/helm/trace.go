@@ -13,12 +13,12 @@ import (
 // tracing is the way back from one fault. Its offsets are those of the template's whole output.
 type tracing struct {
 	*Rendering
-	render.Fault
+	render.Clue
 	output, base int
 }
 
 // Trace finds the line to edit: that of the value if the fault came in with one, and else that of the template.
-func (r *Rendering) Trace(f render.Fault) render.Origin {
+func (r *Rendering) Trace(f render.Clue) render.Origin {
 	p := r.parts[f.Index]
 	t := tracing{r, f, p.output, p.offset}
 	if f.Document.Err != nil {

@@ -42,7 +42,7 @@ func (s Settings) Add(key string, value render.Value) {
 
 // AddItem gives a list one more item.
 func (s Settings) AddItem(key string, item render.Value) {
-	s.Add(key, render.Derived("["+item.JSON()+"]", item.Doc.File, func(render.Fault) render.Origin { return item.Origin() }))
+	s.Add(key, render.Derived("["+item.JSON()+"]", item.Doc.File, func(render.Clue) render.Origin { return item.Origin() }))
 }
 
 // with lays other settings over these, as `kustomize edit` would.

@@ -98,7 +98,7 @@ func (b *Build) copied(l *layer, replacement render.Value) render.Value {
 func (b *Build) valueBefore(l *layer, s *source, steps []string) render.Value {
 	var object render.Value
 	if index := slices.Index(b.origins, s); index >= 0 {
-		object = render.Derived(b.output.Documents[index].Text, s.file, func(f render.Fault) render.Origin {
+		object = render.Derived(b.output.Documents[index].Text, s.file, func(f render.Clue) render.Origin {
 			f.Index = index
 			return b.traceUpTo(l, f)
 		})

@@ -14,7 +14,7 @@ func (t *trail) retyped(chosen int) render.Origin {
 	if s.through.Node != nil {
 		return t.retypedByReplacement(chosen)
 	}
-	origin := s.Trace(t.Fault)
+	origin := s.Trace(t.Clue)
 	quoted := slices.DeleteFunc(slices.Clone(t.says[:chosen]), func(earlier say) bool { return !isQuoted(earlier.Node) })
 	if t.Node.Kind != syntax.String || len(quoted) == 0 || !t.restores(s.Node) {
 		return origin

@@ -58,7 +58,7 @@ func (b *Build) respelledBySources(index int) string {
 		if !n.IsScalar() || n.Kind == syntax.String {
 			continue
 		}
-		if t := b.follow(nil, render.FaultAt(index, doc, n)); t.says != nil {
+		if t := b.follow(nil, render.ClueAt(index, doc, n)); t.says != nil {
 			edits = append(edits, respelling(n, t.says[t.choose()].Node)...)
 		}
 	}

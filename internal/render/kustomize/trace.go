@@ -36,7 +36,7 @@ func (s say) spot() render.Spot {
 
 // trail gathers all that the sources say at the place of a fault.
 type trail struct {
-	render.Fault
+	render.Clue
 	subject
 	way []*syntax.Node
 	// says has the earliest first.
@@ -123,10 +123,10 @@ func (t *trail) addReplacement(path, copied render.Value, depth int) {
 }
 
 // Trace finds the source that has set a value last.
-func (b *Build) Trace(f render.Fault) render.Origin { return b.traceUpTo(nil, f) }
+func (b *Build) Trace(f render.Clue) render.Origin { return b.traceUpTo(nil, f) }
 
 // traceUpTo leaves out the replacements of one layer and all after them, so that no trace runs in a circle.
-func (b *Build) traceUpTo(last *layer, f render.Fault) render.Origin {
+func (b *Build) traceUpTo(last *layer, f render.Clue) render.Origin {
 	t := b.follow(last, f)
 	if t.says == nil && t.passages == nil {
 		return b.traceAbove(last, t)
@@ -147,9 +147,9 @@ func (b *Build) traceUpTo(last *layer, f render.Fault) render.Origin {
 	return origin
 }
 
-func (b *Build) follow(last *layer, f render.Fault) *trail {
+func (b *Build) follow(last *layer, f render.Clue) *trail {
 	s := b.origins[f.Index]
-	t := &trail{Fault: f, subject: subject{s, b.heads[f.Index], f.Document.Root}}
+	t := &trail{Clue: f, subject: subject{s, b.heads[f.Index], f.Document.Root}}
 	t.way = wayTo(t.value())
 	if s.object != nil {
 		t.add(s.object(), t.way, theBase)
@@ -181,7 +181,7 @@ func (t *trail) removed() render.Origin {
 func (b *Build) traceAbove(last *layer, t *trail) render.Origin {
 	switch {
 	case len(t.way) > 0:
-		origin := b.traceUpTo(last, render.FaultAt(t.Index, t.Document, t.value().Parent))
+		origin := b.traceUpTo(last, render.ClueAt(t.Index, t.Document, t.value().Parent))
 		origin.Written = render.Value{}
 		return origin
 	case t.generators != nil:
@@ -211,7 +211,7 @@ func (t *trail) choose() int {
 }
 
 func (t *trail) originOf(chosen int) render.Origin {
-	s, f := t.says[chosen], t.Fault
+	s, f := t.says[chosen], t.Clue
 	switch {
 	case s.Node == nil:
 		return render.Origin{At: s.at}

@@ -86,12 +86,12 @@ func run[Response, Request any](ctx context.Context, p *Pool, task Task[Request]
 		return response, fmt.Errorf("cannot start a process for rendering: %w", err)
 	}
 	p.calls.Add(1)
-	spare := context.AfterFunc(ctx, w.kill)
+	keepAlive := context.AfterFunc(ctx, w.kill)
 	err = errors.Join(w.encoder.Encode(task.Job), w.encoder.Encode(task.Request(w.topic == task.Topic)), w.in.Flush())
 	if err == nil {
 		err = w.decoder.Decode(&response)
 	}
-	if spare() && err == nil {
+	if keepAlive() && err == nil {
 		p.giveBack(w, task.Topic)
 		return response, nil
 	}

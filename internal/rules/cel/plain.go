@@ -28,17 +28,17 @@ func markPlain(n *syntax.Node, plain map[*syntax.Node]bool) (isPlain bool) {
 		}
 	}
 
-	var spared []*syntax.Node
+	var plainOnes []*syntax.Node
 	for property := range n.Get("properties").Children() {
 		if markPlain(property, plain) && !isNamedElsewhere(property) {
-			spared = append(spared, property)
+			plainOnes = append(plainOnes, property)
 		} else {
 			isPlain = false
 		}
 	}
 	// The server asks whether there are any, so one has to stay.
-	for i := 1; i < len(spared) && !isPlain; i++ {
-		plain[spared[i]] = true
+	for i := 1; i < len(plainOnes) && !isPlain; i++ {
+		plain[plainOnes[i]] = true
 	}
 	return isPlain
 }

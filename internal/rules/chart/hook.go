@@ -48,7 +48,7 @@ func (j *judge) unknownHook(o *object, n *syntax.Node) {
 			hint = "; did you mean " + meant + "?"
 		}
 		remark := j.Warn(unknownHook, render.Spot{}, "Helm knows no hook %q, and leaves the object out%s", rule.Shorten(name), hint)
-		remark.Origin = j.Trace(render.FaultAt(o.index, o.document(), n))
+		remark.Origin = j.Trace(render.ClueAt(o.index, o.document(), n))
 		o.about(remark, n)
 		return
 	}

@@ -53,7 +53,7 @@ func (j *judge) versionInSelector(o *object, label *syntax.Node) {
 	if !slices.ContainsFunc(o.actions(), isVersion) {
 		return
 	}
-	origin := j.Trace(render.Fault{Index: o.index, Document: o.document(), Node: label.Key, Start: int(label.Key.Start), End: int(label.Key.End)})
+	origin := j.Trace(render.Clue{Index: o.index, Document: o.document(), Node: label.Key, Start: int(label.Key.Start), End: int(label.Key.End)})
 	// A helper for all labels is right to have the version. It is wrong to include that one here.
 	if len(origin.Related) > 0 && !strings.Contains(strings.ToLower(origin.Related[0].Text()), "selector") {
 		origin.At, origin.Related[0] = origin.Related[0].Spot, render.Related{Spot: origin.At, Message: "the label"}
