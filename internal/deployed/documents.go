@@ -182,6 +182,7 @@ func (v *review) add(m *member) {
 		if severity != "" {
 			p := v.trace(m.index, found, i)
 			p.Severity = severity
+			p.isCertain = p.IsLiteral && p.At.File.Anchor == nil && looksAtOneValue(fault)
 			if p.IsUnsure {
 				p.Severity = rule.Warning
 			}

@@ -43,6 +43,8 @@ type problem struct {
 	// document is set for a fault in the output, and index is its number there.
 	document *syntax.Document
 	index    int
+	// isCertain is set where it is one whatever the values are.
+	isCertain bool
 	// isConcealed is set where the document may be a Secret, or hand the value to one.
 	isConcealed bool
 	// key is that of the faulty entry.
@@ -71,7 +73,7 @@ func (v *review) judgeOnce() error {
 	for _, stage := range v.output.Stages {
 		v.addRemarks(remarksOn(stage))
 	}
-	v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return v.output.Gap.HangsOn(p.At) })
+	v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return !p.isCertain && v.output.Gap.HangsOn(p.At) })
 	for _, why := range v.output.Unread {
 		left := finding.Unchecked{File: v.state.Inventory.Name(v.Home()), Reason: finding.NotRendered, Message: why}
 		v.counts.Unchecked = append(v.counts.Unchecked, left)

@@ -16,8 +16,7 @@ func hangsOnUnknown(doc *syntax.Document, f *rule.Fault) bool {
 		return doc.Err == nil || doc.Err.Offset >= strings.Index(doc.Text, "${")
 	case isUnknown(f.Node), f.Related != nil && holdsUnknown(f.Related.Node):
 		return true
-	case f.Stage <= rule.Decode, f.Rule == rule.Enum:
-		// These look at one value alone.
+	case looksAtOneValue(f):
 		return false
 	case f.Stage == rule.Consumer:
 		return f.Node.Kind == syntax.List && holdsUnknown(f.Node)
@@ -30,6 +29,8 @@ func hangsOnUnknown(doc *syntax.Document, f *rule.Fault) bool {
 	}
 	return isUnderUnknownSwitch(f.Node)
 }
+
+func looksAtOneValue(f *rule.Fault) bool { return f.Stage <= rule.Decode || f.Rule == rule.Enum }
 
 func isUnknown(n *syntax.Node) bool { return n != nil && strings.Contains(n.Text, "${") }
 

@@ -30,6 +30,7 @@ type commit struct {
 	pairs func() pairing
 	// moved has, for each folder of today, the objects of plain files that no longer hold them.
 	moved parallel.Memo[string, *objects]
+	gone  func() goneFiles
 	// earlier has the objects of a target of then.
 	earlier parallel.Memo[*render.Target, *objects]
 	// left has each target that could not be compared.
@@ -60,7 +61,7 @@ func openCommit(today *plan.Plan, name string) (*commit, error) {
 			c.snapshot.Lay(path, disk.InMemory(data))
 		}
 	}
-	c.then, c.pairs = sync.OnceValues(c.plan), sync.OnceValue(c.pair)
+	c.then, c.pairs, c.gone = sync.OnceValues(c.plan), sync.OnceValue(c.pair), sync.OnceValue(c.findGone)
 	return c, nil
 }
 
@@ -141,7 +142,7 @@ func whyUnlike(output *render.Output, err error) string {
 // isChangedTest reports whether a chart's values in ci/ differ. Nobody upgrades from one set of those to another.
 func (c *commit) isChangedTest(t *render.Target) bool {
 	for path := range t.Sources.Files {
-		if t.Deployer.Tool == render.Helm && t.Basis != render.Declared && helm.IsTestValues(path) && c.textThen(path) != c.textNow(path) {
+		if isGuess(t) && helm.IsTestValues(path) && c.textThen(path) != c.textNow(path) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"path/filepath"
 	"sync"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // This file finds the earlier selves of objects in plain files.
@@ -31,8 +33,7 @@ func (c *commit) ofFile(file File) rule.History {
 	return func(s *rule.Subject) *rule.Earlier {
 		earlier := own.find(s, "")
 		if earlier == nil {
-			dir := filepath.Dir(file.Path)
-			earlier = c.moved.Value(dir, func() *objects { return c.findMoved(dir) }).find(s, "")
+			earlier = c.findElsewhere(s, filepath.Dir(file.Path))
 		}
 		return ifDeployable(file.Engine, earlier, s, catalog)
 	}
@@ -52,10 +53,10 @@ func (c *commit) catalogThen(path string) *schema.Catalog {
 	return e.Catalog
 }
 
-// findMoved stays within a folder, since another one is mostly meant for another cluster. For a new folder it takes those that are gone.
+// findMoved stays within a folder, since another one is mostly meant for another cluster.
 func (c *commit) findMoved(dir string) *objects {
 	moved := new(objects)
-	entries, _ := c.snapshot.List(dir) // it may be new
+	entries, _ := c.snapshot.List(dir) // one that cannot be listed has nothing to compare with
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if before, now := c.textThen(path), c.textNow(path); disk.IsManifestName(path) && before != now {
@@ -65,28 +66,67 @@ func (c *commit) findMoved(dir string) *objects {
 			moved.addMissing(&had, &has)
 		}
 	}
-	if entries != nil {
-		return moved
-	}
-	if then, err := c.then(); err == nil {
-		for _, file := range then.Inventory.All {
-			isGone := !c.today.Inventory.Snapshot.Exists(filepath.Dir(file.Abs))
-			if isGone && len(then.Readers(file.Abs)) == 0 && then.Role(file.Abs).Basis != render.Spare {
-				moved.add(c.textThen(file.Abs), "")
-			}
-		}
-	}
 	return moved
 }
 
-// plainBefore is for a new kustomization among files that were deployed as they are.
+// findElsewhere is for an object that was not in its file. In a new folder it may come from a file that is gone.
+func (c *commit) findElsewhere(s *rule.Subject, dir string) *syntax.Node {
+	if c.snapshot.Exists(dir) {
+		return c.moved.Value(dir, func() *objects { return c.findMoved(dir) }).find(s, "")
+	}
+	gone := c.gone()
+	if namesake := gone.byFolderName[filepath.Base(dir)]; namesake != nil {
+		return cmp.Or(namesake.find(s, ""), gone.all.find(s, ""))
+	}
+	return gone.all.find(s, "")
+}
+
+// goneFiles has the objects of the files that were deployed as they are, and are there no more.
+type goneFiles struct {
+	all          *objects
+	byFolderName map[string]*objects
+}
+
+func (c *commit) findGone() goneFiles {
+	gone := goneFiles{new(objects), map[string]*objects{}}
+	then, err := c.then()
+	if err != nil {
+		return gone
+	}
+	for _, file := range then.Inventory.All {
+		if c.today.Inventory.Snapshot.Exists(file.Abs) || !wasPlain(then, file.Abs) {
+			continue
+		}
+		name := filepath.Base(filepath.Dir(file.Abs))
+		if gone.byFolderName[name] == nil {
+			gone.byFolderName[name] = new(objects)
+		}
+		text := c.textThen(file.Abs)
+		gone.all.add(text, "")
+		gone.byFolderName[name].add(text, "")
+	}
+	return gone
+}
+
+func wasPlain(then *plan.Plan, path string) bool {
+	return len(then.Readers(path)) == 0 && then.Role(path).Basis != render.Spare
+}
+
+// plainBefore is for a new kustomization that takes over files which were deployed as they are.
 func (c *commit) plainBefore(then *plan.Plan, t *render.Target) *objects {
+	if t.Sources.Charts != nil || t.Sources.HasRemote {
+		return new(objects)
+	}
 	found := new(objects)
 	for path := range t.Sources.Files {
-		isBeside := t.Deployer.Tool == render.Kubectl && filepath.Dir(path) == filepath.Dir(t.Home())
-		if isBeside && len(then.Readers(path)) == 0 {
+		// Another kustomization may take a mere base, but what Flux or Argo CD points to is deployed.
+		isOwn := t.Deployer.Tool != render.Kubectl || filepath.Dir(path) == filepath.Dir(t.Home())
+		if isOwn && wasPlain(then, path) {
 			found.add(c.textThen(path), "")
 		}
+	}
+	if found.byHead == nil {
+		return c.gone().all
 	}
 	return found
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -35,7 +36,7 @@ func (c *commit) pair() pairing {
 			earlier = slices.Delete(earlier, i, i+1)
 		}
 		// Where several are left, their objects have to tell.
-		if len(unpaired) == 1 && len(earlier) == 1 {
+		if len(unpaired) == 1 && len(earlier) == 1 && c.hasSameValues(earlier[0], unpaired[0]) {
 			p.twins[unpaired[0]], isPaired[earlier[0]] = earlier[0], true
 		}
 	}
@@ -59,7 +60,7 @@ func (c *commit) twinOf(t *render.Target) (twin *render.Target) {
 	if p.twins[t] != nil {
 		return p.twins[t]
 	}
-	candidates := slices.DeleteFunc(slices.Clone(p.gone), func(earlier *render.Target) bool { return !p.mayHaveBecome(earlier, t) })
+	candidates := slices.DeleteFunc(slices.Clone(p.gone), func(earlier *render.Target) bool { return !p.mayHaveBecome(earlier, t) || !c.hasSameValues(earlier, t) })
 	isNamesake := func(earlier *render.Target) bool {
 		id := earlier.ID
 		id.Cluster = t.ID.Cluster
@@ -72,18 +73,48 @@ func (c *commit) twinOf(t *render.Target) (twin *render.Target) {
 		return nil
 	}
 
-	own, most := objectsIn(c.today.Outputs, t), 0
+	own := objectsIn(c.today.Outputs, t)
+	var best []int
 	for _, earlier := range candidates {
-		// Of two alike, the one wins that reads more of the same files.
-		score := own.shared(c.objectsOf(earlier)) << 16
-		if score > 0 {
-			score += c.sharedSources(earlier, t)
+		shared := own.shared(c.objectsOf(earlier))
+		if shared == 0 {
+			continue
 		}
-		if score > most {
-			twin, most = earlier, score
+		likeness := []int{shared, sharedEnd(earlier.ID.Name, t.ID.Name), c.sharedSources(earlier, t)}
+		switch order := slices.Compare(likeness, best); {
+		case order > 0:
+			twin, best = earlier, likeness
+		case order == 0:
+			twin = nil
 		}
 	}
+	if twin == nil && best != nil {
+		c.leave(t, "several targets were equally like it")
+	}
 	return twin
+}
+
+// sharedEnd counts the last steps that two paths have in common.
+func sharedEnd(a, b string) (count int) {
+	for ; a != filepath.Dir(a) && filepath.Base(a) == filepath.Base(b); a, b = filepath.Dir(a), filepath.Dir(b) {
+		count++
+	}
+	return count
+}
+
+// hasSameValues is false for a chart's own set of values that has neither the name nor the text of the earlier one.
+func (c *commit) hasSameValues(earlier, t *render.Target) bool {
+	if !isGuess(t) {
+		return true
+	}
+	for path := range t.Sources.Files {
+		for old := range earlier.Sources.Files {
+			if filepath.Base(old) == filepath.Base(path) || c.textThen(old) == c.textNow(path) {
+				return true
+			}
+		}
+	}
+	return len(t.Sources.Files)+len(earlier.Sources.Files) == 0
 }
 
 func (c *commit) sharedSources(earlier, t *render.Target) (count int) {
@@ -104,6 +135,10 @@ func (p pairing) mayHaveBecome(earlier, t *render.Target) bool {
 	from, to := earlier.ID.Cluster, t.ID.Cluster
 	none := render.ClusterID{}
 	mayBeSame := from == to || from == none || to == none || !p.clusters[from]
-	isGuess := func(t *render.Target) bool { return t.Deployer.Tool == render.Helm && t.Basis != render.Declared }
 	return mayBeSame && from.Destination == to.Destination && isGuess(earlier) == isGuess(t)
+}
+
+// isGuess reports whether a chart is only tried with some values.
+func isGuess(t *render.Target) bool {
+	return t.Deployer.Tool == render.Helm && t.Basis != render.Declared
 }

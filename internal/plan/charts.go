@@ -87,7 +87,7 @@ func (w *worklist) ownSeeds(dir string) []*seed {
 		if w.Inventory.IsIgnored(values) || w.Inventory.IsIgnored(filepath.Dir(values)) {
 			continue
 		}
-		s := w.chartSeed(chartValues, helm.Install{Job: job, ValueFiles: []string{values}})
+		s := w.chartSeed(chartValues, helm.Install{Job: job, ValueFiles: []string{w.files.Canonical(values)}})
 		s.isGuess = helm.IsTestValues(values)
 		defaults.isGuess = defaults.isGuess || !s.isGuess
 		seeds = append(seeds, s)

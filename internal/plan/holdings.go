@@ -57,9 +57,15 @@ func mayBeWanted(text string) bool {
 }
 
 // holdingsOfFile gives only the pointers. What they name is looked for among all files.
-func (p *Plan) holdingsOfFile(path string) *holdings {
+func (w *worklist) holdingsOfFile(path string) *holdings {
 	h := new(holdings)
-	h.addPointers(p.files, path, p.layout.isUnderKustomization(path))
+	h.addPointers(w.files, path, w.layout.isUnderKustomization(path))
+	for i, pointer := range h.pointers {
+		// One that nothing lists is applied by hand, as it is, or not at all.
+		if argo.IsApplication(pointer.Head) && w.includers[path] == nil {
+			h.pointers[i].MayDiffer, h.pointers[i].MayBeStale = false, pointer.MayDiffer
+		}
+	}
 	return h
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"path/filepath"
@@ -21,14 +22,13 @@ func (w *worklist) kustomizationSeeds() []*seed {
 	all, _ := parallel.Map(w.layout.kustomizations, func(path string) (*seed, error) { return w.kustomizationSeed(path), nil })
 	all = slices.DeleteFunc(all, func(s *seed) bool { return s == nil })
 
-	includers := map[string][]*seed{}
 	for _, s := range all {
 		for path := range s.target.Sources.Files {
-			includers[path] = append(includers[path], s)
+			w.includers[path] = append(w.includers[path], s)
 		}
 	}
 	return slices.DeleteFunc(all, func(s *seed) bool {
-		return slices.ContainsFunc(includers[s.home], func(other *seed) bool {
+		return slices.ContainsFunc(w.includers[s.home], func(other *seed) bool {
 			isAbove := !s.target.Sources.Files[other.home] || other.home < s.home
 			return isAbove && w.mayStandFor(other, s)
 		})
@@ -118,4 +118,15 @@ func (w *worklist) noteUnresolved(object render.Known) {
 		patterns = slices.DeleteFunc(patterns, func(pattern string) bool { return pattern == "*" })
 	}
 	w.unresolved = append(w.unresolved, patterns...)
+}
+
+// noteElsewhere takes a path that seems to be another repository's, since that may be a mirror of this one.
+func (w *worklist) noteElsewhere(t *render.Target) {
+	if t.Sources.Files != nil || t.Sources.Charts != nil {
+		return
+	}
+	spec := t.Pointer().Get("spec")
+	if name := strings.Trim(path.Clean(cmp.Or(spec.Get("path"), spec.At("source", "path")).Str()), "/"); name != "." {
+		w.unresolved = append(w.unresolved, name)
+	}
 }

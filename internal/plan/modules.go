@@ -34,6 +34,7 @@ func (w *worklist) moduleSeeds() (seeds []*seed) {
 		}
 		for _, path := range module.Loaded {
 			w.providers[path] = provider
+			w.decoded[path] = w.decoded[path] || !w.layout.isTestFile(byFolder[dir][0].Abs)
 		}
 	}
 	return seeds

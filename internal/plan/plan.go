@@ -44,12 +44,14 @@ type Plan struct {
 	standings map[*render.Target]standing
 	// providers is by the path of a Terraform file, or of a file that one decodes.
 	providers map[string]*terraform.Target
-	clusters  map[render.ClusterID]*Cluster
-	readers   readers
-	layout    *layout
-	scout     *scout
-	crds      crds
-	built     func() built
+	// decoded has the files that a module decodes which is no test data.
+	decoded  map[string]bool
+	clusters map[render.ClusterID]*Cluster
+	readers  readers
+	layout   *layout
+	scout    *scout
+	crds     crds
+	built    func() built
 }
 
 // standing is how a target has come into the plan.
@@ -65,7 +67,7 @@ func Make(r Request, earlier *Plan) (*Plan, error) {
 	p := &Plan{
 		Request: r, files: r.Outputs.Files, settings: r.Inventory.Settings,
 		standings: map[*render.Target]standing{}, providers: map[string]*terraform.Target{}, clusters: map[render.ClusterID]*Cluster{},
-		layout: newLayout(r.Inventory, r.Outputs.Files), scout: newScout(r, earlier),
+		decoded: map[string]bool{}, layout: newLayout(r.Inventory, r.Outputs.Files), scout: newScout(r, earlier),
 	}
 	p.built, p.crds.named = sync.OnceValue(p.findBuilt), sync.OnceValue(p.namedCRDs)
 	if r.NoRender {

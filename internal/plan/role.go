@@ -67,7 +67,7 @@ func (p *Plan) Role(path string) Role {
 func (p *Plan) whySpare(path string, readers []*render.Target) string {
 	isParked := func(t *render.Target) bool { return !p.standings[t].isTestData }
 	switch {
-	case p.layout.toolOf(path) != "":
+	case p.layout.toolOf(path) != "", p.decoded[path]:
 		return ""
 	case p.layout.isTestFile(path):
 		return WhyTestData

@@ -4,10 +4,10 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -15,7 +15,7 @@ import (
 
 var (
 	testDataNames = []string{"testdata", "test-data", "test_data", "fixtures", "__fixtures__", ".chainsaw-test"}
-	environments  = []string{"prod", "production", "prd", "live", "staging", "stage", "stg", "preprod", "uat", "qa"}
+	environment   = lazy.Regexp(`(?i)^(?:prod|production|prd|live|staging|stage|stg|preprod|uat|qa)(?:$|[-_.\d])`)
 )
 
 // testFolderAround gives the outermost one that holds a folder, or "".
@@ -41,14 +41,14 @@ func (l *layout) testFolderAround(dir string) string {
 func (l *layout) isEnvironment(dir string) bool {
 	top := inventory.Dir(dir)
 	isOther := func(entry fs.FileInfo) bool {
-		first, _, _ := strings.Cut(entry.Name(), "-")
-		return entry.IsDir() && slices.Contains(environments, first)
+		return entry.IsDir() && environment().MatchString(entry.Name())
 	}
 	isInDev := func(file *inventory.File) bool {
 		return l.files.Exists(filepath.Join(top, "dev", filepath.Base(file.Abs)))
 	}
 	entries, _ := l.files.List(top) // it has been walked
-	return slices.ContainsFunc(entries, isOther) || slices.ContainsFunc(l.In(dir), isInDev)
+	isFluxCluster := l.files.Exists(filepath.Join(dir, "flux-system"))
+	return isFluxCluster || slices.ContainsFunc(entries, isOther) || slices.ContainsFunc(l.In(dir), isInDev)
 }
 
 // isTestFile is false where an argument within the test folder names the file.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -29,10 +30,11 @@ const (
 )
 
 var (
-	kuttlStep = lazy.Regexp(`^\d+-assert\b`)
+	kuttlStep     = lazy.Regexp(`^\d+-assert\b`)
+	bareKuttlStep = lazy.Regexp(`^\d+-assert\.`)
 	// A folder is a tool's as a whole only where its path says so, since the real manifests may lie beside a test.
-	testWords   = []string{"test", "e2e", "chainsaw", "kuttl"}
-	bundleWords = []string{"bundle", "olm", "catalog", "manifests/bases"}
+	testWords   = lazy.Regexp(`(?:^|[^a-z]|unit)test|e2e|chainsaw|kuttl`)
+	bundleWords = lazy.Regexp(`bundle|(?:^|[^a-z])olm|catalog|manifests/bases`)
 )
 
 func (l *layout) findToolInputs() {
@@ -43,22 +45,28 @@ func (l *layout) findToolInputs() {
 		case file.IsPipe():
 		case slices.ContainsFunc(file.Marked, isServiceVersion):
 			l.tools.bundled[file.Abs] = true
-			if l.pathMentions(dir, bundleWords) || l.files.Exists(filepath.Join(dir, "../metadata/annotations.yaml")) {
+			if l.pathMentions(dir, bundleWords()) || l.files.Exists(filepath.Join(dir, "../metadata/annotations.yaml")) {
 				l.tools.folders[filepath.Clean(dir)] = olm
 			}
-		case name[0] <= '9' && kuttlStep().MatchString(name) && inventory.Dir(file.Abs) != l.files.RepositoryOf(inventory.Dir(file.Abs)):
+		case name[0] <= '9' && l.isKuttlStep(file.Abs):
 			l.tools.folders[filepath.Clean(dir)] = kuttl
-		case file.About.Unclaimed && l.pathMentions(file.Abs, testWords):
+		case file.About.Unclaimed && l.pathMentions(file.Abs, testWords()):
 			l.readTest(file.Abs)
 		}
 	}
 }
 
+func (l *layout) isKuttlStep(path string) bool {
+	dir, name := inventory.Dir(path), filepath.Base(path)
+	isNamedSo := bareKuttlStep().MatchString(name) || kuttlStep().MatchString(name) && l.pathMentions(dir, testWords())
+	return isNamedSo && dir != l.files.RepositoryOf(dir)
+}
+
 func isServiceVersion(name schema.TypeName) bool { return name.Kind == inventory.ServiceVersionKind }
 
 // pathMentions looks only at the part within the repository.
-func (l *layout) pathMentions(path string, words []string) bool {
-	return mentions(filepath.ToSlash(path[len(l.RootOf(path)):]), words)
+func (l *layout) pathMentions(path string, words *regexp.Regexp) bool {
+	return words.MatchString(filepath.ToSlash(path[len(l.RootOf(path)):]))
 }
 
 func (l *layout) readTest(path string) {
@@ -76,7 +84,7 @@ func (l *layout) readTest(path string) {
 		if tool == "" || head.Kind == "TestSuite" || head.Kind == "Configuration" {
 			continue
 		}
-		if l.pathMentions(dir, testWords) {
+		if l.pathMentions(dir, testWords()) {
 			l.tools.folders[dir] = tool
 		}
 		l.addInputs(dir, object, tool)

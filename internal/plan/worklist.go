@@ -38,6 +38,8 @@ type worklist struct {
 	written func() *holdings
 	// users has the links by each of their sources, and covers by each file whose pointers their outputs stand for.
 	users, covers map[string][]*link
+	// includers has all kustomizations by each file that they read.
+	includers map[string][]*seed
 	// pointed has the links that a pointer has led to.
 	pointed []*link
 	// unresolved has patterns for the paths that something deploys in a way that is not followed.
@@ -47,7 +49,7 @@ type worklist struct {
 }
 
 func newWorklist(p *Plan) *worklist {
-	w := &worklist{Plan: p, users: map[string][]*link{}, covers: map[string][]*link{}}
+	w := &worklist{Plan: p, users: map[string][]*link{}, covers: map[string][]*link{}, includers: map[string][]*seed{}}
 	w.written = sync.OnceValue(w.readWritten)
 	return w
 }
@@ -208,6 +210,7 @@ func (w *worklist) record(l *link) {
 	if l.parent != nil {
 		w.pointed = append(w.pointed, l)
 		w.noteUnresolved(*l.target.Pointer())
+		w.noteElsewhere(l.target)
 	}
 }
 

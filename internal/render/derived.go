@@ -70,6 +70,17 @@ func (v Value) Written() Value {
 	return v
 }
 
+// Spelling gives the text of a scalar as a person wrote it. A tool on the way may have made 1.1 of 1.10, or true of on.
+func (v Value) Spelling() string {
+	if v.Doc == nil || v.Doc.trace == nil || v.Kind == syntax.String {
+		return v.Text
+	}
+	if written := v.Written(); written.Node != v.Node {
+		return written.Spelling()
+	}
+	return cmp.Or(v.Origin().Spelling, v.Text)
+}
+
 // Holding parses the text that a value stands for, such as a file that a generator has put into a ConfigMap.
 func (v Value) Holding(text string) []*Document {
 	origin := v.Origin()

@@ -95,6 +95,8 @@ type Known struct {
 	MayRead func(path string) bool
 	// MayDiffer is set where it may reach its cluster otherwise: a kustomization may patch it, or it comes of values that we have guessed.
 	MayDiffer bool
+	// MayBeStale is set where the paths that it names need not exist today: nothing lists it, or it is for another revision.
+	MayBeStale bool
 	// HasUnknowns is as in Rendered.
 	HasUnknowns bool
 }

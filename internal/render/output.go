@@ -129,6 +129,10 @@ type Origin struct {
 	Related []Related
 	// Cause says how the fault comes about on its way, where the source looks right.
 	Cause string
+	// Spelling is the text that a person wrote for a scalar which a tool has printed anew, or "".
+	Spelling string
+	// IsLiteral is set where a template has the scalar as it is, so that no value has a part in it.
+	IsLiteral bool
 	// IsUnsure is set where another version of the tool would not give the fault.
 	IsUnsure bool
 	// Repairs are the ways that might work, the best first. Only rendering again can tell.

@@ -82,10 +82,10 @@ func (p Pointer) Locate(name string, owner Owner, at Spot) (string, *Failure) {
 		if !p.Files.Reaches(p.Dir(), found) {
 			return fail(Unavailable, "leads out of the repository")
 		}
-		return found, nil
+		return p.Files.Canonical(found), nil
 	}
 	top, _, _ := strings.Cut(inner, string(filepath.Separator))
-	isTypo := owner == Ours && root != "" && !p.MayDiffer && p.Files.Exists(filepath.Join(root, top))
+	isTypo := owner == Ours && root != "" && !p.MayDiffer && !p.MayBeStale && p.Files.Exists(filepath.Join(root, top))
 	if isTypo && !p.Files.IsIgnored(filepath.Join(root, inner)) {
 		return fail(Broken, "does not exist")
 	}

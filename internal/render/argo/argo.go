@@ -59,9 +59,8 @@ func plan(p render.Pointer, source render.Value, number int) *render.Target {
 	target.Deployer.Namespace = destination.Get("namespace").Str()
 	target.Deployer.Destination = destinationOf(destination)
 	target.Deployer.Replaces = replaces(p.Value)
-	// At another revision, the files may be others than those at hand.
 	if revision := source.Get("targetRevision").Str(); source.Get("path") != nil {
-		p.MayDiffer = p.MayDiffer || !slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
+		p.MayBeStale = p.MayBeStale || !slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
 	}
 	c := &chart{Pointer: p, target: target, number: number}
 	if source.Get("chart").Str() != "" || strings.HasPrefix(url, "oci://") {

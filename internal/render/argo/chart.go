@@ -50,7 +50,7 @@ func (c *chart) plan(source render.Value) *render.Target {
 		case failure == nil:
 			c.valueFiles = append(c.valueFiles, path)
 			c.target.Sources.Add(path)
-		case failure.Cause != render.Broken || c.MayDiffer:
+		case failure.Cause != render.Broken || c.MayDiffer || c.MayBeStale:
 			c.doubt = "the values in " + rule.Show(entry.Node) + " cannot be read here"
 		case !options.Get("ignoreMissingValueFiles").True():
 			return c.target.GiveUp(failure)
@@ -82,7 +82,7 @@ func (c *chart) locate(entry render.Value) (string, *render.Failure) {
 	case c.Files.Stat(path) != disk.PlainFile:
 		return "", render.Fail(render.Broken, at, rule.Show(entry.Node)+" does not exist")
 	}
-	return path, nil
+	return c.Files.Canonical(path), nil
 }
 
 func (c *chart) run(s *render.Session, objects []render.Value) (*render.Output, error) {

@@ -23,7 +23,9 @@ type match struct {
 
 func (m match) isFound() bool { return m.value != nil && m.value.Doc != nil }
 
-func (m match) isRetyped() bool { return m.value.IsNumber() && m.value.Printed() != m.value.Text }
+func (m match) isRetyped() bool {
+	return m.value.IsNumber() && m.value.Printed() != m.value.Spelling()
+}
 
 // isWholeValue reports whether the node is just one value of a file, and not its key.
 func (m match) isWholeValue() bool { return m.isFound() && m.isWhole && !m.isKey }

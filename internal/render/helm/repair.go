@@ -89,9 +89,10 @@ func (t tracing) inValue(m match) render.Repair {
 
 // Quoting writes a number or a boolean in quotes, as its author spelled it.
 func Quoting(v *Value) render.Repair {
+	spelling := v.Spelling()
 	return render.Repair{
-		At: v.Spot(), Description: syntax.Quote(v.Text), Respells: render.Respelling{Old: v.Printed(), New: v.Text},
-		Edits: v.Doc.Edits(edit.SetString(v.Node, v.Text)),
+		At: v.Spot(), Description: syntax.Quote(spelling), Respells: render.Respelling{Old: v.Printed(), New: spelling},
+		Edits: v.Doc.Edits(edit.SetString(v.Node, spelling)),
 	}
 }
 
@@ -116,7 +117,7 @@ func (t tracing) asSpelled(m match) render.Repair {
 	if t.Node.Kind == syntax.String && !hasLostSpelling {
 		return t.repair(m.spot(), t.translated(value)...)
 	}
-	repair.Intents = []edit.Intent{edit.SetString(t.Node, value.Text)}
+	repair.Intents = []edit.Intent{edit.SetString(t.Node, repair.Respells.New)}
 	return repair
 }
 
@@ -210,7 +211,7 @@ func (t tracing) quoting(action render.Spot) render.Repair {
 
 // keepingSpelling quotes the value too, where the template's quotes alone would hold what Helm has made of it.
 func (t tracing) keepingSpelling(m match, quoting render.Repair) render.Repair {
-	if quoting.Edits == nil || !m.isWholeValue() || m.value.Printed() == m.value.Text {
+	if quoting.Edits == nil || !m.isWholeValue() || m.value.Printed() == m.value.Spelling() {
 		return quoting
 	}
 	spelled := t.asSpelled(m)
@@ -229,10 +230,11 @@ func (t tracing) quoteTwice(m match) render.Repair {
 	if !m.isWholeValue() || m.keepsType || template.Anchor == nil {
 		return render.Repair{}
 	}
-	quoted := syntax.Quote(m.value.Text)
+	spelling := m.value.Spelling()
+	quoted := syntax.Quote(spelling)
 	repair := t.repair(m.spot(), m.value.Doc.Edits(edit.SetString(m.value.Node, quoted))...)
 	repair.Description, repair.Unsafe = syntax.Quote(quoted), true
-	repair.Intents = []edit.Intent{edit.SetString(t.Node, m.value.Text)}
+	repair.Intents = []edit.Intent{edit.SetString(t.Node, spelling)}
 	return repair
 }
 

@@ -31,6 +31,12 @@ func (r *Rendering) Trace(f render.Clue) render.Origin {
 		return origin
 	}
 	m := t.match()
+	if m.isWholeValue() && m.value.IsScalar() && m.value.Kind != syntax.String {
+		origin.Spelling = m.value.Spelling()
+	}
+	if t.Node.IsScalar() && !t.Node.IsKey() && t.Node.Start < t.Node.End {
+		_, origin.IsLiteral = t.literal(int(t.Node.Start), int(t.Node.End))
+	}
 	if m.isFound() {
 		template := render.Related{Spot: origin.At, Message: finding.TheTemplate}
 		if action := t.trailOf(t.Node, true).onlyAction(); action != nil {
