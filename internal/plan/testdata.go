@@ -14,7 +14,7 @@ import (
 // This file finds the data of a program's tests, which is often faulty on purpose.
 
 var (
-	testDataNames = []string{"testdata", "test-data", "test_data", "fixtures", "__fixtures__", ".chainsaw-test"}
+	testDataNames = []string{"testdata", "test-data", "test_data", "fixtures", "__fixtures__", ".chainsaw-test", ".kyverno-test"}
 	environment   = lazy.Regexp(`(?i)^(?:prod|production|prd|live|staging|stage|stg|preprod|uat|qa)(?:$|[-_.\d])`)
 )
 

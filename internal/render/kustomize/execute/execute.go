@@ -15,6 +15,8 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubetrue/kubetrue/internal/lazy"
 )
 
 // JobName is that of Build in the sandbox.
@@ -59,6 +61,9 @@ func (offline) RoundTrip(*http.Request) (*http.Response, error) {
 
 var cutOff = sync.OnceFunc(func() { http.DefaultTransport = offline{} })
 
+// address is one in memory, which would make the same failure read otherwise in each process.
+var address = lazy.Regexp(`&\{0x[0-9a-f]+`)
+
 // Build runs with plugins off. Which files may be read has been decided before.
 func Build(request Request) (response Response) {
 	cutOff()
@@ -76,7 +81,7 @@ func Build(request Request) (response Response) {
 	options.LoadRestrictions = types.LoadRestrictionsNone
 	built, err := krusty.MakeKustomizer(options).Run(newFileSystem(request), request.Dir)
 	if err != nil {
-		return Response{Error: err.Error()}
+		return Response{Error: address().ReplaceAllString(err.Error(), "&{")}
 	}
 	for _, r := range built.Resources() {
 		object, err := printObject(r, request.ForSubstitution)
