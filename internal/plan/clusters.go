@@ -7,6 +7,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/config"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/flux"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -17,10 +18,19 @@ import (
 type Cluster struct {
 	ID      render.ClusterID
 	Targets []*render.Target
-	// IsDistinct is set where it is surely no other: Flux has a root of its own there, or a destination or the settings say so.
-	// Applications and HelmReleases in two folders may well go to one cluster.
-	IsDistinct bool
+	// isDistinct is set where it is surely no other: Flux deploys itself there, or its folder, a destination or the settings say so.
+	// Pointers in two other folders may well go to one cluster.
+	isDistinct bool
+	// kustomizations has Flux's. No cluster has two of one name.
+	kustomizations []render.Head
 }
+
+func (c *Cluster) isApartFrom(other *Cluster) bool {
+	isInOther := func(head render.Head) bool { return slices.Contains(other.kustomizations, head) }
+	return c.ID.Destination != other.ID.Destination || c.isDistinct && other.isDistinct || slices.ContainsFunc(c.kustomizations, isInOther)
+}
+
+var clusterWords = lazy.Regexp(`cluster|env|flux-system|(?:^|/)(?:prod|stag|dev)`)
 
 // clusterAfter gives the cluster that a deployer in another takes its target to.
 func clusterAfter(own render.ClusterID, deployer render.Deployer) render.ClusterID {
@@ -101,8 +111,11 @@ func (w *worklist) formClusters(links []*link) {
 			c.Targets = append(c.Targets, l.target)
 		}
 		pointer := l.target.Pointer()
-		isFluxRoot := pointer != nil && flux.IsKustomization(pointer.Head) && !pointer.MayDiffer
-		c.IsDistinct = c.IsDistinct || isNamed || isFluxRoot || l.cluster.Destination != ""
+		c.isDistinct = c.isDistinct || isNamed || l.cluster.Destination != ""
+		if pointer != nil && flux.IsKustomization(pointer.Head) && !pointer.MayDiffer {
+			c.kustomizations = append(c.kustomizations, pointer.Head)
+			c.isDistinct = c.isDistinct || l.parent.isReplaced || w.layout.pathMentions(l.seed.root, clusterWords())
+		}
 	}
 }
 

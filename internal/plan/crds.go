@@ -95,11 +95,10 @@ func (p *Plan) rulingIn(id render.ClusterID, kind schema.GroupKind) (string, err
 
 func (p *Plan) mayBeSameAs(id render.ClusterID) []render.ClusterID {
 	none := render.ClusterID{}
-	own := cmp.Or(p.clusters[id], &Cluster{IsDistinct: true})
+	own := cmp.Or(p.clusters[id], &Cluster{ID: id, isDistinct: true})
 	ids := []render.ClusterID{none}
 	for _, other := range p.Clusters {
-		isApart := other.ID.Destination != id.Destination || own.IsDistinct && other.IsDistinct
-		if other.ID != none && (id == none || !isApart) {
+		if other.ID != none && (id == none || !own.isApartFrom(other)) {
 			ids = append(ids, other.ID)
 		}
 	}

@@ -77,7 +77,6 @@ func (w *worklist) follow(object render.Known, parent *link) (children []*link) 
 		if t == nil {
 			continue
 		}
-		t.Parent = parent.target
 		if parent.seed.basis == render.Spare {
 			t.Basis = render.Spare
 		}

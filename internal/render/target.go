@@ -17,9 +17,7 @@ type Target struct {
 	Basis    Basis
 	Server   Server
 	// At is the line that asks for it.
-	At Spot
-	// Parent is the target whose output has its pointer, if any.
-	Parent  *Target
+	At      Spot
 	Sources Sources
 	// Consults has the objects that say what to deploy, and how. The first is its pointer.
 	Consults []Known
