@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -17,23 +18,16 @@ type Chart struct {
 
 func (r *reader) chart(n *syntax.Node, dir string) Chart {
 	r.keys(n, "path", "values", "releaseName", "namespace")
-	c := Chart{Path: absolute(dir, r.oneText(n.Get("path"), r.existingChart))}
+	c := Chart{Path: disk.Absolute(dir, r.oneText(n.Get("path"), r.existingChart))}
 	if !n.Get("path").IsSet() {
 		r.fail(n, "an entry of charts needs a path")
 	}
 	for _, path := range r.texts(n.Get("values"), r.existing) {
-		c.Values = append(c.Values, absolute(dir, path))
+		c.Values = append(c.Values, disk.Absolute(dir, path))
 	}
 	c.ReleaseName = r.oneText(n.Get("releaseName"), anyText)
 	c.Namespace = r.oneText(n.Get("namespace"), anyText)
 	return c
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 // oneText is texts for a key that takes one.

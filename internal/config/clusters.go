@@ -1,6 +1,7 @@
 package config
 
 import (
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -19,7 +20,7 @@ func (r *reader) cluster(n *syntax.Node, dir string) Cluster {
 	r.keys(n, "name", "paths", "destination", "kubeVersion")
 	c := Cluster{Name: r.oneText(n.Get("name"), anyText), Destination: r.oneText(n.Get("destination"), anyText), Release: r.release(n.Get("kubeVersion"))}
 	for _, path := range r.texts(n.Get("paths"), r.existing) {
-		c.Paths = append(c.Paths, absolute(dir, path))
+		c.Paths = append(c.Paths, disk.Absolute(dir, path))
 	}
 	if c.Name == "" || c.Paths == nil && c.Destination == "" {
 		r.fail(n, "an entry of clusters needs a name, and paths or a destination")

@@ -12,6 +12,14 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// Absolute takes a path from an absolute folder.
+func Absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
 // RealPath follows the links in an absolute path, if it leads anywhere.
 func RealPath(abs string) string {
 	if resolved, err := filepath.EvalSymlinks(abs); err == nil {

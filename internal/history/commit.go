@@ -28,6 +28,7 @@ type commit struct {
 	// then plans the commit, and pairs gives the targets of then by those of today.
 	then  func() (*plan.Plan, error)
 	pairs func() pairing
+	twins parallel.Memo[*render.Target, *render.Target]
 	// moved has, for each folder of today, the objects of plain files that no longer hold them.
 	moved parallel.Memo[string, *objects]
 	gone  func() goneFiles
@@ -142,7 +143,7 @@ func whyUnlike(output *render.Output, err error) string {
 // isChangedTest reports whether a chart's values in ci/ differ. Nobody upgrades from one set of those to another.
 func (c *commit) isChangedTest(t *render.Target) bool {
 	for path := range t.Sources.Files {
-		if isGuess(t) && helm.IsTestValues(path) && c.textThen(path) != c.textNow(path) {
+		if t.IsOwnSet() && helm.IsTestValues(path) && c.textThen(path) != c.textNow(path) {
 			return true
 		}
 	}

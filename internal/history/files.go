@@ -45,11 +45,7 @@ func (c *commit) catalogThen(path string) *schema.Catalog {
 	if err != nil || then.Inventory.File(path) == nil {
 		return nil
 	}
-	var folder *render.Target
-	if folders := then.Role(path).Folders; folders != nil {
-		folder = folders[0]
-	}
-	e, _ := then.EngineAt(then.Inventory.File(path), folder) // it is only asked for defaults
+	e, _ := then.EngineAt(then.Inventory.File(path), then.Role(path).Folder()) // it is only asked for defaults
 	return e.Catalog
 }
 
@@ -59,7 +55,10 @@ func (c *commit) findMoved(dir string) *objects {
 	entries, _ := c.snapshot.List(dir) // one that cannot be listed has nothing to compare with
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if before, now := c.textThen(path), c.textNow(path); disk.IsManifestName(path) && before != now {
+		if !disk.IsManifestName(path) {
+			continue
+		}
+		if before, now := c.textThen(path), c.textNow(path); before != now {
 			var had, has objects
 			had.add(before, "")
 			has.add(now, "")

@@ -28,7 +28,7 @@ type liveName struct{ apiVersion, kind, namespace, name string }
 
 // ofTarget gives nil for a chart's defaults and its test values, which are not what anybody has said is deployed.
 func (l *live) ofTarget(t *render.Target) rule.History {
-	if t.Deployer.Tool == render.Helm && t.Basis != render.Declared {
+	if t.IsOwnSet() {
 		return nil
 	}
 	return l.history(t.Deployer.Namespace)

@@ -54,8 +54,13 @@ func byID(targets []*render.Target) map[render.ID][]*render.Target {
 	return groups
 }
 
-// twinOf gives a target's earlier self, or nil. After a rename, that is the one among those that are gone which has most of its objects.
-func (c *commit) twinOf(t *render.Target) (twin *render.Target) {
+// twinOf gives a target's earlier self, or nil. Each file of a plain folder asks for it.
+func (c *commit) twinOf(t *render.Target) *render.Target {
+	return c.twins.Value(t, func() *render.Target { return c.findTwin(t) })
+}
+
+// findTwin takes, after a rename, the one among those that are gone which has most of its objects.
+func (c *commit) findTwin(t *render.Target) (twin *render.Target) {
 	p := c.pairs()
 	if p.twins[t] != nil {
 		return p.twins[t]
@@ -104,7 +109,7 @@ func sharedEnd(a, b string) (count int) {
 
 // hasSameValues is false for a chart's own set of values that has neither the name nor the text of the earlier one.
 func (c *commit) hasSameValues(earlier, t *render.Target) bool {
-	if !isGuess(t) {
+	if !t.IsOwnSet() {
 		return true
 	}
 	for path := range t.Sources.Files {
@@ -130,15 +135,10 @@ func (c *commit) sharedSources(earlier, t *render.Target) (count int) {
 	return count
 }
 
-// mayHaveBecome is false where the two are surely in different clusters, or where one of them is a chart's guess.
+// mayHaveBecome is false where the two are surely in different clusters, or where one of them is a chart's own set.
 func (p pairing) mayHaveBecome(earlier, t *render.Target) bool {
 	from, to := earlier.ID.Cluster, t.ID.Cluster
 	none := render.ClusterID{}
 	mayBeSame := from == to || from == none || to == none || !p.clusters[from]
-	return mayBeSame && from.Destination == to.Destination && isGuess(earlier) == isGuess(t)
-}
-
-// isGuess reports whether a chart is only tried with some values.
-func isGuess(t *render.Target) bool {
-	return t.Deployer.Tool == render.Helm && t.Basis != render.Declared
+	return mayBeSame && from.Destination == to.Destination && earlier.IsOwnSet() == t.IsOwnSet()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/settings"
 )
@@ -162,7 +163,7 @@ func Dir(abs string) string {
 func (v *Inventory) isInTemplates(dir string) bool {
 	inside, isKnown := v.inTemplates[dir]
 	if parent := Dir(dir); !isKnown && parent != dir {
-		inside = v.isInTemplates(parent) || filepath.Base(dir) == "templates" && v.Snapshot.Exists(filepath.Join(parent, "Chart.yaml"))
+		inside = v.isInTemplates(parent) || filepath.Base(dir) == "templates" && v.Snapshot.Exists(filepath.Join(parent, helm.ChartFile))
 		v.inTemplates[dir] = inside
 	}
 	return inside

@@ -111,12 +111,10 @@ func (p *Plan) Select(named []*inventory.File) map[*render.Target]bool {
 
 // isWanted is false for a chart's other sets of values where the user gives one, and for a set that is excluded.
 func (p *Plan) isWanted(t *render.Target, named string) bool {
-	isOwnChart := t.Deployer.Tool == render.Helm
 	if p.hasValues() && t.Sources.Charts != nil {
-		return !isOwnChart && t.Sources.Files[named]
+		return t.Deployer.Tool != render.Helm && t.Sources.Files[named]
 	}
-	isOwnSet := isOwnChart && t.Basis != render.Declared
-	return !isOwnSet || !slices.ContainsFunc(slices.Collect(maps.Keys(t.Sources.Files)), p.settings.Excludes)
+	return !t.IsOwnSet() || !slices.ContainsFunc(slices.Collect(maps.Keys(t.Sources.Files)), p.settings.Excludes)
 }
 
 func (p *Plan) hasValues() bool { return p.Values != nil || p.Set != nil }

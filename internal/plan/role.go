@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/inventory"
@@ -22,6 +23,9 @@ type Role struct {
 	// Folders has the targets that deploy it as it is.
 	Folders []*render.Target
 }
+
+// Folder gives the first of those, or nil.
+func (r Role) Folder() *render.Target { return cmp.Or(r.Folders...) }
 
 // The reasons for which something is spare.
 const (

@@ -14,7 +14,7 @@ import (
 
 // check judges an input without repairing it. The verdict on a file of CRDs, which takes long, may come from the cache.
 func (r *round) check(in *input, content disk.Content) error {
-	e, err := r.engineFor(in, in.folder())
+	e, err := r.engineFor(in, in.role.Folder())
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type Change struct {
 
 // filter sends an input to stdout, with its repairs.
 func (r *round) filter(in *input, content disk.Content) error {
-	e, err := r.engineFor(in, in.folder())
+	e, err := r.engineFor(in, in.role.Folder())
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (r *round) passThrough(in *input) error {
 func (r *round) repair(in *input, content disk.Content) error {
 	repaired := new(disk.Spool)
 	defer repaired.Discard()
-	e, err := r.engineFor(in, in.folder())
+	e, err := r.engineFor(in, in.role.Folder())
 	if err == nil {
 		err = in.run(e, content, repaired)
 	}

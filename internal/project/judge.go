@@ -23,7 +23,7 @@ func (r *round) judge(in *input) {
 	if in.err = in.Err; in.err == nil && !in.isCovered {
 		in.err = r.takeRole(in)
 	}
-	in.version = r.plan.VersionAt(in.File, in.folder())
+	in.version = r.plan.VersionAt(in.File, in.role.Folder())
 	if in.role.Tool != "" {
 		in.about.Role, in.isClean = engine.Role{Tool: in.role.Tool}, false
 	}
@@ -113,7 +113,7 @@ func (r *round) guard(in *input, content disk.Content) error {
 
 // trustMending leaves an input's repairs safe if they are all that its readers need to render.
 func (r *round) trustMending(in *input, content disk.Content) error {
-	e, _ := r.engineFor(in, in.folder()) // the check has failed on that
+	e, _ := r.engineFor(in, in.role.Folder()) // the check has failed on that
 	about := in.about
 	e.Fix, e.Unsafe, about.Doubt = true, false, nil
 	var repaired bytes.Buffer

@@ -92,14 +92,6 @@ func (r *round) providerOf(in *input) *terraform.Target {
 	return cmp.Or(r.plan.ProviderOf(in.Abs), r.Terraform)
 }
 
-// folder gives the first target that deploys an input as it is, or nil.
-func (in *input) folder() *render.Target {
-	if in.role.Folders == nil {
-		return nil
-	}
-	return in.role.Folders[0]
-}
-
 // isOldPatch asks the plan about a file with errors that nothing lists.
 func (r *round) isOldPatch(in *input) bool {
 	if in.IsPipe() || in.role.Basis != render.Conventional || in.role.IsListed || in.role.Folders != nil || in.result.Counts().Errors == 0 {

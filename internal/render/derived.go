@@ -64,8 +64,12 @@ func (v Value) Written() Value {
 	if v.Node == nil {
 		return v
 	}
-	if written := v.Origin().Written; written.Node != nil && syntax.Equal(written.Node, v.Node) {
-		return written
+	return v.writtenAt(v.Origin())
+}
+
+func (v Value) writtenAt(origin Origin) Value {
+	if origin.Written.Node != nil && syntax.Equal(origin.Written.Node, v.Node) {
+		return origin.Written
 	}
 	return v
 }
@@ -75,10 +79,11 @@ func (v Value) Spelling() string {
 	if v.Doc == nil || v.Doc.trace == nil || v.Kind == syntax.String {
 		return v.Text
 	}
-	if written := v.Written(); written.Node != v.Node {
+	origin := v.Origin()
+	if written := v.writtenAt(origin); written.Node != v.Node {
 		return written.Spelling()
 	}
-	return cmp.Or(v.Origin().Spelling, v.Text)
+	return cmp.Or(origin.Spelling, v.Text)
 }
 
 // Holding parses the text that a value stands for, such as a file that a generator has put into a ConfigMap.

@@ -90,6 +90,9 @@ func (t *Target) Pointer() *Known {
 	return &t.Consults[0]
 }
 
+// IsOwnSet reports whether a chart is only tried with its defaults, or with values that it brings along.
+func (t *Target) IsOwnSet() bool { return t.Deployer.Tool == Helm && t.Basis != Declared }
+
 // MayRead reports, without rendering, whether a file is among its sources or those of the objects that it consults.
 func (t *Target) MayRead(path string) bool { return t.Sources.Has(path) || t.IsSteeredBy(path) }
 

@@ -118,12 +118,7 @@ func (c *common) chooseVersion() (err error) {
 }
 
 // Absolute takes a path from the current folder.
-func (c *common) Absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(c.WorkDir, path)
-}
+func (c *common) Absolute(path string) string { return disk.Absolute(c.WorkDir, path) }
 
 // Relative gives a path as a user in the current folder would write it.
 func (c *common) Relative(abs string) string {

@@ -4,10 +4,10 @@ package helm
 import (
 	"iter"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -78,8 +78,5 @@ func localPath(dir string, dependency render.Value) string {
 	if !isLocal {
 		return ""
 	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
+	return disk.Absolute(dir, path)
 }

@@ -88,58 +88,54 @@ func Function(command *parse.CommandNode) string {
 
 // Refs lists all references in a pipeline.
 func Refs(node parse.Node) (refs []Ref) {
-	if ref, ok := RefOf(node); ok {
-		return []Ref{ref}
-	}
-	switch n := node.(type) {
-	case *parse.ChainNode:
-		return Refs(n.Node)
-	case *parse.CommandNode:
-		for _, arg := range n.Args {
-			refs = append(refs, Refs(arg)...)
+	walk(node, func(part parse.Node) bool {
+		ref, isRef := RefOf(part)
+		if isRef {
+			refs = append(refs, ref)
 		}
-	case *parse.PipeNode:
-		for i := 0; n != nil && i < len(n.Cmds); i++ {
-			refs = append(refs, Refs(n.Cmds[i])...)
-		}
-	}
+		return !isRef
+	})
 	return refs
 }
 
 // Strings lists the literal ones in a pipeline.
 func Strings(node parse.Node) (texts []string) {
-	for _, word := range wordsOf(node) {
-		if literal, isString := word.(*parse.StringNode); isString {
+	walk(node, func(part parse.Node) bool {
+		if literal, isString := part.(*parse.StringNode); isString {
 			texts = append(texts, literal.Text)
 		}
-	}
+		return true
+	})
 	return texts
 }
 
 // Calls reports whether a pipeline has a function in it.
-func Calls(node parse.Node, function string) bool {
-	return slices.ContainsFunc(wordsOf(node), func(word parse.Node) bool {
-		name, isName := word.(*parse.IdentifierNode)
-		return isName && name.Ident == function
+func Calls(node parse.Node, function string) (calls bool) {
+	walk(node, func(part parse.Node) bool {
+		name, isName := part.(*parse.IdentifierNode)
+		calls = calls || isName && name.Ident == function
+		return true
 	})
+	return calls
 }
 
-func wordsOf(node parse.Node) (words []parse.Node) {
+// walk visits a pipeline and its parts. It goes into those for which the visit gives true.
+func walk(node parse.Node, visit func(parse.Node) bool) {
+	if !visit(node) {
+		return
+	}
 	switch n := node.(type) {
 	case *parse.ChainNode:
-		return wordsOf(n.Node)
+		walk(n.Node, visit)
 	case *parse.CommandNode:
 		for _, arg := range n.Args {
-			words = append(words, wordsOf(arg)...)
+			walk(arg, visit)
 		}
 	case *parse.PipeNode:
 		for i := 0; n != nil && i < len(n.Cmds); i++ {
-			words = append(words, wordsOf(n.Cmds[i])...)
+			walk(n.Cmds[i], visit)
 		}
-	default:
-		return []parse.Node{node}
 	}
-	return words
 }
 
 // Writes reports whether a function changes the dictionary that is its first argument.
