@@ -7,6 +7,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/appset"
 	"github.com/kubetrue/kubetrue/internal/render/argo"
 	"github.com/kubetrue/kubetrue/internal/render/flux"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -94,6 +95,8 @@ func targetsOf(p render.Pointer) []*render.Target {
 		return []*render.Target{flux.Kustomization(p)}
 	case flux.IsRelease(p.Head):
 		return []*render.Target{flux.Release(p)}
+	case argo.IsApplicationSet(p.Head):
+		return []*render.Target{appset.Target(p)}
 	}
 	return argo.Application(p)
 }

@@ -10,8 +10,10 @@ import (
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
+	sets "github.com/kubetrue/kubetrue/internal/render/appset/execute"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	states "github.com/kubetrue/kubetrue/internal/render/helmfile/execute"
 	builds "github.com/kubetrue/kubetrue/internal/render/kustomize/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 )
@@ -23,6 +25,8 @@ func ServeRenders() {
 		sandbox.Serve(map[string]sandbox.Job{
 			execute.JobName: sandbox.NewJob(new(execute.Renderer).Render),
 			builds.JobName:  sandbox.NewJob(builds.Build),
+			sets.JobName:    sandbox.NewJob(sets.Run),
+			states.JobName:  sandbox.NewJob(states.Run),
 		})
 	}
 }

@@ -56,6 +56,7 @@ const (
 	Helm
 	Flux
 	ArgoCD
+	Helmfile
 	Terraform
 )
 

@@ -22,6 +22,8 @@ type treeCase struct {
 	Render, Expect string
 	// With a Topic the tree is a git repository, which the commands in Then change after its commit.
 	Topic, Then string
+	// Remote is the address of its origin, if it has one.
+	Remote string
 	// Server is "null" where no version is named.
 	Server json.RawMessage
 }
@@ -82,6 +84,9 @@ func holdTree(t *testing.T, dir string) {
 	if c.Topic != "" {
 		tools.Commit(t, c.dir)
 		shell(t, c.dir, c.Then)
+	}
+	if c.Remote != "" {
+		shell(t, c.dir, "git remote add origin "+c.Remote)
 	}
 	map[string]func(){
 		"clean": c.isClean, "reported": c.isReported, "fixed": c.isRepaired, "repairable": c.isRepaired,
@@ -180,7 +185,7 @@ func (c tree) isHidden() {
 
 // command runs with the real tools.
 func command(t *testing.T, dir, script string) *exec.Cmd {
-	path := strings.Join([]string{tools.Helm(t), tools.Kustomize(t), os.Getenv("PATH")}, string(os.PathListSeparator))
+	path := strings.Join([]string{tools.Helm(t), tools.Kustomize(t), tools.Flux(t), tools.Helmfile(t), os.Getenv("PATH")}, string(os.PathListSeparator))
 	cmd := tools.Command([]string{"PATH=" + path}, "sh", "-c", script)
 	cmd.Dir = dir
 	return cmd

@@ -62,6 +62,12 @@ func Helm(t testing.TB) (binDir string) { return Conda(t, "kubernetes-helm=4.2.0
 // Kustomize gives the folder with kustomize, and with envsubst.
 func Kustomize(t testing.TB) (binDir string) { return Conda(t, "kustomize=5.8.1", "gettext-tools") }
 
+// Flux gives the folder with its command.
+func Flux(t testing.TB) (binDir string) { return Conda(t, "flux=2.8.8") }
+
+// Helmfile gives the folder with its command, which needs Helm's on the PATH too.
+func Helmfile(t testing.TB) (binDir string) { return Conda(t, "helmfile=1.5.2", "--no-deps") }
+
 var build struct {
 	once sync.Once
 	err  error
