@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/cluster"
 	"github.com/kubetrue/kubetrue/internal/project"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -63,6 +65,25 @@ func (c choice) Set(word string) error {
 	return nil
 }
 
+// sources is the value of --source.
+type sources struct{ all *[]render.Source }
+
+func (sources) String() string { return "" }
+func (sources) Type() string   { return "stringArray" }
+
+func (s sources) Set(pair string) error {
+	url, dir, _ := strings.Cut(pair, "=")
+	if url == "" || dir == "" {
+		return errors.New("it takes URL=DIR")
+	}
+	abs, err := filepath.Abs(dir)
+	if info, missing := os.Stat(dir); missing != nil || !info.IsDir() {
+		return errors.New(dir + " is no folder")
+	}
+	*s.all = append(*s.all, render.Source{URL: url, Dir: abs})
+	return err
+}
+
 func addChoice(cmd *cobra.Command, value *string, name, shorthand, usage string, words ...string) {
 	cmd.Flags().VarP(choice{value, words}, name, shorthand, usage)
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // the flag was just added
@@ -98,6 +119,7 @@ func (j *job) registerRendering(cmd *cobra.Command) {
 	flags.StringSliceVarP(&j.options.Values, "values", "f", nil, "render the charts with the values in `FILE`, as Helm does")
 	flags.StringArrayVar(&j.options.Set, "set", nil, "render the charts with `KEY=VALUE`, as Helm does")
 	flags.BoolVar(&j.options.Online, "online", os.Getenv("KUBETRUE_ONLINE") == "1", "download remote charts, bases and missing schemas; also KUBETRUE_ONLINE=1")
+	flags.Var(sources{&j.options.Sources}, "source", "take another git repository from a local checkout, as `URL=DIR`")
 	flags.StringVar(&j.options.Since, "since", "", "also report what an update may not change, against the commit `GIT-REF`")
 	flags.BoolVar(&j.options.NoRender, "no-render", false, "judge each file alone")
 }

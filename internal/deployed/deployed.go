@@ -27,10 +27,13 @@ type Job struct {
 	// History may be nil.
 	History *history.History
 	Bounds  *inventory.Bounds
+	// SkipsContests spares an editor the renders of a whole cluster.
+	SkipsContests bool
 	// These are as in engine.Engine.
 	Fix, Unsafe, ListFixed, ListEdits, ListSecretEdits bool
 
 	inspections parallel.Memo[inspected, inspection]
+	heads       parallel.Memo[string, render.Head]
 	directives  parallel.Memo[*render.File, engine.Directives]
 
 	// first is the state before the repairs, and last that after them.

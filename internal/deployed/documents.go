@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/lazy"
@@ -38,7 +39,7 @@ func (v *review) inspectAll() (members []*member, err error) {
 		return nil, err
 	}
 	for index, document := range v.output.Documents {
-		if !document.SchemaOnly {
+		if !document.SchemaOnly && !v.isSkipped(index) {
 			members = append(members, &member{Rendered: document, index: index})
 		}
 	}
@@ -70,6 +71,11 @@ func (v *review) inspectAll() (members []*member, err error) {
 	return members, nil
 }
 
+// isSkipped reports whether the deployer never sends a document.
+func (v *review) isSkipped(index int) bool {
+	return v.Deployer.MaySkip(v.output.Documents[index].Text) && v.Deployer.Skips(v.output.Object(index).Node)
+}
+
 // providerOf gives nil unless a document goes through Terraform's.
 func (v *review) providerOf(m *member) *terraform.Target {
 	if m.Via == render.ViaKubectl {
@@ -92,7 +98,7 @@ func (v *review) inputOf(e engine.Engine, m *member) (in engine.Input) {
 	if e.Borrow != nil && m.From.Anchor == nil {
 		in.Name = m.From.Path
 	}
-	if v.Deployer.Tool != render.Kubectl {
+	if v.Deployer.Tool != deployer.Kubectl {
 		in.SkippedRules = unlessKubectl
 	}
 	return in
@@ -114,8 +120,8 @@ func (v *review) forgetInventedName(e engine.Engine, m *member) error {
 }
 
 func (v *review) indexOf(members []*member) *across.Index {
-	// Values that are not known may add any port or key.
-	if v.output.Gap != nil {
+	// What is not known may add any port or key.
+	if v.output.WhyPartial() != "" {
 		return across.NewIndex(across.Target, nil)
 	}
 	var sources []*across.Source
@@ -132,8 +138,8 @@ func (v *review) history() (rule.History, error) {
 	if v.state.History == nil || v.Basis == render.Spare {
 		return nil, nil
 	}
-	if gap := v.output.Gap; gap != nil {
-		left := finding.Unchecked{File: v.state.Inventory.Name(v.Home()), Reason: finding.NotCompared, Message: v.Label + " is not checked as an update, since " + gap.Why}
+	if why := v.output.WhyPartial(); why != "" {
+		left := finding.Unchecked{File: v.state.Inventory.Name(v.Home()), Reason: finding.NotCompared, Message: v.Label + " is not checked as an update, since " + why}
 		v.counts.Unchecked = append(v.counts.Unchecked, left)
 		return nil, nil
 	}
@@ -159,6 +165,9 @@ var chance = lazy.Regexp(`\{\{[^}]*\b(Release\.Revision|rand[A-Z]\w+|uuidv4|now|
 // add takes in a member's counts and problems.
 func (v *review) add(m *member) {
 	found := &m.found
+	if m.IsGuess || v.output.Gap != nil {
+		found.Partly = found.Documents
+	}
 	v.counts.Add(finding.Result{Documents: found.Documents, Partly: found.Partly, Skipped: found.Skipped, Unknown: found.Unknown, HasTimedOut: found.HasTimedOut})
 	for _, kind := range slices.Sorted(maps.Keys(found.Unknown)) {
 		v.counts.Unchecked = append(v.counts.Unchecked, finding.WithoutSchema(v.nameOf(m.From), kind))
@@ -186,7 +195,9 @@ func (v *review) add(m *member) {
 			if p.IsUnsure {
 				p.Severity = rule.Warning
 			}
-			v.problems = append(v.problems, p)
+			if p.isCertain || !m.IsGuess {
+				v.problems = append(v.problems, p)
+			}
 		}
 	}
 }

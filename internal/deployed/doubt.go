@@ -22,6 +22,7 @@ const (
 	unseenBranch = "the fix reaches this, which no render shows"
 	unseenTarget = "the fix reaches a target that stops here"
 	unseenValues = "the fix reaches a target whose values are not all known"
+	unseenPart   = "the fix reaches a part of this target that is not here"
 )
 
 // doubt marks the proposals among some that hold together.
@@ -64,7 +65,7 @@ func (s *state) editsByReader(edits []render.Edit) map[*review][]render.Edit {
 
 // doubtsOf is for a reader that does not render, or not with all of its values.
 func (s *state) doubtsOf(before, after *review, edits []render.Edit) (doubts []doubt) {
-	if !after.isUnseen() && before.output.Gap == nil {
+	if !after.isUnseen() && before.output.WhyPartial() == "" {
 		return nil
 	}
 	isSame := func(a, b render.Use) bool { return syntax.Equal(a.Node, b.Node) }
@@ -76,11 +77,23 @@ func (s *state) doubtsOf(before, after *review, edits []render.Edit) (doubts []d
 			at := cmp.Or(before.output.Failure, after.output.Failure).At
 			doubts = append(doubts, doubt{e.Spot, render.Related{Spot: at, Message: unseenTarget}})
 		case isRead && before.output.Gap.HangsOn(e.Spot):
-			home, _ := s.files().Read(before.Home()) // it was read when it was planned
-			doubts = append(doubts, doubt{e.Spot, render.Related{Spot: cmp.Or(home, e.File).Line(1), Message: unseenValues}})
+			doubts = append(doubts, before.doubtAtHome(e, unseenValues))
+		case (isRead || isSteeredAnew) && before.reachesLack(e):
+			doubts = append(doubts, before.doubtAtHome(e, unseenPart))
 		}
 	}
 	return doubts
+}
+
+func (v *review) doubtAtHome(e render.Edit, message string) doubt {
+	home, _ := v.state.files().Read(v.Home()) // it was read when it was planned
+	return doubt{e.Spot, render.Related{Spot: cmp.Or(home, e.File).Line(1), Message: message}}
+}
+
+func (v *review) reachesLack(e render.Edit) bool {
+	v.output.Lock()
+	defer v.output.Unlock()
+	return v.output.Lack != nil && v.output.Lack.Reaches(e.Spot)
 }
 
 func branchesOf(before, after *review, edits []render.Edit) (branches []render.Branch) {

@@ -31,7 +31,7 @@ func (v *review) findSecrets() (found render.Secrets) {
 		found = v.output.Secrets()
 		v.output.Unlock()
 	}
-	if v.output.Failure == nil {
+	if v.output.Failure == nil && v.output.Lack == nil {
 		return found
 	}
 	for _, object := range v.output.Uses {
@@ -62,7 +62,7 @@ func (s *state) newGate(file *render.File, readers []*review) *gate {
 		g.isDoubtful = g.isDoubtful || slices.Contains(account.Doubtful, file.Path)
 		accounts := slices.Contains(account.Accounted, file.Path)
 		isAccounted = isAccounted || accounts
-		if !v.isUnseen() {
+		if !v.isUnseen() && v.output.Lack == nil {
 			continue
 		}
 		unknown = append(unknown, rangesIn(file, account.Unknown)...)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/cache"
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
@@ -81,7 +82,7 @@ func (v *review) keyOf(batch []*member) cache.Key {
 	subject := struct {
 		texts []cache.Key
 		vias  []render.Route
-		tool  render.Tool
+		tool  deployer.Tool
 		// Clusters that give the same documents other schemas would take turns in one entry.
 		cluster render.ClusterID
 	}{tool: v.Deployer.Tool}
@@ -101,7 +102,7 @@ type inspected struct {
 	release    schema.Release
 	isNamed    bool
 	skipsLogic bool
-	tool       render.Tool
+	tool       deployer.Tool
 	provider   *terraform.Target
 	// schemas is the zero value for the first catalog that is asked.
 	schemas cache.Key

@@ -11,6 +11,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/chart"
+	"github.com/kubetrue/kubetrue/internal/rules/gitops"
 	"github.com/kubetrue/kubetrue/internal/rules/overlay"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -31,7 +32,7 @@ var renderRule = &rule.Rule{
 
 // Rules lists the rules that only targets have.
 func Rules() []*rule.Rule {
-	return slices.Concat([]*rule.Rule{renderRule}, chart.Rules(), overlay.Rules())
+	return slices.Concat([]*rule.Rule{renderRule}, chart.Rules(), overlay.Rules(), gitops.Rules())
 }
 
 // problem is one fault in one target, with the way back to its source.
@@ -78,6 +79,11 @@ func (v *review) judgeOnce() error {
 		left := finding.Unchecked{File: v.state.Inventory.Name(v.Home()), Reason: finding.NotRendered, Message: why}
 		v.counts.Unchecked = append(v.counts.Unchecked, left)
 	}
+	if why := v.output.WhyPartial(); why != "" {
+		left := finding.Unchecked{File: v.state.Inventory.Name(v.Home()), Reason: finding.NotRendered, Message: v.Label + " is checked in part: " + why}
+		v.counts.Unchecked = append(v.counts.Unchecked, left)
+	}
+	v.addRemarks(gitops.Slips(v.output))
 	if v.output.Failure != nil {
 		v.counts.Unchecked = nil
 		v.fail(v.output.Failure)
@@ -107,6 +113,9 @@ func (v *review) fail(failure *render.Failure) {
 	broken.Remark = render.Remark{Rule: renderRule, Severity: rule.Error, Message: failure.Message, IsHarmless: failure.IsHarmless, Origin: failure.Origin}
 	if failure.Cause == render.TooLarge {
 		broken.Rule = engine.Limit
+	}
+	if failure.IsUnsure {
+		broken.Severity = rule.Warning
 	}
 	v.problems = append(v.problems, broken)
 }

@@ -40,7 +40,12 @@ func (s *state) sites() ([]*site, error) {
 	if err := s.prove(counting); err != nil {
 		return nil, err
 	}
-	for _, p := range problems {
+	wired, err := s.wire()
+	if err != nil {
+		return nil, err
+	}
+	counting = append(counting, slices.DeleteFunc(slices.Clone(wired), isSpare)...)
+	for _, p := range append(problems, wired...) {
 		if isSpare(p) {
 			counting = append(counting, p.softened()...)
 		}

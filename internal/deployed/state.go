@@ -8,6 +8,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rules/gitops"
 )
 
 // state is the files at one time, with what each target makes of them.
@@ -37,6 +38,8 @@ type review struct {
 	refuted []render.Spot
 
 	secrets func() render.Secrets
+	// objects needs the render.
+	objects func() []gitops.Object
 }
 
 func (s *state) files() *render.Files { return s.outputs.Files }
@@ -50,6 +53,7 @@ func (s *state) reviewOf(t *render.Target) *review {
 		v.render = sync.OnceValue(v.renderOnce)
 		v.judge = sync.OnceValue(v.judgeOnce)
 		v.secrets = sync.OnceValue(v.findSecrets)
+		v.objects = sync.OnceValue(v.findObjects)
 		return v
 	})
 }

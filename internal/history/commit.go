@@ -134,10 +134,8 @@ func whyUnlike(output *render.Output, err error) string {
 		return output.Failure.Message
 	case output.Failure != nil:
 		return "it does not render"
-	case output.Gap != nil:
-		return output.Gap.Why
 	}
-	return ""
+	return output.WhyPartial()
 }
 
 // isChangedTest reports whether a chart's values in ci/ differ. Nobody upgrades from one set of those to another.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -119,7 +120,7 @@ func (c *commit) plainBefore(then *plan.Plan, t *render.Target) *objects {
 	found := new(objects)
 	for path := range t.Sources.Files {
 		// Another kustomization may take a mere base, but what Flux or Argo CD points to is deployed.
-		isOwn := t.Deployer.Tool != render.Kubectl || filepath.Dir(path) == filepath.Dir(t.Home())
+		isOwn := t.Deployer.Tool != deployer.Kubectl || filepath.Dir(path) == filepath.Dir(t.Home())
 		if isOwn && wasPlain(then, path) {
 			found.add(c.textThen(path), "")
 		}

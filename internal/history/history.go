@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/cluster"
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/plan"
@@ -72,15 +73,15 @@ type File struct {
 
 // OfFile gives nil where there is nothing to compare with.
 func (h *History) OfFile(file File) (history rule.History) {
-	var deployer render.Deployer
+	var d deployer.Deployer
 	if file.Folder != nil {
-		deployer = file.Folder.Deployer
+		d = file.Folder.Deployer
 	}
-	if deployer.Replaces {
+	if d.Replaces {
 		return nil
 	}
 	if h.live != nil {
-		history = h.live.history(deployer.Namespace)
+		history = h.live.history(d.Namespace)
 	}
 	if h.commit != nil {
 		history = either(history, h.commit.ofFile(file))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/config"
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/lazy"
@@ -33,14 +34,14 @@ func (c *Cluster) isApartFrom(other *Cluster) bool {
 var clusterWords = lazy.Regexp(`cluster|env|flux-system|(?:^|/)(?:prod|stag|dev)`)
 
 // clusterAfter gives the cluster that a deployer in another takes its target to.
-func clusterAfter(own render.ClusterID, deployer render.Deployer) render.ClusterID {
+func clusterAfter(own render.ClusterID, d deployer.Deployer) render.ClusterID {
 	switch {
-	case deployer.Destination == "":
+	case d.Destination == "":
 		return own
-	case deployer.Tool == render.ArgoCD:
-		return render.ClusterID{Destination: deployer.Destination} // an address means the same everywhere
+	case d.Tool == deployer.ArgoCD:
+		return render.ClusterID{Destination: d.Destination} // an address means the same everywhere
 	}
-	return render.ClusterID{Root: own.Root, Destination: deployer.Destination}
+	return render.ClusterID{Root: own.Root, Destination: d.Destination}
 }
 
 // namedCluster is an entry of the settings.

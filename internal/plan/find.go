@@ -1,18 +1,18 @@
 package plan
 
 import (
-	"maps"
 	"os"
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/argo"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // namedKinds are those that pointers name.
-var namedKinds = []string{"ConfigMap", "Secret", "GitRepository", "OCIRepository", "HelmRepository", "HelmChart", "ArtifactGenerator"}
+var namedKinds = []string{"ConfigMap", "Secret", "GitRepository", "OCIRepository", "HelmRepository", "HelmChart", "ArtifactGenerator", argo.ProjectKind}
 
 func fits(k render.Known, wanted render.Head) bool {
 	isInNamespace := k.Head.Namespace == wanted.Namespace || k.Head.Namespace == "" || wanted.Namespace == ""
@@ -76,15 +76,7 @@ func (w *worklist) namedIn(path string) (objects []render.Known) {
 }
 
 func (w *worklist) allWritten(kind string) (objects []render.Known) {
-	byName := w.written().byName
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		for _, object := range byName[name] {
-			if object.Head.Kind == kind {
-				objects = append(objects, object)
-			}
-		}
-	}
-	return objects
+	return slices.DeleteFunc(w.written().named(), func(object render.Known) bool { return object.Head.Kind != kind })
 }
 
 // nearestFirst leaves out test data, unless the pointer is among that.

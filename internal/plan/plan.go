@@ -8,9 +8,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/settings"
@@ -25,6 +27,8 @@ type Request struct {
 	NoRender bool
 	// Values has absolute paths, and Set is as Helm's flag. RemoteCharts has the OCI addresses that were named.
 	Values, Set, RemoteCharts []string
+	// Sources has the checkouts of other repositories that the user has named.
+	Sources []render.Source
 	// Provider is the one that the user has named, or nil.
 	Provider *terraform.Target
 }
@@ -45,13 +49,15 @@ type Plan struct {
 	// providers is by the path of a Terraform file, or of a file that one decodes.
 	providers map[string]*terraform.Target
 	// decoded has the files that a module decodes which is no test data.
-	decoded  map[string]bool
-	clusters map[render.ClusterID]*Cluster
-	readers  readers
-	layout   *layout
-	scout    *scout
-	crds     crds
-	built    func() built
+	decoded   map[string]bool
+	clusters  map[render.ClusterID]*Cluster
+	readers   readers
+	layout    *layout
+	scout     *scout
+	crds      crds
+	built     func() built
+	residents func() *residents
+	evidence  parallel.Memo[deployer.Tool, []evidence]
 }
 
 // standing is how a target has come into the plan.
@@ -60,6 +66,8 @@ type standing struct {
 	isFlagged, isTestData bool
 	// wasRendered is set where the plan was made from its output.
 	wasRendered bool
+	// host is the cluster that its pointer lives in.
+	host render.ClusterID
 }
 
 // Make gives an error only if the job could not be done. An earlier plan of the same files on the disk, if there is one, spares it some reading.
@@ -82,6 +90,7 @@ func Make(r Request, earlier *Plan) (*Plan, error) {
 		return nil, err
 	}
 	w.conclude(seeds)
+	w.settle(seeds)
 	return p, nil
 }
 
@@ -112,7 +121,7 @@ func (p *Plan) Select(named []*inventory.File) map[*render.Target]bool {
 // isWanted is false for a chart's other sets of values where the user gives one, and for a set that is excluded.
 func (p *Plan) isWanted(t *render.Target, named string) bool {
 	if p.hasValues() && t.Sources.Charts != nil {
-		return t.Deployer.Tool != render.Helm && t.Sources.Files[named]
+		return t.Deployer.Tool != deployer.Helm && t.Sources.Files[named]
 	}
 	return !t.IsOwnSet() || !slices.ContainsFunc(slices.Collect(maps.Keys(t.Sources.Files)), p.settings.Excludes)
 }

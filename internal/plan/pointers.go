@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -72,7 +73,9 @@ func (w *worklist) follow(object render.Known, parent *link) (children []*link) 
 		Find: func(kind, namespace, name string) (render.Known, bool) {
 			return w.find(render.Head{Kind: kind, Namespace: namespace, Name: name}, object, parent)
 		},
-		All: func(kind string) []render.Known { return w.nearestFirst(w.allWritten(kind), object, parent) },
+		Checkouts: render.Checkouts{Means: w.Outputs.Means, Sources: w.Sources},
+		Installed: func(tool deployer.Tool) deployer.Installation { return w.installed(tool, parent) },
+		All:       func(kind string) []render.Known { return w.nearestFirst(w.allWritten(kind), object, parent) },
 	}
 	for _, t := range targetsOf(pointer) {
 		if t == nil {

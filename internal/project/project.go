@@ -18,6 +18,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/plan"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
@@ -55,6 +56,8 @@ type Options struct {
 	// NoRender judges files alone. Values has paths, and Set is as Helm's flag.
 	NoRender    bool
 	Values, Set []string
+	// Sources has checkouts of other repositories.
+	Sources []render.Source
 	// Since names the commit that the objects are updates of, unless the Cluster has them.
 	Since string
 	// Terraform may be nil.

@@ -69,7 +69,7 @@ func (r *round) makePlan() (err error) {
 	}
 	r.plan, err = plan.Make(plan.Request{
 		Inventory: v, Outputs: &render.Outputs{Means: means, Files: render.NewFiles(v.Snapshot)},
-		NoRender: !r.renders(), Values: r.Values, Set: r.Set, RemoteCharts: r.remoteCharts, Provider: r.Terraform,
+		NoRender: !r.renders(), Values: r.Values, Set: r.Set, RemoteCharts: r.remoteCharts, Sources: r.Sources, Provider: r.Terraform,
 	}, editor.Earlier)
 	return err
 }

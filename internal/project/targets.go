@@ -41,6 +41,7 @@ func (r *round) renderTargets() error {
 	case r.Editor != nil:
 		r.targets.Outputs = &render.Outputs{Means: r.means, Files: render.NewFiles(r.inventory.Snapshot)}
 		r.targets.Bounds.Reach, r.targets.ListSecretEdits = inventory.Anywhere, true
+		r.targets.SkipsContests = true
 	case r.Filters():
 		r.targets.Bounds.Reach = inventory.StreamsOnly
 	}

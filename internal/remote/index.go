@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/fetch"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -86,7 +87,7 @@ func releasesOf(chart *syntax.Node) map[string]release {
 	return releases
 }
 
-func (s *Store) fromIndex(ctx context.Context, r repository, name, wanted string) ([]byte, error) {
+func (s *Store) fromIndex(ctx context.Context, r repository, name string, wanted render.Versions) ([]byte, error) {
 	charts, err := s.indexes.Get(r.url, func() (index, error) { return s.readIndex(ctx, r) })
 	if fetch.KindOf(err) == fetch.Passing {
 		s.indexes.Forget(r.url) // so that the next attempt asks again
@@ -106,7 +107,7 @@ func (s *Store) fromIndex(ctx context.Context, r repository, name, wanted string
 
 func (s *Store) readRelease(ctx context.Context, r repository, chosen release) ([]byte, error) {
 	if strings.HasPrefix(chosen.address, "oci://") {
-		return s.pull(ctx, chosen.address, chosen)
+		return s.pull(ctx, chosen.address, chosen, render.Versions{Range: chosen.version})
 	}
 	address, err := r.resolve(chosen.address)
 	if err != nil {

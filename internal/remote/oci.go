@@ -19,6 +19,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote"
 
 	"github.com/kubetrue/kubetrue/internal/fetch"
+	"github.com/kubetrue/kubetrue/internal/render"
 )
 
 // chartLayers are the media types of a chart's archive: today's, an early one, and that of `flux push artifact`.
@@ -31,18 +32,18 @@ var chartLayers = []string{
 var errNoChart = fetch.Bad.Because("it is no Helm chart")
 
 // pull gets a chart from a registry. A tag or a digest in the address wins over the version.
-func (s *Store) pull(ctx context.Context, address string, wanted release) ([]byte, error) {
+func (s *Store) pull(ctx context.Context, address string, wanted release, versions render.Versions) ([]byte, error) {
 	repository, err := remote.NewRepository(strings.TrimPrefix(address, "oci://"))
 	if err != nil {
 		return nil, errors.New("it is no OCI address")
 	}
 	repository.Client = newRegistryClient(s.client)
-	wanted.version = cmp.Or(repository.Reference.Reference, wanted.version)
-	data, err := pullFrom(ctx, repository, wanted)
+	versions.Range = cmp.Or(repository.Reference.Reference, versions.Range)
+	data, err := pullFrom(ctx, repository, wanted, versions)
 	// As for Docker, a registry on loopback needs no TLS.
 	if errors.Is(err, http.ErrSchemeMismatch) && isLoopback(repository.Reference.Host()) {
 		repository.PlainHTTP = true
-		data, err = pullFrom(ctx, repository, wanted)
+		data, err = pullFrom(ctx, repository, wanted, versions)
 	}
 
 	// The errors of oras quote addresses and answers, so none is passed on.
@@ -63,8 +64,8 @@ func isLoopback(host string) bool {
 	return name == "localhost" || net.ParseIP(name).IsLoopback()
 }
 
-func pullFrom(ctx context.Context, repository *remote.Repository, wanted release) ([]byte, error) {
-	tag, err := tagFor(ctx, repository, wanted.version)
+func pullFrom(ctx context.Context, repository *remote.Repository, wanted release, versions render.Versions) ([]byte, error) {
+	tag, err := tagFor(ctx, repository, versions)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +118,8 @@ func chartLayer(text []byte) (ocispec.Descriptor, error) {
 }
 
 // tagFor resolves a range. A tag cannot hold a "+", so Helm writes "_".
-func tagFor(ctx context.Context, repository *remote.Repository, version string) (string, error) {
+func tagFor(ctx context.Context, repository *remote.Repository, versions render.Versions) (string, error) {
+	version := versions.Range
 	_, notRange := semver.NewConstraint(cmp.Or(version, "*"))
 	if isExact(version) || notRange != nil {
 		return strings.ReplaceAll(version, "+", "_"), nil
@@ -129,6 +131,6 @@ func tagFor(ctx context.Context, repository *remote.Repository, version string) 
 	for i := range tags {
 		tags[i] = strings.ReplaceAll(tags[i], "_", "+")
 	}
-	chosen, err := choose(tags, version)
+	chosen, err := choose(tags, versions)
 	return strings.ReplaceAll(chosen, "+", "_"), err
 }

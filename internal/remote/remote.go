@@ -68,20 +68,24 @@ func (s *Store) File(ctx context.Context, address string) (*render.File, error) 
 }
 
 // Chart is as render.Remote's.
-func (s *Store) Chart(ctx context.Context, address, name, version string) (*render.File, error) {
+func (s *Store) Chart(ctx context.Context, address, name string, versions render.Versions) (*render.File, error) {
 	r, err := s.repositoryAt(address)
 	if err != nil {
 		return nil, err
 	}
-	download := func(ctx context.Context) ([]byte, error) { return s.fromIndex(ctx, r, name, version) }
+	download := func(ctx context.Context) ([]byte, error) { return s.fromIndex(ctx, r, name, versions) }
 	whole := strings.TrimSuffix(r.url+"/"+name, "/")
 	if strings.HasPrefix(r.url, "oci://") {
-		download = func(ctx context.Context) ([]byte, error) { return s.pull(ctx, whole, release{version: version}) }
+		download = func(ctx context.Context) ([]byte, error) { return s.pull(ctx, whole, release{}, versions) }
 	}
 	what := strings.TrimSuffix(render.Public(r.url)+"/"+name, "/")
-	what = strings.TrimSuffix(what+":"+version, ":")
-	data, err := s.get(ctx, "the chart "+what, isExact(version), fetch.Item{
-		Folder: "charts", Key: whole + " " + version, Host: fetch.HostOf(r.url), Check: checkChart, Download: download,
+	what = strings.TrimSuffix(what+":"+versions.Range, ":")
+	key := fmt.Sprintf("%s %+v", whole, versions)
+	if isExact(versions.Range) {
+		key = whole + " " + versions.Range
+	}
+	data, err := s.get(ctx, "the chart "+what, isExact(versions.Range), fetch.Item{
+		Folder: "charts", Key: key, Host: fetch.HostOf(r.url), Check: checkChart, Download: download,
 	})
-	return s.charts.Value(whole+" "+version, func() *render.File { return render.NewFile(what, data) }), err
+	return s.charts.Value(key, func() *render.File { return render.NewFile(what, data) }), err
 }

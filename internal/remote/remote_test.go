@@ -54,11 +54,11 @@ var ways = map[string]func(ctx context.Context, s *Store, host, name string) err
 		return err
 	},
 	"index": func(ctx context.Context, s *Store, host, name string) error {
-		_, err := s.Chart(ctx, "http://me:CANARY@"+host+"/"+name, "shop", "1.0.0")
+		_, err := s.Chart(ctx, "http://me:CANARY@"+host+"/"+name, "shop", render.Versions{Range: "1.0.0"})
 		return err
 	},
 	"registry": func(ctx context.Context, s *Store, host, name string) error {
-		_, err := s.Chart(ctx, "oci://"+host+"/team", name, "1.0.0")
+		_, err := s.Chart(ctx, "oci://"+host+"/team", name, render.Versions{Range: "1.0.0"})
 		return err
 	},
 	"git": func(ctx context.Context, s *Store, host, name string) error {
@@ -197,7 +197,7 @@ func TestABadEntryInTheCacheIsAMiss(t *testing.T) {
 	cache.Write("charts", site+"/shop 1.0.0", []byte("<html></html>"))
 	cache.Write("files", site+"/bad.yaml", []byte("<html></html>"))
 	cache.Write("files", site+"/good.yaml", []byte("a: b"))
-	if _, err := store.Chart(t.Context(), site, "shop", "1.0.0"); err == nil {
+	if _, err := store.Chart(t.Context(), site, "shop", render.Versions{Range: "1.0.0"}); err == nil {
 		t.Error("a page serves as a chart")
 	}
 	if _, err := store.File(t.Context(), site+"/bad.yaml"); err == nil {

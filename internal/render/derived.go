@@ -96,7 +96,7 @@ func (v Value) Holding(text string) []*Document {
 		return origin.Written.embedded()
 	}
 	if opened := v.opened(); opened.Type() == syntax.Map && v.Text == text {
-		if inner := Derived(text, v.Doc.File, opened.traceTwin); inner.Type() == syntax.Map && syntax.Equal(inner.Node, opened.Node) {
+		if inner := Derived(text, v.Doc.File, opened.TraceTwin); inner.Type() == syntax.Map && syntax.Equal(inner.Node, opened.Node) {
 			return []*Document{inner.Doc}
 		}
 	}
@@ -119,9 +119,13 @@ func (v Value) opened() Value {
 	return root.Doc.Value(root.Follow(stepsTo(v.Node)))
 }
 
-// traceTwin takes a fault in a document that says the same as this value.
-func (v Value) traceTwin(f Clue) Origin {
-	twin := v.Doc.Value(cmp.Or(v.Follow(stepsTo(f.Node)), v.Node))
+// TraceTwin takes a fault in a document that says the same as this value.
+func (v Value) TraceTwin(f Clue) Origin { return v.TraceBelow(0, f) }
+
+// TraceBelow is TraceTwin where the twin lies some steps down in that document.
+func (v Value) TraceBelow(depth int, f Clue) Origin {
+	steps := stepsTo(f.Node)
+	twin := v.Doc.Value(cmp.Or(v.Follow(steps[min(depth, len(steps)):]), v.Node))
 	if f.Node.IsKey() {
 		twin = twin.KeyValue()
 	}
@@ -194,4 +198,12 @@ func (v Value) tracedWhole() (spots []Spot) {
 		}
 	}
 	return spots
+}
+
+// Through gives a document as it is now, for a later step that changes it. Its tracer is asked without the lock, which that step's caller has.
+func (r *Rendered) Through(tracer Tracer, index int) Value {
+	return Derived(r.Text, r.From, func(f Clue) Origin {
+		f.Index = index
+		return tracer.Trace(f)
+	})
 }

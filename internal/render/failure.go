@@ -82,6 +82,16 @@ func FailHarmlessly(cause Cause, at Spot, message string) *Failure {
 	return &Failure{Cause: cause, Message: message, IsHarmless: true, Origin: Origin{At: at}}
 }
 
+// SyntaxFault gives that for the first of some documents that cannot be read, or nil.
+func SyntaxFault(documents []*Document) *Failure {
+	for _, doc := range documents {
+		if doc.Err != nil {
+			return FailHarmlessly(Broken, doc.Spot(doc.Err.Offset, doc.Err.Offset), doc.Err.Cause)
+		}
+	}
+	return nil
+}
+
 // Output gives one that is only the failure.
 func (f *Failure) Output() *Output { return &Output{Failure: f} }
 

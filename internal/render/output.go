@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -27,6 +28,10 @@ type Output struct {
 	Uses []Use
 	// Gap is set where some values cannot be known.
 	Gap *Gap
+	// Lack is set where a part of it is not here, and the documents are those of the rest.
+	Lack *Lack
+	// Slips has what its deployer will not do as it is written.
+	Slips []Slip
 	// Release is set where a chart allows only another than the session's guess.
 	Release schema.Release
 	// InventedName is that of the release, if it is ours and no deployer would give it.
@@ -53,6 +58,40 @@ type Gap struct {
 
 // HangsOn reports whether values that cannot be known may mend or change what is at a place. The gap may be nil.
 func (g *Gap) HangsOn(at Spot) bool { return g != nil && !g.IsUntouched(at) }
+
+// Lack is a remote part of a target that is not to be had.
+type Lack struct {
+	Why string
+	// Reaches reports whether an edit at a place may change that part.
+	Reaches func(Spot) bool
+}
+
+// And joins two, of which either may be nil.
+func (l *Lack) And(other *Lack) *Lack {
+	if l == nil || other == nil {
+		return cmp.Or(l, other)
+	}
+	return &Lack{Why: l.Why, Reaches: func(at Spot) bool { return l.Reaches(at) || other.Reaches(at) }}
+}
+
+// WhyPartial gives "" for an output that is all that will be deployed, and just so.
+func (o *Output) WhyPartial() string {
+	switch {
+	case o.Lack != nil:
+		return o.Lack.Why
+	case o.Gap != nil:
+		return o.Gap.Why
+	}
+	return ""
+}
+
+// Slip is something that a deployer is told, and that it will not do as it is meant. Its message may quote the text at its place.
+type Slip struct {
+	Message string
+	// IsFatal is set where the deployer then surely stops.
+	IsFatal bool
+	Origin
+}
 
 // LeaveOpen takes each "${…}" in the documents for a value that cannot be known.
 func (o *Output) LeaveOpen() {
@@ -81,7 +120,9 @@ type Rendered struct {
 	SchemaOnly bool
 	// HasUnknowns is set where each "${…}" in the text stands for a value that cannot be known.
 	HasUnknowns bool
-	Via         Route
+	// IsGuess is set where it hangs on a part that is lacking, so that only its literals are sure.
+	IsGuess bool
+	Via     Route
 	// IsPartial is set on what is applied on the server's side, and so may be a part of an object that is there already.
 	IsPartial bool
 	// Computed has the paths in which Terraform lets the server change anything.

@@ -84,12 +84,20 @@ func (s *Session) AbortUnlessRefused(err error) {
 
 // Remote gets what is somebody else's.
 type Remote interface {
-	// Chart gives the archive of a chart in a Helm repository or an OCI registry. The version may be a range, or "".
-	Chart(ctx context.Context, repository, name, version string) (*File, error)
+	// Chart gives the archive of a chart in a Helm repository or an OCI registry.
+	Chart(ctx context.Context, repository, name string, versions Versions) (*File, error)
 	// Checkout gives the folder that holds a git repository at a ref, which may be "".
 	Checkout(ctx context.Context, repository, ref string) (dir string, err error)
 	// File gives what is at a URL.
 	File(ctx context.Context, address string) (*File, error)
+}
+
+// Versions says which of a chart's will do.
+type Versions struct {
+	// Range may also be one version, a digest or "". Filter is a pattern for the tags that count, or "".
+	Range, Filter string
+	// NeedsThreeParts passes over such as 1.2 and 20240101, unless the range is just that.
+	NeedsThreeParts bool
 }
 
 // NeedsOnline ends the message of a failure that --online would prevent.

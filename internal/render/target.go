@@ -5,6 +5,7 @@ package render
 import (
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -13,7 +14,7 @@ type Target struct {
 	ID ID
 	// Label names it in a report.
 	Label    string
-	Deployer Deployer
+	Deployer deployer.Deployer
 	Basis    Basis
 	Server   Server
 	// At is the line that asks for it.
@@ -47,32 +48,6 @@ type ClusterID struct {
 	Destination string
 }
 
-// Tool is a program that deploys.
-type Tool uint8
-
-// Kubectl also stands for a kustomization that is applied by hand.
-const (
-	Kubectl Tool = iota
-	Helm
-	Flux
-	ArgoCD
-	Helmfile
-	Terraform
-)
-
-// Deployer is how a target gets to its cluster.
-type Deployer struct {
-	Tool Tool
-	// Namespace is that of the objects that name none, or "".
-	Namespace string
-	// Destination is "" for the cluster that the tool runs in.
-	Destination string
-	// Replaces is set where an object is made anew if it cannot be changed.
-	Replaces bool
-	// AddsValues is set where it gives a chart more than one of its own values files.
-	AddsValues bool
-}
-
 // Server is what is known of the API server that a target goes to.
 type Server struct {
 	schema.Version
@@ -92,7 +67,7 @@ func (t *Target) Pointer() *Known {
 }
 
 // IsOwnSet reports whether a chart is only tried with its defaults, or with values that it brings along.
-func (t *Target) IsOwnSet() bool { return t.Deployer.Tool == Helm && t.Basis != Declared }
+func (t *Target) IsOwnSet() bool { return t.Deployer.Tool == deployer.Helm && t.Basis != Declared }
 
 // MayRead reports, without rendering, whether a file is among its sources or those of the objects that it consults.
 func (t *Target) MayRead(path string) bool { return t.Sources.Has(path) || t.IsSteeredBy(path) }

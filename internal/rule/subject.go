@@ -3,6 +3,7 @@ package rule
 import (
 	"fmt"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -43,6 +44,8 @@ type Subject struct {
 	SpellingLost bool
 	// Deployed is set on a target's output, which its tool reads before the server does.
 	Deployed bool
+	// Deployer is the zero value where none is known.
+	Deployer deployer.Deployer
 	// Follows is set where the input has another object before this one.
 	Follows bool
 	// History is nil unless the object is to be judged as an update.

@@ -4,13 +4,11 @@ package argo
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/helm"
-	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -32,61 +30,53 @@ func sourcesOf(application render.Value) []render.Value {
 	return []render.Value{spec.Field("source")}
 }
 
+// applicationOf is the reverse of sourcesOf.
+func applicationOf(written render.Value) render.Value {
+	spec := written.Parent
+	if spec.Kind == syntax.List {
+		spec = spec.Parent
+	}
+	return written.Doc.Value(spec.Parent)
+}
+
 // Application plans a target for each source.
 func Application(p render.Pointer) (targets []*render.Target) {
 	sources := sourcesOf(p.Value)
-	for number, source := range sources {
-		target := plan(p, source, number)
-		if target == nil {
-			continue
+	for number, written := range sources {
+		if written.Get("repoURL").Str() == "" || written.Get("chart") == nil && written.Get("path") == nil {
+			continue // a patch, or a source that only lends its files
 		}
-		target.ID.Part = number
+		target := p.Target(deployer.ArgoCD, written.FieldOrSelf("chart").FieldOrSelf("path"))
+		target.ID.Part, target.Deployer = number, deployerOf(p)
 		if len(sources) > 1 {
 			target.Label += fmt.Sprintf(", source %d", number+1)
 		}
+		s := &source{Pointer: p, target: target, number: number}
+		s.plan(written)
 		targets = append(targets, target)
+		if s.hasJsonnet {
+			jsonnet := p.Target(deployer.ArgoCD, written.Field("path")).Leave("its Jsonnet files are never run")
+			jsonnet.ID.Part, jsonnet.Deployer = len(sources)+number, target.Deployer
+			targets = append(targets, jsonnet)
+		}
 	}
 	return targets
 }
 
-func plan(p render.Pointer, source render.Value, number int) *render.Target {
-	url, name := source.Get("repoURL").Str(), source.Get("path").Str()
-	if url == "" || source.Get("chart") == nil && source.Get("path") == nil {
-		return nil // a patch, or a source that only lends its files
-	}
-	target := p.Target(render.ArgoCD, source.FieldOrSelf("chart").FieldOrSelf("path"))
-	destination := p.At("spec", "destination")
-	target.Deployer.Namespace = destination.Get("namespace").Str()
-	target.Deployer.Destination = destinationOf(destination)
-	target.Deployer.Replaces = replaces(p.Value)
-	if revision := source.Get("targetRevision").Str(); source.Get("path") != nil {
-		p.MayBeStale = p.MayBeStale || !slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
-	}
-	c := &chart{Pointer: p, target: target, number: number}
-	if source.Get("chart").Str() != "" || strings.HasPrefix(url, "oci://") {
-		return c.planRemote(source)
-	}
-	dir, failure := p.Locate(name, p.OwnerOf(url), target.At)
-	switch {
-	case failure != nil:
-		return target.GiveUp(failure)
-	case source.Get("plugin").IsSet():
-		entries, _ := p.Files.List(dir) // only to spare them the checks that the plugin may make wrong
-		for _, entry := range entries {
-			target.Sources.Add(filepath.Join(dir, entry.Name()))
+func deployerOf(p render.Pointer) deployer.Deployer {
+	destination, policy := p.At("spec", "destination"), p.At("spec", "syncPolicy")
+	d := deployer.Deployer{Tool: deployer.ArgoCD, Namespace: destination.Get("namespace").Str(), Destination: destinationOf(destination), SkipsTests: true}
+	isOff := policy.At("automated", "enabled").IsSet() && !policy.At("automated", "enabled").True()
+	d.IsManual = !policy.Get("automated").IsSet() || isOff || p.MayDiffer
+	for option := range policy.Get("syncOptions").Children() {
+		switch option.Text {
+		case "Replace=true", "Force=true":
+			d.Replaces = true
+		case "ServerSideApply=true":
+			d.Method = deployer.ServerSide
 		}
-		return target.Leave("it needs a plugin, and those are never run")
-	case source.Get("directory").IsSet():
-	case helm.IsChart(p.Files, dir) && !source.Get("kustomize").IsSet():
-		return c.planLocal(source, dir)
-	case kustomize.FileIn(p.Files, dir) != "":
-		jobOf(source, dir, p.Root()).Plan(p.Files, &target.Sources)
-		target.Build = func(s *render.Session, objects []render.Value) (*render.Output, error) {
-			return jobOf(sourcesOf(objects[0])[number], dir, p.Root()).Render(s)
-		}
-		return target
 	}
-	return planFolder(p, target, dir, source.Field("directory"))
+	return d
 }
 
 // destinationOf gives "" for the cluster that Argo CD runs in.
@@ -98,53 +88,11 @@ func destinationOf(destination *syntax.Node) string {
 	return name
 }
 
-func replaces(application render.Value) bool {
-	for option := range application.At("spec", "syncPolicy", "syncOptions").Children() {
-		if option.Text == "Replace=true" || option.Text == "Force=true" {
-			return true
-		}
+// References gives that to an Application's project, unless it is the one that every Argo CD has.
+func References(application render.Value) []render.Reference {
+	project := application.Field("spec", "project")
+	if project.Str() == "" || project.Str() == "default" || strings.Contains(project.Str(), "${") {
+		return nil
 	}
-	return false
-}
-
-func jobOf(source render.Value, dir, root string) kustomize.Job {
-	// Whether files outside the folder may be loaded is a setting of the server.
-	job := kustomize.Job{Dir: dir, Root: root, At: source.Field("path").Spot(), Settings: kustomize.Settings{}, LoadsAnywhere: true}
-	options := source.Field("kustomize")
-	for _, key := range []string{"namespace", "namePrefix", "nameSuffix", "commonAnnotations", "patches", "components"} {
-		job.Settings.Add(key, options.Field(key))
-	}
-	labels := options.Field("commonLabels")
-	isLiteral := !strings.Contains(labels.JSON(), "$")
-	if isLiteral && !options.Get("labelWithoutSelector").True() {
-		job.Settings.Add("commonLabels", labels)
-	}
-	for replica := range options.Field("replicas").Items() {
-		count := replica.Field("count")
-		if syntax.Resolve(count.Str()) == syntax.Int {
-			text := fmt.Sprintf(`[{"name":%s,"count":%s}]`, replica.Field("name").JSON(), count.Str())
-			job.Settings.Add("replicas", render.Literal(text, count.Spot()))
-		}
-	}
-	for image := range options.Field("images").Items() {
-		job.Settings.Add("images", render.Literal(imageEntry(image.Str()), image.Spot()))
-	}
-	return job
-}
-
-// imageEntry reads "[old=]new[:tag][@digest]", as `kustomize edit set image` does.
-func imageEntry(text string) string {
-	old, image, isRenamed := strings.Cut(text, "=")
-	if !isRenamed {
-		image = old
-	}
-	name, digest, _ := strings.Cut(image, "@")
-	tag := ""
-	if i := strings.LastIndexByte(name, ':'); i > strings.LastIndexByte(name, '/') {
-		name, tag = name[:i], name[i+1:]
-	}
-	if !isRenamed {
-		old = name
-	}
-	return fmt.Sprintf(`[{"name":%s,"newName":%s,"newTag":%s,"digest":%s}]`, syntax.Quote(old), syntax.Quote(name), syntax.Quote(tag), syntax.Quote(digest))
+	return []render.Reference{{Value: project, To: render.Head{Kind: ProjectKind, Name: project.Str()}}}
 }

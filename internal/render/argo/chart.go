@@ -2,140 +2,91 @@ package argo
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/disk"
-	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/Masterminds/semver/v3"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
-	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
-// chart is what stays the same of a source that Helm renders.
+// chart is a source that Helm renders.
 type chart struct {
-	render.Pointer
-	target *render.Target
-	// number is that of the source.
-	number     int
-	job        helm.Job
-	valueFiles []string
+	*source
+	valueFiles []render.Place
+	// fileParameters has a place for each. One that cannot be read here has no path.
+	fileParameters []render.Place
 	// doubt says what is not known of the values, or is "".
 	doubt string
 }
 
-func (c *chart) planRemote(source render.Value) *render.Target {
-	url := source.Get("repoURL").Str()
-	if !strings.Contains(url, "://") {
-		url = "oci://" + url
+func (s *source) planChart(o options) (builder, *render.Failure) {
+	c := &chart{source: s}
+	if s.target.Sources.HasRemote = s.place.Path == ""; !s.target.Sources.HasRemote {
+		s.target.Sources.Charts = helm.Folders(s.Files, s.place.Path)
 	}
-	c.job.Remote = &helm.Remote{Repository: url, Name: source.Get("chart").Str(), Version: source.Get("targetRevision").Str()}
-	c.target.Sources.HasRemote = true
-	return c.plan(source)
-}
-
-func (c *chart) planLocal(source render.Value, dir string) *render.Target {
-	c.job.Path, c.target.Sources.Charts = dir, helm.Folders(c.Files, dir)
-	return c.plan(source)
-}
-
-func (c *chart) plan(source render.Value) *render.Target {
-	options := source.Field("helm")
-	if c.MayDiffer || c.HasUnknowns || options.Get("fileParameters").IsSet() {
+	if s.MayDiffer || s.HasUnknowns && hasUnknowns(s.Doc.Source(s.Node)) {
 		c.doubt = "some of its values are set elsewhere"
 	}
-	for entry := range options.Field("valueFiles").Items() {
-		path, failure := c.locate(entry)
-		switch {
-		case failure == nil:
-			c.valueFiles = append(c.valueFiles, path)
-			c.target.Sources.Add(path)
-		case failure.Cause != render.Broken || c.MayDiffer || c.MayBeStale:
-			c.doubt = "the values in " + rule.Show(entry.Node) + " cannot be read here"
-		case !options.Get("ignoreMissingValueFiles").True():
-			return c.target.GiveUp(failure)
-		}
+	if failure := c.findFiles(o); failure != nil {
+		return nil, failure
 	}
-	isInline := options.Get("parameters").Len() > 0 || options.Get("valuesObject").IsSet() || options.Get("values").Str() != ""
-	c.target.Deployer.AddsValues = isInline || len(c.valueFiles) > 1
-	c.target.Build = c.run
-	return c.target
+	isInline := o.get(helmTool, "parameters").Len() > 0 || o.get(helmTool, "valuesObject").IsSet() || o.get(helmTool, "values").Str() != ""
+	s.target.Deployer.AddsValues = isInline || len(c.valueFiles) > 1
+	return c.run, nil
 }
 
-// locate finds a values file: in another source after a "$name", from the root after a "/", and else from the chart.
-func (c *chart) locate(entry render.Value) (string, *render.Failure) {
-	name, at := entry.Str(), entry.Spot()
-	ref, rest, _ := strings.Cut(name, "/")
-	for _, source := range sourcesOf(c.Value) {
-		if ref == "$"+source.Get("ref").Str() {
-			return c.Locate(rest, c.OwnerOf(source.Get("repoURL").Str()), at)
-		}
+func (c *chart) run(s *render.Session, o options) (*render.Output, error) {
+	if failure := c.refusalOfName(o); failure != nil {
+		return failure.Output(), nil
 	}
-	path := filepath.Join(c.job.Path, name)
-	switch {
-	case c.job.Remote != nil || strings.ContainsAny(name, "$:*"):
-		return "", &render.Failure{Cause: render.Unavailable}
-	case ref == "":
-		return c.Locate(rest, render.Ours, at)
-	case !c.Files.Reaches(c.Dir(), path):
-		return "", &render.Failure{Cause: render.Unavailable}
-	case c.Files.Stat(path) != disk.PlainFile:
-		return "", render.Fail(render.Broken, at, rule.Show(entry.Node)+" does not exist")
-	}
-	return c.Files.Canonical(path), nil
-}
-
-func (c *chart) run(s *render.Session, objects []render.Value) (*render.Output, error) {
-	source, job, doubt := sourcesOf(objects[0])[c.number], c.job, c.doubt
-	options := source.Field("helm")
-	if job.Remote != nil {
-		job.Remote = new(*job.Remote)
-		job.Remote.At = source.FieldOrSelf("chart").Spot()
-	}
-	job.Cluster, job.SkipsSchemas = helm.KnowsAPIs, options.Get("skipSchemaValidation").True()
-	job.Release = cmp.Or(options.Get("releaseName").Str(), c.Head.Name)
-	job.Namespace = cmp.Or(options.Get("namespace").Str(), objects[0].At("spec", "destination", "namespace").Str())
-	for version := range options.Field("apiVersions").Items() {
-		job.APIVersions = append(job.APIVersions, version.Str())
-	}
-	var covers []string
-	for _, path := range c.valueFiles {
-		file, err := s.Files.Read(path)
-		if err != nil || file.IsSealed() {
-			doubt = "the values in " + filepath.Base(path) + " cannot be read here"
-			continue
-		}
-		job.Layers, covers = append(job.Layers, helm.FileLayer(file)), append(covers, path)
-	}
-	// Argo CD takes one of the two, and does not merge them.
-	if values := options.Field("valuesObject"); values.IsSet() {
-		job.Layers = append(job.Layers, helm.InlineLayer(values))
-	} else if values := options.Field("values"); values.Str() != "" {
-		job.Layers = append(job.Layers, helm.TextLayer(values, values.Text))
-	}
-	for entry := range options.Field("parameters").Items() {
-		value := entry.Get("value")
-		if value == nil || strings.Contains(value.Text, "$ARGOCD_") || strings.Contains(value.Text, "${") {
-			doubt = "a parameter comes from the environment"
-			continue
-		}
-		job.Parameters = append(job.Parameters, parameterOf(entry))
-	}
-	output, err := job.Render(s)
+	v := values{Job: c.jobOf(o), files: s.Files, environment: c.environmentOf(o), doubt: c.doubt}
+	v.addFiles(c.valueFiles, o[0].FieldOrSelf("path").Spot())
+	v.addInline(o)
+	v.addParameters(o, c.fileParameters)
+	output, err := v.Render(s)
 	if err != nil {
 		return nil, err
 	}
-	output.Covers = append(output.Covers, covers...)
-	if doubt != "" {
-		helm.Doubt(output, c.target.Sources.Charts, doubt)
+	output.Covers, output.Slips = append(output.Covers, v.covers...), append(output.Slips, v.slips...)
+	if v.doubt != "" {
+		helm.Doubt(output, c.target.Sources.Charts, v.doubt)
 	}
 	return output, nil
 }
 
-func parameterOf(entry render.Value) helm.Parameter {
-	value := entry.Field("value")
-	return helm.Parameter{
-		Name: entry.Get("name").Str(), Text: value.Str(), Value: value, IsString: entry.Get("forceString").True(),
-		MakeString: func() []render.Edit { return entry.Doc.Edits(edit.Insert(entry.Node, "true", "forceString")) },
+func (c *chart) jobOf(o options) helm.Job {
+	job := helm.Job{
+		Path: c.place.Path, Home: c.place.Home(o[0].FieldOrSelf("path").Spot()), BuildsTopOnly: true, Cluster: helm.KnowsAPIs,
+		Release:      cmp.Or(o.get(helmTool, "releaseName").Str(), c.Head.Name),
+		Namespace:    cmp.Or(o.get(helmTool, "namespace").Str(), c.target.Deployer.Namespace),
+		SkipsSchemas: o.get(helmTool, "skipSchemaValidation").True(),
 	}
+	if version, err := semver.NewVersion(o.get(helmTool, "kubeVersion").Str()); err == nil {
+		job.KubeVersion = "v" + version.String()
+	}
+	for version := range o.get(helmTool, "apiVersions").Items() {
+		job.APIVersions, job.HasAllAPIs, job.Cluster = append(job.APIVersions, version.Str()), true, 0
+	}
+	if job.Path == "" {
+		url := o[0].Get("repoURL").Str()
+		if !strings.Contains(url, "://") {
+			url = "oci://" + url
+		}
+		job.Remote = &helm.Remote{Repository: url, Name: o[0].Get("chart").Str(), Version: o[0].Get("targetRevision").Str(), At: o[0].FieldOrSelf("chart").Spot()}
+	}
+	return job
+}
+
+// refusalOfName gives nil unless Helm refuses the name of the release.
+func (c *chart) refusalOfName(o options) *render.Failure {
+	name, remedy := o.get(helmTool, "releaseName"), ""
+	if name.Str() == "" {
+		name, remedy = applicationOf(o[0]).Field("metadata", "name"), "; set helm.releaseName"
+	}
+	if name.Str() == "" || c.MayDiffer || strings.ContainsAny(name.Str(), "${") || chartutil.ValidateReleaseName(name.Str()) == nil {
+		return nil
+	}
+	return render.FailHarmlessly(render.Broken, name.Spot(), "Helm refuses this name for the release, which may have at most 53 small letters, digits, dashes and dots"+remedy)
 }

@@ -1,7 +1,6 @@
 package argo
 
 import (
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,59 +8,86 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
-// folder is a source of plain files.
-type folder struct {
-	render.Pointer
-	dir string
-	// options is the source's directory, which may be absent.
-	options render.Value
-}
+// skipMark keeps Argo CD from reading a file.
+const skipMark = "+argocd:skip-file-rendering"
 
-func planFolder(p render.Pointer, target *render.Target, dir string, options render.Value) *render.Target {
-	folder{p, dir, options}.list(".", &target.Sources)
-	target.IsPlain = true
-	target.Build = func(s *render.Session, _ []render.Value) (*render.Output, error) {
-		output := new(render.Output)
-		for _, path := range slices.Sorted(maps.Keys(target.Sources.Files)) {
-			file, err := s.Files.Read(path)
-			if err != nil {
-				return render.FailHarmlessly(render.CauseOfRead(err), target.At, filepath.Base(path)+" cannot be read").Output(), nil
-			}
-			for _, doc := range file.Documents() {
-				output.Documents = append(output.Documents, render.Rendered{Text: doc.Text, From: file})
-			}
+// planFolder follows Argo CD's getPotentiallyValidManifests. Somebody else's files are judged through the target, and the user's own alone.
+func (s *source) planFolder(o options) builder {
+	var places []render.Place
+	for _, name := range s.filesBelow(s.place.Path, ".", o.get(folderTool, "recurse").True()) {
+		abs := filepath.Join(s.place.Path, name)
+		switch extension := path.Ext(name); {
+		case !takes(o, name) || strings.HasPrefix(name, ".argocd-source"):
+		case extension == ".jsonnet":
+			s.hasJsonnet = true
+		case slices.Contains([]string{".yaml", ".yml", ".json"}, extension) && !s.skips(abs):
+			places = append(places, s.place.To(abs))
+			s.target.Sources.Add(abs)
 		}
-		return output, nil
 	}
-	return target
+	s.target.IsPlain = !s.place.IsForeign()
+	return func(session *render.Session, o options) (*render.Output, error) {
+		return readAll(session.Files, places, o[0].Field("path").Spot()), nil
+	}
 }
 
-// list follows Argo CD's getPotentiallyValidManifests.
-func (f folder) list(below string, sources *render.Sources) {
-	entries, _ := f.Files.List(filepath.Join(f.dir, below)) // a closed folder has nothing to deploy
+func (s *source) skips(path string) bool {
+	return strings.Contains(s.Files.Text(path, render.MaxFile), skipMark) && s.Installed(deployer.ArgoCD).IsFrom(3, 1) != deployer.No
+}
+
+// filesBelow gives their names in lexical order, with slashes.
+func (s *source) filesBelow(dir, below string, recurses bool) (names []string) {
+	entries, _ := s.Files.List(filepath.Join(dir, below)) // a closed folder has nothing to deploy
 	for _, entry := range entries {
 		name := path.Join(below, entry.Name())
-		abs := filepath.Join(f.dir, name)
-		switch {
-		case entry.Name() == ".git" || f.IsIgnored(abs):
-		case entry.IsDir() && f.options.Get("recurse").True() && !f.Files.IsLink(abs):
-			f.list(name, sources)
-		case !entry.IsDir() && f.takes(name):
-			sources.Add(abs)
+		switch abs := filepath.Join(dir, name); {
+		case entry.Name() == ".git" || s.IsIgnored(abs):
+		case !entry.IsDir():
+			names = append(names, name)
+		case recurses && !s.Files.IsLink(abs):
+			names = append(names, s.filesBelow(dir, name, true)...)
 		}
 	}
+	return names
 }
 
-func (f folder) takes(name string) bool {
-	// In Argo CD's patterns, a star matches a slash too.
-	flat := strings.NewReplacer("/", "\x00")
-	matches := func(pattern string) bool {
-		return doublestar.MatchUnvalidated(flat.Replace(pattern), flat.Replace(name))
-	}
-	include, exclude := f.options.Get("include").Str(), f.options.Get("exclude").Str()
-	isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
-	return isManifest && (include == "" || matches(include)) && (exclude == "" || !matches(exclude))
+func takes(o options, name string) bool {
+	include, exclude := o.get(folderTool, "include").Str(), o.get(folderTool, "exclude").Str()
+	return (include == "" || matches(include, name)) && (exclude == "" || !matches(exclude, name))
 }
+
+var withoutSlashes = strings.NewReplacer("/", "\x00")
+
+// matches takes one of Argo CD's patterns, in which a star matches a slash too.
+func matches(pattern, text string) bool {
+	return doublestar.MatchUnvalidated(withoutSlashes.Replace(pattern), withoutSlashes.Replace(text))
+}
+
+// plainFiles has the object behind each document.
+type plainFiles []render.Value
+
+func readAll(files *render.Files, places []render.Place, at render.Spot) *render.Output {
+	output, objects := new(render.Output), plainFiles{}
+	for _, place := range places {
+		file, err := place.Read(files, at)
+		if err != nil {
+			return render.FailHarmlessly(render.CauseOfRead(err), at, filepath.Base(place.Path)+" cannot be read").Output()
+		}
+		for _, doc := range file.Documents() {
+			if doc.Root.Get("kind") != nil {
+				output.Documents, objects = append(output.Documents, render.Rendered{Text: doc.Text, From: file}), append(objects, doc.Value(doc.Root))
+			}
+		}
+	}
+	output.Tracer = objects
+	return output
+}
+
+func (p plainFiles) Trace(f render.Clue) render.Origin { return p[f.Index].TraceTwin(f) }
+
+// Secrets has nothing to add to what the files show by themselves.
+func (plainFiles) Secrets() render.Secrets { return render.Secrets{} }

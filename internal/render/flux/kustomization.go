@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize"
-	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // Kustomization plans the target of one. It gives nil for a mere patch of one.
@@ -20,27 +19,24 @@ func Kustomization(p render.Pointer) *render.Target {
 	if !spec.Get("sourceRef").IsSet() || p.MayDiffer && spec.Get("path") == nil {
 		return nil
 	}
-	target := p.Target(render.Flux, spec.FieldOrSelf("path"))
-	target.Deployer.Replaces, target.Deployer.Destination = spec.Get("force").True(), destinationOf(p)
-	dir, failure := locate(p, spec.Field("sourceRef"), spec.Get("path").Str(), target.At)
+	target := p.Target(deployer.Flux, spec.FieldOrSelf("path"))
+	d := &target.Deployer
+	d.Method, d.Replaces, d.Destination = deployer.ServerSide, spec.Get("force").True(), destinationOf(p)
+	d.NeedsNamespaces, d.RefusesSOPS = !p.MayDiffer, !p.MayDiffer && !spec.Get("decryption").IsSet()
+	from := sourceOf(p, p.Head.Namespace, spec.Field("sourceRef"))
+	a, failure := from.locate(spec.Get("path").Str(), target.At)
 	if failure != nil {
 		return target.GiveUp(failure)
 	}
-	if p.Files.Stat(dir) != disk.Folder {
+	if p.Files.Stat(a.Path) != disk.Folder {
 		return target.Leave("its path is no folder")
 	}
-	b := builder{dir: dir, root: p.Root(), mayDiffer: p.MayDiffer, hasUnknowns: p.HasUnknowns}
-	if kustomize.FileIn(p.Files, dir) == "" {
-		b.generated = "[" + strings.Join(resourcesIn(p, dir, ".", p.Files.IgnoredBelow(cmp.Or(b.root, dir), dir, sourceIgnore)), ",") + "]"
+	b := builder{Pointer: p, artifact: a, holders: consultAll(p, target, spec.Field("postBuild", "substituteFrom"))}
+	from.steer(target)
+	if kustomize.FileIn(p.Files, a.Path) == "" {
+		b.generated = "[" + strings.Join(scan{a, p.IsIgnored}.resourcesIn("."), ",") + "]"
 	}
 	b.job(p.Files, p.Value).Plan(p.Files, &target.Sources)
-	for ref := range spec.Field("postBuild", "substituteFrom").Items() {
-		source, isKnown := p.Find(ref.Get("kind").Str(), p.Head.Namespace, ref.Get("name").Str())
-		if isKnown {
-			target.Consult(source)
-		}
-		b.isOpen = b.isOpen || !isKnown || source.MayDiffer
-	}
 	target.Build = b.run
 	return target
 }
@@ -57,94 +53,69 @@ func destinationOf(p render.Pointer) string {
 
 // builder is what stays the same of a Kustomization's build.
 type builder struct {
-	dir, root string
+	render.Pointer
+	artifact *artifact
 	// generated is the list of resources that Flux makes up for a folder without a kustomization.
 	generated string
-	// mayDiffer is as in render.Known, and isOpen is set where some variables come from what is not here.
-	mayDiffer, isOpen bool
-	// hasUnknowns is set where its own settings may bring a variable into any object.
-	hasUnknowns bool
+	// holders has one for each of substituteFrom.
+	holders []holder
 }
 
 func (b builder) job(files *render.Files, object render.Value) kustomize.Job {
-	spec := object.Field("spec")
+	spec, dir := object.Field("spec"), b.artifact.Path
+	at := spec.FieldOrSelf("path").Spot()
 	job := kustomize.Job{
-		Dir: b.dir, Root: b.root, At: spec.FieldOrSelf("path").Spot(), Settings: kustomize.Settings{},
-		LoadsAnywhere: true, ForSubstitution: spec.Get("postBuild").IsSet(),
+		Dir: dir, Root: files.RepositoryOf(dir), Home: b.artifact.Home(at), At: at, Settings: kustomize.Settings{},
+		Withholds: b.artifact.withholds, LoadsAnywhere: true, ForSubstitution: spec.Get("postBuild").IsSet(),
 	}
 	if b.generated != "" {
 		job.Settings.Add("resources", render.Literal(b.generated, job.At))
 	}
 	job.Settings.Add("namespace", spec.Field("targetNamespace"))
-	for _, key := range []string{"namePrefix", "nameSuffix", "patches", "images"} {
+	for _, key := range []string{"namePrefix", "nameSuffix", "patches"} {
 		job.Settings.Add(key, spec.Field(key))
 	}
-	isMissing := func(component render.Value) bool {
-		return kustomize.FileIn(files, filepath.Join(b.dir, component.Str())) == ""
-	}
+	addImages(job.Settings, spec.Field("images"), kustomize.Own(files, dir, "images"))
 	for component := range spec.Field("components").Items() {
-		if !spec.Get("ignoreMissingComponents").True() || !isMissing(component) {
+		if !spec.Get("ignoreMissingComponents").True() || files.Exists(filepath.Join(dir, component.Str())) {
 			job.Settings.AddItem("components", component)
 		}
 	}
 	return job
 }
 
+// addImages keeps what the kustomization's entry of the same name says, and Flux's does not.
+func addImages(settings kustomize.Settings, images render.Value, own []render.Value) {
+	for image := range images.Items() {
+		i := slices.IndexFunc(own, func(entry render.Value) bool { return entry.Get("name").Str() == image.Get("name").Str() })
+		if i < 0 {
+			settings.AddItem("images", image)
+			continue
+		}
+		name, pin := cmp.Or(image.Get("newName").Str(), own[i].Get("newName").Str()), own[i]
+		if image.Get("newTag").Str()+image.Get("digest").Str() != "" {
+			pin = image
+		}
+		entry := kustomize.Image{Name: image.Get("name").Str(), NewName: name, NewTag: pin.Get("newTag").Str(), Digest: pin.Get("digest").Str()}
+		settings.AddImage(entry, image.Spot())
+	}
+}
+
+// run takes Flux's steps in its order.
 func (b builder) run(s *render.Session, objects []render.Value) (*render.Output, error) {
 	output, err := b.job(s.Files, objects[0]).Render(s)
 	if err != nil || output.Failure != nil {
 		return output, err
 	}
 	postBuild := objects[0].Field("spec", "postBuild")
-	v := variables{isOpen: b.isOpen || b.mayDiffer, known: map[string]variable{}}
-	for _, source := range objects[1:] {
-		v.addFrom(source)
+	v := variablesOf(postBuild, b.holders, objects)
+	v.isOpen = v.isOpen || b.MayDiffer
+	if postBuild.IsSet() && (v.isOpen || len(v.known) > 0 || postBuild.Get("substituteStrategy").Str() == "Always") {
+		v.substitute(output, func() deployer.Answer { return b.Installed(deployer.Flux).FailsOnUnset() })
 	}
-	for value := range postBuild.Field("substitute").Items() {
-		v.known[value.Name()] = variable{Value: value, text: value.Str(), isReadable: !strings.Contains(value.Str(), "${")}
-	}
-	if postBuild.IsSet() && (v.isOpen || len(v.known) > 0) {
-		v.substitute(output)
-	}
-	if b.hasUnknowns || b.mayDiffer && !postBuild.IsSet() {
+	stamp(output, objects[0].Field("spec", "commonMetadata"), nil)
+	if b.HasUnknowns || b.MayDiffer && !postBuild.IsSet() {
 		output.LeaveOpen()
 	}
 	return output, nil
 }
-
-// resourcesIn lists, in quotes, the manifests below a folder, and the folders that have a kustomization of their own.
-// What is plainly no manifest is left out, since a source's own rules may hide it from Flux.
-func resourcesIn(p render.Pointer, dir, folder string, ignores disk.Ignorer) (names []string) {
-	files := p.Files
-	entries, _ := files.List(filepath.Join(dir, folder)) // a closed folder has nothing to deploy
-	for _, entry := range entries {
-		name := filepath.Join(folder, entry.Name())
-		path := filepath.Join(dir, name)
-		isResource := false
-		switch {
-		case strings.HasPrefix(entry.Name(), ".") || ignores.Matches(path, entry.IsDir()) || p.IsIgnored(path):
-		case !entry.IsDir():
-			isResource = isManifest(files, path)
-		case files.IsLink(path) || files.Exists(filepath.Join(path, helm.ChartFile)):
-		case kustomize.FileIn(files, path) != "":
-			own, err := files.Read(kustomize.FileIn(files, path))
-			isResource = err != nil || !kustomize.IsComponent(own)
-		default:
-			names = append(names, resourcesIn(p, dir, name, ignores.Into(path))...)
-		}
-		if isResource {
-			names = append(names, syntax.Quote("./"+filepath.ToSlash(name)))
-		}
-	}
-	return names
-}
-
-func isManifest(files *render.Files, path string) bool {
-	if !slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) {
-		return false
-	}
-	file, err := files.Read(path)
-	return err == nil && strings.Contains(file.Text, "apiVersion") && strings.Contains(file.Text, "metadata")
-}
-
-const sourceIgnore = ".sourceignore"

@@ -3,13 +3,13 @@ package flux
 
 import (
 	"cmp"
-	"encoding/base64"
 	"path"
+	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // IsKustomization reports whether an object is Flux's kind of that name.
@@ -25,79 +25,95 @@ func IsRelease(head render.Head) bool {
 // ownSource is the name that `flux bootstrap` gives the repository which Flux itself is in.
 const ownSource = "flux-system"
 
-func find(p render.Pointer, ref render.Value) (render.Known, bool) {
-	return p.Find(ref.Get("kind").Str(), cmp.Or(ref.Get("namespace").Str(), p.Head.Namespace), ref.Get("name").Str())
+// find follows a reference of an object in a namespace.
+func find(p render.Pointer, namespace string, ref render.Value) (render.Known, bool) {
+	return p.Find(ref.Get("kind").Str(), cmp.Or(ref.Get("namespace").Str(), namespace), ref.Get("name").Str())
 }
 
-// locate finds a path of a source in this repository.
-func locate(p render.Pointer, ref render.Value, name string, at render.Spot) (string, *render.Failure) {
-	if ref.Get("kind").Str() == "ExternalArtifact" {
-		return locateCopied(p, ref.Get("name").Str(), name, at)
-	}
-	owner := ownerOf(p, ref)
-	if path.Join(".", name) == "." && owner != render.Ours {
-		return "", render.Fail(render.Unavailable, at, "nothing says that its source is this repository")
-	}
-	return p.Locate(name, owner, at)
+// source is where a pointer takes its files from.
+type source struct {
+	render.Pointer
+	ref render.Value
+	// object has no node unless it is in the repository.
+	object render.Known
 }
 
-func ownerOf(p render.Pointer, ref render.Value) render.Owner {
-	isGit := ref.Get("kind").Str() == "GitRepository"
-	if isGit && ref.Get("name").Str() == ownSource {
-		return render.Ours
+func sourceOf(p render.Pointer, namespace string, ref render.Value) source {
+	s := source{Pointer: p, ref: ref}
+	if object, isKnown := find(p, namespace, ref); isKnown {
+		s.object = object
 	}
-	source, isKnown := find(p, ref)
-	if !isKnown {
-		return render.Unsure
-	}
-	// An artifact may be made of any folder, and bear any name.
-	if owner := p.OwnerOf(source.At("spec", "url").Str()); isGit || owner == render.Theirs {
-		return owner
-	}
-	return render.Unsure
+	return s
 }
 
-// locateCopied follows the rules by which an ArtifactGenerator puts folders into an artifact.
-func locateCopied(p render.Pointer, artifact, name string, at render.Spot) (string, *render.Failure) {
-	for _, generator := range p.All("ArtifactGenerator") {
-		for _, rule := range copiesOf(generator.Value, artifact) {
-			to := path.Join("/", strings.TrimPrefix(rule.Get("to").Str(), "@artifact"))
-			rest, isBelow := strings.CutPrefix(path.Join("/", name)+"/", strings.TrimSuffix(to, "/")+"/")
-			_, from, _ := strings.Cut(rule.Get("from").Str(), "/")
-			folder, isContent := strings.CutSuffix("/"+from, "/**")
-			if !isBelow || !isContent {
-				continue
-			}
-			if found, failure := p.Locate(path.Join(folder, rest), render.Unsure, at); failure == nil {
-				return found, nil
-			}
-		}
+func (s source) isGit() bool { return s.ref.Get("kind").Str() == "GitRepository" }
+
+func (s source) repository() render.Repository {
+	spec := s.object.Get("spec")
+	repository := s.GitRepository(spec.Get("url").Str(), refOf(spec.Get("ref")))
+	switch {
+	case s.isGit() && s.ref.Get("name").Str() == ownSource:
+		repository.Owner = render.Ours
+	case s.isGit():
+	case repository.Owner == render.Theirs:
+		return render.Repository{Owner: render.Theirs}
+	default:
+		return render.Repository{} // an artifact may be made of any folder, and bear any name
 	}
-	return "", render.Fail(render.Unavailable, at, "no ArtifactGenerator says which folder its artifact is made of")
+	return repository
 }
 
-func copiesOf(generator render.Value, name string) (rules []render.Value) {
-	for artifact := range generator.Field("spec", "artifacts").Items() {
-		if artifact.Get("name").Str() == name {
-			rules = slices.AppendSeq(rules, artifact.Field("copy").Items())
-		}
+// refOf takes the first that Flux does.
+func refOf(ref *syntax.Node) string {
+	if versions := ref.Get("semver").Str(); versions != "" && ref.Get("commit") == nil && ref.Get("name") == nil {
+		return "=" + versions // so that even an exact one is taken for a range
 	}
-	return rules
+	return cmp.Or(ref.Get("commit").Str(), ref.Get("name").Str(), ref.Get("tag").Str(), ref.Get("branch").Str(), "master")
 }
 
-// entry gives the text under a key of a ConfigMap or a Secret. It is not readable where it is encrypted, or is no base64.
-func entry(object render.Value, key string) (holder render.Value, text string, isReadable bool) {
-	holder = object.Field("stringData", key)
-	if holder.Node != nil {
-		return holder, holder.Text, !secret.IsEncrypted(holder.Node)
+// locate finds a path, with the artifact that it is a part of.
+func (s source) locate(name string, at render.Spot) (*artifact, *render.Failure) {
+	if s.ref.Get("kind").Str() == "ExternalArtifact" {
+		place, failure := s.locateCopied(name, at)
+		return &artifact{Place: place, files: s.Files}, failure
 	}
-	holder = object.Field("data", key)
-	if holder.Node == nil || secret.IsEncrypted(holder.Node) {
-		return holder, "", false
+	repository := s.repository()
+	switch isAll := path.Join(".", name) == "."; {
+	case s.includes(name):
+		return nil, render.FailHarmlessly(render.Unavailable, at, "its path is in a repository that its source includes")
+	case isAll && repository.Owner == render.Unsure && repository.URL == "":
+		return nil, render.FailHarmlessly(render.Unavailable, at, "nothing says that its source is this repository")
+	case isAll && repository.Owner == render.Unsure:
+		repository.Owner = render.Theirs
 	}
-	if object.Get("kind").Str() != "Secret" {
-		return holder, holder.Str(), true
+	place, failure := s.Locate(name, repository, at)
+	if failure != nil {
+		return nil, failure
 	}
-	plain, err := base64.StdEncoding.DecodeString(holder.Text)
-	return holder, string(plain), err == nil && !strings.Contains(string(plain), "ENC[")
+	a := s.artifactAt(place)
+	if cause, why := a.withholds(filepath.Join(place.Root, name)); why != "" {
+		return nil, render.Fail(cause, at, "the path "+syntax.Quote(syntax.Clip(name, 200))+" "+why)
+	}
+	return a, nil
+}
+
+// steer has a target consult the source, where that has a say in what the target gets.
+func (s source) steer(t *render.Target) {
+	if s.object.At("spec", "ignore") != nil || s.object.Node != nil && s.repository().Owner == render.Theirs {
+		t.Consult(s.object)
+	}
+}
+
+// includes reports whether a path lies where the source puts another repository.
+func (s source) includes(name string) bool {
+	return slices.ContainsFunc(includesOf(s.object.Node), func(folder string) bool {
+		return folder != "." && disk.IsBelow(folder, filepath.Join(".", name))
+	})
+}
+
+func includesOf(repository *syntax.Node) (folders []string) {
+	for include := range repository.At("spec", "include").Children() {
+		folders = append(folders, filepath.Join(".", cmp.Or(include.Get("toPath"), include.At("repository", "name")).Str()))
+	}
+	return folders
 }

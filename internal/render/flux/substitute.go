@@ -1,57 +1,18 @@
 package flux
 
 import (
-	"cmp"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/fluxcd/pkg/envsubst"
-
-	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
-
-type variable struct {
-	// Value is where it is set.
-	render.Value
-	text                 string
-	isReadable, isSecret bool
-}
-
-type variables struct {
-	known map[string]variable
-	// isOpen is set where any other name may have a value too.
-	isOpen bool
-}
-
-func (v *variables) addFrom(object render.Value) {
-	for _, field := range []string{"data", "stringData"} {
-		for item := range object.Field(field).Items() {
-			holder, text, isReadable := entry(object, item.Name())
-			v.known[item.Name()] = variable{
-				Value: holder, text: strings.ReplaceAll(text, "\n", ""),
-				isReadable: isReadable && !strings.Contains(text, "${"), isSecret: object.Get("kind").Str() == "Secret",
-			}
-		}
-	}
-}
-
-// expand leaves a variable in the text if its value cannot be known. It gives the names of all.
-func (v *variables) expand(text string) (expanded string, names []string, hasUnknowns bool, err error) {
-	expanded, err = envsubst.Eval(text, func(name string) (string, bool) {
-		names = append(names, name)
-		value, isSet := v.known[name]
-		isSurelyUnset := !isSet && !v.isOpen
-		if value.isReadable || isSurelyUnset {
-			return value.text, true
-		}
-		hasUnknowns = true
-		return "${" + name + "}", true
-	})
-	return expanded, names, hasUnknowns, err
-}
 
 // substitution is a build with its variables put in.
 type substitution struct {
@@ -61,32 +22,76 @@ type substitution struct {
 	before map[int]render.Value
 }
 
-func (v *variables) substitute(output *render.Output) {
+func (v *variables) substitute(output *render.Output, failsOnUnset func() deployer.Answer) {
 	build := output.Tracer
 	s := &substitution{Tracer: build, variables: v, before: map[int]render.Value{}}
 	output.Tracer = s
+	if failure := v.misnamed(); failure != nil && output.Documents != nil {
+		output.Documents, output.Failure = nil, failure
+	}
 	for index := range output.Documents {
 		document := &output.Documents[index]
 		if !strings.Contains(document.Text, "${") || document.SchemaOnly {
 			continue
 		}
-		before := render.Derived(document.Text, document.From, func(f render.Clue) render.Origin {
-			f.Index = index
-			return build.Trace(f)
-		})
+		before := document.Through(build, index)
 		if isDisabled(before.Node) {
 			continue
 		}
-		text, _, hasUnknowns, err := v.expand(document.Text)
+		text, names, hasUnknowns, err := v.expand(document.Text)
 		if err != nil {
 			at := s.firstWith(before, func(n *syntax.Node) bool { return s.fails(n.Text) })
 			output.Documents = nil
 			output.Failure = render.FailHarmlessly(render.Broken, at.Spot(), `Flux cannot read a "${" here; write "$${" for one that is no variable`)
 			return
 		}
+		if slices.ContainsFunc(names, v.isUnset) {
+			output.Slips = append(output.Slips, v.slipsIn(before, failsOnUnset)...)
+		}
 		s.before[index] = before
 		document.Text, document.HasUnknowns, document.Reads = text, hasUnknowns, nil
 	}
+}
+
+// slipsIn tells of each variable in an object that nothing sets.
+func (v *variables) slipsIn(object render.Value, failsOnUnset func() deployer.Answer) (slips []render.Slip) {
+	effects := map[deployer.Answer]string{
+		deployer.Yes: "Flux fails the build", deployer.No: "Flux puts in no text", deployer.Maybe: "Flux puts in no text, and from 2.9 on fails the build",
+	}
+	for n := range object.All() {
+		if !strings.Contains(n.Text, "${") {
+			continue
+		}
+		for _, name := range v.unsetIn(n.Text) {
+			answer, remedy := failsOnUnset(), `write "$${" where it is not meant for Flux`
+			if meant := schema.Nearest(name, slices.Collect(maps.Keys(v.known))); meant != "" {
+				remedy = "did you mean " + meant + "?"
+			}
+			slip := render.Slip{Message: "nothing sets " + rule.Shorten(name) + ", so " + effects[answer] + "; " + remedy, IsFatal: answer == deployer.Yes}
+			slip.At = useOf(name, object.Doc.Value(n))
+			slips = append(slips, slip)
+		}
+	}
+	return slips
+}
+
+// useOf finds a variable within a value of several lines.
+func useOf(name string, value render.Value) render.Spot {
+	origin := value.Origin()
+	whole := origin.At
+	switch {
+	case !strings.Contains(value.Text, "\n"):
+		return origin.At
+	case origin.Written.Node != nil:
+		whole = origin.Written.Whole()[0]
+	case origin.At.File.Text == value.Text:
+		whole = origin.At.File.All()
+	}
+	use := regexp.MustCompile(`(?:^|[^$])(\$\{#?` + regexp.QuoteMeta(name) + `\b\}?)`).FindStringSubmatchIndex(whole.Text())
+	if use == nil {
+		return origin.At
+	}
+	return render.Spot{File: whole.File, Start: whole.Start + use[2], End: whole.Start + use[3]}
 }
 
 func isDisabled(object *syntax.Node) bool {
@@ -127,98 +132,4 @@ func (s *substitution) Secrets() render.Secrets {
 		}
 	}
 	return found
-}
-
-// Trace decides between the line with the variable and the line that sets it.
-func (s *substitution) Trace(f render.Clue) render.Origin {
-	before, isChanged := s.before[f.Index]
-	if !isChanged {
-		return s.Tracer.Trace(f)
-	}
-	if f.Document.Err != nil {
-		return s.traceSyntax(before)
-	}
-	written := before.Doc.Value(counterpart(before.Node, f.Node))
-	if written.Kind != syntax.String || !strings.Contains(written.Text, "${") {
-		return written.Trace(f)
-	}
-	origin := render.Origin{At: written.Spot()}
-	_, names, _, _ := s.expand(written.Text) // the whole has been expanded
-	for _, name := range names {
-		v, isSet := s.known[name]
-		isAll := isSet && written.Text == "${"+name+"}"
-		switch {
-		case !isSet && !s.isOpen && strings.Contains(written.Text, "${"+name+"}"):
-			origin.Cause = "nothing sets " + name + ", so Flux puts in no text"
-		case !isSet || !v.isReadable:
-		case isAll && losesType(f, v):
-			return retyped(f, v, origin)
-		case isAll, strings.Trim(v.text, "abcdefghijklmnopqrstuvwxyz0123456789-./:") != "":
-			return blame(f, v, origin.At)
-		default:
-			origin.Related = append(origin.Related, render.Related{Spot: v.Spot(), Message: "the variable"})
-		}
-	}
-	return origin
-}
-
-// counterpart finds a node in the document as it was, or the variable that stood for all around it.
-func counterpart(root, n *syntax.Node) *syntax.Node {
-	if n.Parent == nil {
-		return root
-	}
-	above := counterpart(root, n.Parent)
-	if n.IsKey() {
-		return cmp.Or(above.Key, above)
-	}
-	for child := range above.Children() {
-		if child.Index == n.Index {
-			return child
-		}
-	}
-	return above
-}
-
-// traceSyntax looks for the value that is no YAML where it is put in.
-func (s *substitution) traceSyntax(before render.Value) render.Origin {
-	at := s.firstWith(before, func(n *syntax.Node) bool {
-		text, _, _, _ := s.expand(before.Doc.Source(n)) // the whole has been expanded
-		return n.Style != syntax.Block && new(syntax.Parser).YAML("key: "+text).Err != nil
-	})
-	return render.Origin{At: at.Spot(), Cause: "Flux puts a variable's text in as it is, after kustomize has dropped the quotes"}
-}
-
-// losesType reports whether a variable was meant as the string that it is written as.
-func losesType(f render.Clue, v variable) bool {
-	if len(f.Intents) != 1 || f.Node.Kind == syntax.String {
-		return false
-	}
-	_, wanted, _ := f.Intents[0].Value()
-	return wanted == syntax.Quote(v.text)
-}
-
-// retyped offers quotes within the value. That is a guess, since a later use of the variable would get them too.
-func retyped(f render.Clue, v variable, origin render.Origin) render.Origin {
-	origin.Cause = "kustomize drops the quotes around a variable before Flux puts its text in"
-	origin.Related = []render.Related{{Spot: v.Spot(), Message: "the variable"}}
-	quoted := syntax.Quote(v.text)
-	if edits := v.Doc.Edits(edit.SetString(v.Node, quoted)); edits != nil && v.Str() == v.text {
-		origin.Repairs = []render.Repair{{At: origin.At, Description: "give the variable quotes within its value", Unsafe: true, Edits: edits, Intents: f.Intents}}
-	}
-	return origin
-}
-
-func blame(f render.Clue, v variable, use render.Spot) render.Origin {
-	// A variable is always a string, so only a new string can be written in its place.
-	isString := func(intent edit.Intent) bool {
-		_, value, isSet := intent.Value()
-		return isSet && strings.HasPrefix(value, `"`)
-	}
-	if v.Str() != f.Node.Str() || len(f.Intents) != 1 || !isString(f.Intents[0]) {
-		f.Intents = nil
-	}
-	origin := v.Trace(f)
-	origin.Written = render.Value{}
-	origin.Related = slices.Insert(origin.Related, 0, render.Related{Spot: use, Message: "where it is put in"})
-	return origin
 }

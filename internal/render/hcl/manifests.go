@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/secret"
@@ -38,7 +39,7 @@ func (m *Module) Add(files *render.Files, path, name string) error {
 	manifests := f.manifests()
 	if manifests != nil || f.failure != nil || f.unread(files, manifests) != nil {
 		target := &render.Target{
-			ID: render.ID{Kind: "terraform", Name: path}, Deployer: render.Deployer{Tool: render.Terraform},
+			ID: render.ID{Kind: "terraform", Name: path}, Deployer: deployer.Deployer{Tool: deployer.Terraform},
 			Label: name, At: f.Line(1), Tidy: Tidy,
 			Build: func(s *render.Session, _ []render.Value) (*render.Output, error) { return renderManifests(s, path) },
 		}

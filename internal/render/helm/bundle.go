@@ -43,17 +43,23 @@ func SharedMemo[T any](r *Rendering, key string, make func() T) T {
 }
 
 func (j Job) load(s *render.Session) (*bundle, error) {
-	l := &loader{session: s, files: s.Files}
-	key, load := j.Path, func() (*Chart, error) { return l.load(j.Path) }
+	l := &loader{session: s, files: s.Files, buildsTopOnly: j.BuildsTopOnly}
+	key, load := fmt.Sprint(j.Path, " ", j.BuildsTopOnly), func() (*Chart, error) { return l.load(j.Path) }
 	if r := j.Remote; r != nil {
 		// Its files lead to the line that asks for it, so only those who share that line share it.
 		key = fmt.Sprint(r, " ", r.Version, " ", r.At.File.Path, " ", r.At.Start)
 		load = func() (*Chart, error) { return l.download(r) }
 	}
+	if j.Home != nil {
+		key = fmt.Sprint(key, " ", j.Home.At.File.Path, " ", j.Home.At.Start)
+	}
 	return render.Derive(s.Files, "chart "+key, func() (*bundle, error) {
 		root, err := load()
 		if err != nil {
 			return nil, err
+		}
+		if j.Home != nil {
+			root.moveInto(j.Home)
 		}
 		b := &bundle{
 			root:  root,

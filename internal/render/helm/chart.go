@@ -23,6 +23,8 @@ type Chart struct {
 	lacks map[string]*render.Failure
 	// needsDownload is set where one of them is remote, and not in charts/.
 	needsDownload bool
+	// isUnbuilt is set on a subchart that has only the dependencies in its charts/.
+	isUnbuilt bool
 }
 
 // Metadata is the content of Chart.yaml.

@@ -10,6 +10,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
@@ -72,8 +73,8 @@ func misfit(declared render.Value, sub *Chart) *render.Failure {
 	return failure
 }
 
-// lack gives the failure for a dependency that is needed, and not there. A fault goes first, also in one that is switched off.
-func (r *Rendering) lack() *render.Failure {
+// brokenDependency gives the failure for one that cannot be built, even if it is switched off.
+func (r *Rendering) brokenDependency() *render.Failure {
 	for _, c := range r.Chart().Tree() {
 		for _, name := range slices.Sorted(maps.Keys(c.lacks)) {
 			if failure := c.lacks[name]; failure != nil && failure.Cause == render.Broken {
@@ -81,16 +82,20 @@ func (r *Rendering) lack() *render.Failure {
 			}
 		}
 	}
-	if len(r.response.Missing) == 0 {
-		return nil
-	}
-	missing := r.response.Missing[0]
-	owner := r.bundle.charts[missing.Chart]
-	declared := owner.Dependency(missing.Name)
-	if failure := owner.lacks[declared.Get("name").Str()]; failure != nil {
-		return new(*failure)
-	}
-	return lackOf(declared, render.Unavailable, "is not there; run `helm dependency build`")
+	return nil
+}
+
+// dropUnbuilt tells of the dependencies that the deployer leaves out. They do not count as missing.
+func (r *Rendering) dropUnbuilt() (slips []render.Slip) {
+	r.response.Missing = slices.DeleteFunc(r.response.Missing, func(absent execute.Dependency) bool {
+		owner := r.bundle.charts[absent.Chart]
+		if owner.isUnbuilt {
+			message := "the dependency " + rule.Shorten(absent.Name) + " is left out, since only those of the top chart are built; declare it there, or commit it in charts/"
+			slips = append(slips, render.Slip{Message: message, Origin: render.Origin{At: owner.Dependency(absent.Name).Spot()}})
+		}
+		return owner.isUnbuilt
+	})
+	return slips
 }
 
 func (l *loader) addRemote(c *Chart) {
@@ -101,7 +106,9 @@ func (l *loader) addRemote(c *Chart) {
 			continue
 		}
 		c.needsDownload = true
-		sub, err := l.download(&Remote{repository, name, cmp.Or(c.locked(name, repository), declared.Get("version").Str()), declared.Spot()})
+		version := cmp.Or(c.locked(name, repository), declared.Get("version").Str())
+		// Of a registry's tags, Helm takes only strict versions.
+		sub, err := l.download(&Remote{Repository: repository, Name: name, Version: version, NeedsThreeParts: strings.HasPrefix(repository, "oci:"), At: declared.Spot()})
 		if err != nil {
 			c.lacks[name] = lackOf(declared, render.CauseOfDownload(err), "is not there; run `helm dependency build`: "+err.Error())
 			continue

@@ -9,13 +9,29 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	chartloader "helm.sh/helm/v4/pkg/chart/v2/loader"
+
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-func unloadable(files *render.Files, path string, cause error) (*render.Output, error) {
+// withoutChart is for a remote one that is not to be had. Values that Helm cannot read fail whatever it is.
+func (j Job) withoutChart(failure *render.Failure) *render.Output {
+	for _, layer := range j.Layers {
+		if failure.Cause != render.Unavailable {
+			break
+		}
+		if _, err := chartloader.LoadValues(strings.NewReader(layer.Text)); err != nil {
+			failure = unreadable(layer, notAMap)
+		}
+	}
+	return failure.Output()
+}
+
+func (j Job) unloadable(files *render.Files, cause error) (*render.Output, error) {
+	path := j.Path
 	if !strings.HasSuffix(path, ".tgz") {
 		path = filepath.Join(path, ChartFile)
 	}
@@ -26,7 +42,7 @@ func unloadable(files *render.Files, path string, cause error) (*render.Output, 
 		return nil, err
 	}
 	message := strings.ReplaceAll(cause.Error(), filepath.Dir(path)+string(filepath.Separator), "")
-	failure := render.FailHarmlessly(render.CauseOfRead(cause), render.Spot{File: file}, message)
+	failure := render.FailHarmlessly(render.CauseOfRead(cause), render.Spot{File: j.Home.Adopt(file)}, message)
 	if errors.Is(cause, errTooLarge) {
 		failure.Cause = render.TooLarge
 	}
@@ -35,7 +51,7 @@ func unloadable(files *render.Files, path string, cause error) (*render.Output, 
 
 // explain says why there is no output, or gives nil.
 func (r *Rendering) explain() *render.Failure {
-	failure := cmp.Or(r.lack(), r.wrongEncoding())
+	failure := cmp.Or(r.brokenDependency(), r.missing.hidesAll(), r.wrongEncoding())
 	if failure != nil {
 		return failure
 	}
@@ -67,7 +83,8 @@ func (r *Rendering) explainError(f *execute.Failure) *render.Failure {
 	case execute.Assigning:
 		at := r.chartSpot()
 		if r.Parameters != nil {
-			at = r.Parameters[0].Value.Spot()
+			unreadable := slices.IndexFunc(r.Parameters, func(p Parameter) bool { return !p.IsReadable() })
+			at = r.Parameters[max(unreadable, 0)].Value.Spot()
 		}
 		return render.FailHarmlessly(render.Refused, at, "a parameter or a --set does not fit the values")
 	case execute.Merging:

@@ -2,12 +2,14 @@ package helm
 
 import (
 	"encoding/json"
+	"path"
 	"strings"
 	"sync"
 
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -53,15 +55,53 @@ type Parameter struct {
 	// Value is where the text stands.
 	Value              render.Value
 	IsString, IsSecret bool
+	// Commas says what becomes of those in the text.
+	Commas Commas
 	// MakeString, if set, gives the edits after which the text is taken as a string.
 	MakeString func() []render.Edit
 }
 
+// Commas is how a tool hands a text to Helm's parser of --set.
+type Commas uint8
+
+const (
+	// Escaped keeps the commas, but in a list such as {a,b}.
+	Escaped Commas = iota
+	// Unescaped lets the first one end the value.
+	Unescaped
+	// Literal keeps every letter.
+	Literal
+)
+
+var literally = strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`)
+
 func (p Parameter) assignment() string {
-	if strings.HasPrefix(p.Text, "{") && strings.HasSuffix(p.Text, "}") {
+	switch isList := strings.HasPrefix(p.Text, "{") && strings.HasSuffix(p.Text, "}"); {
+	case p.Commas == Literal:
+		return p.Name + "=" + literally.Replace(p.Text)
+	case p.Commas == Unescaped, isList:
 		return p.Name + "=" + p.Text
 	}
 	return p.Name + "=" + strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(p.Text)
+}
+
+// IsReadable is false where Helm's parser fails on it.
+func (p Parameter) IsReadable() bool { return CheckAssignment(p.assignment()) == nil }
+
+// addPacked lays the chart's own files that the job names under its other values.
+func (j *Job) addPacked(root *Chart) *render.Failure {
+	var layers []Layer
+	for _, name := range j.Packed {
+		file := root.Files[path.Clean(name.Str())]
+		if file == nil && !j.PackedMayBeMissing {
+			return render.Fail(render.Broken, name.Spot(), "the chart has no file "+rule.Show(name.Node))
+		}
+		if file != nil {
+			layers = append(layers, FileLayer(file))
+		}
+	}
+	j.Layers = append(layers, j.Layers...)
+	return nil
 }
 
 // values gives what the parameter sets, with the way back to its line.

@@ -61,7 +61,7 @@ func (r *Rendering) weighNothing(failure *render.Failure, f *execute.Failure, st
 
 // eraserOf finds a null above a path that stands for a map of the chart's, as after a lost indent.
 func (r *Rendering) eraserOf(path []string) render.Value {
-	defaults := r.Chart().Files["values.yaml"]
+	defaults := r.Defaults(r.Chart())
 	for root, isGiven := range r.Sources() {
 		for depth := 1; isGiven && defaults != nil && root.Doc != nil && depth < len(path); depth++ {
 			null := root.Field(path[:depth]...)

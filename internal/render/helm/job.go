@@ -20,13 +20,26 @@ type Job struct {
 	// Path is the chart's folder or archive, unless it is Remote.
 	Path   string
 	Remote *Remote
+	// Home is set where the path is in somebody else's repository.
+	Home *render.Checkout
+	// ReplacesDefaults is set where the first layers take the place of the chart's values.yaml.
+	ReplacesDefaults bool
+	// Packed has the names of a remote chart's own files of values, which go before the layers.
+	Packed             []render.Value
+	PackedMayBeMissing bool
 	// Layers are later the stronger. Set is stronger still, and then come the Parameters.
 	Layers             []Layer
 	Set                []string
 	Parameters         []Parameter
 	Release, Namespace string
-	// APIVersions are added to the session's.
+	// APIVersions are added to the session's, unless they are all that the chart is told. KubeVersion, if set, is what it is told.
 	APIVersions []string
+	HasAllAPIs  bool
+	KubeVersion string
+	// VersionMetadata, if set, is what follows the "+" in the chart's version.
+	VersionMetadata string
+	// BuildsTopOnly is set where a dependency's own dependencies are not built.
+	BuildsTopOnly bool
 	// Basis is that of the target.
 	Basis render.Basis
 	// Cluster is what the real render learns from one, and ours cannot.
@@ -54,6 +67,8 @@ type Rendering struct {
 	// parts has an entry for each of the output's documents that a template gave.
 	parts   []part
 	failure *render.Failure
+	// missing is nil unless a dependency is not here.
+	missing *missing
 
 	recorded bool
 	spans    map[int][]span
@@ -73,13 +88,16 @@ type part struct {
 func (j Job) Render(s *render.Session) (*render.Output, error) {
 	b, err := j.load(s)
 	if err != nil && j.Remote != nil {
-		return render.FailHarmlessly(render.CauseOfDownload(err), j.Remote.At, err.Error()).Output(), nil
+		return j.withoutChart(render.FailHarmlessly(render.CauseOfDownload(err), j.Remote.At, err.Error())), nil
 	} else if err != nil {
-		return unloadable(s.Files, j.Path, err)
+		return j.unloadable(s.Files, err)
 	}
 	release, version := b.versionFor(s)
-	if version == "" {
+	if version = cmp.Or(j.KubeVersion, version); version == "" {
 		return b.refusalOf(s).Output(), nil
+	}
+	if failure := j.addPacked(b.root); failure != nil {
+		return failure.Output(), nil
 	}
 	r := &Rendering{Job: j, session: s, bundle: b, request: j.requestAt(version, s.APIVersions(release))}
 	r.request.ChartID = b.id
@@ -89,9 +107,10 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 	} else if err != nil {
 		return nil, err
 	}
-
+	output := &render.Output{Tracer: r, Stages: []render.Tracer{r}, Slips: r.dropUnbuilt()}
+	r.renderLocalHalf()
 	r.failure = r.explain()
-	output := &render.Output{Tracer: r, Stages: []render.Tracer{r}, Failure: r.failure}
+	output.Failure = r.failure
 	if release != s.Release {
 		output.Release = release
 	}
@@ -100,6 +119,7 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 	}
 	if r.failure == nil {
 		output.Documents, output.Covers, output.Objections = r.split(), r.covers(), len(r.response.SchemaFaults)
+		output.Lack = r.lack()
 	}
 	output.Documents = append(output.Documents, b.definitions()...)
 	return output, nil
@@ -110,6 +130,11 @@ func (j Job) requestAt(kubeVersion string, apiVersions []string) execute.Request
 		Set: slices.Clip(j.Set), Verbatim: map[int]bool{}, SkipsSchemas: j.SkipsSchemas,
 		Release: cmp.Or(j.Release, inventedName), Namespace: cmp.Or(j.Namespace, "default"),
 		KubeVersion: kubeVersion, APIVersions: slices.Concat(apiVersions, j.APIVersions),
+		WithoutDefaults: j.ReplacesDefaults, VersionMetadata: j.VersionMetadata,
+	}
+	if j.HasAllAPIs {
+		// Helm adds those that are built in.
+		request.APIVersions = slices.Concat(slices.DeleteFunc(slices.Clone(apiVersions), isKindOrCustom), j.APIVersions)
 	}
 	for _, layer := range j.Layers {
 		request.Values = append(request.Values, layer.Text)
@@ -119,6 +144,12 @@ func (j Job) requestAt(kubeVersion string, apiVersions []string) execute.Request
 		request.Set = append(request.Set, parameter.assignment())
 	}
 	return request
+}
+
+func isKindOrCustom(apiVersion string) bool {
+	group, rest, _ := strings.Cut(apiVersion, "/")
+	isCustom := strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
+	return isCustom || strings.ToLower(rest) != rest
 }
 
 func (r *Rendering) call(request execute.Request) (execute.Response, error) {
@@ -185,7 +216,8 @@ func (r *Rendering) split() (documents []render.Rendered) {
 				continue
 			}
 			r.parts = append(r.parts, part{i, len(output.Text) - len(rest) - len(text), text})
-			documents = append(documents, render.Rendered{Text: text, From: r.bundle.files[output.File], SchemaOnly: isOldHook(text)})
+			from := r.bundle.files[output.File]
+			documents = append(documents, render.Rendered{Text: text, From: from, SchemaOnly: isOldHook(text), IsGuess: r.isGuess(output.File)})
 		}
 	}
 	return documents
@@ -204,6 +236,14 @@ func isOldHook(text string) bool {
 // Chart is the root chart.
 func (r *Rendering) Chart() *Chart { return r.bundle.root }
 
+// Defaults gives the values.yaml of one of the charts, or nil where that has no say.
+func (r *Rendering) Defaults(c *Chart) *render.File {
+	if c == r.Chart() && r.ReplacesDefaults {
+		return nil
+	}
+	return c.Files["values.yaml"]
+}
+
 // Scope is one use of a chart or subchart. Its values lie at Path in those of the root.
 type Scope struct {
 	*Chart
@@ -218,11 +258,11 @@ func (r *Rendering) Scopes() (scopes []Scope) {
 	return scopes
 }
 
-// Texts yields each rendered document with its index.
+// Texts yields each rendered document with its index, but none that is a guess.
 func (r *Rendering) Texts() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for i, p := range r.parts {
-			if !yield(i, p.text) {
+			if !r.isGuess(r.response.Outputs[p.output].File) && !yield(i, p.text) {
 				return
 			}
 		}

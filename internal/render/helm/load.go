@@ -36,6 +36,8 @@ type loader struct {
 	size, count int
 	// open has the folders on the way to the current one.
 	open []string
+	// buildsTopOnly is as in Job.
+	buildsTopOnly bool
 }
 
 func (l *loader) load(path string) (*Chart, error) {
@@ -164,6 +166,9 @@ func (l *loader) assemble(dir string, files map[string]*render.File) (*Chart, er
 			return nil, err
 		}
 	}
+	if c.isUnbuilt = l.buildsTopOnly && len(l.open) > 1; c.isUnbuilt {
+		return c, nil
+	}
 	l.addRemote(c)
 	return c, l.addLocal(c, dir)
 }
@@ -192,6 +197,20 @@ func (l *loader) addSubchart(c *Chart, path string, files map[string]*render.Fil
 	}
 	c.Subcharts = append(c.Subcharts, sub)
 	return nil
+}
+
+// moveInto makes a chart that of somebody else's repository.
+func (c *Chart) moveInto(home *render.Checkout) {
+	for _, chart := range c.Tree() {
+		for name, file := range chart.Files {
+			chart.Files[name] = home.Adopt(file)
+		}
+		for _, failure := range chart.lacks {
+			if failure != nil {
+				failure.Origin = render.Origin{At: home.At}
+			}
+		}
+	}
 }
 
 // anchorAt makes a chart somebody else's, for which a line of ours stands.

@@ -11,6 +11,9 @@ import (
 type Remote struct {
 	// Name is "" where the repository is the chart's own OCI address. Version may be a range, a digest or "".
 	Repository, Name, Version string
+	// Filter and NeedsThreeParts are as in render.Versions.
+	Filter          string
+	NeedsThreeParts bool
 	// At is the line that stands for the chart.
 	At render.Spot
 }
@@ -23,7 +26,7 @@ func (l *loader) download(r *Remote) (*Chart, error) {
 	if l.session == nil || l.session.Remote == nil {
 		return nil, fmt.Errorf("the chart %s is remote%s", r, render.NeedsOnline)
 	}
-	packed, err := l.session.Remote.Chart(l.session.Context, r.Repository, r.Name, r.Version)
+	packed, err := l.session.Remote.Chart(l.session.Context, r.Repository, r.Name, render.Versions{Range: r.Version, Filter: r.Filter, NeedsThreeParts: r.NeedsThreeParts})
 	if err != nil {
 		return nil, err
 	}

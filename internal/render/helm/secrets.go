@@ -62,13 +62,13 @@ type secretCollector struct {
 	seen  map[*Value]bool
 }
 
-// account names the files of which all is known. A render that has failed leaves the values out.
+// account names the files of which all is known. A render that has failed, or lacks a chart, leaves the values out.
 func (c *secretCollector) account() {
 	for _, chart := range c.Chart().Tree() {
 		c.found.Accounted = append(c.found.Accounted, chart.Files[ChartFile].Path)
 	}
 	for root := range c.Sources() {
-		if c.HasFailed() {
+		if c.HasFailed() || c.missing != nil {
 			c.found.AddUnknown(root)
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
@@ -22,7 +23,7 @@ type Install struct {
 
 // Target plans it. Its output's Tracer is a *Rendering, unless that has a failure.
 func (i Install) Target(files *render.Files, label string) *render.Target {
-	t := &render.Target{Label: label, Basis: i.Basis, Deployer: render.Deployer{Tool: render.Helm, Namespace: i.Namespace}}
+	t := &render.Target{Label: label, Basis: i.Basis, Deployer: deployer.Deployer{Tool: deployer.Helm, Method: deployer.Release, Namespace: i.Namespace}}
 	t.ID = render.ID{Kind: "release", Namespace: i.Namespace, Name: i.Release}
 	if i.Release == "" {
 		t.ID.Kind, t.ID.Name = "chart", i.Path
@@ -44,7 +45,7 @@ func (i Install) render(s *render.Session, charts []string) (*render.Output, err
 	for _, path := range i.ValueFiles {
 		file, err := s.Files.Read(path)
 		if errors.Is(err, disk.ErrOutside) {
-			return unloadable(s.Files, i.Path, err)
+			return i.unloadable(s.Files, err)
 		} else if err != nil {
 			return nil, err
 		}

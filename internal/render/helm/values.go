@@ -144,7 +144,7 @@ func (r *Rendering) Values() *Value {
 	}
 	scopes := r.Scopes()
 	for _, scope := range slices.Backward(scopes) {
-		if file := scope.Files["values.yaml"]; file != nil {
+		if file := r.Defaults(scope.Chart); file != nil {
 			lay(FileLayer(file).Documents(), false, scope.Path)
 		}
 	}
@@ -173,7 +173,7 @@ func (r *Rendering) Sources() iter.Seq2[render.Value, bool] {
 	return func(yield func(render.Value, bool) bool) {
 		var own []Layer
 		for _, scope := range r.Scopes() {
-			if file := scope.Files["values.yaml"]; file != nil {
+			if file := r.Defaults(scope.Chart); file != nil {
 				own = append(own, FileLayer(file))
 			}
 		}

@@ -131,7 +131,7 @@ func (b *Build) refine(failure *render.Failure, s step, cause string) {
 	failure.At = s.Spot()
 	documents := b.documentsOf(s.layer, s.Value)
 	for _, chart := range s.layer.charts {
-		if chart.entry.Node == s.Node {
+		if chart.step.Node == s.Node {
 			documents = chart.documents()
 		}
 	}
@@ -148,7 +148,7 @@ func (b *Build) refine(failure *render.Failure, s step, cause string) {
 			return
 		}
 	}
-	if fault := cmp.Or(syntaxFault(documents), duplicateFault(documents)); fault != nil {
+	if fault := cmp.Or(render.SyntaxFault(documents), duplicateFault(documents)); fault != nil {
 		moveTo(fault.At)
 		failure.Message = fault.Message
 		return
@@ -181,15 +181,6 @@ func (c *inflated) documents() (documents []*render.Document) {
 		documents = append(documents, c.output.Object(index).Doc)
 	}
 	return documents
-}
-
-func syntaxFault(documents []*render.Document) *render.Failure {
-	for _, doc := range documents {
-		if doc.Err != nil {
-			return render.FailHarmlessly(render.Broken, doc.Spot(doc.Err.Offset, doc.Err.Offset), doc.Err.Cause)
-		}
-	}
-	return nil
 }
 
 func duplicateFault(documents []*render.Document) *render.Failure {

@@ -20,6 +20,10 @@ import (
 type Job struct {
 	// Dir is the folder of the kustomization, and Root that of its repository, or "".
 	Dir, Root string
+	// Home is set where that repository is somebody else's.
+	Home *render.Checkout
+	// Withholds, if set, says why the deployer does not get a path as it is here, or gives "".
+	Withholds func(path string) (cause render.Cause, why string)
 	// At is the line that asks for the build.
 	At render.Spot
 	// Settings are laid over those of the kustomization. With IgnoresFile, they are all there is.
@@ -27,6 +31,8 @@ type Job struct {
 	IgnoresFile bool
 	// Manifests, if set, is a chart's output that the build starts from.
 	Manifests *render.Output
+	// Passes, if set, is true of those of its objects that go past the build.
+	Passes func(render.Value) bool
 	// LoadsAnywhere lets a kustomization name files outside its folder, as Flux does.
 	LoadsAnywhere bool
 	// ForSubstitution is as in execute.Request.
@@ -43,6 +49,10 @@ type Build struct {
 	heads            []render.Head
 	// hollows has the texts that kustomize gets in the place of some files, and schemas what those lack.
 	hollows, schemas map[string]string
+	// passed has, by their index in the output, the objects that went past the build.
+	passed map[int]render.Value
+	// unapplied has the patch files of which a part is for objects that are not here.
+	unapplied map[string]bool
 	// parsed has the documents of the entries that were traced through.
 	parsed map[*syntax.Node][]*render.Document
 }
@@ -51,9 +61,9 @@ type Build struct {
 func (j Job) Render(s *render.Session) (*render.Output, error) {
 	w, root := j.walk(s.Files, s)
 	if j.Manifests != nil {
-		root.charts = append(root.charts, &inflated{output: j.Manifests})
+		root.charts = append(root.charts, &inflated{output: j.Manifests, passes: j.Passes})
 	}
-	b := &Build{walker: w, root: root, parsed: map[*syntax.Node][]*render.Document{}}
+	b := &Build{walker: w, root: root, passed: map[int]render.Value{}, unapplied: map[string]bool{}, parsed: map[*syntax.Node][]*render.Document{}}
 	b.output = &render.Output{Tracer: b, Stages: []render.Tracer{b}}
 	for _, l := range w.layers {
 		if l.file != nil {
@@ -75,10 +85,15 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 		return nil, err
 	}
 	if response.Error != "" {
-		b.output.Failure = b.explain(response.Error)
+		b.output.Failure = b.excuse(b.explain(response.Error))
+		return b.output, nil
+	}
+	if b.lack != nil && response.Objects == nil {
+		b.output.Failure = b.lack
 		return b.output, nil
 	}
 	b.take(response.Objects)
+	b.noteLack()
 	return b.output, nil
 }
 
@@ -100,18 +115,26 @@ func (b *Build) prepare() error {
 			return err
 		}
 		for _, chart := range l.charts {
-			if chart.output.Failure != nil {
-				b.keep(chart.output.Failure)
-			}
-			b.output.Stages = append(b.output.Stages, chart.output.Stages...)
-			b.output.Objections += chart.output.Objections
-			b.output.Release = cmp.Or(b.output.Release, chart.output.Release)
+			b.takeChart(l, chart)
 		}
 	}
 	if b.failure == nil {
 		b.sources, b.hollows = b.accumulate(b.root, nil), b.hollowOut()
+		b.omitUnmatched(b.root, false)
 	}
 	return nil
+}
+
+func (b *Build) takeChart(l *layer, chart *inflated) {
+	from, to := chart.output, b.output
+	if from.Failure != nil {
+		b.doWithout(l, chart.step, from.Failure)
+	}
+	if from.Lack != nil {
+		l.lacksObjects, to.Lack = true, to.Lack.And(from.Lack)
+	}
+	to.Stages, to.Slips = append(to.Stages, from.Stages...), append(to.Slips, from.Slips...)
+	to.Objections, to.Release = to.Objections+from.Objections, cmp.Or(to.Release, from.Release)
 }
 
 // readAll reads the files that an entry names, so that one which cannot be read fails there.
@@ -144,7 +167,7 @@ func (b *Build) rewrite(l *layer, without map[*syntax.Node]bool, files map[strin
 	settings := maps.Clone(l.Settings)
 	delete(settings, "helmcharts")
 	for number, chart := range l.charts {
-		if without[chart.entry.Node] {
+		if without[chart.step.Node] {
 			continue
 		}
 		var texts []string
@@ -159,7 +182,7 @@ func (b *Build) rewrite(l *layer, without map[*syntax.Node]bool, files map[strin
 		delete(files, filepath.Join(l.dir, name))
 	}
 	files[filepath.Join(l.dir, FileNames[0])] = settings.text(func(entry render.Value) string {
-		if without[entry.Node] {
+		if without[entry.Node] || b.omitted[entry.Node] {
 			return ""
 		}
 		text := entry.JSON()
@@ -183,22 +206,26 @@ func (b *Build) take(objects []execute.Object) {
 		text := b.fill(respelled(object))
 		origin := b.sourceOf(head, text, byName, byKind)
 		b.heads, b.origins = append(b.heads, head), append(b.origins, origin)
-		b.output.Documents = append(b.output.Documents, render.Rendered{Text: text, From: origin.file, Reads: b.readsOf(origin)})
+		b.output.Documents = append(b.output.Documents, render.Rendered{Text: text, From: origin.file, IsGuess: origin.isGuess, Reads: b.readsOf(origin)})
 	}
 	b.respellPatched()
 	b.output.Covers = slices.AppendSeq(b.output.Covers, maps.Keys(b.reads))
 	for _, l := range b.layers {
 		for _, chart := range l.charts {
 			b.output.Covers = append(b.output.Covers, chart.output.Covers...)
-			b.addDefinitions(chart.output)
+			b.addPassed(chart)
 		}
 	}
 }
 
-// addDefinitions passes on the CRDs that a chart has only as schemas.
-func (b *Build) addDefinitions(chart *render.Output) {
-	for _, document := range chart.Documents {
-		if document.SchemaOnly {
+// addPassed adds the CRDs that a chart has only as schemas, and the objects that go past the build.
+func (b *Build) addPassed(chart *inflated) {
+	for index, document := range chart.output.Documents {
+		isPassed := !document.SchemaOnly && chart.passes != nil && chart.passes(chart.output.Object(index))
+		if isPassed {
+			b.passed[len(b.output.Documents)] = chart.output.Object(index)
+		}
+		if isPassed || document.SchemaOnly {
 			b.output.Documents = append(b.output.Documents, document)
 		}
 	}

@@ -3,10 +3,14 @@
 package kustomize
 
 import (
+	"cmp"
+	"encoding/json"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -42,7 +46,9 @@ func (s Settings) Add(key string, value render.Value) {
 
 // AddItem gives a list one more item.
 func (s Settings) AddItem(key string, item render.Value) {
-	s.Add(key, render.Derived("["+item.JSON()+"]", item.Doc.File, func(render.Clue) render.Origin { return item.Origin() }))
+	s.Add(key, render.Derived("["+item.JSON()+"]", item.Doc.File, func(f render.Clue) render.Origin {
+		return item.TraceBelow(1, f)
+	}))
 }
 
 // with lays other settings over these, as `kustomize edit` would.
@@ -51,7 +57,34 @@ func (s Settings) with(others Settings) Settings {
 	for key, parts := range others {
 		joined[key] = slices.Concat(s[key], parts)
 	}
+	if images := others.items("images"); images != nil {
+		joined.drop("images", func(own render.Value) bool {
+			isNamesake := func(image render.Value) bool { return field(image, "name").Str() == field(own, "name").Str() }
+			return !slices.Contains(images, own) && slices.ContainsFunc(images, isNamesake)
+		})
+	}
 	return joined
+}
+
+// drop takes some items out of a list.
+func (s Settings) drop(key string, isDropped func(render.Value) bool) {
+	items := s.items(key)
+	if !slices.ContainsFunc(items, isDropped) {
+		return
+	}
+	delete(s, key)
+	for _, item := range slices.DeleteFunc(items, isDropped) {
+		s.AddItem(key, item)
+	}
+}
+
+// Own gives the entries or items of a field in a folder's kustomization.
+func Own(files *render.Files, dir, key string) []render.Value {
+	file, err := files.Read(cmp.Or(FileIn(files, dir), filepath.Join(dir, FileNames[0])))
+	if err != nil {
+		return nil
+	}
+	return settingsOf(file.Root()).items(key)
 }
 
 // scalar gives a field of which only the last part counts.
@@ -105,7 +138,12 @@ func (s Settings) text(spell func(render.Value) string) string {
 	for key := range s {
 		var texts []string
 		last := s.scalar(key)
-		for _, item := range s.items(key) {
+		items := s.items(key)
+		for i, item := range items {
+			isNamesake := func(later render.Value) bool { return later.Name() == item.Name() }
+			if last.Kind == syntax.Map && slices.ContainsFunc(items[i+1:], isNamesake) {
+				continue
+			}
 			text := spell(item)
 			if text != "" && last.Kind == syntax.Map {
 				text = syntax.Quote(item.Name()) + ":" + text
@@ -138,4 +176,13 @@ func IsKustomization(file *render.File) bool {
 	apiVersion := field(file.Root(), "apiVersion").Str()
 	isObject := strings.Contains(apiVersion, "fluxcd.io") || len(file.Heads()) > 1
 	return !isObject && !file.IsTemplate()
+}
+
+// Image is an entry of images.
+type Image = types.Image
+
+// AddImage gives the images one more entry, all of which comes from one place.
+func (s Settings) AddImage(image Image, at render.Spot) {
+	text, _ := json.Marshal([]Image{image}) // it is all strings
+	s.Add("images", render.Literal(string(text), at))
 }

@@ -22,6 +22,10 @@ func (w *walker) locate(l *layer, entry render.Value, name string) string {
 		w.fail(render.Unavailable, entry.Spot(), "%s leads out of the repository", rule.Show(entry.Node))
 		return ""
 	}
+	if failure := w.withheld(l, entry, path); failure != nil {
+		w.keep(failure)
+		return ""
+	}
 	if !w.files.Exists(path) {
 		w.missing(entry, path, "does not exist")
 		return ""
@@ -29,10 +33,22 @@ func (w *walker) locate(l *layer, entry render.Value, name string) string {
 	return w.throughLinks(l, path)
 }
 
+// withheld gives nil for a path that the deployer gets as it is here. While targets are planned, all count as read.
+func (w *walker) withheld(l *layer, entry render.Value, path string) *render.Failure {
+	if w.job.Withholds == nil || w.session == nil || l.home != w.job.Home {
+		return nil
+	}
+	cause, why := w.job.Withholds(path)
+	if why == "" {
+		return nil
+	}
+	return render.Fail(cause, entry.Spot(), rule.Show(entry.Node)+" "+why)
+}
+
 // reaches reports whether a path stays in the repository that names it.
 func (w *walker) reaches(l *layer, path string) bool {
 	if l.home != nil {
-		return w.files.Reaches(l.home.dir, path)
+		return w.files.Reaches(l.home.Dir, path)
 	}
 	return w.files.Reaches(w.job.Dir, path)
 }

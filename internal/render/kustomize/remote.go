@@ -15,16 +15,6 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// checkout is somebody else's repository, for which a line of ours stands.
-type checkout struct {
-	dir, name string
-	at        render.Spot
-}
-
-func (c *checkout) nameOf(file string) string {
-	return c.name + filepath.ToSlash(strings.TrimPrefix(file, c.dir))
-}
-
 func isURL(name string) bool {
 	name = strings.ToLower(name)
 	return strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://")
@@ -78,17 +68,17 @@ func (w *walker) remote(l *layer, entry render.Value) (r resource, found bool) {
 		l.paths[entry.Node] = r.path
 		return r, r.path != ""
 	}
-	if !w.mayDownload(entry) {
+	if !w.mayDownload(l, entry) {
 		return r, false
 	}
 	git := parseGit(entry.Text)
 	dir, err := w.session.Remote.Checkout(w.session.Context, git.repository, git.ref)
 	if err != nil {
-		w.keep(render.FailHarmlessly(render.CauseOfDownload(err), entry.Spot(), err.Error()))
+		w.doWithout(l, entry, render.FailHarmlessly(render.CauseOfDownload(err), entry.Spot(), err.Error()))
 		return r, false
 	}
 	w.files.Admit(dir)
-	home := &checkout{dir: dir, name: render.Public(git.repository), at: entry.Spot()}
+	home := &render.Checkout{Dir: dir, Name: render.Public(git.repository), At: entry.Spot()}
 	base := &layer{dir: filepath.Join(dir, git.folder), home: home}
 	if !disk.IsBelow(dir, base.dir) {
 		w.fail(render.Broken, entry.Spot(), "the path leads out of its repository")
@@ -99,23 +89,23 @@ func (w *walker) remote(l *layer, entry render.Value) (r resource, found bool) {
 	return resource{entry: entry, base: base}, base != nil
 }
 
-func (w *walker) mayDownload(entry render.Value) bool {
+func (w *walker) mayDownload(l *layer, entry render.Value) bool {
 	w.hasRemote = true
 	if w.session != nil && w.session.Remote == nil {
 		why := syntax.Clip(render.Public(entry.Text), 200) + " is remote" + render.NeedsOnline
-		w.keep(render.FailHarmlessly(render.Unavailable, entry.Spot(), why))
+		w.doWithout(l, entry, render.FailHarmlessly(render.Unavailable, entry.Spot(), why))
 	}
 	return w.session != nil && w.session.Remote != nil
 }
 
 // download gives the path under which the build finds a remote file, or "".
 func (w *walker) download(l *layer, entry render.Value) string {
-	if !w.mayDownload(entry) {
+	if !w.mayDownload(l, entry) {
 		return ""
 	}
 	file, err := w.session.Remote.File(w.session.Context, entry.Text)
 	if err != nil {
-		w.keep(render.FailHarmlessly(render.CauseOfDownload(err), entry.Spot(), err.Error()))
+		w.doWithout(l, entry, render.FailHarmlessly(render.CauseOfDownload(err), entry.Spot(), err.Error()))
 		return ""
 	}
 	path := filepath.Join(l.dir, fmt.Sprintf("<download %d>", len(w.reads)))

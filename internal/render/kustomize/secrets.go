@@ -106,7 +106,7 @@ func (b *Build) addChanges(found *render.Secrets, l *layer) {
 		}
 		if copied := b.copied(l, replacement); copied.Node != nil {
 			found.Add(copied)
-		} else if b.output.Failure != nil {
+		} else if b.output.Failure != nil || b.output.Lack != nil {
 			b.addAllUnknown(found)
 		}
 	}
@@ -142,7 +142,7 @@ func (b *Build) mayChangeSecret(p patch) bool {
 }
 
 func (b *Build) maySelectSecret(selector render.Value) bool {
-	if kind := field(selector, "kind").Str(); kind != "" || b.sources == nil {
+	if kind := field(selector, "kind").Str(); kind != "" || b.sources == nil || b.output.Lack != nil {
 		return matches(kind, []string{"Secret"})
 	}
 	return slices.ContainsFunc(b.sources, func(s *source) bool { return s.Kind == "Secret" && subject{source: s}.isSelectedBy(selector) })

@@ -23,6 +23,8 @@ type source struct {
 	// names has each that it gets on that way.
 	names     []string
 	fromChart bool
+	// isGuess is as in render.Rendered.
+	isGuess bool
 }
 
 // accumulate follows kustomize's accumulateTarget. A component goes on from what its user has gathered.
@@ -44,13 +46,20 @@ func (b *Build) accumulate(l *layer, sources []*source) []*source {
 	for _, chart := range l.charts {
 		for _, index := range chart.objects() {
 			object := chart.output.Object(index)
-			add(&source{Head: render.HeadOf(object.Node), file: object.Doc.File, object: func() render.Value { return object }, fromChart: true})
+			add(&source{
+				Head: render.HeadOf(object.Node), file: object.Doc.File, object: func() render.Value { return object },
+				fromChart: true, isGuess: chart.output.Documents[index].IsGuess,
+			})
 		}
 	}
 	for _, g := range l.allGenerators() {
 		i := slices.IndexFunc(sources, func(s *source) bool { return s.Kind == g.kind && slices.Contains(s.names, g.name()) })
 		if i >= 0 && g.changesAnother() {
 			sources[i].generators = append(sources[i].generators, g)
+			continue
+		}
+		if g.changesAnother() && (b.lack != nil || b.output.Lack != nil) {
+			b.omit(l, g.Value) // what it changes is not here
 			continue
 		}
 		add(&source{Head: render.Head{APIVersion: "v1", Kind: g.kind, Name: g.name()}, file: g.Doc.File, generators: []generator{g}})

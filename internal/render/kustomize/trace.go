@@ -123,7 +123,12 @@ func (t *trail) addReplacement(path, copied render.Value, depth int) {
 }
 
 // Trace finds the source that has set a value last.
-func (b *Build) Trace(f render.Clue) render.Origin { return b.traceUpTo(nil, f) }
+func (b *Build) Trace(f render.Clue) render.Origin {
+	if object, isPassed := b.passed[f.Index]; isPassed {
+		return object.TraceTwin(f)
+	}
+	return b.traceUpTo(nil, f)
+}
 
 // traceUpTo leaves out the replacements of one layer and all after them, so that no trace runs in a circle.
 func (b *Build) traceUpTo(last *layer, f render.Clue) render.Origin {

@@ -52,7 +52,7 @@ type Selector struct {
 
 // Selectors lists those of a build that has all its objects.
 func (b *Build) Selectors() (selectors []Selector) {
-	if b.output.Failure != nil || b.hasEmptyResource() {
+	if b.output.Failure != nil || b.output.Lack != nil || b.hasEmptyResource() {
 		return nil
 	}
 	for _, l := range b.layers {

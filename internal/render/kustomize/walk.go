@@ -21,8 +21,8 @@ type layer struct {
 	dir string
 	// file is nil where the kustomization is made up.
 	file *render.File
-	// home is set on what was downloaded.
-	home *checkout
+	// home is set on what is somebody else's.
+	home *render.Checkout
 
 	resources  []resource
 	components []*layer
@@ -35,6 +35,8 @@ type layer struct {
 	reads []string
 	// isEdited is set where kustomize has to be given another text than the file's.
 	isEdited bool
+	// lacksObjects is set where one of its own resources or charts is not here.
+	lacksObjects bool
 }
 
 // resource is an entry that leads to a file or to another kustomization.
@@ -63,6 +65,9 @@ type walker struct {
 	charts    []string
 	hasRemote bool
 	failure   *render.Failure
+	// lack tells of the first part that the build does without, and omitted has the entries that kustomize does not get.
+	lack    *render.Failure
+	omitted map[*syntax.Node]bool
 	// outside has the entries that name a file outside their kustomization's folder, and beyond those outside the repository.
 	outside, beyond []render.Value
 }
@@ -70,9 +75,9 @@ type walker struct {
 func (j *Job) walk(files *render.Files, session *render.Session) (*walker, *layer) {
 	w := &walker{
 		job: j, files: files, session: session,
-		reads: map[string]*render.File{}, links: map[string]string{}, renamed: map[*syntax.Node]string{},
+		reads: map[string]*render.File{}, links: map[string]string{}, renamed: map[*syntax.Node]string{}, omitted: map[*syntax.Node]bool{},
 	}
-	root := &layer{Settings: Settings{}, dir: j.Dir}
+	root := &layer{Settings: Settings{}, dir: j.Dir, home: j.Home}
 	if !j.IgnoresFile {
 		w.load(root)
 	}
@@ -109,7 +114,7 @@ func (w *walker) load(l *layer) {
 			w.keep(render.FailHarmlessly(render.Broken, l.file.Line(1), "kustomize refuses a folder that has "+name+" too"))
 		}
 	}
-	if fault := syntaxFault(l.file.Documents()[:min(1, len(l.file.Documents()))]); fault != nil {
+	if fault := render.SyntaxFault(l.file.Documents()[:min(1, len(l.file.Documents()))]); fault != nil {
 		w.keep(fault)
 	}
 }
@@ -120,8 +125,8 @@ func (w *walker) note(l *layer, path string) {
 		return
 	}
 	w.reads[path] = nil
-	if l.home != nil && w.read(path, l.home.at) != nil {
-		w.reads[path] = w.reads[path].Anchored(l.home.nameOf(path), l.home.at)
+	if l.home != nil && w.read(path, l.home.At) != nil {
+		w.reads[path] = l.home.Adopt(w.reads[path])
 	}
 }
 
@@ -158,8 +163,12 @@ func (w *walker) visit(l *layer) {
 		}
 	}
 	w.findCharts(l)
-	l.generators = w.configurations(l, l.items("generators"))
-	l.transformers = w.configurations(l, l.items("transformers", "validators"))
+	for _, entry := range l.items("generators") {
+		l.generators = append(l.generators, w.takeCharts(l, entry, w.configurations(l, entry))...)
+	}
+	for _, entry := range l.items("transformers", "validators") {
+		l.transformers = append(l.transformers, w.configurations(l, entry)...)
+	}
 	for _, entry := range l.fileEntries() {
 		if path := w.locate(l, entry, fileName(entry)); path != "" {
 			w.addFile(l, entry, path)
@@ -213,19 +222,15 @@ func (w *walker) addFile(l *layer, entry render.Value, path string) {
 	}
 }
 
-// configurations reads the entries of generators, transformers or validators. Only kustomize's built-in ones may run.
-func (w *walker) configurations(l *layer, entries []render.Value) (configs []render.Value) {
-	for _, entry := range entries {
-		var found []render.Value
-		if isInline(entry) {
-			found = render.ObjectsOf(entry.Embedded())
-		} else if r, exists := w.resource(l, entry); exists {
-			found = w.objectsOf(l, r)
-		}
-		for _, config := range found {
-			w.refusePlugin(config, entry)
-		}
-		configs = append(configs, found...)
+// configurations reads an entry of generators, transformers or validators. Only kustomize's built-in ones may run.
+func (w *walker) configurations(l *layer, entry render.Value) (configs []render.Value) {
+	if isInline(entry) {
+		configs = render.ObjectsOf(entry.Embedded())
+	} else if r, exists := w.resource(l, entry); exists {
+		configs = w.objectsOf(l, r)
+	}
+	for _, config := range configs {
+		w.refusePlugin(config, entry)
 	}
 	return configs
 }
@@ -235,8 +240,8 @@ func (w *walker) refusePlugin(config, entry render.Value) {
 	head := render.HeadOf(config.Node)
 	isPlugin := strings.Contains(head.APIVersion, "/") || config.At("metadata", "annotations").Len() > 0
 	switch {
-	case head.Kind != "HelmChartInflationGenerator" && (head.APIVersion == "builtin" || head.APIVersion == ""):
-	case isPlugin || head.APIVersion == "builtin":
+	case head.APIVersion == "builtin" || head.APIVersion == "":
+	case isPlugin:
 		why := "it needs the plugin or function " + rule.Shorten(head.Kind) + ", and those are never run"
 		w.keep(render.FailHarmlessly(render.Unavailable, entry.Spot(), why))
 	default:

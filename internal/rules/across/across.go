@@ -9,10 +9,11 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-var duplicate = &rule.Rule{
+// Duplicate is also the rule for two targets that write one object.
+var Duplicate = &rule.Rule{
 	Name:    "duplicate-object",
 	Summary: "One object is there twice",
-	Problem: "Two objects of one target have the same kind, namespace and name. In a folder of plain files this is said only of exactly two that differ, " +
+	Problem: "Two objects of one target, or of two that are deployed to one cluster, have the same kind, namespace and name. In a folder of plain files this is said only of exactly two that differ, " +
 		"since equal copies do no harm there, and more are mostly alternatives. Hooks are exempt.",
 	Server: "Keeps the one that is applied last, and refuses a second create.",
 	Aside:  true,
@@ -25,12 +26,12 @@ var duplicate = &rule.Rule{
 }
 
 // Rules lists what only an index can report.
-func Rules() []*rule.Rule { return []*rule.Rule{duplicate} }
+func Rules() []*rule.Rule { return []*rule.Rule{Duplicate} }
 
 // Pass judges the objects of one of the index's sources.
 func (x *Index) Pass(source *Source) rule.Pass {
 	run := func(s *rule.Subject) { x.judge(s, source) }
-	return rule.Pass{Stage: rule.Consumer, Rules: []*rule.Rule{rule.DeadName, duplicate}, Run: run}
+	return rule.Pass{Stage: rule.Consumer, Rules: []*rule.Rule{rule.DeadName, Duplicate}, Run: run}
 }
 
 func (x *Index) judge(s *rule.Subject, source *Source) {
@@ -41,7 +42,7 @@ func (x *Index) judge(s *rule.Subject, source *Source) {
 		if first.source == source {
 			where = "further up"
 		}
-		s.Warnf(duplicate, name, "the %s %s is there twice; the first is %s", rule.Reveal(s.Node.Get("kind"), s.Kind), rule.Show(name), where)
+		s.Warnf(Duplicate, name, "the %s %s is there twice; the first is %s", rule.Reveal(s.Node.Get("kind"), s.Kind), rule.Show(name), where)
 	}
 	visitNeeds(s.Node, s.APIVersion, s.Kind, func(at, owner *syntax.Node, n need) {
 		switch {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -42,7 +42,7 @@ type Object struct {
 // Reduce turns a parsed object into its hashes.
 func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string) Object {
 	metadata := root.Get("metadata")
-	o := Object{APIVersion: hashOf(apiVersion), Text: hashOf(doc.Source(root)), IsHook: rule.IsHook(root)}
+	o := Object{APIVersion: hashOf(apiVersion), Text: hashOf(doc.Source(root)), IsHook: deployer.Deployer{}.IsHook(root)}
 	if name := metadata.Get("name").Str(); name != "" {
 		group, _ := schema.SplitAPIVersion(apiVersion)
 		o.Address = hashOf(group, kind, name)

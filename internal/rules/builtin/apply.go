@@ -3,15 +3,16 @@ package builtin
 import (
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
-// ApplySize is a rule that does not apply to what Helm, Flux or Argo CD deploys.
+// ApplySize is a rule for what is applied on the client's side.
 var ApplySize = &rule.Rule{
 	Name:    "apply-size",
 	Summary: "An object is too large for `kubectl apply`",
 	Problem: "That keeps a copy of the object in an annotation, and annotations may have 256 KiB. Use `kubectl apply --server-side`. " +
-		"What a chart, Flux or Argo CD deploys gets no such finding.",
+		"For Argo CD that is the sync option `ServerSideApply=true`, and an automated sync without it is an error. What Helm or Flux deploys gets no such finding.",
 	Server: "Takes a create, and refuses a client-side apply.",
 	Aside:  true,
 	Example: rule.Example{
@@ -41,12 +42,19 @@ func objectSize(root field) {
 	}
 	json, _ := n.AppendJSON(make([]byte, 0, n.End-n.Start)) // what JSON lacks is reported elsewhere
 	root.invalidIf(len(json) > maxRequest, "is larger than the 3 MiB that the server takes in one request")
-	options := root.at("metadata", "annotations", "argocd.argoproj.io/sync-options").text()
-	isAppliedOtherwise := strings.Contains(options, "ServerSideApply=true") || strings.Contains(options, "Replace=true")
-	if len(json) > maxAnnotations && len(json) <= maxRequest && !isAppliedOtherwise {
-		root.at("metadata", "name").warnIf(true, ApplySize, "is too large for the annotation of `kubectl apply`; it needs --server-side")
+	d, name := root.subject.Deployer, root.at("metadata", "name")
+	switch {
+	case len(json) <= maxAnnotations || len(json) > maxRequest || !d.KeepsCopy(n):
+	case d.Tool != deployer.ArgoCD:
+		name.warn(ApplySize, "is too large for the annotation of `kubectl apply`; it needs --server-side")
+	case d.IsManual:
+		name.warn(ApplySize, tooLargeForSync)
+	default:
+		name.fail(ApplySize, tooLargeForSync)
 	}
 }
+
+const tooLargeForSync = "is too large for the annotation that Argo CD's apply keeps; it needs the sync option ServerSideApply=true"
 
 // appliesByKey warns of two items with the same key, which a create takes. With "", an item is its own key.
 func (f field) appliesByKey(key string) field {
@@ -56,9 +64,18 @@ func (f field) appliesByKey(key string) field {
 			item = item.get(key)
 		}
 		isNew := seen.add(item.text())
-		item.warnIf(item.text() != "" && !isNew, rule.DuplicateItem, twice)
+		item.repeatedIf(item.text() != "" && !isNew)
 	}
 	return f
 }
 
-const twice = "is there twice, which server-side apply refuses, and so Helm 4 and Flux do"
+// repeatedIf is for the key of an item, which server-side apply takes only once.
+func (f field) repeatedIf(isRepeated bool) {
+	switch {
+	case !isRepeated || f.subject == nil:
+	case f.subject.Deployer.AppliesOnServer(f.subject.Node):
+		f.fail(rule.DuplicateItem, "is there twice, which its deployer's server-side apply refuses")
+	default:
+		f.warn(rule.DuplicateItem, "is there twice, which server-side apply refuses, and so Helm 4 and Flux do")
+	}
+}

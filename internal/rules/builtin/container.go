@@ -128,7 +128,7 @@ func containerPorts(ports field, scope *podScope) {
 		host := port.get("hostPort").port()
 		identity := number.text() + "/" + port.get("protocol").textOr("TCP")
 		isRepeated := !numbers.add(identity)
-		number.warnIf(isRepeated, rule.DuplicateItem, twice)
+		number.repeatedIf(isRepeated)
 		if !host.isSet() && scope.hostNetwork {
 			host = number.when(port.subject.Kind == "Pod" || !port.atLeast(28))
 		}

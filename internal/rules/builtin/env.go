@@ -46,7 +46,7 @@ func repeatedEnv(env field) {
 		switch {
 		case name.text() == "" || isNew:
 		case strings.Contains(item.get("value").text(), "$("+name.text()+")"):
-			name.warn(rule.DuplicateItem, twice)
+			name.repeatedIf(true)
 		default:
 			name.warn(rule.DuplicateItem, "is there twice: this one wins, and a later apply or upgrade may fail or lose both")
 		}

@@ -44,7 +44,7 @@ func (j *judge) unreadKeys() {
 // defaultsAt gives the maps that the charts' own values have at a path.
 func (j *judge) defaultsAt(path []string) (found []*syntax.Node) {
 	for _, scope := range j.Scopes() {
-		file := scope.Files["values.yaml"]
+		file := j.Defaults(scope.Chart)
 		if file == nil || len(path) < len(scope.Path) || !slices.Equal(path[:len(scope.Path)], scope.Path) {
 			continue
 		}
@@ -71,7 +71,7 @@ func (j *judge) findUnread(given render.Value, path []string) {
 		case j.isAbsentDependency(own), !entry.IsSet(), holdsAnchor(entry.Node):
 		case j.defaultsAt(own) != nil || j.isScope(own) || j.usage().find(own).isRead():
 			j.findUnread(entry, own)
-		default:
+		case !j.MayBeReadUnseen(own):
 			j.unreadKey(entry, path, defaults)
 		}
 	}

@@ -3,8 +3,6 @@
 package update
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -17,7 +15,7 @@ var Immutable = &rule.Rule{
 	Name:    "immutable",
 	Summary: "An update changes what cannot change",
 	Problem: "This needs the earlier object, from `--since` or `--cluster`. Take the change back, give the object a new name, or delete it before you deploy. " +
-		"Hooks, and objects that Flux or Argo CD are told to replace, are exempt.",
+		"Hooks, and objects that their deployer is told to replace, are exempt.",
 	Server: "Takes a create, and refuses the update with 422.",
 	Aside:  true,
 	Example: rule.Example{
@@ -59,7 +57,7 @@ type Change struct {
 
 // ChangeOf gives nil unless the subject will be an update.
 func ChangeOf(s *rule.Subject) *Change {
-	if s.History == nil || isNeverUpdated(s.Node) {
+	if s.History == nil || !s.Deployer.Updates(s.Node) {
 		return nil
 	}
 	earlier := s.History(s)
@@ -83,18 +81,4 @@ func hasOwner(metadata *syntax.Node) bool {
 		}
 	}
 	return metadata.At("annotations", "meta.helm.sh/release-name") != nil
-}
-
-// isNeverUpdated reports whether the tool that deploys an object is told to make it anew, or to leave it.
-func isNeverUpdated(object *syntax.Node) bool {
-	says := func(key string, words ...string) bool {
-		metadata := object.Get("metadata")
-		value := strings.ToLower(cmp.Or(metadata.At("annotations", key), metadata.At("labels", key)).Str())
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(value, word) })
-	}
-	return rule.IsHook(object) ||
-		says("argocd.argoproj.io/sync-options", "replace=true", "force=true") ||
-		says("kustomize.toolkit.fluxcd.io/force", "enabled") ||
-		says("kustomize.toolkit.fluxcd.io/ssa", "ifnotpresent", "ignore") ||
-		says("kustomize.toolkit.fluxcd.io/reconcile", "disabled")
 }

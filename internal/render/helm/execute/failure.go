@@ -23,6 +23,9 @@ func failureOf(err error, templates map[string]FileID) *Failure {
 	if failure.IsDeliberate {
 		places = places[:min(len(places), 1)]
 	}
+	if places != nil {
+		failure.Root = templates[text[places[0][2]:places[0][3]]]
+	}
 	// The last template that is named is the innermost.
 	for _, at := range slices.Backward(places) {
 		if id := templates[text[at[2]:at[3]]]; id != 0 {

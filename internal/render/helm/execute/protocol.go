@@ -21,6 +21,11 @@ type Request struct {
 	// SkipsSchemas is as Helm's --skip-schema-validation.
 	SkipsSchemas bool
 	Record       bool
+	// Without has the templates that are left out, and WithoutDefaults leaves out the root's own values.
+	Without         map[FileID]bool
+	WithoutDefaults bool
+	// VersionMetadata, if set, is what follows the "+" in the root's version.
+	VersionMetadata string
 }
 
 // Chart is the files of a chart, but those of its subcharts.
@@ -155,6 +160,8 @@ type Failure struct {
 	// File is 0 where Helm names none. Layer is the index of the values that it cannot read.
 	File  FileID
 	Layer int
+	// Root is the template that was being rendered, which may have included that file.
+	Root FileID
 	// Line counts from 1. Pointer leads into a schema.
 	Line    int
 	Pointer []string

@@ -55,14 +55,12 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 		return failure
 	}
 	c := copyChart(r.chart)
+	r.alter(c, request)
 	if err := chartutil.ProcessDependencies(c, values); err != nil {
 		return &Failure{Step: Merging, Message: err.Error()}
 	}
 	templates := map[string]FileID{}
 	r.survey(c, nil, response, templates)
-	if response.Missing != nil {
-		return nil
-	}
 	top, err := renderValues(c, values, request)
 	if err != nil {
 		return &Failure{Step: Merging, Message: err.Error()}
@@ -151,6 +149,21 @@ func copyChart(c *chart.Chart) *chart.Chart {
 		copied.AddDependency(copyChart(sub))
 	}
 	return copied
+}
+
+// alter makes of a copy the chart that a request asks for.
+func (r *Renderer) alter(root *chart.Chart, request Request) {
+	if request.WithoutDefaults {
+		root.Values = map[string]any{}
+	}
+	if request.VersionMetadata != "" {
+		version, _, _ := strings.Cut(strings.TrimPrefix(root.Metadata.Version, "v"), "+")
+		root.Metadata.Version = version + "+" + request.VersionMetadata
+	}
+	for charts := []*chart.Chart{root}; request.Without != nil && len(charts) > 0; charts = append(charts[1:], charts[0].Dependencies()...) {
+		isLeftOut := func(template *common.File) bool { return request.Without[r.ids[template]] }
+		charts[0].Templates = slices.DeleteFunc(slices.Clone(charts[0].Templates), isLeftOut)
+	}
 }
 
 func mergeValues(request Request) (map[string]any, *Failure) {

@@ -1,0 +1,55 @@
+// Package deployer says how each tool takes an object to its cluster. Rules ask it, and read no tool's annotations themselves.
+package deployer
+
+// Tool is a program that deploys.
+type Tool uint8
+
+// Kubectl also stands for all that nothing is known to deploy.
+const (
+	Kubectl Tool = iota
+	Helm
+	Flux
+	ArgoCD
+	Helmfile
+	Terraform
+)
+
+// Method is how objects are sent.
+type Method uint8
+
+const (
+	// ClientSide keeps a copy of each object in an annotation, as `kubectl apply` does.
+	ClientSide Method = iota
+	ServerSide
+	// Release is through Helm, which has hooks, and keeps its copy elsewhere.
+	Release
+)
+
+// Deployer is a tool with what it is told.
+type Deployer struct {
+	Tool   Tool
+	Method Method
+	// Namespace is that of the objects that name none, or "".
+	Namespace string
+	// Destination is "" for the cluster that the tool runs in.
+	Destination string
+	// Replaces is set where an object is made anew if it cannot be changed.
+	Replaces bool
+	// AddsValues is set where it gives a chart more than one of its own values files.
+	AddsValues bool
+	// IsManual is set where a person starts each sync, and may then choose another method.
+	IsManual bool
+	// SkipsTests is set where Helm's test hooks are never applied.
+	SkipsTests bool
+	// NeedsNamespaces is set where an object without one is refused, and RefusesSOPS where an encrypted Secret is.
+	NeedsNamespaces, RefusesSOPS bool
+}
+
+// Manner leaves out what has no say in the verdict on an object, so that targets can share that.
+func (d Deployer) Manner() Deployer {
+	d.Namespace, d.Destination, d.AddsValues = "", "", false
+	return d
+}
+
+// mayBe reports whether a tool's annotations count. What is only tried by hand may be deployed by any.
+func (d Deployer) mayBe(tool Tool) bool { return d.Tool == tool || d.Tool == Kubectl || d.Tool == Helm }

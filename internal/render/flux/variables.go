@@ -1,0 +1,102 @@
+package flux
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/envsubst"
+
+	"github.com/kubetrue/kubetrue/internal/lazy"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+type variable struct {
+	// Value is where it is set.
+	render.Value
+	text                 string
+	isReadable, isSecret bool
+}
+
+type variables struct {
+	known map[string]variable
+	// isOpen is set where any other name may have a value too.
+	isOpen bool
+}
+
+// variablesOf takes the objects in their order, and then those that are written in place.
+func variablesOf(postBuild render.Value, holders []holder, objects []render.Value) *variables {
+	v := &variables{known: map[string]variable{}}
+	for _, h := range holders {
+		object := h.in(objects)
+		if object.Node == nil {
+			v.forget()
+		}
+		v.isOpen = v.isOpen || object.Node == nil || h.mayDiffer
+		for _, field := range []string{"data", "stringData"} {
+			for item := range object.Field(field).Items() {
+				value, text, isReadable := entry(object, item.Name())
+				v.set(variable{value, text, isReadable, object.Get("kind").Str() == "Secret"})
+			}
+		}
+	}
+	for value := range postBuild.Field("substitute").Items() {
+		v.set(variable{Value: value, text: value.Str(), isReadable: true})
+	}
+	return v
+}
+
+func (v *variables) set(value variable) {
+	value.text = strings.ReplaceAll(value.text, "\n", "")
+	value.isReadable = value.isReadable && !strings.Contains(value.text, "${")
+	v.known[value.Name()] = value
+}
+
+// forget is for an object that cannot be read, and that may replace any value so far.
+func (v *variables) forget() {
+	for name, value := range v.known {
+		value.isReadable = false
+		v.known[name] = value
+	}
+}
+
+var variableName = lazy.Regexp(`^[_A-Za-z][_A-Za-z0-9]*$`)
+
+// misnamed gives nil unless there is a name that fails the build, whether it is used or not.
+func (v *variables) misnamed() *render.Failure {
+	for _, name := range slices.Sorted(maps.Keys(v.known)) {
+		if !variableName().MatchString(name) && !strings.Contains(name, "${") {
+			return render.FailHarmlessly(render.Broken, v.known[name].KeyValue().Spot(), "Flux fails on this name of a variable, which may have only letters, digits and _")
+		}
+	}
+	return nil
+}
+
+// expand leaves a variable in the text if its value cannot be known. It gives the names of all.
+func (v *variables) expand(text string) (expanded string, names []string, hasUnknowns bool, err error) {
+	expanded, err = envsubst.Eval(text, func(name string) (string, bool) {
+		names = append(names, name)
+		if value := v.known[name]; value.isReadable || v.isUnset(name) {
+			return value.text, true
+		}
+		hasUnknowns = true
+		return "${" + name + "}", true
+	})
+	return expanded, names, hasUnknowns, err
+}
+
+func (v *variables) isUnset(name string) bool { return !v.isOpen && v.known[name].Node == nil }
+
+// unsetIn gives the names in a text that nothing sets, and that have no default there.
+func (v *variables) unsetIn(text string) (unset []string) {
+	_, names, _, _ := v.expand(text) // those before an error will do
+	for _, name := range names {
+		if !v.isUnset(name) || slices.Contains(unset, name) {
+			continue
+		}
+		if _, err := envsubst.Eval(text, func(other string) (string, bool) { return "", other != name }); err != nil {
+			unset = append(unset, name)
+		}
+	}
+	return unset
+}

@@ -1,0 +1,157 @@
+package helm
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// This file renders what a chart has of its own, where a dependency is not here.
+
+// maxAttempts bounds the search for the templates that fail for want of it.
+const maxAttempts = 8
+
+// missing is the dependencies that are switched on, and are not here.
+type missing struct {
+	// failure tells of the first.
+	failure *render.Failure
+	// paths has where their values lie. With importsValues, they may give a default to any other.
+	paths         [][]string
+	importsValues bool
+	// callers has the templates that include one which is not here, and readers those that take a default from there.
+	callers, readers map[execute.FileID]bool
+	// leavesNothing is set where all hangs on them.
+	leavesNothing bool
+}
+
+// hidesAll gives nil unless there is nothing to check. The receiver may be nil.
+func (m *missing) hidesAll() *render.Failure {
+	if m == nil || !m.leavesNothing {
+		return nil
+	}
+	return m.failure
+}
+
+// renderLocalHalf leaves out the templates that fail for want of a dependency.
+func (r *Rendering) renderLocalHalf() {
+	if len(r.response.Missing) == 0 || r.brokenDependency() != nil {
+		return
+	}
+	r.missing = r.findMissing()
+	r.findHanging()
+	for attempt := 0; attempt < maxAttempts && r.failsForWant(); attempt++ {
+		r.missing.callers[r.response.Failure.Root] = true
+		r.request.Without = maps.Clone(r.missing.callers)
+		r.response = r.callAgain(r.request)
+	}
+	r.response.SchemaFaults = slices.DeleteFunc(r.response.SchemaFaults, func(f execute.SchemaFault) bool { return r.isUnknown(f.Path) })
+	r.missing.leavesNothing = r.failsForWant() || r.response.Failure == nil && r.response.Outputs == nil
+}
+
+func (r *Rendering) findMissing() *missing {
+	m := &missing{callers: map[execute.FileID]bool{}, readers: map[execute.FileID]bool{}}
+	for _, absent := range r.response.Missing {
+		owner := r.bundle.charts[absent.Chart]
+		declared := owner.Dependency(absent.Name)
+		unbuilt := lackOf(declared, render.Unavailable, "is not there; run `helm dependency build`")
+		m.failure = cmp.Or(m.failure, new(*cmp.Or(owner.lacks[declared.Get("name").Str()], unbuilt)))
+		m.importsValues = m.importsValues || declared.Get("import-values").Len() > 0
+		for _, scope := range r.Scopes() {
+			m.addPaths(scope, owner, declared.Get("name").Str())
+		}
+	}
+	return m
+}
+
+// addPaths takes each alias of a dependency.
+func (m *missing) addPaths(scope Scope, owner *Chart, name string) {
+	for declared := range owner.Dependencies() {
+		if scope.Chart == owner && declared.Get("name").Str() == name {
+			m.paths = append(m.paths, append(slices.Clip(scope.Path), cmp.Or(declared.Get("alias").Str(), name)))
+		}
+	}
+}
+
+func (r *Rendering) findHanging() {
+	for _, u := range r.allUses() {
+		template := cmp.Or(u.Root, u.Site).File
+		switch {
+		case u.How == flow.Called && u.steps[0] != flow.Any && len(r.Flow().Defines(u.steps[0])) == 0 && !strings.Contains(u.steps[0], "/"):
+			r.missing.callers[template] = true
+		case u.How >= flow.Called:
+		case u.steps[0] == "Subcharts", u.steps[0] == "Values" && r.isUnknown(u.steps[1:]):
+			r.missing.readers[template] = true
+		}
+	}
+}
+
+// isUnknown reports whether a missing chart's defaults may give a value, or add to it.
+func (r *Rendering) isUnknown(path []string) bool {
+	value := r.Values().Find(path)
+	if value != nil && value.IsSet() && value.Kind != syntax.Map {
+		return false
+	}
+	return r.missing.importsValues || r.missing.sharesValue(path)
+}
+
+// sharesValue reports whether a path leads into the values of a missing chart, or lies above those.
+func (m *missing) sharesValue(path []string) bool {
+	return slices.ContainsFunc(m.paths, func(own []string) bool {
+		length := min(len(own), len(path))
+		return slices.EqualFunc(own[:length], path[:length], func(a, b string) bool { return a == b || b == flow.Any })
+	})
+}
+
+func (r *Rendering) failsForWant() bool {
+	f := r.response.Failure
+	if f == nil || f.Step != execute.Executing {
+		return false
+	}
+	return r.missing.callers[f.Root] || r.missing.readers[f.Root] || unknownTemplate().MatchString(f.Message)
+}
+
+func (r *Rendering) isGuess(template execute.FileID) bool {
+	return r.missing != nil && r.missing.readers[template]
+}
+
+// MayBeReadUnseen reports whether a chart that is not here may read a value. A library's templates may read any.
+func (r *Rendering) MayBeReadUnseen(path []string) bool {
+	m := r.missing
+	return m != nil && (len(m.callers) > 0 || m.sharesValue(path) || slices.Contains(path, "global"))
+}
+
+// lack gives nil where all is here.
+func (r *Rendering) lack() *render.Lack {
+	if r.missing == nil {
+		return nil
+	}
+	return &render.Lack{Why: r.missing.failure.Message, Reaches: func(at render.Spot) bool {
+		isTemplate := strings.Contains(filepath.ToSlash(at.File.Path), "/templates/")
+		if len(r.missing.callers) > 0 {
+			return !isTemplate || strings.HasPrefix(filepath.Base(at.File.Path), "_")
+		}
+		return slices.ContainsFunc(r.valuesForMissing(), at.Meets)
+	}}
+}
+
+// valuesForMissing gives all that is written for the charts that are not here.
+func (r *Rendering) valuesForMissing() (spots []render.Spot) {
+	for root := range r.Sources() {
+		for _, path := range append(slices.Clip(r.missing.paths), []string{"global"}) {
+			// A subchart's own values start further down.
+			for start := range path {
+				if value := root.Field(path[start:]...); value.Node != nil {
+					spots = append(append(spots, value.KeyValue().Spot()), value.Whole()...)
+				}
+			}
+		}
+	}
+	return spots
+}
