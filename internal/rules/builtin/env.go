@@ -45,7 +45,7 @@ func repeatedEnv(env field) {
 		isNew := seen.add(name.text())
 		switch {
 		case name.text() == "" || isNew:
-		case strings.Contains(item.get("value").text(), "$("+name.text()+")"):
+		case strings.Contains(item.get("value").text(), "$("+name.text()+")"), env.subject.Deployer.AppliesOnServer(env.subject.Node):
 			name.repeatedIf(true)
 		default:
 			name.warn(rule.DuplicateItem, "is there twice: this one wins, and a later apply or upgrade may fail or lose both")

@@ -50,4 +50,17 @@ func needsDecryption(s *rule.Subject) {
 
 // refuseNulls goes through a custom resource. A create drops the nulls that its schema does not allow, and server-side apply does not.
 func refuseNulls(s *rule.Subject, n *syntax.Node, t *schema.Type) {
+	for child := range n.Children() {
+		own := t.Elem
+		if field := t.Field(child.Name()); field != nil && t.Kind == schema.Object {
+			own = field.Type
+		}
+		switch isDropped := n == s.Node && child.Name() == "status"; {
+		case own == nil || own.Custom == nil || isDropped:
+		case child.Kind != syntax.Null:
+			refuseNulls(s, child, own)
+		case n.Kind == syntax.Map && own.Kind != schema.Any && !own.Custom.Nullable && own.Custom.Default == nil:
+			s.Errorf(misdeployed, child, "%s has no value, which its deployer's server-side apply refuses", rule.Label(child)).Remove(rule.Unsafe)
+		}
+	}
 }
