@@ -12,13 +12,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/kubetrue/kubetrue/internal/cache"
-	"github.com/kubetrue/kubetrue/internal/disk"
-	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/settings"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
@@ -41,31 +37,12 @@ func TestPlans(t *testing.T) {
 			t.Chdir(dir)
 			for _, part := range strings.Split(string(archive.Comment), "\n$ ")[1:] {
 				paths, want, _ := strings.Cut(part, "\n")
-				if got := describe(planOf(t, strings.Fields(paths))); got != strings.TrimSpace(want) {
+				if got := describe(tools.Plan(t, strings.Fields(paths)...)); got != strings.TrimSpace(want) {
 					t.Errorf("$ %s\n%s", paths, got)
 				}
 			}
 		})
 	}
-}
-
-func planOf(t *testing.T, paths []string) *plan.Plan {
-	snapshot := disk.WorkingTree()
-	s, err := settings.New(snapshot, settings.Options{Cache: cache.Off}, nil, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	v, err := inventory.Take(snapshot, s, inventory.Request{Paths: paths})
-	if err != nil {
-		t.Fatal(err)
-	}
-	v.Complete(nil)
-	v.SurveyRest()
-	p, err := plan.Make(plan.Request{Inventory: v, Outputs: tools.Session(t, nil).Outputs}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
 }
 
 var bases = map[render.Basis]string{render.Declared: "declared", render.Conventional: "conventional", render.Spare: "spare"}

@@ -75,7 +75,7 @@ func (b builder) job(files *render.Files, object render.Value) kustomize.Job {
 	for _, key := range []string{"namePrefix", "nameSuffix", "patches"} {
 		job.Settings.Add(key, spec.Field(key))
 	}
-	addImages(job.Settings, spec.Field("images"), kustomize.Own(files, dir, "images"))
+	b.addImages(job.Settings, spec.Field("images"), kustomize.Own(files, dir, "images"))
 	for component := range spec.Field("components").Items() {
 		if !spec.Get("ignoreMissingComponents").True() || files.Exists(filepath.Join(dir, component.Str())) {
 			job.Settings.AddItem("components", component)
@@ -84,11 +84,11 @@ func (b builder) job(files *render.Files, object render.Value) kustomize.Job {
 	return job
 }
 
-// addImages keeps what the kustomization's entry of the same name says, and Flux's does not.
-func addImages(settings kustomize.Settings, images render.Value, own []render.Value) {
+// addImages keeps what the kustomization's entry of the same name says, and Flux's does not. Before 2.9 that is lost.
+func (b builder) addImages(settings kustomize.Settings, images render.Value, own []render.Value) {
 	for image := range images.Items() {
 		i := slices.IndexFunc(own, func(entry render.Value) bool { return entry.Get("name").Str() == image.Get("name").Str() })
-		if i < 0 {
+		if i < 0 || b.Installed(deployer.Flux).IsFrom(2, 9) == deployer.No {
 			settings.AddItem("images", image)
 			continue
 		}

@@ -62,7 +62,11 @@ func (v *variables) slipsIn(object render.Value, failsOnUnset func() deployer.An
 		if !strings.Contains(n.Text, "${") {
 			continue
 		}
+		isProse := n.Name() == "description" && object.Get("kind").Str() == "CustomResourceDefinition"
 		for _, name := range v.unsetIn(n.Text) {
+			if isProse && failsOnUnset() != deployer.Yes {
+				continue
+			}
 			answer, remedy := failsOnUnset(), `write "$${" where it is not meant for Flux`
 			if meant := schema.Nearest(name, slices.Collect(maps.Keys(v.known))); meant != "" {
 				remedy = "did you mean " + meant + "?"
