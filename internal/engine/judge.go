@@ -109,6 +109,7 @@ func (w *worker) runPasses(doc *syntax.Document, room int) error {
 		own := withoutTemplateText(s, resolve(v.Faults[first:]))
 		own = slices.DeleteFunc(own, func(f rule.Fault) bool { return slices.Contains(w.in.SkippedRules, f.Rule.Name) })
 		nameLender(own, s.Resource)
+		w.weighEditions(own, s)
 		for j := range own {
 			own[j].Object = int32(i)
 		}

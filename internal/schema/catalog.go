@@ -12,7 +12,7 @@ import (
 )
 
 // Catalog holds the schemas of custom resources. It is safe for concurrent use, and its zero value is empty and ready.
-// It takes a kind from the first of these that has it: the CRDs that were added, Finds, Parent and Fallback.
+// It takes a kind from the first of these that has it: the CRDs that were added, Finds, Parent, Fallback, and the bundle.
 type Catalog struct {
 	// Finds gives the text of a CRD, or "".
 	Finds  func(GroupKind) (string, error)
@@ -83,8 +83,11 @@ func (c *Catalog) Find(r Release, apiVersion, kind string) (Custom, error) {
 	l := c.lookup(TypeName{apiVersion, kind})
 	return l.byRelease.Get(r, func() (Custom, error) {
 		source, err := l.source()
-		if source == "" || err != nil {
+		if err != nil {
 			return Custom{}, err
+		}
+		if source == "" {
+			return Custom{Resource: r.bundled(TypeName{apiVersion, kind})}, nil
 		}
 		top, name := c, TypeName{strings.Clone(apiVersion), strings.Clone(kind)}
 		for top.Parent != nil {
@@ -98,7 +101,7 @@ func (c *Catalog) Find(r Release, apiVersion, kind string) (Custom, error) {
 	})
 }
 
-// Source gives the text that Find goes by, or "".
+// Source gives the text that Find goes by. It is "" where that goes by the bundle, or finds nothing.
 func (c *Catalog) Source(name TypeName) (string, error) { return c.lookup(name).source() }
 
 // Asked lists what was looked for, in no order.

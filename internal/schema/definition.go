@@ -84,11 +84,17 @@ func (r Release) Compile(source, group, version, kind string) (Custom, error) {
 	}
 	if root != nil {
 		resource.Type, found.Resource = c.root(root), resource
-		if text := doc.Source(root); strings.Contains(text, `"x-kubernetes-validations"`) {
-			resource.CEL = text
-		}
+		resource.CEL = withCEL(doc.Source(root))
 	}
 	return found, nil
+}
+
+// withCEL gives "" for a schema that has no rules.
+func withCEL(json string) string {
+	if !strings.Contains(json, `"x-kubernetes-validations"`) {
+		return ""
+	}
+	return json
 }
 
 // fromCRD fills in what a CRD says besides the schema, and returns that if the version is served.

@@ -84,8 +84,15 @@ type Resource struct {
 	CEL string
 	// Lender is set on a borrowed schema, and says where that comes from.
 	Lender string
-	Type   *Type
+	// Edition is set on a bundled schema, and names the last release that has it, such as "Flux 2.9".
+	Edition string
+	Type    *Type
+
+	older func() *Resource
 }
+
+// MayBeOutdated reports whether the cluster may have another version of the schema.
+func (r *Resource) MayBeOutdated() bool { return r != nil && (r.Lender != "" || r.Edition != "") }
 
 // APIVersion gives "apps/v1", or "v1" in the core group.
 func (r *Resource) APIVersion() string {

@@ -35,7 +35,7 @@ func Judge[T any](u *Setup, e engine.Engine, subject cache.Key, work func(engine
 			source, _ := catalog.Source(name) // the work has failed on that
 			v.Schemas[name] = s.KeyOfText(source)
 			// What is borrowed from the web may change at any time.
-			v.IsLasting = v.IsLasting && (source != "" || e.Borrow == nil)
+			v.IsLasting = v.IsLasting && (source != "" || e.Borrow == nil || schema.IsBundled(name))
 		}
 		return v, err
 	}

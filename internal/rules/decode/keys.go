@@ -130,8 +130,8 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	}
 	w.LeaveUnread(entry)
 	f := w.strange(unknownField, entry.Key, "unknown field %s", shown)
-	// A borrowed schema may be older than the field.
-	if meant == nil && w.Resource != nil && w.Resource.Lender != "" {
+	// The schema may be older than the field.
+	if meant == nil && w.Resource.MayBeOutdated() {
 		f.Severity = rule.Warning
 	}
 	switch home := homeOf(name, t); {
@@ -153,14 +153,17 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	return nil
 }
 
-// doubtMove marks a move as unsafe where the key may as well be misspelt, or newer than a borrowed schema.
+// doubtMove marks a move as unsafe where the key may as well be misspelt, or newer than the schema.
 func (w *walker) doubtMove(f *rule.Fault, similar *schema.Field) {
 	entry := f.Node.Parent
 	mayBeMisspelt := similar != nil && hasShapeOf(entry, similar.Type) && entry.Parent.Get(similar.Name) == nil
-	if f.Fix != nil && (mayBeMisspelt || w.Resource.Lender != "") {
+	if f.Fix != nil && (mayBeMisspelt || w.Resource.MayBeOutdated()) {
 		f.Fix.Safety = rule.Unsafe
 	}
 }
+
+// IsUnknownKey reports whether a fault is at a key that the schema lacks.
+func IsUnknownKey(f *rule.Fault) bool { return f.Rule == unknownField || f.Rule == fieldName }
 
 // IsMisspelling reports whether a fault is at a key that stands for a field, which is then not missing.
 func IsMisspelling(f *rule.Fault) bool {

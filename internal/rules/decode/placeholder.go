@@ -46,6 +46,9 @@ func BlamePlaceholder(f *rule.Fault) {
 	}
 }
 
+// IsPlaceholder reports whether a fault was blamed on one.
+func IsPlaceholder(f *rule.Fault) bool { return f.Rule == placeholder }
+
 func isPlaceholder(n *syntax.Node) bool {
 	isShortLine := n.Kind == syntax.String && len(n.Text) < 1024 && !strings.Contains(strings.TrimSpace(n.Text), "\n")
 	return isShortLine && !hasResidue(n.Text) && HoldsPlaceholder(n.Text)
