@@ -4,7 +4,6 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/schema"
-	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // weighEditions is for the faults by a bundled schema. The cluster's release is unknown,
@@ -13,34 +12,21 @@ func (w *worker) weighEditions(faults []rule.Fault, s *rule.Subject) {
 	if len(faults) == 0 || s.Resource == nil || s.Resource.Edition == "" {
 		return
 	}
-	refusals := map[*schema.Resource]refusals{}
-	dissenter := func(f *rule.Fault) *schema.Resource {
-		for older := s.Resource.Older(); older != nil; older = older.Older() {
-			if refusals[older] == nil {
-				refusals[older] = w.refusalsBy(older, *s)
-			}
-			if !refusals[older].cover(f) {
-				return older
-			}
-		}
-		return nil
-	}
-
+	r := retrial{worker: w, subject: *s, opinions: map[*schema.Resource]opinion{}}
 	for i := range faults {
 		f := &faults[i]
-		switch {
-		case !followsFromSchema(f, s):
+		isOfAnyKind := r.opinionOf(nil)[spotOf(f)] == f.Severity
+		if f.Stage == rule.Consumer || isOfAnyKind {
 			continue
-		case decode.IsPlaceholder(f):
-			// Flux fills these in, and the Kustomization that says so may be out of sight.
-			f.Severity = rule.Warning
+		}
+		// Flux fills these in, and the Kustomization that says so may be out of sight.
+		if decode.IsPlaceholder(f) {
+			doubt(f)
 		}
 		origin := "by the built-in schema of " + s.Resource.Edition
-		if f.Severity == rule.Error {
-			if older := dissenter(f); older != nil {
-				origin += "; that of " + older.Edition + " differs"
-				doubt(f)
-			}
+		if older := r.dissenter(f); older != nil {
+			origin += "; that of " + older.Edition + " differs"
+			doubt(f)
 		}
 		f.Message += " (" + origin + ")"
 	}
@@ -53,47 +39,65 @@ func doubt(f *rule.Fault) {
 	}
 }
 
-// followsFromSchema leaves out what holds for every kind, and what another tool objects to.
-func followsFromSchema(f *rule.Fault, s *rule.Subject) bool {
-	n := f.Node
-	if n.IsKey() {
-		n = n.Parent
-	}
-	for n != nil && n.Parent != s.Node {
-		n = n.Parent
-	}
-	return f.Stage <= rule.Logic && n.Name() != "metadata"
+// retrial judges one object by other schemas, each once.
+type retrial struct {
+	worker   *worker
+	subject  rule.Subject
+	opinions map[*schema.Resource]opinion
 }
 
-// refusals has what one edition refuses in an object.
-type refusals map[spot]bool
+// opinion has the gravest fault that one schema finds at each spot.
+type opinion map[spot]rule.Severity
 
-func (w *worker) refusalsBy(edition *schema.Resource, s rule.Subject) refusals {
-	s.Resource = edition
-	log := rule.Log{Room: w.room}
-	for _, pass := range w.Passes {
-		if pass.Stage == rule.Decode || pass.Stage > rule.Decode && pass.Stage <= rule.Logic && s.Form == rule.Object {
+// dissenter gives the newest edition that does not share an error, or nil.
+func (r *retrial) dissenter(f *rule.Fault) *schema.Resource {
+	if f.Severity != rule.Error {
+		return nil
+	}
+	older := r.subject.Resource.Older()
+	for older != nil && r.opinionOf(older).refuses(f) {
+		older = older.Older()
+	}
+	return older
+}
+
+// opinionOf takes nil for no schema at all.
+func (r *retrial) opinionOf(resource *schema.Resource) opinion {
+	if known := r.opinions[resource]; known != nil {
+		return known
+	}
+	s, log, last := r.subject, rule.Log{Room: r.worker.room}, rule.Decode
+	s.Resource = resource
+	if s.Form == rule.Object {
+		last = rule.Logic
+	}
+	for _, pass := range r.worker.Passes {
+		if pass.Stage >= rule.Decode && pass.Stage <= last {
 			log.Run(pass, &s)
 		}
 	}
-	found := refusals{}
+
+	found := opinion{}
 	for i := range log.Faults {
-		if f := &log.Faults[i]; f.Severity == rule.Error || decode.IsUnknownKey(f) {
-			found[spotOf(f)] = true
+		f := &log.Faults[i]
+		// A cluster that runs this edition refuses the key, near miss or not.
+		if decode.IsUnknownKey(f) {
+			f.Severity = rule.Error
+		}
+		if found[spotOf(f)] != rule.Error {
+			found[spotOf(f)] = f.Severity
 		}
 	}
+	r.opinions[resource] = found
 	return found
 }
 
-// cover also holds within a field that the edition does not have yet.
-func (r refusals) cover(f *rule.Fault) bool {
-	isInUnknownField := func(n *syntax.Node) bool {
-		for ; n != nil; n = n.Parent {
-			if n.Key != nil && r[spot{node: n.Key}] {
-				return true
-			}
+// refuses also holds within a field that the schema does not have yet.
+func (o opinion) refuses(f *rule.Fault) bool {
+	for n := f.Node; n != nil; n = n.Parent {
+		if n.Key != nil && o[spot{node: n.Key}] == rule.Error {
+			return true
 		}
-		return false
 	}
-	return r[spotOf(f)] || isInUnknownField(f.Node)
+	return o[spotOf(f)] == rule.Error
 }

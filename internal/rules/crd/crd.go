@@ -104,6 +104,10 @@ func (v *validator) enum(n *syntax.Node, t *schema.Type) {
 	if t.Custom.Enum == nil || n.Kind == syntax.String && slices.Contains(t.Enum, n.Text) {
 		return
 	}
+	mayBeExtended := v.mayBeExtended(n)
+	if mayBeExtended && isOperatorKind(n) {
+		return
+	}
 	var values []string
 	for value := range t.Custom.Enum.Children() {
 		if n.Kind != syntax.String && syntax.Equal(n, value) {
@@ -111,7 +115,11 @@ func (v *validator) enum(n *syntax.Node, t *schema.Type) {
 		}
 		values = append(values, rule.Show(value))
 	}
-	v.fail(rule.Enum, n, "must be %s", rule.OneOf(values))
+	f := v.fail(rule.Enum, n, "must be %s", rule.OneOf(values))
+	if mayBeExtended && !isNearMiss(n, t) {
+		f.Severity = rule.Warning
+		f.Message += ", unless the cluster's CRD lists more"
+	}
 }
 
 func (v *validator) text(n *syntax.Node, c *schema.Constraints) {

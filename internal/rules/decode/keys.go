@@ -130,8 +130,8 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	}
 	w.LeaveUnread(entry)
 	f := w.strange(unknownField, entry.Key, "unknown field %s", shown)
-	// The schema may be older than the field.
-	if meant == nil && w.Resource.MayBeOutdated() {
+	mayBeNewer := t.Custom != nil && w.Resource.MayBeOutdated()
+	if meant == nil && mayBeNewer {
 		f.Severity = rule.Warning
 	}
 	switch home := homeOf(name, t); {
@@ -139,7 +139,7 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 		f.Message += "; its line is indented with non-breaking spaces"
 	case migrate.OldField(w.Subject, f, t):
 	case w.misplaced(f, entry, t):
-		w.doubtMove(f, meant)
+		doubtMove(f, meant, mayBeNewer)
 	case meant != nil:
 		f.Message += "; did you mean " + meant.Name + "?"
 		if entry.Parent.Get(meant.Name) == nil {
@@ -154,10 +154,10 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 }
 
 // doubtMove marks a move as unsafe where the key may as well be misspelt, or newer than the schema.
-func (w *walker) doubtMove(f *rule.Fault, similar *schema.Field) {
+func doubtMove(f *rule.Fault, similar *schema.Field, mayBeNewer bool) {
 	entry := f.Node.Parent
 	mayBeMisspelt := similar != nil && hasShapeOf(entry, similar.Type) && entry.Parent.Get(similar.Name) == nil
-	if f.Fix != nil && (mayBeMisspelt || w.Resource.MayBeOutdated()) {
+	if f.Fix != nil && (mayBeMisspelt || mayBeNewer) {
 		f.Fix.Safety = rule.Unsafe
 	}
 }
