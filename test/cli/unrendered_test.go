@@ -74,7 +74,7 @@ func (d damager) release(dir string) project {
 	metadata := "metadata:\n  name: app\n  labels: {tier: 1}\n"
 	flux := "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\n" + metadata + "spec:\n  interval: 5m\n  values:\n" + indented(4) +
 		"\n  chart:\n    spec:\n      " + d.pick("chart: app\n      sourceRef: {kind: HelmRepository, name: a}", "chart: "+dir+"/chart\n      sourceRef: {kind: GitRepository, name: a}")
-	argo := "apiVersion: argoproj.io/v1alpha1\nkind: Application\n" + metadata + "spec:\n  source:\n    repoURL: https://example.test/a\n    " +
+	argo := "apiVersion: argoproj.io/v1alpha1\nkind: Application\n" + metadata + "spec:\n  project: default\n  destination: {name: in-cluster}\n  source:\n    repoURL: https://example.test/a\n    " +
 		d.pick("chart: app", "path: "+dir+"/chart") + "\n    helm:\n      " +
 		d.pick("values: |\n"+indented(8), "valuesObject:\n"+indented(8), "parameters:\n      - {name: word, value: CANARY}\n      - {name: strict, value: true}")
 	p := d.chart("chart/")

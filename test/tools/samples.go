@@ -64,7 +64,7 @@ spec:
 	for i := range count {
 		name := map[Layout]string{InFiles: fmt.Sprintf("apps/web%d.yaml", i), InOneFile: "apps/all.yaml", InTerraform: "main.tf"}[layout]
 		form := "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web%d, namespace: shop}\n" +
-			"spec:\n  chart: {spec: {chart: chart, " + source + "}}\n  values:\n    memory: %dMiB\n"
+			"spec:\n  chart: {spec: {chart: chart, " + source + "}}\n  values:\n    memory: %dMiB\n  interval: 1h\n"
 		if layout == InTerraform {
 			form = "resource \"helm_release\" \"web%[1]d\" {\n  name   = \"web%[1]d\"\n  chart  = \"./chart\"\n  values = [yamlencode({ memory = \"%[2]dMiB\" })]\n}\n"
 		}
@@ -75,7 +75,7 @@ spec:
 	}
 	if layout != InTerraform {
 		Write(t, dir, "cluster/apps.yaml", "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps, namespace: flux-system}\n"+
-			"spec: {path: ./apps, "+source+"}\n")
+			"spec: {interval: 1h, prune: true, path: ./apps, "+source+"}\n")
 	}
 	Commit(t, dir)
 	return dir
