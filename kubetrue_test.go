@@ -57,6 +57,14 @@ func TestAnInputsCRDsHoldForItAlone(t *testing.T) {
 	group.Wait()
 }
 
+func TestFluxHasASchemaWithoutItsCRDs(t *testing.T) {
+	text := rule.Manifest("source.toolkit.fluxcd.io/v1", "HelmRepository", "spec:", "  url: https://example.com", `  suspend: "true"`)
+	result := fix(t, newChecker(t, kubetrue.Options{}), text)
+	if !strings.Contains(string(result.Output), "suspend: true") {
+		t.Errorf("got %s", result.Output)
+	}
+}
+
 func TestLibraryNeedsNeitherClientGoNorCEL(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", ".", "./transport").Output()
 	if err != nil {

@@ -162,12 +162,14 @@ func onlyIf(condition bool, text string) string {
 
 // served gives, in order and each once, what a function picks of every kind. That may be "", for nothing.
 func (c *Cursor) served(pick func(apiVersion, kind string) string) (picked []string) {
+	names := schema.BundledKinds()
 	for _, name := range c.schemas.Served() {
-		apiVersion, kind := path.Split(name)
-		if kind == "" || !unicode.IsUpper(rune(kind[0])) {
-			continue
+		if apiVersion, kind := path.Split(name); kind != "" && unicode.IsUpper(rune(kind[0])) {
+			names = append(names, schema.TypeName{APIVersion: strings.TrimSuffix(apiVersion, "/"), Kind: kind})
 		}
-		if text := pick(strings.TrimSuffix(apiVersion, "/"), kind); text != "" {
+	}
+	for _, name := range names {
+		if text := pick(name.APIVersion, name.Kind); text != "" {
 			picked = append(picked, text)
 		}
 	}

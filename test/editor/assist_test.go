@@ -34,6 +34,8 @@ func TestCompletion(t *testing.T) {
 		{"a.yaml", "kind: Ingress\napiVersion: ‸\n", "networking.k8s.io/v1", "extensions/v1beta1"},
 		{"a.yaml", "apiVersion: example.com/v1\nkind: W‸\n", "Widget", ""},
 		{"a.yaml", rule.Widget("si‸"), "size: ", ""},
+		{"a.yaml", "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: ‸\n", "HelmRelease", "Pod"},
+		{"a.yaml", rule.Manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "spec:", "  drift‸"), "driftDetection:", ""},
 		{"a.yaml", rule.Widget("mode: ‸"), `"on"`, "on"},
 		{"a.yaml", rule.PodWith("host‸"), "hostnameOverride: ", "evictionResponders:"},
 		{"a.yaml", "services:\n  web:\n    ‸\n", "", "apiVersion: "},
@@ -65,6 +67,7 @@ func TestHover(t *testing.T) {
 		{"a.yaml", rule.Container("livenessProbe: {exe‸c: {}}"), "exec: ExecAction, optional\n\nExec specifies"},
 		{"a.yaml", rule.Service("type: Node‸Port"), "type: string, optional\nOne of ClusterIP"},
 		{"a.yaml", rule.Widget("si‸ze: 1"), "size: integer, required\n\nThe count of disks."},
+		{"a.yaml", rule.Manifest("argoproj.io/v1alpha1", "Application", "spec:", "  pro‸ject: default"), "project: string, required"},
 		{"chart/values.yaml", "memory: 1Gi\nworkers: \"4\"\nde‸bug: false\n", "This goes into:\n- a condition or a branch that is off, in debug.yaml"},
 		{"chart/values.yaml", "mem‸ory: 1Gi\nworkers: \"4\"\n", "This goes into:\n- Pod spec.containers[0].resources.limits.memory"},
 	} {

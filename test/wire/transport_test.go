@@ -98,6 +98,17 @@ func TestWarningsKeepSecrets(t *testing.T) {
 	}
 }
 
+func TestTheServersCRDWinsOverABundledSchema(t *testing.T) {
+	s := apiserver.Shared(t, newest)
+	s.InstallCRD(t, []byte(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: buckets.source.toolkit.fluxcd.io},
+  spec: {group: source.toolkit.fluxcd.io, scope: Namespaced, names: {kind: Bucket, plural: buckets}, versions: [{name: v1, served: true, storage: true,
+    schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {suspend: {type: string}, prefix: {type: integer}}}}}}}]}}`))
+	bucket := rule.Manifest("source.toolkit.fluxcd.io/v1", "Bucket", "spec:", `  suspend: "true"`, `  prefix: "3"`)
+	client := wrapped(t, s, s.Token, "test", transport.Options{})
+	r := client.Do(t, http.MethodPost, "/apis/source.toolkit.fluxcd.io/v1/namespaces/default/buckets?dryRun=All", "application/yaml", []byte(bucket))
+	wantIn(t, string(r.Body), `"spec":{"prefix":3,"suspend":"true"}`)
+}
+
 func TestFreshCRDsArePickedUp(t *testing.T) {
 	s := apiserver.Shared(t, newest)
 	s.Store(t, []byte(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: widgets}, rules: [{apiGroups: [fresh.example.com], resources: [widgets], verbs: [create]}]}`))
