@@ -1,6 +1,7 @@
 package deployed
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -74,7 +75,7 @@ func (i *site) summary() string {
 	if i.Rule == renderRule {
 		return "the render fails here"
 	}
-	return i.Rule.Summary
+	return cmp.Or(i.Gist, i.Rule.Summary)
 }
 
 func (d describer) concealFix(fix *finding.Fix, i *site) {

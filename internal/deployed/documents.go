@@ -5,14 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
-	"github.com/kubetrue/kubetrue/internal/rules/builtin"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 )
 
@@ -91,15 +89,10 @@ func (v *review) engineFor(e engine.Engine, m *member) engine.Engine {
 	return e
 }
 
-var unlessKubectl = []string{builtin.ApplySize.Name}
-
 // inputOf names the file only where a comment in it may name a schema.
 func (v *review) inputOf(e engine.Engine, m *member) (in engine.Input) {
 	if e.Borrow != nil && m.From.Anchor == nil {
 		in.Name = m.From.Path
-	}
-	if v.Deployer.Tool != deployer.Kubectl {
-		in.SkippedRules = unlessKubectl
 	}
 	return in
 }
@@ -175,7 +168,7 @@ func (v *review) add(m *member) {
 
 	for i := range found.Findings {
 		fault := &found.Faults[i]
-		isUnsure := m.HasUnknowns && hangsOnUnknown(found.Document, fault)
+		isUnsure := m.HasUnknowns && hangsOnUnknown(found.Document, fault, v.Server.Release)
 		isBesideThePoint := m.IsPartial && fault.IsAbsence() || m.isMoot != nil && m.isMoot(&found.Findings[i])
 		if isUnsure && found.Document.Root == nil {
 			why := "a document is no YAML as long as its variables are not filled in"

@@ -80,12 +80,12 @@ func (v *review) setup() *settings.Setup { return v.state.Inventory.Settings.At(
 
 func (v *review) keyOf(batch []*member) cache.Key {
 	subject := struct {
-		texts []cache.Key
-		vias  []render.Route
-		tool  deployer.Tool
+		texts  []cache.Key
+		vias   []render.Route
+		manner deployer.Deployer
 		// Clusters that give the same documents other schemas would take turns in one entry.
 		cluster render.ClusterID
-	}{tool: v.Deployer.Tool}
+	}{manner: v.Deployer.Manner()}
 	for _, m := range batch {
 		subject.texts, subject.vias = append(subject.texts, v.state.Inventory.Settings.KeyOfText(m.Text)), append(subject.vias, m.Via)
 	}
@@ -102,7 +102,7 @@ type inspected struct {
 	release    schema.Release
 	isNamed    bool
 	skipsLogic bool
-	tool       deployer.Tool
+	manner     deployer.Deployer
 	provider   *terraform.Target
 	// schemas is the zero value for the first catalog that is asked.
 	schemas cache.Key
@@ -135,7 +135,7 @@ func (v *review) inspect(e engine.Engine, m *member) (engine.Inspection, error) 
 		return found, err
 	}
 
-	key := inspected{m.Text, in.Name, v.setup(), e.Release, e.IsReleaseNamed, m.skipsLogic, v.Deployer.Tool, v.providerOf(m), cache.Key{}}
+	key := inspected{m.Text, in.Name, v.setup(), e.Release, e.IsReleaseNamed, m.skipsLogic, v.Deployer.Manner(), v.providerOf(m), cache.Key{}}
 	found, err := v.state.inspections.Get(key, work)
 	if own := schemasOf(found.asked); err == nil && own != found.schemas {
 		key.schemas = own

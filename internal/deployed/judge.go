@@ -80,8 +80,7 @@ func (v *review) judgeOnce() error {
 		v.counts.Unchecked = append(v.counts.Unchecked, left)
 	}
 	if why := v.output.WhyPartial(); why != "" {
-		left := finding.Unchecked{File: v.state.Inventory.Name(v.Home()), Reason: finding.NotRendered, Message: v.Label + " is checked in part: " + why}
-		v.counts.Unchecked = append(v.counts.Unchecked, left)
+		v.counts.Unchecked = append(v.counts.Unchecked, finding.InPart(v.state.Inventory.Name(v.Home()), v.Label, why))
 	}
 	v.addRemarks(gitops.Slips(v.output))
 	if v.output.Failure != nil {

@@ -4,12 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // hangsOnUnknown reports whether some value of a document's "${…}" could make a fault go away.
-func hangsOnUnknown(doc *syntax.Document, f *rule.Fault) bool {
+func hangsOnUnknown(doc *syntax.Document, f *rule.Fault, release schema.Release) bool {
+	head := render.HeadOf(doc.Root)
 	switch {
 	case doc.Root == nil:
 		// No value can mend what goes wrong before the first variable.
@@ -24,6 +27,8 @@ func hangsOnUnknown(doc *syntax.Document, f *rule.Fault) bool {
 		return holdsUnknown(f.Node) || holdsUnknown(f.Node.Parent)
 	case f.Missing == nil && holdsUnknown(f.Node):
 		return true
+	case f.Node.IsScalar() && release.Resource(head.APIVersion, head.Kind) == nil:
+		return false // a CRD's schema looks at no neighbour
 	case f.Rule.Name == "reference":
 		return holdsUnknownName(doc.Root)
 	}

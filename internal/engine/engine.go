@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -26,6 +27,8 @@ type Engine struct {
 	Catalog *schema.Catalog
 	// Borrow is asked for a kind that the catalog lacks. It may be nil, and may give nil.
 	Borrow func(file, apiVersion, kind string) *schema.Resource
+	// Deployer is as in rule.Subject.
+	Deployer deployer.Deployer
 	// History, if set, has the objects that it knows judged as updates.
 	History rule.History
 	// Passes are in the order of their stages. See Passes.

@@ -138,7 +138,7 @@ func (w *worker) doubtOf(f *rule.Fault) *finding.Related {
 func (w *worker) start(doc *syntax.Document, o Object) *rule.Subject {
 	w.subject = rule.Subject{
 		Document: doc, Node: o.Node, APIVersion: o.APIVersion, Kind: o.Kind, Release: w.Release, Gates: w.Gates,
-		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost, Deployed: w.in.Deployed, History: w.History,
+		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost, Deployed: w.in.Deployed, History: w.History, Deployer: w.Deployer,
 		IsReleaseNamed: w.IsReleaseNamed,
 	}
 	return &w.subject

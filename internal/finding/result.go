@@ -56,11 +56,18 @@ type Unchecked struct {
 	Message string
 	// Type is the "apiVersion kind" that has no schema.
 	Type string
+	// IsPartial is set on a target of which the rest was checked.
+	IsPartial bool
 }
 
 // WithoutSchema is the entry for a file's objects of an "apiVersion kind".
 func WithoutSchema(file, kind string) Unchecked {
 	return Unchecked{File: file, Reason: NoSchema, Message: "there is no schema for " + kind, Type: kind}
+}
+
+// InPart is the entry for a target that lacks a remote part, or some of its values.
+func InPart(file, target, why string) Unchecked {
+	return Unchecked{File: file, Reason: NotRendered, Message: target + " is checked in part: " + why, IsPartial: true}
 }
 
 // AsSpare is the entry for a file or a target that nothing deploys.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
@@ -165,6 +166,7 @@ func ifDeployable(e engine.Engine, earlier *syntax.Node, s *rule.Subject, catalo
 	if err != nil {
 		return nil
 	}
+	e.Deployer = deployer.Deployer{} // it may have had another
 	found, err := e.Inspect(engine.Input{}, string(text))
 	isRefusal := func(f finding.Finding) bool { return f.Severity == rule.Error && f.Rule != "placeholder" }
 	if err != nil || slices.ContainsFunc(found.Findings, isRefusal) {

@@ -7,6 +7,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rules/gitops"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/settings"
 )
@@ -17,7 +18,12 @@ func (p *Plan) EngineFor(t *render.Target, output *render.Output) (engine.Engine
 	e, err := setup.Engine()
 	e.Release, e.IsReleaseNamed, e.Ignore = cmp.Or(output.Release, t.Server.Release), t.Server.IsNamed, nil
 	e.Catalog = withOwn(p.catalogOf(folderInCluster{setup: setup, cluster: t.ID.Cluster}), func() []schema.Definition { return p.inOutput(output) })
-	return e, err
+	return deployedBy(t, e), err
+}
+
+func deployedBy(t *render.Target, e engine.Engine) engine.Engine {
+	e.Deployer = t.Deployer.Manner()
+	return e.With(gitops.Pass())
 }
 
 // EngineAt gives that for a file which is judged alone. The folder is a target that deploys it, or nil.
@@ -25,7 +31,7 @@ func (p *Plan) EngineAt(file *inventory.File, folder *render.Target) (engine.Eng
 	e, err := file.Setup.Engine()
 	place := folderInCluster{file.Setup, inventory.Dir(file.Abs), p.clusterOfFile(file.Abs)}
 	if folder != nil {
-		place.cluster = folder.ID.Cluster
+		place.cluster, e = folder.ID.Cluster, deployedBy(folder, e)
 	}
 	version := p.VersionAt(file, folder)
 	e.Release, e.IsReleaseNamed, e.Catalog = version.Release, version.IsNamed, p.catalogOf(place)

@@ -12,7 +12,7 @@ import (
 func (p *Plan) IsOldPatch(path string, isPartial bool) bool {
 	dir := inventory.Dir(path)
 	switch {
-	case !p.HasKustomizations() || p.layout.isNamedFolder(dir):
+	case !p.HasKustomizations() || p.layout.isNamedFolder(dir) || slices.ContainsFunc(p.readers.atHome(path), isFollowed):
 		return false
 	case !isPartial:
 		// A kustomization at the root lies above all, and so says nothing.
@@ -23,6 +23,12 @@ func (p *Plan) IsOldPatch(path string, isPartial bool) bool {
 	isInBuiltFolder := built.folders[dir] || p.layout.kustomized[dir]
 	isBesideBuiltFolder := built.parents[inventory.Dir(dir)]
 	return isInBuiltFolder || p.isForBuiltObject(path) || isBesideBuiltFolder && p.isFluxOnly(path)
+}
+
+// isFollowed reports whether a Kustomization or an Application leads somewhere just as it is written.
+func isFollowed(t *render.Target) bool {
+	pointer := t.Pointer()
+	return pointer != nil && !pointer.MayDiffer && reachOfKind(pointer.Head) == reachesFolders && (t.Sources.Files != nil || t.Sources.Charts != nil)
 }
 
 // built is what the kustomizations of the plan take from files.

@@ -15,6 +15,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/test/plans"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
@@ -37,7 +38,7 @@ func TestPlans(t *testing.T) {
 			t.Chdir(dir)
 			for _, part := range strings.Split(string(archive.Comment), "\n$ ")[1:] {
 				paths, want, _ := strings.Cut(part, "\n")
-				if got := describe(tools.Plan(t, strings.Fields(paths)...)); got != strings.TrimSpace(want) {
+				if got := describe(plans.Of(t, strings.Fields(paths)...)); got != strings.TrimSpace(want) {
 					t.Errorf("$ %s\n%s", paths, got)
 				}
 			}

@@ -27,7 +27,7 @@ func (r *round) judge(in *input) {
 	if in.role.Tool != "" {
 		in.about.Role, in.isClean = engine.Role{Tool: in.role.Tool}, false
 	}
-	isSettled := in.isClean && in.version == in.Setup.Version && r.providerOf(in) == nil && in.repaired == nil
+	isSettled := in.isClean && in.version == in.Setup.Version && r.providerOf(in) == nil && in.role.Folders == nil && in.repaired == nil
 	switch {
 	case in.err != nil, isSettled:
 	case in.IsExcluded, in.isCovered:

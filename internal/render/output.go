@@ -88,6 +88,8 @@ func (o *Output) WhyPartial() string {
 // Slip is something that a deployer is told, and that it will not do as it is meant. Its message may quote the text at its place.
 type Slip struct {
 	Message string
+	// Gist says the same and quotes nothing. It is "" where the message does not either.
+	Gist string
 	// IsFatal is set where the deployer then surely stops.
 	IsFatal bool
 	Origin

@@ -13,6 +13,8 @@ type Remark struct {
 	// Message may quote the text at its places. IsHarmless is set where it quotes no value at all.
 	Message    string
 	IsHarmless bool
+	// Gist, if set, is shown in the place of a message that may not be.
+	Gist string
 	// Kind and Name are those of the object that suffers, if there is one, and Path is within it or within the values.
 	Kind, Name, Path string
 	// Lacks names what is missing at the place, if that is the fault.

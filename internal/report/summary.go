@@ -108,8 +108,13 @@ func (r *Report) coverage() string {
 
 func (r *Report) leftOut() string {
 	counts := map[finding.Reason]int{}
+	partial := 0
 	for _, u := range r.Unchecked {
-		counts[u.Reason]++
+		if u.IsPartial {
+			partial++
+		} else {
+			counts[u.Reason]++
+		}
 	}
 	var parts []string
 	add := func(reason finding.Reason, noun, rest string) {
@@ -118,6 +123,9 @@ func (r *Report) leftOut() string {
 		}
 	}
 	add(finding.NotRendered, "target", " not rendered")
+	if partial > 0 {
+		parts = append(parts, "a part of "+rule.Plural(partial, "target"))
+	}
 	add(finding.NotCompared, "target", " not compared")
 	if spare := counts[finding.Spare]; spare > 0 {
 		parts = append(parts, fmt.Sprintf("%d spare, which nothing deploys", spare))

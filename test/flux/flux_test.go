@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/test/plans"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
@@ -58,7 +59,7 @@ func TestBuildsAgreeWithFlux(t *testing.T) {
 
 // deployed gives the objects of the one Flux Kustomization, or else why it fails.
 func deployed(t *testing.T) (objects []string, why string) {
-	p := tools.Plan(t, ".")
+	p := plans.Of(t, ".")
 	i := slices.IndexFunc(p.Targets, func(target *render.Target) bool { return target.ID.Name == "shop" })
 	output, err := p.Outputs.Of(p.Targets[i])
 	if err != nil {

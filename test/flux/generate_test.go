@@ -96,7 +96,7 @@ func (r *repository) addKustomization() {
 	lines := slices.Concat([]string{"resources: [" + strings.Join(r.resources, ", ") + "]"},
 		r.maybe("namespace: file"), r.maybe("namePrefix: file-", "nameSuffix: -file"),
 		r.maybe("images: [{name: web, newName: shop/web}]", "images: [{name: web, newName: shop/web, newTag: '2'}]"),
-		r.maybe("patches: [{target: {kind: Deployment}, patch: '[{op: add, path: /spec/minReadySeconds, value: 5}]'}]"))
+		r.maybe("patches: [{target: {kind: Deployment}, patch: '- {op: add, path: /spec/minReadySeconds, value: 5}'}]"))
 	r.files["app/kustomization.yaml"] = strings.Join(lines, "\n") + "\n"
 }
 
@@ -133,9 +133,9 @@ func (r *repository) addSettings() {
 		r.maybe("commonMetadata: {labels: {team: shop}}", "commonMetadata: {labels: {a: b, team: '7'}, annotations: {note: '${ZONE}'}}"),
 		r.maybe("components: [../extra]", "components: [../extra, ../gone]\n  ignoreMissingComponents: true", r.pick("components: [../gone]", "components: []", "components: []")),
 		r.maybe(
-			"patches: [{target: {kind: Deployment}, patch: '[{op: add, path: /spec/minReadySeconds, value: 9}]'}]",
-			"patches: [{target: {kind: ConfigMap}, patch: '{kind: ConfigMap, metadata: {name: any}, data: {c: \"${ZONE}\"}}'}]",
-			r.pick("patches: []", "patches: []", "patches: [{target: {kind: Deployment}, patch: '[{op: remove, path: /spec/gone}]'}]"),
+			"patches: [{target: {kind: Deployment}, patch: '- {op: add, path: /spec/minReadySeconds, value: 9}'}]",
+			"patches: [{target: {kind: ConfigMap}, patch: \"apiVersion: v1\\nkind: ConfigMap\\nmetadata: {name: any}\\ndata: {c: '${ZONE}'}\"}]",
+			r.pick("patches: []", "patches: []", "patches: [{target: {kind: Deployment}, patch: '- {op: remove, path: /spec/gone}'}]"),
 		),
 	)
 }

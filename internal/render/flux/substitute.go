@@ -72,7 +72,7 @@ func (v *variables) slipsIn(object render.Value, failsOnUnset func() deployer.An
 				remedy = "did you mean " + meant + "?"
 			}
 			slip := render.Slip{Message: "nothing sets " + rule.Shorten(name) + ", so " + effects[answer] + "; " + remedy, IsFatal: answer == deployer.Yes}
-			slip.At = useOf(name, object.Doc.Value(n))
+			slip.At, slip.Gist = useOf(name, object.Doc.Value(n)), "nothing sets this variable, so "+effects[answer]
 			slips = append(slips, slip)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
@@ -27,6 +28,8 @@ type missing struct {
 	importsValues bool
 	// callers has the templates that include one which is not here, and readers those that take a default from there.
 	callers, readers map[execute.FileID]bool
+	// isLibrary is set where their templates are included, and so may read any value.
+	isLibrary bool
 	// leavesNothing is set where all hangs on them.
 	leavesNothing bool
 }
@@ -47,8 +50,11 @@ func (r *Rendering) renderLocalHalf() {
 	r.missing = r.findMissing()
 	r.findHanging()
 	for attempt := 0; attempt < maxAttempts && r.failsForWant(); attempt++ {
-		r.missing.callers[r.response.Failure.Root] = true
-		r.request.Without = maps.Clone(r.missing.callers)
+		without := maps.Clone(r.missing.callers)
+		maps.Copy(without, r.request.Without)
+		without[r.response.Failure.Root] = true
+		r.missing.isLibrary = r.missing.isLibrary || unknownTemplate().MatchString(r.response.Failure.Message)
+		r.request.Without = without
 		r.response = r.callAgain(r.request)
 	}
 	r.response.SchemaFaults = slices.DeleteFunc(r.response.SchemaFaults, func(f execute.SchemaFault) bool { return r.isUnknown(f.Path) })
@@ -84,7 +90,7 @@ func (r *Rendering) findHanging() {
 		template := cmp.Or(u.Root, u.Site).File
 		switch {
 		case u.How == flow.Called && u.steps[0] != flow.Any && len(r.Flow().Defines(u.steps[0])) == 0 && !strings.Contains(u.steps[0], "/"):
-			r.missing.callers[template] = true
+			r.missing.callers[template], r.missing.isLibrary = true, true
 		case u.How >= flow.Called:
 		case u.steps[0] == "Subcharts", u.steps[0] == "Values" && r.isUnknown(u.steps[1:]):
 			r.missing.readers[template] = true
@@ -121,10 +127,10 @@ func (r *Rendering) isGuess(template execute.FileID) bool {
 	return r.missing != nil && r.missing.readers[template]
 }
 
-// MayBeReadUnseen reports whether a chart that is not here may read a value. A library's templates may read any.
+// MayBeReadUnseen reports whether a chart that is not here may read a value.
 func (r *Rendering) MayBeReadUnseen(path []string) bool {
 	m := r.missing
-	return m != nil && (len(m.callers) > 0 || m.sharesValue(path) || slices.Contains(path, "global"))
+	return m != nil && (m.isLibrary || m.sharesValue(path) || slices.Contains(path, "global"))
 }
 
 // lack gives nil where all is here.
@@ -132,13 +138,28 @@ func (r *Rendering) lack() *render.Lack {
 	if r.missing == nil {
 		return nil
 	}
+	unseen := sync.OnceValue(func() []render.Spot { return append(r.valuesForMissing(), r.valuesOfLeftOut()...) })
 	return &render.Lack{Why: r.missing.failure.Message, Reaches: func(at render.Spot) bool {
-		isTemplate := strings.Contains(filepath.ToSlash(at.File.Path), "/templates/")
-		if len(r.missing.callers) > 0 {
-			return !isTemplate || strings.HasPrefix(filepath.Base(at.File.Path), "_")
+		if strings.Contains(filepath.ToSlash(at.File.Path), "/templates/") {
+			return r.request.Without != nil && strings.HasPrefix(filepath.Base(at.File.Path), "_")
 		}
-		return slices.ContainsFunc(r.valuesForMissing(), at.Meets)
+		return r.missing.isLibrary || slices.ContainsFunc(unseen(), at.Meets)
 	}}
+}
+
+// valuesOfLeftOut gives those that the templates read which were left out.
+func (r *Rendering) valuesOfLeftOut() (spots []render.Spot) {
+	for _, u := range r.allUses() {
+		if !r.request.Without[cmp.Or(u.Root, u.Site).File] || u.How >= flow.Called || u.steps[0] != "Values" {
+			continue
+		}
+		for _, value := range r.Values().matching(u.steps[1:]) {
+			if value.Doc != nil {
+				spots = append(spots, value.Whole()...)
+			}
+		}
+	}
+	return spots
 }
 
 // valuesForMissing gives all that is written for the charts that are not here.

@@ -35,7 +35,8 @@ func (r *Rendering) Trace(f render.Clue) render.Origin {
 		origin.Spelling = m.value.Spelling()
 	}
 	if t.Node.IsScalar() && !t.Node.IsKey() && t.Node.Start < t.Node.End {
-		_, origin.IsLiteral = t.literal(int(t.Node.Start), int(t.Node.End))
+		spot, isInText := t.literal(int(t.Node.Start), int(t.Node.End))
+		origin.IsLiteral = isInText && !touchesAction(spot)
 	}
 	if m.isFound() {
 		template := render.Related{Spot: origin.At, Message: finding.TheTemplate}
@@ -57,6 +58,12 @@ func (r *Rendering) Trace(f render.Clue) render.Origin {
 		origin.Repairs = []render.Repair{repair}
 	}
 	return origin
+}
+
+// touchesAction reports whether one stands on the line of a text. It may have printed nothing, and with other values would.
+func touchesAction(spot render.Spot) bool {
+	before, after := strings.TrimRight(spot.File.Text[:spot.Start], " "), strings.TrimLeft(spot.File.Text[spot.End:], " ")
+	return strings.HasSuffix(before, "}}") || strings.HasPrefix(after, "{{")
 }
 
 // outdented gives the action whose entries stand beside the key that they were meant for, if the fault is at one of those.

@@ -54,7 +54,7 @@ func Permissions(application render.Value, c Cluster, objects func() []Object) (
 	for _, o := range objects() {
 		switch {
 		case o.Scope != UnknownScope && !project.AllowsKind(o.Head, o.Scope == Namespaced):
-			warnAbout(&remarks, forbidden, o, []string{"kind"}, "%sthe kind %s", start, rule.Shorten(o.Kind))
+			warnAbout(&remarks, forbidden, o, []string{"kind"}, "%sthe kind %s", start, rule.Shorten(o.Kind)).IsHarmless = true
 		case o.Scope == Namespaced && o.Namespace != namespace && !project.AllowsNamespace(destination.Node, o.Namespace):
 			warnAbout(&remarks, forbidden, o, []string{"metadata", "namespace"}, "%sthe namespace %s", start, rule.Shorten(o.Namespace))
 		}
@@ -67,8 +67,9 @@ func Permissions(application render.Value, c Cluster, objects func() []Object) (
 
 // Contested tells of an object that another target writes too.
 func Contested(o Object, rival *render.Target) (remarks render.Remarks) {
-	remark := warnAbout(&remarks, across.Duplicate, o, []string{"metadata", "name"}, "the %s %s is also deployed by %s %s, and each undoes the other",
-		rule.Shorten(o.Kind), rule.Shorten(o.Name), rival.ID.Kind, rule.Shorten(rival.ID.Name))
+	remark := warnAbout(&remarks, across.Duplicate, o, []string{"metadata", "name"}, "this %s is also deployed by %s %s, and each undoes the other",
+		rule.Shorten(o.Kind), rival.ID.Kind, rule.Shorten(rival.ID.Name))
+	remark.IsHarmless = true
 	remark.Related = []render.Related{{Spot: rival.At, Message: "the other target"}}
 	return remarks
 }

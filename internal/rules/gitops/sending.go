@@ -9,7 +9,7 @@ import (
 
 // Pass judges an object by the way that its deployer sends it.
 func Pass() rule.Pass {
-	return rule.Pass{Stage: rule.Validate, Rules: []*rule.Rule{misdeployed}, Run: func(s *rule.Subject) {
+	return rule.Pass{Stage: rule.Consumer, Run: func(s *rule.Subject) {
 		if s.Form != rule.Object || s.Node.Get("metadata").Type() != syntax.Map {
 			return
 		}
