@@ -86,16 +86,21 @@ func (m *missing) addPaths(scope Scope, owner *Chart, name string) {
 }
 
 func (r *Rendering) findHanging() {
+	// A text for tpl may be put together in ways that cannot be followed, and may then include any define.
+	definesRead := slices.ContainsFunc(r.Flow().UsesInDefines(), func(u flow.Use) bool { return u.How > flow.Passed && r.readsUnknown(u.How, u.Path.Steps()) })
 	for _, u := range r.allUses() {
 		template := cmp.Or(u.Root, u.Site).File
 		switch {
 		case u.How == flow.Called && u.steps[0] != flow.Any && len(r.Flow().Defines(u.steps[0])) == 0 && !strings.Contains(u.steps[0], "/"):
 			r.missing.callers[template], r.missing.isLibrary = true, true
-		case u.How >= flow.Called:
-		case u.steps[0] == "Subcharts", u.steps[0] == "Values" && r.isUnknown(u.steps[1:]):
+		case r.readsUnknown(u.How, u.steps), u.How == flow.Evaluated && definesRead:
 			r.missing.readers[template] = true
 		}
 	}
+}
+
+func (r *Rendering) readsUnknown(how flow.How, steps []string) bool {
+	return how < flow.Called && len(steps) > 0 && (steps[0] == "Subcharts" || steps[0] == "Values" && r.isUnknown(steps[1:]))
 }
 
 // isUnknown reports whether a missing chart's defaults may give a value, or add to it.
@@ -120,7 +125,11 @@ func (r *Rendering) failsForWant() bool {
 	if f == nil || f.Step != execute.Executing {
 		return false
 	}
-	return r.missing.callers[f.Root] || r.missing.readers[f.Root] || unknownTemplate().MatchString(f.Message)
+	if r.missing.callers[f.Root] || r.missing.readers[f.Root] || unknownTemplate().MatchString(f.Message) {
+		return true
+	}
+	isNamed := func(path []string) bool { return strings.Contains(f.Expression, path[len(path)-1]) }
+	return f.IsInText || slices.ContainsFunc(r.missing.paths, isNamed)
 }
 
 func (r *Rendering) isGuess(template execute.FileID) bool {
