@@ -6,23 +6,20 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/appset"
 	"github.com/kubetrue/kubetrue/internal/render/argo"
 )
 
 // holdings has the objects of an output or of some files that are pointers, or that those may name.
 type holdings struct {
 	pointers []render.Known
-	// generators has the ApplicationSets.
-	generators []render.Known
-	byName     map[string][]render.Known
+	byName   map[string][]render.Known
 	// covers has the files whose objects are among them, as they are deployed.
 	covers []string
 }
 
 func (h *holdings) add(object render.Known) {
 	switch {
-	case argo.IsApplicationSet(object.Head):
-		h.generators = append(h.generators, object)
 	case reachOfKind(object.Head) != reachesNothing:
 		h.pointers = append(h.pointers, object)
 	default:
@@ -34,7 +31,7 @@ func (h *holdings) add(object render.Known) {
 }
 
 func holdingsOf(t *render.Target, output *render.Output, mayDiffer bool) *holdings {
-	h := &holdings{covers: output.Covers}
+	h, expansion := &holdings{covers: output.Covers}, appset.Of(output)
 	for index, document := range output.Documents {
 		if document.SchemaOnly || !mayBeWanted(document.Text) {
 			continue
@@ -46,6 +43,13 @@ func holdingsOf(t *render.Target, output *render.Output, mayDiffer bool) *holdin
 		}
 		if document.Reads != nil {
 			known.MayRead = func(path string) bool { return document.Reads(path) || t.IsSteeredBy(path) }
+		}
+		if expansion != nil {
+			application := expansion.Applications[index]
+			if application.IsBroken() {
+				continue
+			}
+			known.MayDiffer, known.MayBeStale = application.MayDiffer, application.MayBeStale
 		}
 		h.add(known)
 	}
@@ -62,7 +66,8 @@ func (w *worklist) holdingsOfFile(path string) *holdings {
 	h.addPointers(w.files, path, w.layout.isUnderKustomization(path))
 	for i, pointer := range h.pointers {
 		// One that nothing lists is applied by hand, as it is, or not at all.
-		if argo.IsApplication(pointer.Head) && w.includers[path] == nil {
+		isArgos := argo.IsApplication(pointer.Head) || argo.IsApplicationSet(pointer.Head)
+		if isArgos && w.includers[path] == nil {
 			h.pointers[i].MayDiffer, h.pointers[i].MayBeStale = false, pointer.MayDiffer
 		}
 	}

@@ -105,7 +105,7 @@ func (w *worklist) mayBeDeployed(dir string) bool {
 
 var variable = lazy.Regexp(`\$\{[^}]*\}|\{\{.*?\}\}`)
 
-// noteUnresolved takes the paths with variables or stars in an object, as in an ApplicationSet, and those that such a one lists.
+// noteUnresolved takes the paths with variables or stars in an object, as in an ApplicationSet that is not expanded, and those that such a one lists.
 func (w *worklist) noteUnresolved(object render.Known) {
 	var patterns []string
 	for n := range object.Get("spec").All() {

@@ -69,6 +69,9 @@ func reachOfFile(file *inventory.File) (farthest reach) {
 // reachOf tells from a target's sources whether its output can hold a pointer, so that one which cannot is rendered only on demand.
 func (s *scout) reachOf(t *render.Target) (farthest reach) {
 	return s.reaches.Value(t, func() reach {
+		if isApplicationSet(t) {
+			return reachesFolders
+		}
 		if s.downloads(t) && (s.inventory.IsNamed(t.Home()) || s.valuesMention(t, repositoryWords) || s.filesMention(t, repositoryWords)) {
 			return reachesFolders
 		}

@@ -29,6 +29,8 @@ type link struct {
 	wasRendered bool
 	// isReplaced is set where it was only the way to a target that deploys the same, and itself.
 	isReplaced bool
+	// isExpanded is set on an ApplicationSet of which all Applications are known.
+	isExpanded bool
 }
 
 // worklist grows each seed into all that it leads to.
@@ -122,7 +124,10 @@ type step struct {
 }
 
 func (w *worklist) take(s *step) error {
-	if err := w.open(s.link); err != nil || s.holdings == nil {
+	if err := w.open(s.link); err != nil {
+		return err
+	}
+	if err := w.takeExpansion(s.link); err != nil || s.holdings == nil {
 		return err
 	}
 	for _, pointer := range s.holdings.pointers {
@@ -188,12 +193,15 @@ func (l *link) isRepeated() bool {
 
 func (w *worklist) record(l *link) {
 	l.seed.links = append(l.seed.links, l)
-	if l.holdings != nil {
-		for _, generator := range l.holdings.generators {
-			w.noteUnresolved(generator)
-		}
-	}
+	w.notePatchedSets(l)
 	if l.target == nil {
+		return
+	}
+	// A set deploys none of the files that it reads.
+	if isApplicationSet(l.target) {
+		if !l.isExpanded {
+			w.noteUnresolved(*l.target.Pointer())
+		}
 		return
 	}
 	for path := range l.target.Sources.Files {

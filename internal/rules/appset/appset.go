@@ -1,0 +1,45 @@
+// Package appset finds what only the expansion of an ApplicationSet shows.
+package appset
+
+import (
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/appset"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+var unfilled = &rule.Rule{
+	Name:    "appset-unfilled",
+	Summary: "An ApplicationSet has no parameter for a name, an address or a path of an Application",
+	Problem: "Without `goTemplate` the `{{name}}` stays as text, and with it Go prints `<no value>`. " +
+		"Text that may be meant for Helm or a notification is no fault. Such an Application is not followed.",
+	Server:  "Stores the Application, which Argo CD then cannot sync.",
+	Example: rule.Example{Before: example("{{tema}}"), After: example("{{team}}")},
+}
+
+func example(namespace string) string {
+	return rule.Manifest("argoproj.io/v1alpha1", "ApplicationSet",
+		"spec:",
+		"  generators:",
+		"  - list: {elements: [{team: shop}]}",
+		"  template:",
+		"    metadata: {name: 'web-{{team}}'}",
+		"    spec:",
+		"      project: default",
+		"      source: {repoURL: 'https://example.com/charts', chart: web, targetRevision: 1.0.0}",
+		"      destination: {name: in-cluster, namespace: '"+namespace+"'}",
+	)
+}
+
+// Rules lists those of this package.
+func Rules() []*rule.Rule { return []*rule.Rule{unfilled} }
+
+// Judge warns of each field that lacks its value.
+func Judge(e *appset.Expansion) (remarks []render.Remark) {
+	for _, blank := range e.Blanks() {
+		remarks = append(remarks, render.Remark{
+			Rule: unfilled, Severity: rule.Warning, Message: blank.Why, IsHarmless: true,
+			Kind: "Application", Name: blank.Application, Origin: blank.Origin,
+		})
+	}
+	return remarks
+}
