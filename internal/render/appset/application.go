@@ -19,8 +19,9 @@ type Application struct {
 	root *datum
 	text string
 	// patch is the templatePatch as it was filled in, or nil.
-	patch  *datum
-	blanks []blank
+	patch    *datum
+	blanks   []blank
+	absences map[*datum]absence
 }
 
 func (a *Application) name() *datum { return a.root.get("metadata", "name") }
@@ -39,15 +40,20 @@ func (e *Expansion) apply(template *datum, rows []row) error {
 	if err != nil {
 		return err
 	}
+	var made []*Application
 	for i, r := range rows {
 		a := &Application{row: r, patch: filled[i][1], MayDiffer: e.pointer.MayDiffer || r.isUnsure}
-		// A pattern may well take a folder that was never meant to have all that its neighbours do.
-		a.MayBeStale = e.pointer.MayBeStale || e.isOfOtherRevision || r.isFolder
 		if err := e.finish(a, filled[i][0]); err != nil {
 			return err
 		}
-		e.Applications = append(e.Applications, a)
+		made = append(made, a)
 	}
+	e.findAbsences(made)
+	for _, a := range made {
+		// A pattern may well take a folder that was never meant to have all that its neighbours do.
+		a.MayBeStale = e.pointer.MayBeStale || e.isOfOtherRevision || a.row.isFolder && !a.lacksWhatAllLack()
+	}
+	e.Applications = append(e.Applications, made...)
 	return nil
 }
 

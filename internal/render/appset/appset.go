@@ -31,6 +31,9 @@ func Target(p render.Pointer) *render.Target {
 	}
 	target := p.Target(render.ArgoCD, p.Field("spec", "generators").KeyValue())
 	target.Build = func(s *render.Session, objects []render.Value) (*render.Output, error) {
+		if IsPatch(render.Known{Value: objects[0]}) {
+			return render.FailHarmlessly(render.Unavailable, target.At, "it has lost its generators or its template").Output(), nil
+		}
 		e, err := expand(p, s, objects[0])
 		if err != nil {
 			return nil, err
@@ -61,8 +64,10 @@ type Expansion struct {
 	failure *render.Failure
 	// isOfOtherRevision is set where a generator reads what may not be checked out, and globbingMatters where the two ways take other files.
 	isOfOtherRevision, globbingMatters bool
-	// printed counts the bytes that its templates have given.
-	printed int
+	// found has what each pattern takes, since a matrix asks again for each row.
+	found map[search][]match
+	// size counts the bytes of its parameters and of all that it has printed.
+	size int
 }
 
 // Of gives nil for the output of any other target.
@@ -100,7 +105,10 @@ func expand(p render.Pointer, s *render.Session, set render.Value) (*Expansion, 
 }
 
 func expandWith(globs globbing, p render.Pointer, s *render.Session, set render.Value) (*Expansion, error) {
-	e := &Expansion{pointer: p, session: s, set: set, spec: datumOf(set.Field("spec")), globs: globs, files: map[string]*render.File{}}
+	e := &Expansion{
+		pointer: p, session: s, set: set, spec: datumOf(set.Field("spec")), globs: globs,
+		files: map[string]*render.File{}, found: map[search][]match{},
+	}
 	err := e.run()
 	if stop, isStop := errors.AsType[stop](err); isStop {
 		e.failure, e.Applications, err = stop.Failure, nil, nil

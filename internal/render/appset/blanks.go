@@ -1,8 +1,10 @@
 package appset
 
 import (
+	"fmt"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -10,7 +12,9 @@ import (
 // noValue is what Go prints for a key that is not there.
 const noValue = "<no value>"
 
-// field is a value of an Application, with its path as a message has it.
+var goResidue = lazy.Regexp(noValue + `|\bmap\[[^]]*:.*\]`)
+
+// field is a value of an Application, with its path as a finding has it.
 type field struct {
 	path  string
 	value *datum
@@ -22,13 +26,14 @@ type blank struct {
 	span
 }
 
-// vitalFields hold a name, an address or a path. Any other text may be meant for Helm or for a notification.
-var vitalFields = []string{
-	"metadata.name", "spec.project", "spec.destination.server", "spec.destination.name", "spec.destination.namespace",
-	"source.repoURL", "source.path", "source.chart", "source.targetRevision", "source.ref",
-	"source.helm.releaseName", "source.helm.namespace", "source.helm.valueFiles",
-	"source.kustomize.namespace", "source.kustomize.namePrefix", "source.kustomize.nameSuffix", "source.kustomize.components",
-}
+// The vital fields hold a name, an address or a path. Any other text may be meant for Helm or for a notification.
+var (
+	vitalFields       = []string{"metadata.name", "spec.project", "spec.destination.server", "spec.destination.name", "spec.destination.namespace"}
+	vitalSourceFields = []string{
+		"repoURL", "path", "chart", "targetRevision", "ref", "helm.releaseName", "helm.namespace", "helm.valueFiles",
+		"kustomize.namespace", "kustomize.namePrefix", "kustomize.nameSuffix", "kustomize.components",
+	}
+)
 
 // IsBroken reports whether it lacks a value that says what to deploy, or where.
 func (a *Application) IsBroken() bool { return a.blanks != nil }
@@ -41,20 +46,29 @@ func sourcesOf(root *datum) []*datum {
 }
 
 // vitalValues gives the strings in those fields.
-func vitalValues(root *datum) (all []field) {
-	for _, path := range vitalFields {
-		holders, steps := []*datum{root}, strings.Split(path, ".")
-		if steps[0] == "source" {
-			holders, steps = sourcesOf(root), steps[1:]
+func vitalValues(root *datum) []field {
+	all := fieldsOf(root, "", vitalFields)
+	for i, source := range sourcesOf(root) {
+		prefix := fmt.Sprintf("spec.sources[%d].", i)
+		if source == root.get("spec", "source") {
+			prefix = "spec.source."
 		}
-		for _, holder := range holders {
-			value := holder.get(steps...)
-			if value == nil || mayBeMissing(holder, value) {
-				continue
-			}
-			for _, leaf := range value.leaves() {
-				all = append(all, field{path, leaf})
-			}
+		all = append(all, fieldsOf(source, prefix, vitalSourceFields)...)
+	}
+	return all
+}
+
+func fieldsOf(holder *datum, prefix string, paths []string) (all []field) {
+	for _, path := range paths {
+		value := holder.get(strings.Split(path, ".")...)
+		if value == nil || mayBeMissing(holder, value) {
+			continue
+		}
+		if value.isScalar() {
+			all = append(all, field{prefix + path, value})
+		}
+		for i, item := range value.items() {
+			all = append(all, field{fmt.Sprintf("%s%s[%d]", prefix, path, i), item})
 		}
 	}
 	return all
@@ -62,7 +76,7 @@ func vitalValues(root *datum) (all []field) {
 
 func (e *Expansion) blanksIn(root, patch *datum) (blanks []blank) {
 	if spec := patch.get("spec"); spec.is(syntax.Null) {
-		return []blank{{field: field{"spec", spec.key}}}
+		return []blank{{field{"spec", spec.key}, spec.key.whole()}}
 	}
 	for _, f := range vitalValues(root) {
 		if at, isThere := e.blankIn(f.value.str()); isThere {
@@ -78,24 +92,26 @@ func mayBeMissing(source, paths *datum) bool {
 }
 
 func (e *Expansion) blankIn(text string) (at span, isThere bool) {
-	opening, closing := "{{", "}}"
+	pattern := hasTag
 	if e.isGo {
-		opening, closing = noValue, ""
+		pattern = goResidue
 	}
-	before, rest, isOpened := strings.Cut(text, opening)
-	inside, _, isClosed := strings.Cut(rest, closing)
-	return span{len(before), len(before) + len(opening+inside+closing)}, isOpened && isClosed
+	found := pattern().FindStringIndex(text)
+	if found == nil {
+		return span{}, false
+	}
+	return span{found[0], found[1]}, true
 }
 
 // Blank is a field of an Application that lacks its value.
 type Blank struct {
-	Application, Field string
+	Application, Path string
 	// Why quotes no value.
 	Why string
 	render.Origin
 }
 
-// Blanks gives those of the Applications that are surely made so. The server itself refuses a name with one.
+// Blanks gives those of the Applications that are surely made so. That in a name is left to the rule on names.
 func (e *Expansion) Blanks() (all []Blank) {
 	rows, lacking := make([]row, len(e.Applications)), map[string]map[int]bool{}
 	for i, a := range e.Applications {
@@ -113,7 +129,7 @@ func (e *Expansion) Blanks() (all []Blank) {
 	}
 	for _, a := range e.Applications {
 		for _, b := range a.blanks {
-			if !a.MayDiffer && b.path != "metadata.name" {
+			if !a.MayDiffer && b.value != a.name() {
 				all = append(all, Blank{a.name().str(), b.path, e.explain(b), blames[b.path].origin(a.row, b.value.spotOf(b.span))})
 			}
 		}
@@ -125,6 +141,8 @@ func (e *Expansion) explain(b blank) string {
 	switch {
 	case b.path == "spec":
 		return `the templatePatch gives an empty "spec", which takes away all but the project`
+	case e.isGo && b.of(b.value.text) != noValue:
+		return "this is a map, so Go prints map[…] in " + b.path + "; name one of its keys, as in {{.path.path}}"
 	case e.isGo:
 		return "a parameter is missing, so Go prints " + noValue + " in " + b.path
 	case strings.HasPrefix(tagName(b.of(b.value.text)), "."):

@@ -171,6 +171,14 @@ func (d *datum) leaves() (leaves []*datum) {
 	return leaves
 }
 
+// size is about that of its JSON.
+func (d *datum) size() (size int) {
+	for part := range d.all() {
+		size += len(part.text) + len(`"",`)
+	}
+	return size
+}
+
 func (d *datum) value() execute.Value {
 	v := execute.Value{Kind: d.kind, Key: d.name(), Text: d.text, IsOfStrings: d.isOfStrings}
 	for _, child := range d.children {

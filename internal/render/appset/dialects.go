@@ -13,7 +13,7 @@ import (
 )
 
 // hasTag is Argo CD's test for a template of the old dialect.
-var hasTag = lazy.Regexp(`\{\{.*\}\}`)
+var hasTag = lazy.Regexp(`\{\{.*?\}\}`)
 
 // substitute is the old dialect, which puts in the strings that it has, and leaves any other tag as it is.
 func (e *Expansion) substitute(templates []*datum, rows []row) ([][]*outcome, error) {
@@ -100,6 +100,9 @@ func (e *Expansion) call(templates []*datum, rows []row, options []string) (exec
 		request.Texts = append(request.Texts, template.text)
 	}
 	for _, r := range rows {
+		if err := e.count(r.parameters.size(), r.parameters); err != nil {
+			return execute.Response{}, err
+		}
 		request.Parameters = append(request.Parameters, r.parameters.value())
 	}
 	s := e.session

@@ -35,7 +35,7 @@ func refused(at *datum, message string) stop { return stopAt(render.Refused, at,
 func leave(at *datum, why string) stop { return stopAt(render.Unavailable, at, why) }
 
 func tooLong(at *datum) stop {
-	return stopAt(render.TooLarge, at, fmt.Sprintf("this set's templates print more than the limit of %d MiB", execute.MaxOutput>>20))
+	return stopAt(render.TooLarge, at, fmt.Sprintf("this set's parameters and Applications are larger than the limit of %d MiB", execute.MaxOutput>>20))
 }
 
 func shownKey(key string) string { return syntax.Quote(syntax.Clip(key, 100)) }
@@ -124,7 +124,7 @@ func (e *Expansion) firstFailure(templates []*datum, rows []row, outcomes [][]*o
 }
 
 func (e *Expansion) failed(template *datum, o *outcome, rows []row, originOf func(render.Spot) render.Origin) error {
-	action := span{0, len(template.text)}
+	action := template.whole()
 	if len(o.pieces) > 0 {
 		action = o.pieces[len(o.pieces)-1].from
 	}

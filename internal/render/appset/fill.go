@@ -133,10 +133,10 @@ func (e *Expansion) evaluate(templates []*datum, rows []row, options []string) (
 	return outcomes, err
 }
 
-// count keeps all that a set prints within its limit.
+// count keeps all that a set reads and prints within its limit.
 func (e *Expansion) count(size int, at *datum) error {
-	e.printed += size
-	if e.printed > execute.MaxOutput {
+	e.size += size
+	if e.size > execute.MaxOutput {
 		return tooLong(at)
 	}
 	return nil

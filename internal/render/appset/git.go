@@ -71,6 +71,9 @@ func (e *Expansion) objectsIn(m match) ([]*datum, error) {
 		return nil, leave(m.pattern, "its file "+syntax.Quote(m.name)+" cannot be read here")
 	}
 	e.files[m.path] = file
+	if err := e.count(len(file.Text), m.pattern); err != nil {
+		return nil, err
+	}
 	root, err := firstOf(file.Documents(), "a git generator's file")
 	switch {
 	case err != nil:
@@ -147,6 +150,12 @@ type match struct {
 	isUnsure bool
 }
 
+// search is a pattern as it was filled in.
+type search struct {
+	url, text string
+	written   *syntax.Node
+}
+
 // match gives what some patterns take, in the order of the names. Any exclusion wins.
 func (e *Expansion) match(generator *datum, items []*datum, find func(url string, pattern *datum) ([]match, error)) (matches []match, err error) {
 	url, isExcluded := generator.get("repoURL").str(), map[string]bool{}
@@ -155,9 +164,13 @@ func (e *Expansion) match(generator *datum, items []*datum, find func(url string
 		if !pattern.is(syntax.String) || e.isUnknown(pattern.text) {
 			return nil, leave(item, "the path of its git generator is not known")
 		}
-		found, err := find(url, pattern)
-		if err != nil {
-			return nil, err
+		key := search{url, pattern.text, pattern.written.Node}
+		found, isKnown := e.found[key]
+		if !isKnown {
+			if found, err = find(url, pattern); err != nil {
+				return nil, err
+			}
+			e.found[key] = found
 		}
 		for _, m := range found {
 			isExcluded[m.name] = isExcluded[m.name] || item.get("exclude").isTrue()
@@ -165,7 +178,7 @@ func (e *Expansion) match(generator *datum, items []*datum, find func(url string
 		matches = append(matches, found...)
 	}
 	matches = slices.DeleteFunc(matches, func(m match) bool { return isExcluded[m.name] })
-	if len(matches) == 0 && e.pointer.OwnerOf(url) != render.Ours {
+	if len(matches) == 0 && e.rootOf(url) == "" {
 		return nil, leave(generator.key, "its git generator finds nothing in this repository, and may read another")
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.name, b.name) })

@@ -1,9 +1,6 @@
 package appset
 
 import (
-	"cmp"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -103,43 +100,4 @@ func (e *Expansion) reachesFurther(a *Application, repair render.Repair) bool {
 		}
 	}
 	return false
-}
-
-// suspectPart guesses which part of a string is at fault: in a path the first step that is not there, and else a parameter with odd letters.
-func (e *Expansion) suspectPart(a *Application, d *datum) span {
-	whole := span{0, len(d.text)}
-	if d.template == nil {
-		return whole
-	}
-	for _, source := range sourcesOf(a.root) {
-		switch {
-		case d == source.get("path"):
-			return e.upToMissingStep(d, "")
-		case slices.Contains(source.get("helm", "valueFiles").items(), d):
-			return e.upToMissingStep(d, source.get("path").str())
-		}
-	}
-	for _, p := range d.pieces {
-		if p.isAction && strings.Trim(p.of(d.text), "abcdefghijklmnopqrstuvwxyz0123456789-./:") != "" {
-			return p.span
-		}
-	}
-	return whole
-}
-
-// upToMissingStep takes a path from a folder of the repository, or from its root after a "/" or a "$name".
-func (e *Expansion) upToMissingStep(d *datum, from string) span {
-	end, root := 0, cmp.Or(e.pointer.Root(), e.pointer.Dir())
-	for step := range strings.SplitSeq(d.text, "/") {
-		isRoot := end == 0 && (step == "" || step[0] == '$')
-		from, end = path.Join(from, step), end+len(step)
-		if isRoot {
-			from = ""
-		}
-		if !filepath.IsLocal(cmp.Or(from, ".")) || !e.session.Files.Exists(filepath.Join(root, from)) {
-			return span{0, end}
-		}
-		end++
-	}
-	return span{0, len(d.text)}
 }

@@ -10,22 +10,48 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// Secrets has what is named so, and the values that reach no Application. Of those that do, the targets that follow tell.
+// Secrets has what is named so, and the values that reach no target. Of those that do, that target tells.
 func (e *Expansion) Secrets() (found render.Secrets) {
 	if e.Applications == nil {
 		return found
 	}
-	found.Accounted = []string{e.set.Doc.File.Path}
+	found.Accounted = e.homes()
 	for _, file := range e.files {
-		for _, doc := range file.Documents() {
-			addNamed(&found, doc.Value(doc.Root))
-			if doc.Root.Get("kind").Str() == "Secret" {
-				for _, r := range secret.Payload(doc.Document) {
-					found.Spots = append(found.Spots, doc.Spot(r.Start, r.End))
-				}
-			}
+		addWritten(&found, file)
+	}
+	e.addUnused(&found)
+	for index, a := range e.Applications {
+		if a.IsBroken() {
+			e.addCarried(&found, index)
 		}
 	}
+	return found
+}
+
+// homes gives the paths of the files that the set and its elements are written in.
+func (e *Expansion) homes() []string {
+	paths := []string{e.set.Doc.File.Path}
+	for _, element := range e.elements {
+		for _, leaf := range element.leaves() {
+			paths = append(paths, leaf.written.Spot().File.Path)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+func addWritten(found *render.Secrets, file *render.File) {
+	for _, doc := range file.Documents() {
+		addNamed(found, doc.Value(doc.Root))
+		if doc.Root.Get("kind").Str() != "Secret" {
+			continue
+		}
+		for _, r := range secret.Payload(doc.Document) {
+			found.Spots = append(found.Spots, doc.Spot(r.Start, r.End))
+		}
+	}
+}
+
+func (e *Expansion) addUnused(found *render.Secrets) {
 	given := slices.Clone(e.elements)
 	for _, n := range secret.Carried(e.set.Node) {
 		given = append(given, datumOf(e.set.Doc.Value(n)))
@@ -35,12 +61,21 @@ func (e *Expansion) Secrets() (found render.Secrets) {
 		for _, leaf := range root.leaves() {
 			if !isDone[leaf.written.Node] {
 				found.Spots = append(found.Spots, used.missesOf(leaf)...)
-				addNamed(&found, leaf.written)
+				addNamed(found, leaf.written)
 			}
 			isDone[leaf.written.Node] = true
 		}
 	}
-	return found
+}
+
+func (e *Expansion) addCarried(found *render.Secrets, index int) {
+	object := render.Derived(e.Applications[index].text, e.set.Doc.File, func(f render.Clue) render.Origin {
+		f.Index = index
+		return e.Trace(f)
+	})
+	for _, n := range secret.Given(object.Node) {
+		found.Spots = append(found.Spots, object.Doc.Value(n).Whole()...)
+	}
 }
 
 func addNamed(found *render.Secrets, root render.Value) {

@@ -29,14 +29,20 @@ const (
 // locate finds a path of a git generator's repository. It gives "" where that is not there.
 func (e *Expansion) locate(url, name string, pattern *datum) (string, error) {
 	owner := e.pointer.OwnerOf(url)
-	found, _ := e.pointer.Locate(name, owner, render.Spot{})
 	switch {
 	case owner == render.Theirs:
 		return "", leave(pattern, "its git generator reads another repository")
 	case owner == render.Unsure && name == ".":
 		return "", leave(pattern, "its git generator may read another repository")
 	}
+	found, _ := e.pointer.Locate(name, owner, render.Spot{})
 	return found, nil
+}
+
+// rootOf gives "" unless it is sure where a repository is.
+func (e *Expansion) rootOf(url string) string {
+	root, _ := e.locate(url, ".", e.spec) // no generator is left for that
+	return root
 }
 
 // stemOf gives the steps of a pattern before the first with a wildcard, or ".".

@@ -9,7 +9,7 @@ import (
 
 var unfilled = &rule.Rule{
 	Name:    "appset-unfilled",
-	Summary: "An ApplicationSet has no parameter for a name, an address or a path of an Application",
+	Summary: "An ApplicationSet has no parameter for the project, the destination or the source of an Application",
 	Problem: "Without `goTemplate` the `{{name}}` stays as text, and with it Go prints `<no value>`. " +
 		"Text that may be meant for Helm or a notification is no fault. Such an Application is not followed.",
 	Server:  "Stores the Application, which Argo CD then cannot sync.",
@@ -38,7 +38,7 @@ func Judge(e *appset.Expansion) (remarks []render.Remark) {
 	for _, blank := range e.Blanks() {
 		remarks = append(remarks, render.Remark{
 			Rule: unfilled, Severity: rule.Warning, Message: blank.Why, IsHarmless: true,
-			Kind: "Application", Name: blank.Application, Origin: blank.Origin,
+			Kind: "Application", Name: blank.Application, Path: blank.Path, Origin: blank.Origin,
 		})
 	}
 	return remarks
