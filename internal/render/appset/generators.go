@@ -58,7 +58,7 @@ func (e *Expansion) generate(generator *datum, depth int) ([]row, error) {
 	case kind == "list":
 		return e.list(generator)
 	case kind == "git":
-		return e.git(generator)
+		return e.git(generator, depth)
 	case (kind == "matrix" || kind == "merge") && depth > 1:
 		return nil, broken(generator.key, "a "+kind+" generator may stand within one matrix or merge, and no deeper")
 	case kind == "matrix":

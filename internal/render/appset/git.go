@@ -12,7 +12,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-func (e *Expansion) git(generator *datum) (rows []row, err error) {
+func (e *Expansion) git(generator *datum, depth int) (rows []row, err error) {
 	directories, files := generator.get("directories").items(), generator.get("files").items()
 	switch {
 	case len(directories) > 0:
@@ -24,6 +24,10 @@ func (e *Expansion) git(generator *datum) (rows []row, err error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	// Within another generator, it may well find nothing for some rows.
+	if len(rows) == 0 && depth == 0 {
+		return nil, leave(generator.key, "its git generator finds nothing")
 	}
 	isCheckedOut := slices.Contains([]string{"", "HEAD", "main", "master"}, generator.get("revision").str())
 	e.isOfOtherRevision = e.isOfOtherRevision || !isCheckedOut
