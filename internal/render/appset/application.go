@@ -141,13 +141,20 @@ func isDirective(entry *datum) bool {
 // checkNames follows validateGeneratedApplications.
 func (e *Expansion) checkNames() error {
 	named := map[string]*Application{}
+	var distinct []*Application
 	for _, a := range e.Applications {
 		name := a.name().str()
-		if earlier := named[name]; earlier != nil && name != "" && !a.IsBroken() {
+		earlier := named[name]
+		if earlier == nil || name == "" {
+			named[name], distinct = a, append(distinct, a)
+			continue
+		}
+		// Names that lack their value are the same for that reason, and the first stands for all.
+		if _, isBlank := e.blankIn(name); !isBlank {
 			return sameName(earlier, a)
 		}
-		named[name] = a
 	}
+	e.Applications = distinct
 	return nil
 }
 

@@ -128,6 +128,9 @@ func (e *Expansion) run() error {
 			}
 		}
 	}
+	if i := slices.IndexFunc(e.Applications, (*Application).IsBroken); i >= 0 && e.pointer.MayDiffer {
+		return refused(e.Applications[i].blanks[0].value, "an Application lacks a value")
+	}
 	return e.checkNames()
 }
 
