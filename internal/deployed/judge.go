@@ -7,9 +7,11 @@ import (
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/appset"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	sets "github.com/kubetrue/kubetrue/internal/rules/appset"
 	"github.com/kubetrue/kubetrue/internal/rules/chart"
 	"github.com/kubetrue/kubetrue/internal/rules/gitops"
 	"github.com/kubetrue/kubetrue/internal/rules/overlay"
@@ -32,7 +34,7 @@ var renderRule = &rule.Rule{
 
 // Rules lists the rules that only targets have.
 func Rules() []*rule.Rule {
-	return slices.Concat([]*rule.Rule{renderRule}, chart.Rules(), overlay.Rules(), gitops.Rules())
+	return slices.Concat([]*rule.Rule{renderRule}, chart.Rules(), overlay.Rules(), gitops.Rules(), sets.Rules())
 }
 
 // problem is one fault in one target, with the way back to its source.
@@ -97,6 +99,8 @@ func remarksOn(stage render.Tracer) []render.Remark {
 		return chart.Judge(stage)
 	case *kustomize.Build:
 		return overlay.Judge(stage)
+	case *appset.Expansion:
+		return sets.Judge(stage)
 	}
 	return nil
 }

@@ -9,17 +9,25 @@ import (
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
-// withoutEchoes drops a build's failure at a line where the file's own check has found the cause.
+// withoutEchoes drops a build's failure at a line where the file's own check has found the cause, and a warning that it has given too.
 func withoutEchoes(ofTargets, ofFiles []finding.Finding) []finding.Finding {
 	type line struct {
 		file   string
 		number int
 	}
-	faulty := map[line]bool{}
+	type warning struct {
+		line
+		rule string
+	}
+	faulty, warned := map[line]bool{}, map[warning]bool{}
 	for _, f := range ofFiles {
 		faulty[line{f.File, f.Start.Line}] = faulty[line{f.File, f.Start.Line}] || f.Severity == rule.Error
+		warned[warning{line{f.File, f.Start.Line}, f.Rule}] = true
 	}
-	return slices.DeleteFunc(ofTargets, func(f finding.Finding) bool { return faulty[line{f.File, f.Start.Line}] })
+	return slices.DeleteFunc(ofTargets, func(f finding.Finding) bool {
+		at := line{f.File, f.Start.Line}
+		return faulty[at] || f.Severity == rule.Warning && warned[warning{at, f.Rule}]
+	})
 }
 
 // gather puts the results together in the order of the files.

@@ -32,6 +32,9 @@ type Checkouts struct {
 	Sources []Source
 }
 
+// Names reports whether the user has named a folder for a URL.
+func (c Checkouts) Names(url string) bool { return c.given(url) != "" }
+
 // given gives "" unless the user has named a folder for a URL.
 func (c Checkouts) given(url string) string {
 	for _, source := range slices.Backward(c.Sources) {
@@ -57,15 +60,17 @@ func RepositoryName(url string) string {
 	return strings.ToLower(strings.TrimSuffix(name, ".git"))
 }
 
+// Elsewhere starts the message for a repository that is not here.
+const Elsewhere = "its path is in another repository"
+
 func (c Checkouts) download(from Repository, at Spot) (string, *Failure) {
-	const elsewhere = "its path is in another repository"
 	switch {
 	case from.URL == "":
-		return "", FailHarmlessly(Unavailable, at, elsewhere)
+		return "", FailHarmlessly(Unavailable, at, Elsewhere)
 	case versionRange().MatchString(from.Ref) || strings.Contains(from.Ref, "${"):
-		return "", FailHarmlessly(Unavailable, at, elsewhere+", at a range or a variable; name a checkout with --source")
+		return "", FailHarmlessly(Unavailable, at, Elsewhere+", at a range or a variable; name a checkout with --source")
 	case c.Remote == nil:
-		return "", FailHarmlessly(Unavailable, at, elsewhere+NeedsOnline)
+		return "", FailHarmlessly(Unavailable, at, Elsewhere+NeedsOnline)
 	}
 	dir, err := c.Remote.Checkout(c.Context, from.URL, from.Ref)
 	if err != nil {

@@ -116,7 +116,7 @@ func (v Value) opened() Value {
 	header, _, _ := strings.Cut(v.Doc.Source(v.Node), "\n")
 	text := v.Doc.Text[:v.Start] + strings.Repeat(" ", len(header)) + v.Doc.Text[int(v.Start)+len(header):]
 	root := Derived(text, v.Doc.File, v.Doc.trace)
-	return root.Doc.Value(root.Follow(stepsTo(v.Node)))
+	return root.Doc.Value(root.Follow(StepsTo(v.Node)))
 }
 
 // TraceTwin takes a fault in a document that says the same as this value.
@@ -124,7 +124,7 @@ func (v Value) TraceTwin(f Clue) Origin { return v.TraceBelow(0, f) }
 
 // TraceBelow is TraceTwin where the twin lies some steps down in that document.
 func (v Value) TraceBelow(depth int, f Clue) Origin {
-	steps := stepsTo(f.Node)
+	steps := StepsTo(f.Node)
 	twin := v.Doc.Value(cmp.Or(v.Follow(steps[min(depth, len(steps)):]), v.Node))
 	if f.Node.IsKey() {
 		twin = twin.KeyValue()
@@ -132,8 +132,8 @@ func (v Value) TraceBelow(depth int, f Clue) Origin {
 	return twin.Trace(f)
 }
 
-// stepsTo gives the way from the root to a node, or to the value of a key.
-func stepsTo(n *syntax.Node) (steps []string) {
+// StepsTo gives the way from the root to a node, or to the value of a key.
+func StepsTo(n *syntax.Node) (steps []string) {
 	if n.IsKey() {
 		n = n.Parent
 	}

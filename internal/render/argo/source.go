@@ -76,10 +76,7 @@ func (s *source) chooseTool(written render.Value) (builder, *render.Failure) {
 	hasKustomization, hasChart := kustomize.FileIn(s.Files, dir) != "", helm.IsChart(s.Files, dir)
 	switch tool := cmp.Or(o.tools()...); {
 	case tool == pluginTool:
-		entries, _ := s.Files.List(dir) // only to spare them the checks that the plugin may make wrong
-		for _, entry := range entries {
-			s.target.Sources.Add(filepath.Join(dir, entry.Name()))
-		}
+		s.claimForPlugin(o)
 		return nil, render.FailHarmlessly(render.Unavailable, s.target.At, "it needs a plugin, and those are never run")
 	case tool == helmTool && !hasChart:
 		return nil, s.lacks(o.get(tool), helm.ChartFile)
@@ -91,6 +88,15 @@ func (s *source) chooseTool(written render.Value) (builder, *render.Failure) {
 		return s.planChart(o)
 	}
 	return s.planFolder(o), nil
+}
+
+// claimForPlugin spares the files of the folder the checks that a plugin may make wrong.
+func (s *source) claimForPlugin(o options) {
+	s.editsOf(s.Files, o).Plan(s.Files, &s.target.Sources)
+	entries, _ := s.Files.List(s.place.Path) // a closed folder has none
+	for _, entry := range entries {
+		s.target.Sources.Add(filepath.Join(s.place.Path, entry.Name()))
+	}
 }
 
 func (s *source) repositoryOf(written render.Value) render.Repository {
