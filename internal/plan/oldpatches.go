@@ -11,18 +11,18 @@ import (
 // IsOldPatch is for a plain file with errors that nothing lists. It is partial if its objects lack something.
 func (p *Plan) IsOldPatch(path string, isPartial bool) bool {
 	dir := inventory.Dir(path)
+	// A kustomization at the root lies above all, and so says nothing.
+	isInOverlay := p.layout.isUnderKustomization(path) && !p.layout.kustomized[p.Inventory.RootOf(dir)]
 	switch {
 	case !p.HasKustomizations() || p.layout.isNamedFolder(dir) || slices.ContainsFunc(p.readers.atHome(path), isFollowed):
 		return false
 	case !isPartial:
-		// A kustomization at the root lies above all, and so says nothing.
-		isInOverlay := p.layout.isUnderKustomization(path) && !p.layout.kustomized[p.Inventory.RootOf(dir)]
 		return isInOverlay && p.isForBuiltObject(path)
 	}
 	built := p.built()
 	isInBuiltFolder := built.folders[dir] || p.layout.kustomized[dir]
 	isBesideBuiltFolder := built.parents[inventory.Dir(dir)]
-	return isInBuiltFolder || p.isForBuiltObject(path) || isBesideBuiltFolder && p.isFluxOnly(path)
+	return isInBuiltFolder || p.isForBuiltObject(path) || (isBesideBuiltFolder || isInOverlay) && p.isFluxOnly(path)
 }
 
 // isFollowed reports whether a Kustomization or an Application leads somewhere just as it is written.

@@ -19,6 +19,11 @@ type Repository struct {
 	Owner    Owner
 }
 
+// IsCheckedOut reports whether its ref is likely that of the working tree.
+func (r Repository) IsCheckedOut() bool {
+	return slices.Contains([]string{"", "main", "master"}, strings.TrimPrefix(r.Ref, "refs/heads/"))
+}
+
 // Owner says whose a repository is.
 type Owner uint8
 
@@ -99,7 +104,7 @@ func (p Pointer) Locate(name string, from Repository, at Spot) (Place, *Failure)
 	case from.Owner == Theirs:
 		return s.download(from)
 	}
-	place, failure := s.inOurs(from.Owner)
+	place, failure := s.inOurs(from)
 	if failure != nil && from.Owner == Unsure && from.URL != "" && p.Checkouts.Remote != nil {
 		return s.download(from)
 	}
@@ -118,16 +123,20 @@ func (s search) fail(cause Cause, why string) (Place, *Failure) {
 	return Place{}, Fail(cause, s.at, "the path "+syntax.Quote(syntax.Clip(s.name, 200))+" "+why)
 }
 
-// inOurs looks from the git root, and else from the nearest folder above the pointer.
-func (s search) inOurs(owner Owner) (Place, *Failure) {
-	for _, base := range s.bases() {
+// inOurs looks from the git root, and else from the nearest folder above the pointer, unless the URL leaves no doubt.
+func (s search) inOurs(from Repository) (Place, *Failure) {
+	bases := s.bases()
+	if isNamed := s.OwnerOf(from.URL) == Ours; isNamed && s.Root() != "" {
+		bases = bases[:1]
+	}
+	for _, base := range bases {
 		if s.Files.Exists(filepath.Join(base, s.inner)) {
 			return s.below(Place{Root: base}, s.Dir())
 		}
 	}
 	root := s.Root()
 	top, _, _ := strings.Cut(s.inner, string(filepath.Separator))
-	isTypo := owner == Ours && root != "" && !s.MayDiffer && !s.MayBeStale && s.Files.Exists(filepath.Join(root, top))
+	isTypo := from.Owner == Ours && from.IsCheckedOut() && root != "" && !s.MayDiffer && !s.MayBeStale && s.Files.Exists(filepath.Join(root, top))
 	if isTypo && !s.Files.IsIgnored(filepath.Join(root, s.inner)) {
 		return s.fail(Broken, "does not exist")
 	}

@@ -29,8 +29,7 @@ func (e *Expansion) git(generator *datum, depth int) (rows []row, err error) {
 	if len(rows) == 0 && depth == 0 {
 		return nil, leave(generator.key, "its git generator finds nothing")
 	}
-	isCheckedOut := slices.Contains([]string{"", "HEAD", "main", "master"}, generator.get("revision").str())
-	e.isOfOtherRevision = e.isOfOtherRevision || !isCheckedOut
+	e.isOfOtherRevision = e.isOfOtherRevision || !e.repositoryOf(generator).IsCheckedOut()
 	return rows, e.addValues(generator.get("values"), rows)
 }
 

@@ -3,7 +3,6 @@ package argo
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
@@ -37,8 +36,8 @@ const (
 type builder func(*render.Session, options) (*render.Output, error)
 
 func (s *source) plan(written render.Value) {
-	if revision := written.Get("targetRevision").Str(); written.Get("path") != nil {
-		s.MayBeStale = s.MayBeStale || !slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
+	if written.Get("path") != nil {
+		s.MayBeStale = s.MayBeStale || !s.repositoryOf(written).IsCheckedOut()
 	}
 	build, failure := s.chooseTool(written)
 	s.target.IsPlain = s.target.IsPlain && s.refusalOf(options{written}) == nil

@@ -23,6 +23,10 @@ func (s source) locateCopied(name string, at render.Spot) (render.Place, *render
 	for _, rule := range rules {
 		rest, isBelow := cutFolder(wanted, rule.to)
 		_, isAbove := cutFolder(rule.to, wanted)
+		// Flux's scan of a folder finds all that is copied further down.
+		if !isBelow && isAbove && len(rules) == 1 {
+			rest, isBelow = "", true
+		}
 		if !isBelow || rule.folder == "" {
 			isSure = isSure && !isBelow && !isAbove
 			continue
@@ -63,8 +67,13 @@ func (s source) copyRules() (rules []copyRule, areAll bool) {
 func (s source) copyRuleOf(generator render.Known, entry render.Value) copyRule {
 	rule := copyRule{from: source{Pointer: s.Pointer}, to: path.Join("/", strings.TrimPrefix(entry.Get("to").Str(), "@artifact"))}
 	alias, from, _ := strings.Cut(strings.TrimPrefix(entry.Get("from").Str(), "@"), "/")
-	if folder, isContent := strings.CutSuffix("/"+from, "/**"); isContent && !strings.ContainsAny(folder, "*?[{") {
+	folder, isContent := strings.CutSuffix("/"+from, "/**")
+	isWhole := strings.HasSuffix(from, "/") && strings.HasSuffix(entry.Get("to").Str(), "/")
+	if (isContent || isWhole) && !strings.ContainsAny(folder, "*?[{") {
 		rule.folder = path.Join(".", folder)
+	}
+	if isWhole && rule.folder != "" {
+		rule.to = path.Join(rule.to, path.Base(folder)) // as cp does
 	}
 	for ref := range generator.Field("spec", "sources").Items() {
 		if ref.Get("alias").Str() == alias {

@@ -62,7 +62,7 @@ func nearMiss(wanted, own render.Head, objects []render.Known) string {
 		case head.Kind == own.Kind && head.Name == own.Name && head.Namespace == own.Namespace:
 		case head.Name == wanted.Name && !isCopied:
 			return start + " in " + rule.Shorten(wanted.Namespace) + "; did you mean that in the namespace " + rule.Shorten(head.Namespace) + "?"
-		case isBeside && head.Name != wanted.Name && kustomize.WithoutHash(head.Name) == wanted.Name:
+		case head.Namespace == wanted.Namespace && head.Name != wanted.Name && kustomize.WithoutHash(head.Name) == wanted.Name:
 			return start + ", since kustomize adds a hash to its name; set disableNameSuffixHash, or a nameReference for this field"
 		case isBeside && withoutDigits(head.Name) != withoutDigits(wanted.Name):
 			names = append(names, head.Name)
