@@ -35,9 +35,11 @@ func isWithin(a, b string, edits int) bool {
 	return isSwapped && isWithin(a[2:], b[2:], edits-1)
 }
 
+var withoutJoints = strings.NewReplacer("_", "", "-", "")
+
 // Nearest gives the one known key that differs in case or in a few letters, or "".
 func Nearest(key string, known []string) (meant string) {
-	fold := func(text string) string { return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(text)) }
+	fold := func(text string) string { return strings.ToLower(withoutJoints.Replace(text)) }
 	slices.Sort(known)
 	fewest := min(len(key)/4, 2) + 1
 	for _, other := range known {

@@ -133,7 +133,12 @@ func needsEscape(r rune) bool {
 }
 
 // Equal reports whether two nodes read as the same value. The order of keys does not count.
-func Equal(a, b *Node) bool { return string(a.AppendCanonical(nil)) == string(b.AppendCanonical(nil)) }
+func Equal(a, b *Node) bool {
+	if a.Type() == String || b.Type() == String {
+		return a.Type() == b.Type() && a.Text == b.Text
+	}
+	return string(a.AppendCanonical(nil)) == string(b.AppendCanonical(nil))
+}
 
 // AppendCanonical appends a form of the value that is the same for equal ones.
 func (n *Node) AppendCanonical(out []byte) []byte {
