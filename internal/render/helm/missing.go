@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
@@ -48,6 +49,10 @@ func (r *Rendering) renderLocalHalf() {
 		return
 	}
 	r.missing = r.findMissing()
+	if f := r.response.Failure; f != nil && f.Step == execute.Executing && Memo(r, "all call missing", r.allCallMissing) {
+		r.missing.leavesNothing, r.response.SchemaFaults = true, nil
+		return
+	}
 	r.findHanging()
 	for attempt := 0; attempt < maxAttempts && r.failsForWant(); attempt++ {
 		without := maps.Clone(r.missing.callers)
@@ -83,6 +88,30 @@ func (m *missing) addPaths(scope Scope, owner *Chart, name string) {
 			m.paths = append(m.paths, append(slices.Clip(scope.Path), cmp.Or(declared.Get("alias").Str(), name)))
 		}
 	}
+}
+
+var (
+	definition = lazy.Regexp(`define +"([^"]+)"`)
+	inclusion  = lazy.Regexp(`include +"([^"/]+)"`)
+)
+
+// allCallMissing spares a chart that is built on a library the search for what is left.
+func (r *Rendering) allCallMissing() bool {
+	isDefined := map[string]bool{}
+	var templates []*render.File
+	for _, c := range r.Chart().Tree() {
+		for template := range c.Templates() {
+			for _, name := range definition().FindAllStringSubmatch(template.Text, -1) {
+				isDefined[name[1]] = true
+			}
+			if name := filepath.Base(template.Path); !strings.HasPrefix(name, "_") && name != "NOTES.txt" {
+				templates = append(templates, template)
+			}
+		}
+	}
+	return !slices.ContainsFunc(templates, func(template *render.File) bool {
+		return !slices.ContainsFunc(inclusion().FindAllStringSubmatch(template.Text, -1), func(name []string) bool { return !isDefined[name[1]] })
+	})
 }
 
 func (r *Rendering) findHanging() {
