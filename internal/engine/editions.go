@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"strings"
+
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -20,7 +22,7 @@ func (w *worker) weighEditions(faults []rule.Fault, s *rule.Subject) {
 			continue
 		}
 		// Flux fills these in, and the Kustomization that says so may be out of sight.
-		if decode.IsPlaceholder(f) {
+		if decode.IsPlaceholder(f) && strings.Contains(f.Node.Text, "${") {
 			doubt(f)
 		}
 		origin := "by the built-in schema of " + s.Resource.Edition

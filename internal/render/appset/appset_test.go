@@ -50,7 +50,8 @@ func expand(t *testing.T, dir, spec string) *render.Output {
 		t.Fatal("the set does not parse", err)
 	}
 	isIgnored := func(path string) bool { return filepath.Base(path) == "ignored" }
-	output, err := session.Of(appset.Target(render.Pointer{Known: known, Label: "set", Files: session.Files, IsIgnored: isIgnored}))
+	pointer := render.Pointer{Known: known, Label: "set", Files: session.Files, IsIgnored: isIgnored, Checkouts: render.Checkouts{Means: session.Means}}
+	output, err := session.Of(appset.Target(pointer))
 	if err != nil {
 		t.Fatal(err)
 	}

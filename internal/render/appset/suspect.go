@@ -62,6 +62,9 @@ func (e *Expansion) findAbsences(made []*Application) {
 func (e *Expansion) absencesIn(sources []*datum) map[*datum]absence {
 	absences := map[*datum]absence{}
 	look := func(source, d *datum, dir string, start int) (isThere bool) {
+		if source.get("chart").isSet() {
+			return false
+		}
 		root := e.rootOf(e.repositoryOf(source))
 		if root == "" || strings.ContainsAny(d.text[start:], "$*?[:") {
 			return false
