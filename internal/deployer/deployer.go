@@ -39,8 +39,8 @@ type Deployer struct {
 	AddsValues bool
 	// IsManual is set where a person starts each sync, and may then choose another method.
 	IsManual bool
-	// SkipsTests is set where Helm's test hooks are never applied.
-	SkipsTests bool
+	// SkipsTests is set where Helm's test hooks are never applied, and SkipsHooks where its others are not.
+	SkipsTests, SkipsHooks bool
 	// NeedsNamespaces is set where an object without one is refused, and RefusesSOPS where an encrypted Secret is.
 	NeedsNamespaces, RefusesSOPS bool
 }

@@ -81,9 +81,9 @@ var (
 	fluxVersion = lazy.Regexp(`# Flux Version: v(\d+)\.(\d+)` +
 		`|app\.kubernetes\.io/part-of: flux\s+(?:\S+: \S+\s+)*?app\.kubernetes\.io/version: "?v(\d+)\.(\d+)` +
 		`|\bdistribution:.*\n(?:[ \t]+(?:#|registry:|artifact\w*:|variant:|imagePullSecret:).*\n)*[ \t]+version: ["']?v?(2)\.(\d+)` +
-		`|fluxcd/flux2/\S*?(?:download/|ref=)v(\d+)\.(\d+)`)
-	argoVersion = lazy.Regexp(`argoproj/argocd:v(\d+)\.(\d+)` +
-		`|argoproj/argo-cd(?:/refs/tags/|/|\S*ref=)v(\d+)\.(\d+)` +
+		`|(?m:^[^#\n]*)fluxcd/flux2/\S*?(?:download/|ref=)v(\d+)\.(\d+)`)
+	argoVersion = lazy.Regexp(`(?m:^[^#\n]*)argoproj/argocd:v(\d+)\.(\d+)` +
+		`|(?m:^[^#\n]*)argoproj/argo-cd(?:/refs/tags/|/|\S*ref=)v(\d+)\.(\d+)` +
 		`|(?ms:^appVersion: "?v(\d+)\.(\d+).*^name: argo-cd$)`)
 	gateFlag = lazy.Regexp(`(?m)^[^#\n]*--feature-gates=(\S+)`)
 )

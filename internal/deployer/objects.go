@@ -50,7 +50,7 @@ func (d Deployer) IsHook(object *syntax.Node) bool {
 
 // MaySkip spares a document the parse for Skips.
 func (d Deployer) MaySkip(text string) bool {
-	return d.SkipsTests && strings.Contains(text, helmHook) || d.Tool == ArgoCD && strings.Contains(text, argoHook)
+	return (d.SkipsTests || d.SkipsHooks) && strings.Contains(text, helmHook) || d.Tool == ArgoCD && strings.Contains(text, argoHook)
 }
 
 // Skips reports whether an object is never sent.
@@ -59,8 +59,13 @@ func (d Deployer) Skips(object *syntax.Node) bool {
 		return slices.Equal(hooks, []string{"skip"})
 	}
 	hooks := wordsAt(object, helmHook)
-	isOther := func(hook string) bool { return !strings.HasPrefix(hook, "test") }
-	return d.SkipsTests && len(hooks) > 0 && !slices.ContainsFunc(hooks, isOther)
+	isRun := func(hook string) bool {
+		if strings.HasPrefix(hook, "test") {
+			return !d.SkipsTests
+		}
+		return !d.SkipsHooks
+	}
+	return len(hooks) > 0 && !slices.ContainsFunc(hooks, isRun)
 }
 
 // Sends is false for an object that is only there for other tools.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
@@ -101,6 +102,9 @@ func (w *worker) runPasses(doc *syntax.Document, room int) error {
 		v.Faults[i].Object = v.objectAt(doc, v.Faults[i].Node.Start)
 	}
 	for i, o := range v.objects {
+		if w.Deployer.Tool == deployer.ArgoCD && w.Deployer.Skips(o.Node) {
+			continue
+		}
 		s, first := w.start(doc, o), len(v.Faults)
 		s.Follows = w.follows || i > 0
 		if err := w.judgeObject(s); err != nil {

@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/appset"
 	"github.com/kubetrue/kubetrue/internal/render/argo"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
 )
 
 func isApplicationSet(t *render.Target) bool {
@@ -37,5 +39,43 @@ func (w *worklist) notePatchedSets(l *link) {
 		if argo.IsApplicationSet(pointer.Head) && appset.IsPatch(pointer) {
 			w.noteUnresolved(pointer)
 		}
+	}
+}
+
+// unexpanded is a set of which only the template is known, with patterns for the paths that it may deploy.
+type unexpanded struct {
+	patterns []string
+	argo.Steering
+}
+
+// doubtSteered is for a chart or an overlay that is only tried as it lies, while such a set may deploy it otherwise.
+func (w *worklist) doubtSteered(s *seed) {
+	if len(s.links) != 1 || s.form != rootKustomization && !s.form.isOwnSet() {
+		return
+	}
+	var all argo.Steering
+	for _, set := range w.unexpanded {
+		if matchesAny(set.patterns, inventory.Dir(s.home)) {
+			all.Keys, all.GivesAny, all.Patches = append(all.Keys, set.Keys...), all.GivesAny || set.GivesAny, all.Patches || set.Patches
+		}
+	}
+	const why = "an ApplicationSet that is not expanded gives it values"
+	t := *s.links[0].target
+	switch {
+	case s.form == rootKustomization && all.Patches:
+		t.Amend(leaveIncomplete)
+	case s.form == rootKustomization, !all.GivesAny && all.Keys == nil:
+		return
+	case all.GivesAny:
+		t.Amend(func(output *render.Output) { helm.Doubt(output, t.Sources.Charts, why) })
+	default:
+		t.Amend(func(output *render.Output) { helm.DoubtKeys(output, all.Keys, why) })
+	}
+	s.links[0].target = &t
+}
+
+func leaveIncomplete(output *render.Output) {
+	for i := range output.Documents {
+		output.Documents[i].IsPartial = true
 	}
 }

@@ -97,8 +97,10 @@ func (w *worklist) park(seeds []*seed) {
 	}
 }
 
-func (w *worklist) mayBeDeployed(dir string) bool {
-	return slices.ContainsFunc(w.unresolved, func(pattern string) bool {
+func (w *worklist) mayBeDeployed(dir string) bool { return matchesAny(w.unresolved, dir) }
+
+func matchesAny(patterns []string, dir string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		return doublestar.MatchUnvalidated("/**/"+pattern, "/"+strings.TrimPrefix(filepath.ToSlash(dir), "/"))
 	})
 }
@@ -118,6 +120,9 @@ func (w *worklist) noteUnresolved(object render.Known) {
 		patterns = slices.DeleteFunc(patterns, func(pattern string) bool { return pattern == "*" })
 	}
 	w.unresolved = append(w.unresolved, patterns...)
+	if argo.IsApplicationSet(object.Head) {
+		w.unexpanded = append(w.unexpanded, unexpanded{patterns, argo.SteeringOf(object.Value)})
+	}
 }
 
 // noteElsewhere takes a path that seems to be another repository's, since that may be a mirror of this one.

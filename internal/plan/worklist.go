@@ -46,6 +46,7 @@ type worklist struct {
 	pointed []*link
 	// unresolved has patterns for the paths that something deploys in a way that is not followed.
 	unresolved []string
+	unexpanded []unexpanded
 	count      int
 	usesFlux   bool
 }
@@ -231,6 +232,7 @@ func (w *worklist) conclude(seeds []*seed) {
 	for _, s := range seeds {
 		if !s.isDropped {
 			w.doubtValues(s)
+			w.doubtSteered(s)
 			links = append(links, s.links...)
 		}
 	}

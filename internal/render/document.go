@@ -35,6 +35,20 @@ func (d *Document) Value(n *syntax.Node) Value { return Value{d, n} }
 // Field follows a chain of keys.
 func (v Value) Field(keys ...string) Value { return Value{v.Doc, v.At(keys...)} }
 
+// FieldInAnyCase is Field as a program sees it that reads with Go's encoding/json.
+func (v Value) FieldInAnyCase(keys ...string) Value {
+	for _, key := range keys {
+		parent := v
+		v = parent.Field(key)
+		for entry := range parent.Items() {
+			if v.Node == nil && strings.EqualFold(entry.Name(), key) {
+				v = entry
+			}
+		}
+	}
+	return v
+}
+
 // FieldOrSelf gives a place to point at, whether the field is there or not.
 func (v Value) FieldOrSelf(keys ...string) Value { return Value{v.Doc, cmp.Or(v.At(keys...), v.Node)} }
 

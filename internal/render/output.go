@@ -125,7 +125,7 @@ type Rendered struct {
 	// IsGuess is set where it hangs on a part that is lacking, so that only its literals are sure.
 	IsGuess bool
 	Via     Route
-	// IsPartial is set on what is applied on the server's side, and so may be a part of an object that is there already.
+	// IsPartial is set on what may be only a part of an object, since a patch or an object that is there already completes it.
 	IsPartial bool
 	// Computed has the paths in which Terraform lets the server change anything.
 	Computed []string

@@ -1,12 +1,14 @@
 package render
 
 import (
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -34,14 +36,24 @@ const (
 	Theirs
 )
 
-// OwnerOf compares the last part of a URL with those of the git remotes, since hosts and protocols vary.
+// OwnerOf compares the last part of a URL with those of the git remotes, since a mirror has another host.
+// One of another owner on the same host may be a fork, or a stranger's.
 func (p Pointer) OwnerOf(url string) Owner {
-	nameOf := func(url string) string { return strings.ToLower(strings.TrimSuffix(path.Base(url), ".git")) }
-	remotes := p.Files.Remotes(p.Root())
+	remotes, name := p.Files.Remotes(p.Root()), RepositoryName(url)
+	hostOf := func(name string) string { return strings.Split(name, "/")[0] }
+	isSame := func(remote string) bool { return RepositoryName(remote) == name }
+	isNamesake := func(remote string) bool {
+		return path.Base(RepositoryName(filepath.ToSlash(remote))) == path.Base(name)
+	}
+	isNeighbour := func(remote string) bool { return isNamesake(remote) && hostOf(RepositoryName(remote)) == hostOf(name) }
 	switch {
 	case url == "" || strings.Contains(url, "${"):
 		return Unsure
-	case slices.ContainsFunc(append(slices.Clip(remotes), p.Root()), func(remote string) bool { return nameOf(remote) == nameOf(url) }):
+	case slices.ContainsFunc(remotes, isSame):
+		return Ours
+	case slices.ContainsFunc(remotes, isNeighbour):
+		return Unsure
+	case slices.ContainsFunc(remotes, isNamesake) || isNamesake(p.Root()):
 		return Ours
 	case remotes == nil:
 		return Unsure
@@ -135,12 +147,21 @@ func (s search) inOurs(from Repository) (Place, *Failure) {
 		}
 	}
 	root := s.Root()
-	top, _, _ := strings.Cut(s.inner, string(filepath.Separator))
-	isTypo := from.Owner == Ours && from.IsCheckedOut() && root != "" && !s.MayDiffer && !s.MayBeStale && s.Files.Exists(filepath.Join(root, top))
+	isTypo := from.Owner == Ours && from.IsCheckedOut() && root != "" && !s.MayDiffer && !s.MayBeStale && s.startsIn(root)
 	if isTypo && !s.Files.IsIgnored(filepath.Join(root, s.inner)) {
 		return s.fail(Broken, "does not exist")
 	}
 	return s.fail(Unavailable, "is not in this repository")
+}
+
+// startsIn reports whether the path's first folder is there, or one that is nearly it and has the rest.
+func (s search) startsIn(root string) bool {
+	top, rest, _ := strings.Cut(s.inner, string(filepath.Separator))
+	entries, _ := s.Files.List(root) // it has been walked
+	return s.Files.Exists(filepath.Join(root, top)) || slices.ContainsFunc(entries, func(entry fs.FileInfo) bool {
+		isNear := schema.Distance(strings.ToLower(top), strings.ToLower(entry.Name())) <= 1 && len(top) > 2
+		return isNear && entry.IsDir() && s.Files.Exists(filepath.Join(root, entry.Name(), rest))
+	})
 }
 
 func (s search) bases() (dirs []string) {

@@ -24,6 +24,9 @@ func IsApplicationSet(head render.Head) bool {
 
 func sourcesOf(application render.Value) []render.Value {
 	spec := application.Field("spec")
+	if dry := spec.Field("sourceHydrator", "drySource"); dry.IsSet() {
+		return []render.Value{dry}
+	}
 	if sources := slices.Collect(spec.Field("sources").Items()); sources != nil || !spec.Get("source").IsSet() {
 		return sources
 	}
@@ -33,18 +36,24 @@ func sourcesOf(application render.Value) []render.Value {
 // applicationOf is the reverse of sourcesOf.
 func applicationOf(written render.Value) render.Value {
 	spec := written.Parent
-	if spec.Kind == syntax.List {
+	if spec.Name() != "spec" {
 		spec = spec.Parent
 	}
 	return written.Doc.Value(spec.Parent)
+}
+
+// deploys is false for a source that only lends its files, and for that of a mere patch.
+func deploys(p render.Pointer, written render.Value) bool {
+	isWhole := written.Name() == "source" && !p.MayDiffer && !p.MayBeStale && p.At("spec", "project").IsSet()
+	return written.Get("repoURL").Str() != "" && (written.Get("chart") != nil || written.Get("path") != nil || isWhole)
 }
 
 // Application plans a target for each source.
 func Application(p render.Pointer) (targets []*render.Target) {
 	sources := sourcesOf(p.Value)
 	for number, written := range sources {
-		if written.Get("repoURL").Str() == "" || written.Get("chart") == nil && written.Get("path") == nil {
-			continue // a patch, or a source that only lends its files
+		if !deploys(p, written) {
+			continue
 		}
 		target := p.Target(deployer.ArgoCD, written.FieldOrSelf("chart").FieldOrSelf("path"))
 		target.ID.Part, target.Deployer = number, deployerOf(p)
@@ -55,7 +64,7 @@ func Application(p render.Pointer) (targets []*render.Target) {
 		s.plan(written)
 		targets = append(targets, target)
 		if s.hasJsonnet {
-			jsonnet := p.Target(deployer.ArgoCD, written.Field("path")).Leave("its Jsonnet files are never run")
+			jsonnet := p.Target(deployer.ArgoCD, written.FieldOrSelf("path")).Leave("its Jsonnet files are never run")
 			jsonnet.ID.Part, jsonnet.Deployer = len(sources)+number, target.Deployer
 			targets = append(targets, jsonnet)
 		}

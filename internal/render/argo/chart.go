@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
@@ -85,8 +84,10 @@ func (c *chart) refusalOfName(o options) *render.Failure {
 	if name.Str() == "" {
 		name, remedy = applicationOf(o[0]).Field("metadata", "name"), "; set helm.releaseName"
 	}
-	if name.Str() == "" || c.MayDiffer || strings.ContainsAny(name.Str(), "${") || chartutil.ValidateReleaseName(name.Str()) == nil {
+	failure := helm.RefusalOfName(name)
+	if failure == nil || c.MayDiffer {
 		return nil
 	}
-	return render.FailHarmlessly(render.Broken, name.Spot(), "Helm refuses this name for the release, which may have at most 53 small letters, digits, dashes and dots"+remedy)
+	failure.Message += remedy
+	return failure
 }

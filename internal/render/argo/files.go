@@ -12,6 +12,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -100,12 +101,16 @@ func (c *chart) find(entry render.Value, e *environment) (named, *render.Failure
 func (c *chart) baseOf(entry render.Value, e *environment) (base render.Place, name string, failure *render.Failure) {
 	name, isKnown := e.expand(entry)
 	ref, rest, _ := strings.Cut(entry.Str(), "/")
+	var refs []string
 	for _, lender := range sourcesOf(c.Value) {
+		refs = append(refs, "$"+lender.Get("ref").Str())
 		if lender.Get("ref").Str() != "" && ref == "$"+lender.Get("ref").Str() {
 			return c.baseIn(lender, render.Literal(syntax.Quote(rest), entry.Spot()), e)
 		}
 	}
-	switch {
+	switch meant := schema.Nearest(ref, refs); {
+	case meant != "" && strings.HasPrefix(ref, "$"):
+		return base, "", render.Fail(render.Broken, entry.Spot(), "no source has the ref "+rule.Shorten(ref[1:])+"; did you mean "+meant+"?")
 	case !isKnown || c.place.Path == "" || strings.Contains(name, "://"):
 		return base, "", &render.Failure{Cause: render.Unavailable}
 	case strings.HasPrefix(name, "/"):

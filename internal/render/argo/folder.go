@@ -10,13 +10,14 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 )
 
 // skipMark keeps Argo CD from reading a file.
 const skipMark = "+argocd:skip-file-rendering"
 
 // planFolder follows Argo CD's getPotentiallyValidManifests. Somebody else's files are judged through the target, and the user's own alone.
-func (s *source) planFolder(o options) builder {
+func (s *source) planFolder(o options) (builder, *render.Failure) {
 	var places []render.Place
 	for _, name := range s.filesBelow(s.place.Path, ".", o.get(folderTool, "recurse").True()) {
 		abs := filepath.Join(s.place.Path, name)
@@ -29,14 +30,41 @@ func (s *source) planFolder(o options) builder {
 			s.target.Sources.Add(abs)
 		}
 	}
+	for _, place := range places {
+		if failure := s.refusalOfFile(place); failure != nil {
+			return nil, s.unlessStale(failure)
+		}
+	}
 	s.target.IsPlain = !s.place.IsForeign()
 	return func(session *render.Session, o options) (*render.Output, error) {
-		return readAll(session.Files, places, o[0].Field("path").Spot()), nil
+		return readAll(session.Files, places, o[0].FieldOrSelf("path").Spot()), nil
+	}, nil
+}
+
+// refusalOfFile is for one that is meant for another tool, and that Argo CD takes for a manifest.
+func (s *source) refusalOfFile(place render.Place) *render.Failure {
+	file, err := place.Read(s.Files, s.target.At)
+	has := func(word string) bool { return strings.Contains(file.Text, word) }
+	if err != nil || !has("apiVersion:") || !has("kind:") {
+		return nil
 	}
+	var failure *render.Failure
+	switch {
+	case has("metadata:") && file.IsTemplate():
+		start := max(strings.Index(file.Text, "{{"), 0)
+		failure = render.FailHarmlessly(render.Broken, render.Spot{File: file, Start: start, End: start}, "Argo CD reads this folder as plain manifests, and fails on a template")
+	case slices.Contains(kustomize.FileNames, filepath.Base(place.Path)) && kustomize.IsKustomization(file):
+		failure = render.FailHarmlessly(render.Broken, file.Line(1), "Argo CD reads this folder as plain manifests, and sends the kustomization to the server, which knows no such kind")
+	default:
+		return nil
+	}
+	failure.Related = []render.Related{{Spot: s.target.At, Message: "the Application"}}
+	return failure
 }
 
 func (s *source) skips(path string) bool {
-	return strings.Contains(s.Files.Text(path, render.MaxFile), skipMark) && s.Installed(deployer.ArgoCD).IsFrom(3, 1) != deployer.No
+	file, err := s.Files.Read(path)
+	return err == nil && strings.Contains(file.Text, skipMark) && s.Installed(deployer.ArgoCD).IsFrom(3, 1) != deployer.No
 }
 
 // filesBelow gives their names in lexical order, with slashes.

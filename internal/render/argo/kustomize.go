@@ -41,7 +41,7 @@ func (s *source) planKustomization(o options) builder {
 }
 
 func (s *source) editsOf(files *render.Files, o options) *edits {
-	at, dir := o[0].Field("path").Spot(), s.place.Path
+	at, dir := o[0].FieldOrSelf("path").Spot(), s.place.Path
 	// Whether files outside the folder may be loaded is a setting of the server.
 	job := kustomize.Job{Dir: dir, Root: files.RepositoryOf(dir), Home: s.place.Home(at), At: at, Settings: kustomize.Settings{}, LoadsAnywhere: true}
 	e := &edits{Job: job, environment: s.environmentOf(o), options: o, files: files}

@@ -14,7 +14,7 @@ type options []render.Value
 func (s *source) optionsOf(files *render.Files, written render.Value) (options, *render.Failure) {
 	o := options{written}
 	for _, override := range s.overrides {
-		file, err := override.Read(files, written.Field("path").Spot())
+		file, err := override.Read(files, written.FieldOrSelf("path").Spot())
 		if err != nil {
 			return o, render.FailHarmlessly(render.CauseOfRead(err), s.target.At, filepath.Base(override.Path)+" cannot be read")
 		}
@@ -29,7 +29,7 @@ func (s *source) optionsOf(files *render.Files, written render.Value) (options, 
 // all gives the maps that are merged at a path, the strongest last. Any other value replaces those before it.
 func (o options) all(keys ...string) (values []render.Value) {
 	for _, layer := range o {
-		value := layer.Field(keys...)
+		value := layer.FieldInAnyCase(keys...)
 		if value.Node != nil && value.Kind != syntax.Map || isErased(layer, keys) {
 			values = nil
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
-	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize"
@@ -86,7 +85,7 @@ func (s *source) chooseTool(written render.Value) (builder, *render.Failure) {
 	case tool == helmTool, tool == "" && hasChart:
 		return s.planChart(o)
 	}
-	return s.planFolder(o), nil
+	return s.planFolder(o)
 }
 
 // claimForPlugin spares the files of the folder the checks that a plugin may make wrong.
@@ -139,24 +138,5 @@ func (s *source) unlessStale(failure *render.Failure) *render.Failure {
 	if s.MayDiffer || s.MayBeStale || !isSurelyHere {
 		failure.Cause = render.Unavailable
 	}
-	return failure
-}
-
-// refusalOf gives nil unless Argo CD refuses a source, whatever is in it.
-func (s *source) refusalOf(o options) (failure *render.Failure) {
-	name, tools := o[0].Field("path"), o.tools()
-	switch {
-	case len(tools) > 1:
-		failure = render.FailHarmlessly(render.Broken, o.get(tools[1]).KeyValue().Spot(), "Argo CD refuses a source that has both "+tools[0]+" and "+tools[1])
-	case strings.HasPrefix(name.Str(), "/") && !isChartRepository(o[0]):
-		failure = render.FailHarmlessly(render.Broken, name.Spot(), "Argo CD refuses a path that starts with a slash")
-		relative := cmp.Or(strings.TrimLeft(name.Str(), "/"), ".")
-		if edits := name.Doc.Edits(edit.SetString(name.Node, relative)); edits != nil {
-			failure.Repairs = []render.Repair{{At: failure.At, Description: relative, Edits: edits}}
-		}
-	default:
-		return nil
-	}
-	failure.IsUnsure = s.MayDiffer
 	return failure
 }

@@ -58,7 +58,7 @@ func (v *values) addParameters(o options, files []render.Place) {
 	for entry := range o.get(helmTool, "parameters").Items() {
 		text, isKnown := v.expand(entry.Field("value"))
 		p := helm.Parameter{
-			Name: entry.Get("name").Str(), Text: text, Value: entry.FieldOrSelf("value"), IsString: entry.Get("forceString").True(),
+			Name: entry.Get("name").Str(), Text: text, Value: entry.FieldOrSelf("value"), IsString: entry.FieldInAnyCase("forceString").True(),
 			MakeString: func() []render.Edit { return entry.Doc.Edits(edit.Insert(entry.Node, "true", "forceString")) },
 		}
 		switch {

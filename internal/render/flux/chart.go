@@ -2,6 +2,7 @@ package flux
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -95,7 +96,11 @@ func (r *release) findLocal(from source, name string) *render.Failure {
 		return failure
 	}
 	if !helm.IsChart(r.Files, a.Path) {
-		return r.unavailable("its path holds no chart")
+		failure := r.unavailable("its path holds no chart")
+		if r.chart.place = a.Place; from.repository().Owner == render.Ours && r.isSurelyMissing(from, path.Join(name, helm.ChartFile)) && !r.MayBeStale {
+			failure.Cause = render.Broken
+		}
+		return failure
 	}
 	from.steer(r.target)
 	r.chart.place, r.target.Sources.Charts = a.Place, helm.Folders(r.Files, a.Path)
@@ -120,9 +125,10 @@ func (r *release) findValueFiles(from source, spec render.Value) *render.Failure
 	return nil
 }
 
-// isSurelyMissing takes a name that was not found, though the chart was.
+// isSurelyMissing takes a name that was not found, though the chart's folder was.
 func (r *release) isSurelyMissing(from source, name string) bool {
-	if !from.isGit() || r.chart.place.Root == "" || r.MayDiffer || known(name) == "" || from.includes(name) {
+	isAtHand := r.chart.place.IsForeign() || from.repository().IsCheckedOut()
+	if !from.isGit() || !isAtHand || r.chart.place.Root == "" || r.MayDiffer || known(name) == "" || from.includes(name) {
 		return false
 	}
 	cause, _ := r.Files.Absence(filepath.Join(r.chart.place.Root, name))

@@ -66,7 +66,7 @@ func (b builder) job(files *render.Files, object render.Value) kustomize.Job {
 	at := spec.FieldOrSelf("path").Spot()
 	job := kustomize.Job{
 		Dir: dir, Root: files.RepositoryOf(dir), Home: b.artifact.Home(at), At: at, Settings: kustomize.Settings{},
-		Withholds: b.artifact.withholds, LoadsAnywhere: true, ForSubstitution: spec.Get("postBuild").IsSet(),
+		Withholds: b.artifact.withholds, LoadsAnywhere: true, LacksHelm: true, ForSubstitution: spec.Get("postBuild").IsSet(),
 	}
 	if b.generated != "" {
 		job.Settings.Add("resources", render.Literal(b.generated, job.At))

@@ -31,6 +31,7 @@ func Release(p render.Pointer) *render.Target {
 	d := &r.target.Deployer
 	d.Method, d.Namespace, d.Destination = deployer.Release, cmp.Or(spec.Get("targetNamespace").Str(), p.Head.Namespace), destinationOf(p)
 	d.Replaces, d.SkipsTests = spec.At("upgrade", "force").True(), !spec.At("test", "enable").True()
+	d.SkipsHooks = spec.At("install", "disableHooks").True() && spec.At("upgrade", "disableHooks").True()
 	d.AddsValues = spec.Get("values").Len() > 0 || spec.Get("valuesFrom").Len() > 0
 	// First, since the objects that give values must be hidden also where there is no chart.
 	r.holders = consultAll(p, r.target, spec.Field("valuesFrom"))
@@ -48,7 +49,7 @@ func chartNameOf(spec render.Value) render.Value {
 func (r *release) run(s *render.Session, objects []render.Value) (*render.Output, error) {
 	spec := objects[0].Field("spec")
 	job, failure := r.jobOf(s, objects)
-	if failure != nil {
+	if failure = cmp.Or(failure, helm.RefusalOfName(spec.Field("releaseName"))); failure != nil {
 		return failure.Output(), nil
 	}
 	job.Cluster, job.BuildsTopOnly = helm.AsksCluster, true

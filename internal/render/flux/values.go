@@ -55,7 +55,10 @@ func (v *values) addFrom(ref render.Value, h holder, objects []render.Value) *re
 		v.doubt = "the values in the " + kind + " " + name + " cannot be read here"
 	case path != "":
 		p := helm.Parameter{Name: path, Text: text, Value: value, IsSecret: kind == "Secret"}
-		v.Parameters = append(v.Parameters, asFluxReads(p, ref.Get("literal").True()))
+		if p = asFluxReads(p, ref.Get("literal").True()); !p.IsReadable() && known(text) != "" && strings.Contains(text, ",") {
+			return render.FailHarmlessly(render.Broken, value.Spot(), `a comma ends the value for a targetPath; write "\,", or set literal: true from Flux 2.9 on`)
+		}
+		v.Parameters = append(v.Parameters, p)
 	default:
 		layer := helm.TextLayer(value, text)
 		layer.IsSecret = kind == "Secret"

@@ -74,16 +74,32 @@ func (v *variables) misnamed() *render.Failure {
 
 // expand leaves a variable in the text if its value cannot be known. It gives the names of all.
 func (v *variables) expand(text string) (expanded string, names []string, hasUnknowns bool, err error) {
-	expanded, err = envsubst.Eval(text, func(name string) (string, bool) {
+	expanded, err = envsubst.Eval(v.withoutOperations(text), func(name string) (string, bool) {
 		names = append(names, name)
-		if value := v.known[name]; value.isReadable || v.isUnset(name) {
-			return value.text, true
+		if v.isKnown(name) {
+			return v.known[name].text, true
 		}
 		hasUnknowns = true
 		return "${" + name + "}", true
 	})
 	return expanded, names, hasUnknowns, err
 }
+
+// operation matches an escape, or a variable that is cut, changed or measured.
+var operation = lazy.Regexp(`\$\$|\$\{(?:#(\w+)|(\w+)(?::[0-9 ]|[#%/^,])[^{}]*)\}`)
+
+// withoutOperations keeps those from working on the text that stands for an unknown value.
+func (v *variables) withoutOperations(text string) string {
+	return operation().ReplaceAllStringFunc(text, func(whole string) string {
+		parts := operation().FindStringSubmatch(whole)
+		if name := parts[1] + parts[2]; name != "" && !v.isKnown(name) {
+			return "${" + name + "}"
+		}
+		return whole
+	})
+}
+
+func (v *variables) isKnown(name string) bool { return v.known[name].isReadable || v.isUnset(name) }
 
 func (v *variables) isUnset(name string) bool { return !v.isOpen && v.known[name].Node == nil }
 

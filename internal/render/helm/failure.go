@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
 	chartloader "helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
@@ -179,4 +181,12 @@ func (r *Rendering) templateFailure(f *execute.Failure) *render.Failure {
 		failure.Cause = render.Ungiven
 	}
 	return failure
+}
+
+// RefusalOfName gives nil unless a value is the name of a release, and Helm surely refuses it.
+func RefusalOfName(name render.Value) *render.Failure {
+	if name.Str() == "" || strings.ContainsAny(name.Str(), "${") || chartutil.ValidateReleaseName(name.Str()) == nil {
+		return nil
+	}
+	return render.FailHarmlessly(render.Broken, name.Spot(), "Helm refuses this name for the release, which may have at most 53 small letters, digits, dashes and dots")
 }

@@ -125,7 +125,7 @@ func (p Parameter) trace(f render.Clue) render.Origin {
 		return p.Value.Trace(f)
 	}
 	if p.MakeString != nil {
-		origin.Repairs = []render.Repair{{At: origin.At, Description: f.Description, Edits: p.MakeString(), Intents: f.Intents}}
+		origin.Repairs = []render.Repair{{At: origin.At, Description: "have it taken as a string", Edits: p.MakeString(), Intents: f.Intents}}
 	}
 	return origin
 }

@@ -157,9 +157,13 @@ func (r *Rendering) failsForWant() bool {
 	if r.missing.callers[f.Root] || r.missing.readers[f.Root] || unknownTemplate().MatchString(f.Message) {
 		return true
 	}
-	isNamed := func(path []string) bool { return strings.Contains(f.Expression, path[len(path)-1]) }
+	isNamed := func(path []string) bool {
+		return slices.Contains(strings.FieldsFunc(f.Expression, partsSteps), path[len(path)-1])
+	}
 	return f.IsInText || slices.ContainsFunc(r.missing.paths, isNamed)
 }
+
+func partsSteps(r rune) bool { return strings.ContainsRune(`. "()`, r) }
 
 func (r *Rendering) isGuess(template execute.FileID) bool {
 	return r.missing != nil && r.missing.readers[template]

@@ -26,6 +26,7 @@ func (r *Rendering) Secrets() render.Secrets {
 	}
 	c.addGiven()
 	c.addWritten()
+	c.addShared()
 	c.account()
 	for _, p := range r.parts {
 		if !secret.MayBeNear(p.text) {
@@ -100,6 +101,23 @@ func (c *secretCollector) addWritten() {
 			}
 		case isPrinted && len(u.steps) > 1 && u.steps[0] == "Values":
 			for _, value := range c.Values().matching(u.steps[1:]) {
+				c.addValue(value)
+			}
+		}
+	}
+}
+
+// addShared takes the strings that the templates read, and that a chart which is not here gets too.
+func (c *secretCollector) addShared() {
+	if c.missing == nil || c.HasFailed() {
+		return
+	}
+	for _, u := range c.allUses() {
+		if u.How >= flow.Called || len(u.steps) < 3 || u.steps[0] != "Values" || u.steps[1] != "global" && !c.missing.sharesValue(u.steps[1:]) {
+			continue
+		}
+		for _, value := range c.Values().matching(u.steps[1:]) {
+			if value.Kind == syntax.String {
 				c.addValue(value)
 			}
 		}

@@ -52,6 +52,9 @@ func (w *walker) takeCharts(l *layer, entry render.Value, configs []render.Value
 }
 
 func (w *walker) addChart(l *layer, chart *inflated, globals render.Value) {
+	if w.job.LacksHelm {
+		w.keep(render.FailHarmlessly(render.Broken, chart.entry.Spot(), "Flux runs kustomize without Helm, and so fails on a chart here; use a HelmRelease"))
+	}
 	s, home := settingsOf(chart.entry), cmp.Or(field(globals, "chartHome").Str(), "charts")
 	name, folder := s.scalar("name").Str(), home
 	if s.scalar("repo").IsSet() && s.scalar("version").IsSet() {

@@ -35,6 +35,8 @@ type Job struct {
 	Passes func(render.Value) bool
 	// LoadsAnywhere lets a kustomization name files outside its folder, as Flux does.
 	LoadsAnywhere bool
+	// LacksHelm is set where the deployer runs kustomize without --enable-helm.
+	LacksHelm bool
 	// ForSubstitution is as in execute.Request.
 	ForSubstitution bool
 }

@@ -117,19 +117,8 @@ func settingsOf(root render.Value) Settings {
 	return s
 }
 
-// field follows keys as kustomize does, in any case.
-func field(v render.Value, keys ...string) render.Value {
-	for _, key := range keys {
-		parent := v
-		v = parent.Field(key)
-		for entry := range parent.Items() {
-			if v.Node == nil && strings.EqualFold(entry.Name(), key) {
-				v = entry
-			}
-		}
-	}
-	return v
-}
+// field follows keys as kustomize does.
+func field(v render.Value, keys ...string) render.Value { return v.FieldInAnyCase(keys...) }
 
 // text writes the settings as JSON. For each item of a list, and each other field, spell gives its text, or "" to leave it out.
 func (s Settings) text(spell func(render.Value) string) string {

@@ -40,7 +40,19 @@ func (b *Build) omitUnmatched(l *layer, lacksObjects bool) bool {
 			b.narrow(l, entry)
 		}
 	}
+	for _, entry := range l.items("replicas") {
+		isNamed := func(s *source) bool {
+			return slices.Contains(s.names, field(entry, "name").Str()) && hasReplicas(s.Kind)
+		}
+		if lacksObjects && !slices.ContainsFunc(b.sources, isNamed) {
+			b.omit(l, entry)
+		}
+	}
 	return lacksObjects
+}
+
+func hasReplicas(kind string) bool {
+	return slices.Contains([]string{"Deployment", "ReplicaSet", "ReplicationController", "StatefulSet"}, kind)
 }
 
 // narrow keeps of an entry the patches that meet an object.
@@ -66,9 +78,9 @@ func (b *Build) narrow(l *layer, entry render.Value) {
 	}
 }
 
-// excuse takes a failure for want of what is lacking, unless it is in the text of a resource.
+// excuse takes a failure for want of what is lacking, unless it is in the text of a resource, or a JSON Patch fails on an object that is here.
 func (b *Build) excuse(failure *render.Failure) *render.Failure {
-	if b.lack == nil && b.output.Lack == nil || b.isResource(failure.At.File.Path) {
+	if b.lack == nil && b.output.Lack == nil || strings.Contains(failure.Message, "operation does not apply") || b.isResource(failure.At.File.Path) {
 		return failure
 	}
 	if b.lack != nil {

@@ -4,7 +4,9 @@ package appset
 import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/appset"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
 )
 
 var unfilled = &rule.Rule{
@@ -33,13 +35,18 @@ func example(namespace string) string {
 // Rules lists those of this package.
 func Rules() []*rule.Rule { return []*rule.Rule{unfilled} }
 
-// Judge warns of each field that lacks its value.
+// Judge warns of each field that lacks its value, and of each value that loses its spelling.
 func Judge(e *appset.Expansion) (remarks []render.Remark) {
 	for _, blank := range e.Blanks() {
 		remarks = append(remarks, render.Remark{
 			Rule: unfilled, Severity: rule.Warning, Message: blank.Why, IsHarmless: true,
 			Kind: "Application", Name: blank.Application, Path: blank.Path, Origin: blank.Origin,
 		})
+	}
+	for _, value := range e.Respelled() {
+		remark := render.Remark{Rule: decode.YAMLSpelling, Severity: rule.Warning, Origin: render.Origin{At: value.Spot()}}
+		remark.Message = rule.Label(value.Node) + " " + value.Text + " is printed as " + helm.Printed(value.Node) + "; quotes would keep it as it is"
+		remarks = append(remarks, remark)
 	}
 	return remarks
 }

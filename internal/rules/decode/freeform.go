@@ -42,7 +42,7 @@ func (w *walker) free(n *syntax.Node, untyped bool) {
 	case !untyped, w.Document.JSON, n.IsTagged():
 		// The field may want this type, or the author has chosen it.
 	case losesSpelling(n):
-		w.Warnf(yamlSpelling, n, "%s is stored as %s", named(n), reading(n)).ReplaceString(rule.Unsafe, n.Text)
+		w.Warnf(YAMLSpelling, n, "%s is stored as %s", named(n), reading(n)).ReplaceString(rule.Unsafe, n.Text)
 	}
 }
 

@@ -23,7 +23,7 @@ func Pass() rule.Pass {
 		intOrString, stringWanted, numberWanted, booleanWanted, WrongType, floatNumber, overflow, fileMode,
 		quantity, quantityUnit, timestamp, base64Rule, secretEncoding, serializedObject,
 		refusedEmpty, emptyShape, nullValue, fieldName, unknownField, versionSkew, apiVersion,
-		yamlKey, yamlOctal, yamlSpelling, placeholder, residue, rule.Enum,
+		yamlKey, yamlOctal, YAMLSpelling, placeholder, residue, rule.Enum,
 	}}
 }
 

@@ -24,7 +24,8 @@ var (
 		Server:  "Stores the octal value.",
 		Example: rule.Example{Before: rule.Service("ports:", "- port: 0443"), After: rule.Service("ports:", "- port: 443")},
 	}
-	yamlSpelling = &rule.Rule{
+	// YAMLSpelling is also the rule for the files of an ApplicationSet's generators.
+	YAMLSpelling = &rule.Rule{
 		Name:    "yaml-spelling",
 		Summary: "A value in a free-form part loses its spelling",
 		Problem: "Where a schema takes anything, nothing stops `no` from becoming false, `1.10` from becoming 1.1, or `012` from becoming 10.",
