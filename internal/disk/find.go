@@ -206,7 +206,7 @@ func (f *Finder) folder(dir File, resolved string, ignores ignores) {
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
 		isToolFolder := name == ".git" || name == ".terraform"
-		isOtherFile := kind.IsRegular() && !IsManifestName(name)
+		isOtherFile := kind.IsRegular() && !IsListedName(name)
 		if isToolFolder || isOtherFile {
 			continue
 		}
@@ -291,7 +291,7 @@ func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ign
 	switch {
 	case kind.IsDir():
 		f.folder(file, resolved, ignores)
-	case !IsManifestName(file.Path):
+	case !IsListedName(file.Path):
 	case kind.IsRegular():
 		f.file(file, resolved)
 	default:
@@ -339,3 +339,11 @@ func IsManifestName(path string) bool {
 	}
 	return slices.Contains(manifestExtensions, strings.ToLower(filepath.Ext(name)))
 }
+
+// IsTemplateName reports whether a file is YAML that helmfile runs as a template.
+func IsTemplateName(path string) bool {
+	return strings.HasSuffix(path, ".yaml.gotmpl") || strings.HasSuffix(path, ".yml.gotmpl")
+}
+
+// IsListedName reports whether a walk lists a file. A template is read only through a helmfile.
+func IsListedName(path string) bool { return IsManifestName(path) || IsTemplateName(path) }

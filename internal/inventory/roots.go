@@ -19,6 +19,9 @@ const maxFolders = 10_000
 
 var targetFiles = append([]string{helm.ChartFile}, kustomize.FileNames...)
 
+// helmfiles are what helmfile looks for in the folder that it is run from.
+var helmfiles = []string{"helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d"}
+
 // IsTargetFile reports whether a file makes its folder a chart or a kustomization.
 func IsTargetFile(path string) bool {
 	_, name := filepath.Split(path)
@@ -56,14 +59,14 @@ func (v *Inventory) findRoots() {
 	slices.Sort(v.Roots)
 }
 
-// rootAround gives the git repository, or else the highest folder that is a project, or has settings, a chart or a kustomization.
+// rootAround gives the git repository, or else the highest folder that is a project, or has settings, a chart, a kustomization or a helmfile.
 func (v *Inventory) rootAround(dir string) (root string) {
 	if repository := v.Snapshot.RepositoryOf(dir); repository != "" && !isShared(repository) {
 		return repository
 	}
 	for root = dir; !isShared(dir); dir = Dir(dir) {
 		has := func(name string) bool { return v.Snapshot.Exists(filepath.Join(dir, name)) }
-		if slices.Contains(v.Projects, dir) || has(disk.ConfigName) || slices.ContainsFunc(targetFiles, has) {
+		if slices.Contains(v.Projects, dir) || has(disk.ConfigName) || slices.ContainsFunc(targetFiles, has) || slices.ContainsFunc(helmfiles, has) {
 			root = dir
 		}
 	}
@@ -121,7 +124,7 @@ func (v *Inventory) tellOfGaps(root string, finder *disk.Finder) {
 func (v *Inventory) addUnsaved() {
 	finder := &disk.Finder{Snapshot: v.Snapshot, Skips: v.excludes}
 	for _, path := range v.Snapshot.Unsaved() {
-		if v.byPath[path] == nil && v.RootOf(path) != "" && disk.IsManifestName(path) {
+		if v.byPath[path] == nil && v.RootOf(path) != "" && disk.IsListedName(path) {
 			finder.Add(path)
 		}
 	}
@@ -156,7 +159,7 @@ func (v *Inventory) lookAround(root string) {
 	finder := v.finder.Further()
 	finder.Skips = func(file disk.File) bool {
 		name := filepath.Base(file.Abs)
-		if disk.IsManifestName(name) {
+		if disk.IsListedName(name) {
 			return !IsTargetFile(name)
 		}
 		isTooDeep := strings.Count(file.Abs[len(top):], string(filepath.Separator)) > depth

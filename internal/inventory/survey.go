@@ -22,6 +22,11 @@ const ServiceVersionKind = "ClusterServiceVersion"
 // IsTerraform goes by the name.
 func (f *File) IsTerraform() bool { return !f.Pipe && hcl.IsFile(f.Abs) }
 
+// IsOnlyTemplate reports whether a file is listed only since a helmfile may read it. It is never judged alone.
+func (v *Inventory) IsOnlyTemplate(f *File) bool {
+	return disk.IsTemplateName(f.Abs) && !f.IsStream && !slices.Contains(v.Arguments, f.Abs)
+}
+
 // Open gives a file's bytes. The caller closes them.
 func (v *Inventory) Open(f *File) (disk.Content, error) {
 	if f.kept != nil {
@@ -44,7 +49,7 @@ func (v *Inventory) SurveyRest() {
 // Different files may be surveyed at once.
 func (v *Inventory) Survey(f *File, more ...engine.Watch) (content disk.Content) {
 	f.isSurveyed = true
-	if f.IsTerraform() {
+	if f.IsTerraform() || v.IsOnlyTemplate(f) {
 		return content
 	}
 	content, f.Err = v.Open(f)

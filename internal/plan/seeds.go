@@ -42,7 +42,7 @@ type followed struct {
 type form uint8
 
 const (
-	// asked is what the settings or Terraform declare, and flagged what the command line does. Nothing stands for those.
+	// asked is what the settings, Terraform or a helmfile declare, and flagged what the command line does. Nothing stands for those.
 	asked form = iota
 	flagged
 	rootKustomization
@@ -66,7 +66,11 @@ const (
 func (w *worklist) seeds() ([]*seed, error) {
 	files := w.pointerFiles()
 	charts, err := w.chartSeeds()
-	seeds := slices.Concat(charts, w.kustomizationSeeds(), files, w.moduleSeeds())
+	if err != nil {
+		return nil, err
+	}
+	releases, err := w.helmfileSeeds()
+	seeds := slices.Concat(charts, w.kustomizationSeeds(), files, w.moduleSeeds(), releases)
 	parallel.Each(seeds, func(s **seed) { w.describe(*s) })
 	return seeds, err
 }

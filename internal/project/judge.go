@@ -17,6 +17,10 @@ import (
 // judge gives an input its findings, unless a target speaks for it, and delivers its repairs.
 func (r *round) judge(in *input) {
 	in.isCovered = r.ofTargets.Covered[in.Abs]
+	if !in.isCovered && r.inventory.IsOnlyTemplate(in.File) {
+		in.result.Unchecked = []finding.Unchecked{{File: in.about.Name, Reason: finding.Foreign, Message: "it is a template that no release reads"}}
+		return
+	}
 	if in.isCovered {
 		in.result, in.isClean = finding.Result{}, false
 	}

@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"path/filepath"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helmfile"
+)
+
+// helmfileSeeds gives each release of each helmfile, in each of its environments.
+func (w *worklist) helmfileSeeds() (seeds []*seed, err error) {
+	var paths []string
+	for _, file := range w.Inventory.All {
+		if helmfile.MayBeState(file.Abs) && !file.IsPipe() && !file.About.InChart {
+			paths = append(paths, file.Abs)
+		}
+	}
+	if paths == nil {
+		return nil, nil
+	}
+	releases, err := helmfile.Releases(w.Outputs, paths, w.Inventory.Name)
+	for _, r := range releases {
+		s := seedOf(asked, r.Target, clusterRootOf(r))
+		s.basis, s.isTestData, s.leadsTo = render.Declared, w.layout.isTestData(r.Target), nil
+		// The helmfile starts the chain, as a file of pointers does. That makes its root a cluster.
+		s.links = []*link{{seed: s, cluster: render.ClusterID{Root: s.root}}}
+		seeds = append(seeds, s)
+	}
+	return seeds, err
+}
+
+// clusterRootOf gives a path that no file has, and that the releases of one environment and one kubeContext share.
+func clusterRootOf(r helmfile.Release) string {
+	root := filepath.Join(r.Home, "helmfile") + ":" + r.Environment
+	if r.KubeContext != "" {
+		root += "@" + r.KubeContext
+	}
+	return root
+}

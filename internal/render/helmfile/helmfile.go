@@ -1,0 +1,165 @@
+// Package helmfile reads state files as helmfile does, and makes a target of each release in each environment.
+// It runs no program, and asks neither the environment nor the network. What hangs on those is unknown.
+package helmfile
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/lazy"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+const stateFolder = "helmfile.d"
+
+// MayBeState reports whether a file or its folder is named after helmfile.
+func MayBeState(path string) bool {
+	if !strings.Contains(path, "helmfile") {
+		return false
+	}
+	extension := filepath.Ext(strings.TrimSuffix(path, TemplateSuffix))
+	isNamedSo := strings.Contains(filepath.Base(path), "helmfile") || strings.Contains(filepath.Base(filepath.Dir(path)), "helmfile")
+	return isNamedSo && (extension == ".yaml" || extension == ".yml")
+}
+
+// isDefaultName reports whether helmfile reads a file without --file.
+func isDefaultName(path string) bool {
+	return strings.TrimSuffix(filepath.Base(path), TemplateSuffix) == "helmfile.yaml" || filepath.Base(filepath.Dir(path)) == stateFolder
+}
+
+var (
+	deploys   = lazy.Regexp(`(?m)^(?:releases|helmfiles):`)
+	hasParts  = lazy.Regexp(`(?m)^(?:releases|helmfiles|bases|environments|repositories|helmDefaults):`)
+	hasOthers = lazy.Regexp(`(?m)^(?:helmfiles|bases):`)
+	isObject  = lazy.Regexp(`(?m)^(?:kind|jobs):`)
+)
+
+func isState(file *render.File) bool {
+	if isObject().MatchString(file.Text) {
+		return false
+	}
+	return deploys().MatchString(file.Text) || isDefaultName(file.Path) && hasParts().MatchString(file.Text)
+}
+
+// helmfile is a state file that may be run on its own.
+type helmfile struct {
+	file *render.File
+	// deployments has one for each environment.
+	deployments []*deployment
+	caution
+}
+
+// Releases gives those of some files for which MayBeState holds. A file that another one reads counts only through that.
+func Releases(outputs *render.Outputs, paths []string, nameOf func(path string) string) (releases []Release, err error) {
+	var files []*render.File
+	for _, path := range paths {
+		if file, err := outputs.Files.Read(path); err == nil && isState(file) {
+			files = append(files, file)
+		}
+	}
+	roots, err := findRoots(outputs, files)
+	isAmongOld := slices.ContainsFunc(files, isOld)
+	for _, h := range roots {
+		if h.isAmongOld = isAmongOld && !isTemplate(h.file.Path); mayBeNested(h.file, files) {
+			h.ofValues = "another helmfile may give it values"
+		}
+		releases = append(releases, h.releases(nameOf)...)
+	}
+	return releases, err
+}
+
+// findRoots starts with the files that lie highest, since those mostly read the others.
+func findRoots(outputs *render.Outputs, files []*render.File) (roots []*helmfile, err error) {
+	depth := func(file *render.File) int { return strings.Count(file.Path, string(filepath.Separator)) }
+	slices.SortStableFunc(files, func(a, b *render.File) int { return cmp.Compare(depth(a), depth(b)) })
+	isRead := map[string]bool{}
+	for _, file := range files {
+		if isRead[file.Path] {
+			continue
+		}
+		h := &helmfile{file: file}
+		if err := h.read(outputs); err != nil {
+			return nil, err
+		}
+		read := map[string]bool{}
+		for _, d := range h.deployments {
+			maps.Copy(read, d.states)
+		}
+		maps.Copy(isRead, read)
+		roots = append(slices.DeleteFunc(roots, func(earlier *helmfile) bool { return read[earlier.file.Path] }), h)
+	}
+	return roots, nil
+}
+
+// read learns the names of the environments from the default one.
+func (h *helmfile) read(outputs *render.Outputs) error {
+	first, err := deploymentOf(outputs, command{h.file.Path, defaultEnvironment})
+	if err != nil {
+		return err
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(first.root.named)), func(name string) bool { return name == defaultEnvironment })
+	if len(names) > maxEnvironments {
+		first.releases, names = nil, nil
+		first.fail(first.root, tooLarge(h.file.Line(1), "environments", maxEnvironments))
+	}
+	h.deployments, err = parallel.Map(names, func(name string) (*deployment, error) { return deploymentOf(outputs, command{h.file.Path, name}) })
+	h.deployments = append([]*deployment{first}, h.deployments...)
+	return err
+}
+
+// mayBeNested reports whether another state may name one on a way that is not followed.
+func mayBeNested(file *render.File, all []*render.File) bool {
+	dir, name := filepath.Dir(file.Path), filepath.Base(file.Path)
+	if isDefaultName(file.Path) && filepath.Base(dir) != stateFolder {
+		name = filepath.Base(dir) + "/"
+	}
+	return slices.ContainsFunc(all, func(other *render.File) bool {
+		if other == file || !hasOthers().MatchString(other.Text) {
+			return false
+		}
+		isAbove := disk.IsBelow(filepath.Dir(other.Path), dir) && strings.Contains(other.Text, "helmfiles:") && strings.Contains(other.Text, "{{")
+		return isAbove || strings.Contains(other.Text, name) && !strings.Contains(file.Text, filepath.Base(other.Path))
+	})
+}
+
+func (h *helmfile) releases(nameOf func(path string) string) (releases []Release) {
+	home := filepath.Dir(h.file.Path)
+	if filepath.Base(home) == stateFolder {
+		home = filepath.Dir(home)
+	}
+	for _, d := range h.deployments {
+		c := h.caution
+		isUndefined := d.environment == defaultEnvironment && !d.root.named[defaultEnvironment]
+		c.isImplied = isUndefined && len(h.deployments) > 1
+		if c.isImplied && !h.worksWithoutEnvironment(d) {
+			continue
+		}
+		if isUndefined && !c.isImplied && h.mayDefineMore(d) {
+			c.ofValues = "its environments are not known"
+		}
+		for number, r := range d.releases {
+			releases = append(releases, Release{d.target(number, c, nameOf), home, d.environment, r.kubeContext()})
+		}
+	}
+	return releases
+}
+
+// worksWithoutEnvironment is false where the implied default lacks something that only -e brings: a file, a key, or all values.
+func (h *helmfile) worksWithoutEnvironment(d *deployment) bool {
+	hasValues := func(d *deployment) bool { return len(d.root.values.fields()) > 0 }
+	lacks := func(r *release) bool {
+		return r.lacksFile || r.gap != "" || r.failure != nil && (r.spec == nil || r.failure.Cause != render.Unavailable)
+	}
+	return !d.lacksFile && !slices.ContainsFunc(d.releases, lacks) && (hasValues(d) || !slices.ContainsFunc(h.deployments, hasValues))
+}
+
+// mayDefineMore reports whether there may be environments whose names the default one does not show.
+func (h *helmfile) mayDefineMore(d *deployment) bool {
+	isCutShort := d.root.spec.get("environments") == nil && strings.Contains(h.file.Text, "environments:") && isTemplate(h.file.Path)
+	return d.root.hasAnyName || isCutShort
+}

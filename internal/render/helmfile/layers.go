@@ -1,0 +1,250 @@
+package helmfile
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/render/helmfile/execute"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// layer is one item of a release's values.
+type layer struct {
+	helm.Layer
+	// printed is set where a template has given it.
+	printed *printed
+	// isPartial is set where it may hold more than is known. mayHold is then the text that has those keys, or "" for any.
+	isPartial bool
+	mayHold   string
+}
+
+// readValues completes the job. A fault in the values counts even where the chart cannot be had.
+func (r *release) readValues() {
+	if r.spec == nil || r.data.Release.Chart == "" {
+		return
+	}
+	ofChart := cmp.Or(r.findChart(), r.changedOutput())
+	ofValues := r.addValues()
+	r.failure = cmp.Or(r.failure, ofValues, ofChart)
+
+	own, defaults := r.data.Release, r.state.spec.get("helmDefaults")
+	known := func(text string) string {
+		if execute.IsUnknown(text) {
+			r.gap, text = "its name or its namespace"+hangsOnUnknown, ""
+		}
+		return text
+	}
+	r.job.Release, r.job.Namespace, r.job.Cluster = known(own.Name), known(own.Namespace), helm.AsksCluster
+	r.job.SkipsSchemas = cmp.Or(r.spec.get("skipSchemaValidation"), defaults.get("skipSchemaValidation")).isTrue()
+	r.job.APIVersions = cmp.Or(r.spec.get("apiVersions"), r.state.spec.get("apiVersions")).strings()
+	for _, l := range r.layers {
+		r.job.Layers = append(r.job.Layers, l.Layer)
+		if execute.IsUnknown(l.Text) {
+			r.gap = someUnknown
+		}
+	}
+	if r.passesValues() {
+		r.gap = "helmDefaults hands Helm more arguments"
+	}
+	r.gap = cmp.Or(r.doubt, r.gap)
+}
+
+const someUnknown = "some of its values come from the environment, a program or a secret"
+
+// addValues goes on after a failure, so that all of the release's files are known.
+func (r *release) addValues() (first *render.Failure) {
+	add := func(key string, read func(*node) *render.Failure) {
+		for _, entry := range r.spec.get(key).list() {
+			failure := read(entry)
+			if failure != nil && failure.Cause == render.Unavailable {
+				r.addUnknown(failure, key == "secrets")
+			} else {
+				first = cmp.Or(first, failure)
+			}
+		}
+	}
+	add("valuesTemplate", r.addTemplated)
+	add("values", r.addEntry)
+	add("secrets", r.addSecrets)
+	add("setTemplate", r.addTemplatedSet)
+	add("set", func(entry *node) *render.Failure { return r.addSet(entry, false) })
+	add("setString", func(entry *node) *render.Failure { return r.addSet(entry, true) })
+	add("env", func(entry *node) *render.Failure {
+		return r.addSet(overlay(entry, mapOf(map[string]*node{"value": hide(entry)})), false)
+	})
+	return first
+}
+
+// addUnknown stands for values of which nothing is known. Secrets are taken to add to the others, and not to mend them.
+func (r *release) addUnknown(failure *render.Failure, isSecrets bool) {
+	r.gap = failure.Message
+	l := layer{Layer: helm.Layer{At: failure.At, Documents: func() []render.Value { return nil }}, isPartial: !isSecrets}
+	if file := failure.At.File; r.files[file.Path] == asValues && !strings.Contains(file.Text, "exec") {
+		l.mayHold = file.Text
+	}
+	r.layers = append(r.layers, l)
+}
+
+func (r *release) handler() string {
+	return cmp.Or(r.spec.get("missingFileHandler").str(), r.state.spec.get("missingFileHandler").str())
+}
+
+func (r *release) addEntry(entry *node) *render.Failure {
+	switch {
+	case entry.is(syntax.Map):
+		return r.addInline(entry)
+	case !entry.is(syntax.String):
+		return r.unlessInDoubt(notValues(entry))
+	}
+	name, failure := r.field(entry)
+	if failure != nil {
+		return failure
+	}
+	paths, failure := r.resolve(r.spec.get("valuesPathPrefix").str()+name, entry.spot(), r.handler())
+	switch {
+	case failure != nil && failure.Cause == render.Refused && name != entry.text:
+		return r.unlessInDoubt(failure)
+	case len(paths) == 0:
+		return failure
+	case len(paths) > 1:
+		return render.FailHarmlessly(render.Refused, entry.spot(), "helmfile refuses a pattern that matches several values files of a release")
+	}
+	file, failure := r.read(paths[0], asValues, entry.spot())
+	if failure != nil {
+		return failure
+	}
+	return r.addFile(file)
+}
+
+func (r *release) addFile(file *render.File) *render.Failure {
+	l := layer{Layer: helm.FileLayer(file)}
+	if isTemplate(file.Path) {
+		p, failure := r.run(r.of(file.All(), filepath.Dir(file.Path)))
+		if failure != nil {
+			return failure
+		}
+		l = layer{Layer: helm.Layer{Text: p.Text, At: file.Line(1), Documents: sync.OnceValue(p.documents)}, printed: p}
+		if l.isPartial, l.mayHold = p.HasGaps || r.doubt != "", file.Text; l.isPartial {
+			r.gap = "a part of " + filepath.Base(file.Path) + hangsOnUnknown
+		}
+		if p.ChangesValues {
+			r.doubt = filepath.Base(file.Path) + " changes the values of the state"
+		}
+		isNoMap := func(root render.Value) bool { return root.Doc.Err != nil || root.IsSet() && root.Kind != syntax.Map }
+		if (!p.isSure() || l.isPartial) && slices.ContainsFunc(l.Documents(), isNoMap) {
+			return leave(l.At, "the form of "+filepath.Base(file.Path)+hangsOnUnknown)
+		}
+	}
+	// helmfile writes a file with a reference anew, and so reads it in its own way.
+	if execute.HasReference(l.Text) || file.IsSealed() {
+		root, failure := firstMap(l.Documents(), true)
+		if root == nil {
+			return failure
+		}
+		if l.Layer, failure = layerOf(root); failure != nil {
+			return failure
+		}
+	}
+	r.layers = append(r.layers, l)
+	return nil
+}
+
+func (r *release) addInline(values *node) *render.Failure {
+	own, failure := layerOf(values)
+	if failure == nil {
+		r.layers = append(r.layers, layer{Layer: own})
+	}
+	return failure
+}
+
+func hideReference(n *node) *node {
+	if execute.HasReference(n.text) {
+		return hide(n)
+	}
+	return n
+}
+
+// layerOf gives values as Helm gets them from helmfile. A place in them leads to where it was written.
+func layerOf(values *node) (helm.Layer, *render.Failure) {
+	text, err := values.withScalars(hideReference).json()
+	if err != nil {
+		return helm.Layer{}, leave(values.spot(), "it has a number that JSON lacks")
+	}
+	trace := func(f render.Clue) render.Origin {
+		found := values.twinOf(f.Node)
+		if f.Node.IsKey() {
+			return found.at.KeyValue().Trace(f)
+		}
+		return found.at.Trace(f)
+	}
+	documents := sync.OnceValue(func() []render.Value { return []render.Value{render.Derived(text, values.at.Doc.File, trace)} })
+	return helm.Layer{Text: text, At: values.spot(), Documents: documents}, nil
+}
+
+// twinOf gives the node that lies in this one as another does in its document, or the nearest above that.
+func (n *node) twinOf(other *syntax.Node) *node {
+	if other.IsKey() {
+		other = other.Parent
+	}
+	if other.Parent == nil {
+		return n
+	}
+	return n.twinOf(other.Parent).childOrSelf(other.Step())
+}
+
+// addTemplated writes a map as YAML, runs that as a template, and reads what comes of it. So does helmfile.
+func (r *release) addTemplated(entry *node) *render.Failure {
+	if !entry.is(syntax.Map) {
+		return r.addEntry(entry)
+	}
+	t := r.written
+	t.text, _ = execute.ToYAML(entry.plain()) // it has been YAML before
+	t.at, t.dir = entry.spot(), r.reading.dir
+	p, failure := r.run(t)
+	if failure != nil {
+		failure.At = r.failingField(entry, failure).spot()
+		return failure
+	}
+	made, failure := firstMap([]render.Value{render.Literal(p.Text, t.at)}, p.isSure())
+	switch {
+	case failure != nil || made == nil:
+		return failure
+	case p.HasGaps:
+		return leave(t.at, "a part of its valuesTemplate"+hangsOnUnknown)
+	}
+	own, failure := layerOf(p.pinned(made, entry))
+	if failure == nil {
+		r.layers = append(r.layers, layer{Layer: own, printed: p})
+	}
+	return failure
+}
+
+// failingField gives the string that fails alone as the whole map does, or else the map.
+func (r *release) failingField(values *node, whole *render.Failure) *node {
+	for _, n := range values.all() {
+		if _, failure := r.field(n); failure != nil && strings.HasPrefix(failure.Message, whole.Message) {
+			return n
+		}
+	}
+	return values
+}
+
+func (r *release) addSecrets(entry *node) *render.Failure {
+	if !entry.is(syntax.String) {
+		return leave(entry.spot(), "its secrets are not read")
+	}
+	name, failure := r.field(entry)
+	if failure != nil {
+		return failure
+	}
+	hidden, failure := r.secretsOf(r.spec.get("valuesPathPrefix").str()+name, entry.spot(), r.handler())
+	if hidden == nil {
+		return failure
+	}
+	return r.addInline(hidden)
+}

@@ -1,0 +1,73 @@
+package helmfile
+
+import (
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/lazy"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// helmfile 0.x runs every state file as a template, and is less strict. What only works there is not rendered, and is no error.
+
+const oldTemplate = "it is a template without " + TemplateSuffix + ", as only helmfile 0.x reads it"
+
+var oldAction = lazy.Regexp(`\{\{[^}]*(?:\.Environment\.|\.StateValues\b|\.Values\b|\b(?:env|requiredEnv|exec|readFile) ")`)
+
+// isOld reports whether a state file is surely meant for helmfile 0.x.
+func isOld(file *render.File) bool {
+	return !isTemplate(file.Path) && (file.IsTemplate() || strings.Contains(file.Text, "{{`{{"))
+}
+
+// hasOldAction reports whether a text reads otherwise in helmfile 0.x.
+func hasOldAction(text string) bool {
+	return strings.Contains(text, "{{") && oldAction().MatchString(text)
+}
+
+// withoutOldActions takes those strings for unknown which helmfile 0.x would have filled in, and which later versions leave as they are.
+func withoutOldActions(values *node) *node {
+	return values.withScalars(func(n *node) *node {
+		if hasOldAction(n.text) && !isTemplate(n.at.Doc.File.Path) {
+			return hide(n)
+		}
+		return n
+	})
+}
+
+var (
+	topKey    = lazy.Regexp(`(?m)^(?:(bases|environments|releases):|--- *\r?$)`)
+	namedFile = lazy.Regexp(`(?m)^\s*- ["']?([\w./-]+\.ya?ml(?:\.gotmpl)?)["']?\s*$`)
+)
+
+// misplacedKey goes by the lines alone, as helmfile's policy.Checker does.
+func misplacedKey(file *render.File) *render.Failure {
+	var environments render.Spot
+	hasReleases := false
+	for _, match := range topKey().FindAllStringSubmatchIndex(file.Text, -1) {
+		at := render.Spot{File: file, Start: match[0], End: max(match[3], match[0])}
+		switch key := at.Text(); {
+		case key == "":
+			environments = render.Spot{}
+		case key == "releases" && environments.File != nil && !hasReleases:
+			return render.FailHarmlessly(render.Broken, at, "helmfile refuses environments and releases in one part; put a line with --- between them")
+		case key == "releases":
+			hasReleases = true
+		case hasReleases:
+			return render.FailHarmlessly(render.Broken, at, "helmfile refuses "+key+" after releases; move it up")
+		case key == "environments":
+			environments = at
+		}
+	}
+	return nil
+}
+
+// noteNamedFiles is for a state that cannot be read. The values that it plainly names may go anywhere, so no repair of them is proven.
+func (r *reading) noteNamedFiles(state *render.File) {
+	for _, match := range namedFile().FindAllStringSubmatch(state.Text, -1) {
+		paths, _ := r.resolve(match[1], state.All(), "Warn") // only what is there counts
+		for _, path := range paths {
+			if file, err := r.Files.Read(path); err == nil && file.Root().Get("kind") == nil {
+				r.note(path, looked)
+			}
+		}
+	}
+}

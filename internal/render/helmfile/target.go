@@ -1,0 +1,115 @@
+package helmfile
+
+import (
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/render/helmfile/execute"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Release is one in one environment, or a state file that cannot be read there.
+type Release struct {
+	*render.Target
+	// Home is the folder from which helmfile is run. With Environment and KubeContext, it tells the cluster.
+	Home, Environment, KubeContext string
+}
+
+// caution is why a failure of a helmfile may be none in real use.
+type caution struct {
+	// ofValues is set where it may be run with more values than it has alone.
+	ofValues string
+	// isImplied is set for a default environment that nothing defines, beside others.
+	isImplied bool
+	// isAmongOld is set where other files show that helmfile 0.x is in use.
+	isAmongOld bool
+}
+
+// excuse gives the failure of a state or a release as it counts.
+func (c caution) excuse(failure render.Failure) *render.Failure {
+	switch {
+	case failure.Cause == render.Refused && c.ofValues != "":
+		failure.Cause, failure.Message = render.Unavailable, c.ofValues+", and alone it fails: "+failure.Message
+	case failure.Cause == render.Broken && c.isAmongOld:
+		failure.Cause, failure.Message = render.Unavailable, "other files are for helmfile 0.x, and a later one fails: "+failure.Message
+	}
+	return &failure
+}
+
+func (r *release) name() string {
+	if r.spec == nil || execute.IsUnknown(r.data.Release.Name) {
+		return ""
+	}
+	return r.data.Release.Name
+}
+
+// target plans the release with a number.
+func (d *deployment) target(number int, c caution, nameOf func(path string) string) *render.Target {
+	r := d.releases[number]
+	t := &render.Target{
+		ID:    render.ID{Kind: "release in " + d.environment, Namespace: r.job.Namespace, Name: r.name()},
+		Label: nameOf(r.state.file.Path), At: r.at, Basis: render.Declared,
+		Deployer: render.Deployer{Tool: render.Helmfile, Namespace: r.job.Namespace},
+	}
+	t.Deployer.AddsValues = len(r.layers) > 1 || r.job.Parameters != nil || r.gap != ""
+	t.Deployer.Replaces = extended(r.state.spec.get("helmDefaults"), r.spec).get("force").isTrue()
+	if r.name() != "" {
+		t.Label = syntax.Clip(r.name(), 100) + " of " + t.Label
+	}
+	if d.environment != defaultEnvironment {
+		t.Label += " in " + d.environment
+	}
+	for path := range r.files {
+		t.Sources.Add(path)
+	}
+	if t.Sources.HasRemote = r.job.Remote != nil; r.job.Path != "" {
+		t.Sources.Charts = helm.Folders(r.Files, r.job.Path)
+	}
+
+	command, name := d.command, r.name()
+	t.Build = func(s *render.Session, _ []render.Value) (*render.Output, error) {
+		now, err := deploymentOf(s.Outputs, command)
+		switch {
+		case err != nil:
+			return nil, err
+		case number >= len(now.releases) || now.releases[number].name() != name:
+			return leave(t.At, "the helmfile no longer has this release").Output(), nil
+		}
+		return now.releases[number].render(s, t.Sources.Charts, c)
+	}
+	return t
+}
+
+func (r *release) render(s *render.Session, charts []string, c caution) (output *render.Output, err error) {
+	if r.failure != nil {
+		output = c.excuse(*r.failure).Output()
+	} else if output, err = r.renderChart(s, charts, c); err != nil {
+		return nil, err
+	}
+	for path, how := range r.files {
+		if how >= asValues {
+			output.Covers = append(output.Covers, path)
+		}
+	}
+	return output, nil
+}
+
+func (r *release) renderChart(s *render.Session, charts []string, c caution) (*render.Output, error) {
+	output, err := r.job.Render(s)
+	if err != nil {
+		return nil, err
+	}
+	if output.Tracer != nil {
+		output.Tracer = tracer{output.Tracer, r}
+	}
+	switch f := output.Failure; {
+	case r.gap != "":
+		r.leaveGap(output, charts, r.gap)
+	case c.ofValues != "":
+		r.leaveGap(output, charts, c.ofValues)
+	case c.isImplied && f != nil && slices.Contains([]render.Cause{render.Refused, render.Undeclared, render.Ungiven}, f.Cause):
+		f.Cause, f.Message = render.Unavailable, "it may only be meant for other environments than default: "+f.Message
+	}
+	return output, nil
+}
