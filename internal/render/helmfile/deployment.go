@@ -56,7 +56,7 @@ type nested struct {
 }
 
 func (d *deployment) visit(parent reading, n nested) {
-	s := &state{reading: parent.fork(), file: n.file, given: n.given, named: map[string]bool{}}
+	s := &state{reading: parent.fork(), file: n.file, given: n.given, named: map[string]*node{}}
 	s.dir = filepath.Dir(n.file.Path)
 	s.note(n.file.Path, asState)
 	if d.count++; d.root == nil {
@@ -71,6 +71,7 @@ func (d *deployment) visit(parent reading, n nested) {
 	definesNone := len(s.spec.get("environments").fields()) == 0 && n.given == nil && d.environment != defaultEnvironment
 	switch {
 	case failure != nil:
+		s.hasFailed = true
 		s.noteNamedFiles(s.file)
 		d.fail(s, failure)
 	case s.isPassedOver || definesNone && s.gap == nil:

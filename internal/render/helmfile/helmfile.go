@@ -63,7 +63,7 @@ func Releases(outputs *render.Outputs, paths []string, nameOf func(path string) 
 		}
 	}
 	roots, err := findRoots(outputs, files)
-	isAmongOld := slices.ContainsFunc(files, isOld)
+	isAmongOld := slices.ContainsFunc(files, showsOldVersion)
 	for _, h := range roots {
 		if h.isAmongOld = isAmongOld && !isTemplate(h.file.Path); mayBeNested(h.file, files) {
 			h.ofValues = "another helmfile may give it values"
@@ -112,38 +112,46 @@ func (h *helmfile) read(outputs *render.Outputs) error {
 	return err
 }
 
+// nestedPath matches the list of helmfiles up to a path that a template or a pattern gives.
+var nestedPath = lazy.Regexp(`(?m)^helmfiles:.*\n(?:(?:[ #{-].*)?\r?\n)*? *- +(?:path: *)?["']?[\w./-]*(?:\{\{|\*)`)
+
 // mayBeNested reports whether another state may name one on a way that is not followed.
 func mayBeNested(file *render.File, all []*render.File) bool {
 	dir, name := filepath.Dir(file.Path), filepath.Base(file.Path)
-	if isDefaultName(file.Path) && filepath.Base(dir) != stateFolder {
-		name = filepath.Base(dir) + "/"
+	if isDefaultName(file.Path) {
+		name = filepath.Base(dir)
 	}
 	return slices.ContainsFunc(all, func(other *render.File) bool {
-		if other == file || !hasOthers().MatchString(other.Text) {
+		otherDir := filepath.Dir(other.Path)
+		if other == file || otherDir == dir && isDefaultName(file.Path) || !hasOthers().MatchString(other.Text) {
 			return false
 		}
-		isAbove := disk.IsBelow(filepath.Dir(other.Path), dir) && strings.Contains(other.Text, "helmfiles:") && strings.Contains(other.Text, "{{")
-		return isAbove || strings.Contains(other.Text, name) && !strings.Contains(file.Text, filepath.Base(other.Path))
+		isNamed := strings.Contains(other.Text, name+"/"+filepath.Base(file.Path)) || !isDefaultName(file.Path) && strings.Contains(other.Text, name)
+		return isNamed || disk.IsBelow(homeOf(other), dir) && nestedPath().MatchString(other.Text)
 	})
 }
 
+// homeOf gives the folder that helmfile is run from.
+func homeOf(file *render.File) string {
+	return strings.TrimSuffix(filepath.Dir(file.Path), string(filepath.Separator)+stateFolder)
+}
+
 func (h *helmfile) releases(nameOf func(path string) string) (releases []Release) {
-	home := filepath.Dir(h.file.Path)
-	if filepath.Base(home) == stateFolder {
-		home = filepath.Dir(home)
-	}
 	for _, d := range h.deployments {
 		c := h.caution
-		isUndefined := d.environment == defaultEnvironment && !d.root.named[defaultEnvironment]
-		c.isImplied = isUndefined && len(h.deployments) > 1
-		if c.isImplied && !h.worksWithoutEnvironment(d) {
+		spec, hasOthers := h.deployments[0].root.named[d.environment], len(h.deployments) > 1
+		switch {
+		case spec != nil:
+			c.mayBeUnused = hasOthers && spec.at.IsAnchored()
+		case hasOthers && !h.worksWithoutEnvironment(d):
 			continue
-		}
-		if isUndefined && !c.isImplied && h.mayDefineMore(d) {
+		case hasOthers:
+			c.mayBeUnused = true
+		case d.mayDefineMore():
 			c.ofValues = "its environments are not known"
 		}
 		for number, r := range d.releases {
-			releases = append(releases, Release{d.target(number, c, nameOf), home, d.environment, r.kubeContext()})
+			releases = append(releases, Release{d.target(number, c, nameOf), homeOf(h.file), d.environment, r.kubeContext()})
 		}
 	}
 	return releases
@@ -159,7 +167,11 @@ func (h *helmfile) worksWithoutEnvironment(d *deployment) bool {
 }
 
 // mayDefineMore reports whether there may be environments whose names the default one does not show.
-func (h *helmfile) mayDefineMore(d *deployment) bool {
-	isCutShort := d.root.spec.get("environments") == nil && strings.Contains(h.file.Text, "environments:") && isTemplate(h.file.Path)
-	return d.root.hasAnyName || isCutShort
+func (d *deployment) mayDefineMore() bool {
+	speaksOfOthers := func(path string) bool {
+		file, err := d.root.Files.Read(path)
+		return err == nil && isTemplate(path) && (strings.Contains(file.Text, "environments:") || strings.Contains(file.Text, ".Environment.Name"))
+	}
+	isCutShort := d.root.hasFailed && d.root.spec.get("environments") == nil
+	return d.root.hasAnyName || isCutShort && slices.ContainsFunc(slices.Collect(maps.Keys(d.states)), speaksOfOthers)
 }

@@ -18,6 +18,12 @@ func isOld(file *render.File) bool {
 	return !isTemplate(file.Path) && (file.IsTemplate() || strings.Contains(file.Text, "{{`{{"))
 }
 
+// oldKey matches those of Helm 2, and one that only Jenkins X writes, for the helmfile that it brings along.
+var oldKey = lazy.Regexp(`(?m)^(?:filepath|\s+tiller(?:less|Namespace)):`)
+
+// showsOldVersion reports whether the files around one are likely meant for helmfile 0.x too.
+func showsOldVersion(file *render.File) bool { return isOld(file) || oldKey().MatchString(file.Text) }
+
 // hasOldAction reports whether a text reads otherwise in helmfile 0.x.
 func hasOldAction(text string) bool {
 	return strings.Contains(text, "{{") && oldAction().MatchString(text)
@@ -38,10 +44,10 @@ var (
 	namedFile = lazy.Regexp(`(?m)^\s*- ["']?([\w./-]+\.ya?ml(?:\.gotmpl)?)["']?\s*$`)
 )
 
-// misplacedKey goes by the lines alone, as helmfile's policy.Checker does.
+// misplacedKey goes by the lines alone, and by the first of each key, as helmfile's policy.Checker does.
 func misplacedKey(file *render.File) *render.Failure {
 	var environments render.Spot
-	hasReleases := false
+	hasEnvironments, hasReleases := false, false
 	for _, match := range topKey().FindAllStringSubmatchIndex(file.Text, -1) {
 		at := render.Spot{File: file, Start: match[0], End: max(match[3], match[0])}
 		switch key := at.Text(); {
@@ -53,8 +59,8 @@ func misplacedKey(file *render.File) *render.Failure {
 			hasReleases = true
 		case hasReleases:
 			return render.FailHarmlessly(render.Broken, at, "helmfile refuses "+key+" after releases; move it up")
-		case key == "environments":
-			environments = at
+		case key == "environments" && !hasEnvironments:
+			environments, hasEnvironments = at, true
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile/execute"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -101,6 +102,8 @@ func (r *reading) absent(path, name string, at render.Spot) *render.Failure {
 		cause, why = render.Unavailable, "is a template, as only helmfile 0.x reads it"
 	case r.mayMakeFiles:
 		cause, why = render.Unavailable, "is not there, and the hook that may make it is never run"
+	case r.isLeftToUser(path, at):
+		cause, why = render.Unavailable, "is not there, and seems left to whoever deploys; make it first"
 	default:
 		cause = render.Refused // another environment may name another
 	}
@@ -109,6 +112,20 @@ func (r *reading) absent(path, name string, at render.Spot) *render.Failure {
 	}
 	return render.FailHarmlessly(cause, at, syntax.Quote(syntax.Clip(name, 200))+" "+why)
 }
+
+// isLeftToUser reports whether an example stands beside a missing file, or a sentence in a comment speaks of it.
+func (r *reading) isLeftToUser(path string, at render.Spot) bool {
+	name := filepath.Base(path)
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	for _, word := range []string{"example", "sample", "template", "dist"} {
+		if r.matching(filepath.Dir(path), name+"."+word, stem+"[.-]"+word+".*") != nil {
+			return true
+		}
+	}
+	return slices.ContainsFunc(instruction().FindAllString(at.File.Text, -1), func(comment string) bool { return strings.Contains(comment, name) })
+}
+
+var instruction = lazy.Regexp(`(?im)^\s*#.*\b(?:place|create|copy|provide|generated?) .*`)
 
 // absence asks git only once for a path.
 func (r *reading) absence(path string) (render.Cause, string) {

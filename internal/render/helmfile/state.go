@@ -19,13 +19,15 @@ type state struct {
 	// given has the values from its parent's entry, or is nil.
 	given *node
 	loaded
-	// named has the environments that it defines. hasAnyName is set where one is named after the one that is picked.
-	named      map[string]bool
+	// named has the environments that it defines, but for an empty default.
+	// hasAnyName is set where one is named after the one that is picked.
+	named      map[string]*node
 	hasAnyName bool
 	// gap is a part of it that is left out, since its condition is not known.
 	gap *render.Failure
 	// isPassedOver is set where it does not define the environment.
 	isPassedOver bool
+	hasFailed    bool
 }
 
 // loaded is the parts of a file that have been read so far.
@@ -149,7 +151,7 @@ func (s *state) noteNames(spec *node) {
 		case isPicked || execute.IsUnknown(name):
 			s.hasAnyName = true
 		case name != defaultEnvironment || environment.get("values").list() != nil || environment.get("secrets").list() != nil:
-			s.named[name] = true
+			s.named[name] = environment
 		}
 	}
 }

@@ -2,6 +2,7 @@ package helmfile
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
@@ -20,17 +21,21 @@ type Release struct {
 type caution struct {
 	// ofValues is set where it may be run with more values than it has alone.
 	ofValues string
-	// isImplied is set for a default environment that nothing defines, beside others.
-	isImplied bool
+	// mayBeUnused is set for an environment beside others: a default that nothing defines, or one with an anchor that those share.
+	mayBeUnused bool
 	// isAmongOld is set where other files show that helmfile 0.x is in use.
 	isAmongOld bool
 }
+
+const mayBeUnused = "its environment may not be meant to be deployed: "
 
 // excuse gives the failure of a state or a release as it counts.
 func (c caution) excuse(failure render.Failure) *render.Failure {
 	switch {
 	case failure.Cause == render.Refused && c.ofValues != "":
 		failure.Cause, failure.Message = render.Unavailable, c.ofValues+", and alone it fails: "+failure.Message
+	case failure.Cause == render.Refused && c.mayBeUnused:
+		failure.Cause, failure.Message = render.Unavailable, mayBeUnused+failure.Message
 	case failure.Cause == render.Broken && c.isAmongOld:
 		failure.Cause, failure.Message = render.Unavailable, "other files are for helmfile 0.x, and a later one fails: "+failure.Message
 	}
@@ -88,11 +93,16 @@ func (r *release) render(s *render.Session, charts []string, c caution) (output 
 		return nil, err
 	}
 	for path, how := range r.files {
-		if how >= asValues {
+		if how >= asValues || how == included && !r.holdsObjects(path) {
 			output.Covers = append(output.Covers, path)
 		}
 	}
 	return output, nil
+}
+
+func (r *release) holdsObjects(path string) bool {
+	file, err := r.Files.Read(path)
+	return err == nil && strings.Contains(file.Text, "apiVersion")
 }
 
 func (r *release) renderChart(s *render.Session, charts []string, c caution) (*render.Output, error) {
@@ -108,8 +118,11 @@ func (r *release) renderChart(s *render.Session, charts []string, c caution) (*r
 		r.leaveGap(output, charts, r.gap)
 	case c.ofValues != "":
 		r.leaveGap(output, charts, c.ofValues)
-	case c.isImplied && f != nil && slices.Contains([]render.Cause{render.Refused, render.Undeclared, render.Ungiven}, f.Cause):
-		f.Cause, f.Message = render.Unavailable, "it may only be meant for other environments than default: "+f.Message
+	case f == nil || !slices.Contains([]render.Cause{render.Refused, render.Undeclared, render.Ungiven}, f.Cause):
+	case c.mayBeUnused:
+		f.Cause, f.Message = render.Unavailable, mayBeUnused+f.Message
+	case r.lacksFile && f.Cause == render.Ungiven:
+		f.Cause, f.Message = render.Unavailable, "a values file that it may lack is missing, and without that: "+f.Message
 	}
 	return output, nil
 }
