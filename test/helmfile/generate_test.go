@@ -161,7 +161,11 @@ func (r *repository) state(dir, name string, depth int) string {
 		}
 	}
 	templates := "templates:\n  shared: &shared\n" + indent(r.options(dir), 4) + "  other:\n    inherit: [{template: shared}]\n" + indent(r.options(dir), 4)
-	second := r.plant("missing base", "bases: [absent.yaml]\n") + r.plant("unknown key", "helmDefault: {}\n") + r.maybe(8, r.environments(dir))
+	second := r.plant("missing base", "bases: [absent.yaml]\n") + r.plant("unknown key", "helmDefault: {}\n")
+	// helmfile minds only the first environments of a file.
+	if strings.Contains(first, "\nenvironments:") && r.IntN(6) == 0 {
+		second += r.environments(dir)
+	}
 	if r.plant("one part", "no environments before it") != "" {
 		first, second = "values: [{tier: gold}]\n", r.environments(dir)
 	}

@@ -105,13 +105,15 @@ func ourOutcome(t *testing.T, dir, environment string) outcome {
 
 	var texts []string
 	for _, target := range p.Targets {
-		if target.ID.Kind != "release in "+environment {
-			continue
-		}
 		output, err := outputs.Of(target)
-		switch {
-		case err != nil:
+		if err != nil {
 			t.Fatal(err)
+		}
+		// A state that is broken in every environment may not get as far as to name them.
+		isBrokenState := target.ID.Name == "" && output.Failure != nil && output.Failure.Cause == render.Broken
+		switch {
+		case target.ID.Kind != "release in "+environment && !isBrokenState:
+			continue
 		case output.Failure != nil && render.Weigh(output.Failure.Cause, target.Basis) == render.Fails:
 			return outcome{failure: output.Failure.Message}
 		case output.Failure != nil:

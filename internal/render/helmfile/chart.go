@@ -81,14 +81,20 @@ func (r *release) lockedVersion(url, name string) string {
 var changesOutput = []string{"jsonPatches", "strategicMergePatches", "transformers", "dependencies", "forceNamespace", "postRenderer"}
 
 // changedOutput gives nil unless a step after Helm has a say in the objects.
-func (r *release) changedOutput() *render.Failure {
+func (r *release) changedOutput() (first *render.Failure) {
 	for _, key := range changesOutput {
 		field := cmp.Or(r.spec.get(key), r.state.spec.get("helmDefaults", key))
 		if field.str() != "" || field.list() != nil {
-			return leave(field.at.KeyValue().Spot(), "what its "+key+" does is not followed")
+			first = cmp.Or(first, leave(field.at.KeyValue().Spot(), "what its "+key+" does is not followed"))
+		}
+		// A file that a target lists is judged as a patch, and not as a whole object.
+		for _, entry := range field.list() {
+			if path := disk.Absolute(r.reading.dir, entry.str()); r.Files.Stat(path) == disk.PlainFile {
+				r.note(r.Files.Canonical(path), looked)
+			}
 		}
 	}
-	return nil
+	return first
 }
 
 // passesValues reports whether the arguments that the state hands to Helm may change the objects.

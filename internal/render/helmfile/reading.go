@@ -17,7 +17,7 @@ import (
 type use uint8
 
 const (
-	// looked is a file that is missing, or of which it only matters that it is there.
+	// looked is a file that is named, and that is missing or not read.
 	looked use = iota + 1
 	// included is one that a template reads, and that may be a manifest in its own right.
 	included
