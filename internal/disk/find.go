@@ -41,6 +41,8 @@ type Finder struct {
 	Passed []Passed
 	// Ignored has the absolute paths of the files and folders that git ignores.
 	Ignored []string
+	// Linked has the real paths of the files that a link leads to.
+	Linked []string
 	// Notes tell of what a user would not expect, and Errors of what could not be read.
 	Notes  []string
 	Errors []error
@@ -320,6 +322,9 @@ func (f *Finder) link(file File, ignores ignores) {
 	}
 	if info.IsDir() && RepositoryOf(resolved) != "" {
 		ignores = f.ignoresAt(file.Abs)
+	}
+	if !info.IsDir() {
+		f.Linked = append(f.Linked, resolved)
 	}
 	f.entry(file, resolved, info.Mode(), ignores)
 }

@@ -42,6 +42,8 @@ type Inventory struct {
 	All   []*File
 	// Around has the kustomizations and charts near a root that is no git repository.
 	Around []string
+	// Linked has the real paths of the files that a link leads to.
+	Linked []string
 
 	// Unchecked has what was passed over. Notes tell of what a user would not expect, and Failures of what could not be read.
 	Unchecked []finding.Unchecked
@@ -140,6 +142,7 @@ func (v *Inventory) At(snapshot *disk.Snapshot, root string) (*Inventory, error)
 }
 
 func (v *Inventory) add(finder *disk.Finder) []*File {
+	v.Linked = append(v.Linked, finder.Linked...)
 	for _, path := range finder.Ignored {
 		v.ignored[path] = true
 	}

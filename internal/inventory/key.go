@@ -39,5 +39,5 @@ func (v *Inventory) Key() (key cache.Key, isWhole bool) {
 		files     cache.Key
 		lists     [][]string
 		unchecked []finding.Unchecked
-	}{key, [][]string{v.Arguments, v.Roots, v.Around, v.Notes, slices.Sorted(maps.Keys(v.ignored)), slices.Sorted(slices.Values(ofSetups))}, v.Unchecked}), true
+	}{key, [][]string{v.Arguments, v.Roots, v.Around, v.Linked, v.Notes, slices.Sorted(maps.Keys(v.ignored)), slices.Sorted(slices.Values(ofSetups))}, v.Unchecked}), true
 }

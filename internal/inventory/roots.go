@@ -132,7 +132,7 @@ func (v *Inventory) addUnsaved() {
 }
 
 func (v *Inventory) takeOver(earlier *Inventory) {
-	v.Around, v.ignored = earlier.Around, maps.Clone(earlier.ignored)
+	v.Around, v.Linked, v.ignored = earlier.Around, slices.Clip(earlier.Linked), maps.Clone(earlier.ignored)
 	v.addUnsaved()
 	for _, file := range earlier.All {
 		if v.byPath[file.Abs] != nil {

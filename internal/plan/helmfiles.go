@@ -18,7 +18,7 @@ func (w *worklist) helmfileSeeds() (seeds []*seed, err error) {
 	if paths == nil {
 		return nil, nil
 	}
-	releases, err := helmfile.Releases(w.Outputs, paths, w.Inventory.Name)
+	releases, err := helmfile.Repository{Outputs: w.Outputs, Paths: paths, Linked: w.Inventory.Linked, NameOf: w.Inventory.Name}.Releases()
 	for _, r := range releases {
 		s := seedOf(asked, r.Target, clusterRootOf(r))
 		s.basis, s.isTestData, s.leadsTo = render.Declared, w.layout.isTestData(r.Target), nil

@@ -90,7 +90,7 @@ func (r *release) changedOutput() (first *render.Failure) {
 		// A file that a target lists is judged as a patch, and not as a whole object.
 		for _, entry := range field.list() {
 			if path := disk.Absolute(r.reading.dir, entry.str()); r.Files.Stat(path) == disk.PlainFile {
-				r.note(r.Files.Canonical(path), looked)
+				r.note(path, looked)
 			}
 		}
 	}

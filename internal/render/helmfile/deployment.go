@@ -14,6 +14,7 @@ import (
 const (
 	maxEnvironments = 200
 	maxStates       = 1000
+	maxDepth        = 20
 	maxReleases     = 5000
 )
 
@@ -40,7 +41,7 @@ func deploymentOf(outputs *render.Outputs, c command) (*deployment, error) {
 			return nil, err
 		}
 		d := &deployment{command: c, states: map[string]bool{}}
-		d.visit(reading{Outputs: outputs, files: map[string]use{}}, nested{file: file})
+		d.visit(reading{Outputs: outputs, files: map[string]use{}}, nested{file: file, dir: filepath.Dir(c.path)})
 		parallel.Each(d.releases, func(r **release) { (*r).readValues() })
 		return d, nil
 	})
@@ -49,6 +50,7 @@ func deploymentOf(outputs *render.Outputs, c command) (*deployment, error) {
 // nested is a state file, with what its parent gives it.
 type nested struct {
 	file      *render.File
+	dir       string
 	given     *node
 	selectors []string
 	// above has the paths of the states that lead to it.
@@ -57,7 +59,7 @@ type nested struct {
 
 func (d *deployment) visit(parent reading, n nested) {
 	s := &state{reading: parent.fork(), file: n.file, given: n.given, named: map[string]*node{}}
-	s.dir = filepath.Dir(n.file.Path)
+	s.dir = n.dir
 	s.note(n.file.Path, asState)
 	if d.count++; d.root == nil {
 		d.root = s
@@ -119,12 +121,15 @@ func (d *deployment) visitEntry(s *state, entry *node, parent nested) *render.Fa
 		switch child.file, failure = r.read(path, asState, name.spot()); {
 		case failure != nil:
 			return failure
-		case slices.Contains(child.above, path) && child.given == nil:
+		case slices.Contains(child.above, child.file.Path) && child.given == nil:
 			return render.FailHarmlessly(render.Refused, name.spot(), "the helmfiles name each other without end")
-		case d.count >= maxStates || len(child.above) > maxStates/50:
-			return tooLarge(name.spot(), "nested helmfiles, or they are nested too deeply", maxStates)
+		case d.count >= maxStates:
+			return tooLarge(name.spot(), "nested helmfiles", maxStates)
+		case len(child.above) > maxDepth:
+			return tooLarge(name.spot(), "helmfiles within each other", maxDepth)
 		}
-		delete(r.files, path) // its siblings do not read it
+		delete(r.files, child.file.Path) // its siblings do not read it
+		child.dir = filepath.Dir(path)
 		d.visit(r, child)
 	}
 	return nil

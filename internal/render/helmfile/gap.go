@@ -1,7 +1,7 @@
 package helmfile
 
 import (
-	"strings"
+	"cmp"
 	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -11,11 +11,11 @@ import (
 )
 
 // leaveGap narrows helm.Doubt, which trusts every value that is given, to those that no unknown one has a part in.
-func (r *release) leaveGap(output *render.Output, charts []string, why string) {
-	helm.Doubt(output, charts, why)
+func (r *release) leaveGap(output *render.Output, charts []string, c caution) {
+	helm.Doubt(output, charts, cmp.Or(r.gap, c.ofValues))
 	output.LeaveOpen()
-	gap, unsure := *output.Gap, sync.OnceValue(r.unsureSpots)
-	isUntouched := gap.IsUntouched
+	unsure := sync.OnceValue(func() map[place]bool { return r.unsureSpots(r.doubt != "" || c.ofValues != "") })
+	gap, isUntouched := *output.Gap, output.Gap.IsUntouched
 	gap.IsUntouched = func(at render.Spot) bool { return isUntouched(at) && !unsure()[placeOf(at)] }
 	output.LeaveGap(&gap)
 }
@@ -29,16 +29,20 @@ type place struct {
 func placeOf(at render.Spot) place { return place{at.File.Path, at.Start} }
 
 // unsureSpots gives the places of the values that are unknown, hold such a one, or may be completed or replaced by one.
-func (r *release) unsureSpots() map[place]bool {
+func (r *release) unsureSpots(mayGetMore bool) map[place]bool {
 	unsure := map[place]bool{}
 	add := func(v render.Value) { unsure[placeOf(v.Spot())], unsure[placeOf(v.KeyValue().Spot())] = true, true }
 	for i, l := range r.layers {
+		// A key that all layers lack is reported at the last.
+		if r.mayChange(nil, i, mayGetMore) {
+			unsure[placeOf(l.At)] = true
+		}
 		for _, root := range l.Documents() {
 			for n := range root.All() {
-				if r.mayChange(n, i) {
+				if r.mayChange(n, i, mayGetMore) {
 					add(root.Doc.Value(n))
 				}
-				for holder := n; isUnknown(n) && holder.Parent != nil; holder = holder.Parent {
+				for holder := n; isUnknown(root.Doc.Value(n)) && holder.Parent != nil; holder = holder.Parent {
 					add(root.Doc.Value(holder))
 				}
 			}
@@ -52,21 +56,17 @@ func (r *release) unsureSpots() map[place]bool {
 	return unsure
 }
 
-func isUnknown(n *syntax.Node) bool { return execute.IsUnknown(n.Text) || execute.IsUnknown(n.Name()) }
+func isUnknown(v render.Value) bool {
+	return execute.IsUnknown(v.Text) || execute.IsUnknown(v.Name()) || hasOldAction(v.Text) && !isTemplate(v.Doc.File.Path)
+}
 
-// mayChange reports whether what is not known of a layer, or of a later one, may replace a value or add to it.
-func (r *release) mayChange(n *syntax.Node, layer int) bool {
-	if n.Parent == nil {
-		return false
-	}
-	if r.doubt != "" && !n.IsScalar() {
-		return true
-	}
+// mayChange reports whether what is not known may fill a value in or add to it, or whether a later layer may replace it.
+func (r *release) mayChange(n *syntax.Node, layer int, mayGetMore bool) bool {
+	isFinished := n.IsScalar() && n.Text != ""
 	for i, l := range r.layers {
-		mayReplace := i > layer && (l.mayHold == "" || strings.Contains(l.mayHold, n.Name()))
-		if l.isPartial && (mayReplace || !n.IsScalar()) {
+		if l.mayReplace != nil && (!isFinished || i > layer && l.mayReplace(n.Name())) {
 			return true
 		}
 	}
-	return false
+	return mayGetMore && !isFinished
 }

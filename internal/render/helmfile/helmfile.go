@@ -33,8 +33,8 @@ func isDefaultName(path string) bool {
 }
 
 var (
-	deploys   = lazy.Regexp(`(?m)^(?:releases|helmfiles):`)
-	hasParts  = lazy.Regexp(`(?m)^(?:releases|helmfiles|bases|environments|repositories|helmDefaults):`)
+	deploys   = lazy.Regexp(`(?m)^\x{feff}?(?:releases|helmfiles):`)
+	hasParts  = lazy.Regexp(`(?m)^\x{feff}?(?:bases|environments|repositories|helmDefaults):|\s(?:- )?chart: `)
 	hasOthers = lazy.Regexp(`(?m)^(?:helmfiles|bases):`)
 	isObject  = lazy.Regexp(`(?m)^(?:kind|jobs):`)
 )
@@ -54,21 +54,34 @@ type helmfile struct {
 	caution
 }
 
-// Releases gives those of some files for which MayBeState holds. A file that another one reads counts only through that.
-func Releases(outputs *render.Outputs, paths []string, nameOf func(path string) string) (releases []Release, err error) {
+// Repository is where to look for releases.
+type Repository struct {
+	*render.Outputs
+	// Paths has the files for which MayBeState holds, and Linked the real paths of all that a link leads to.
+	Paths, Linked []string
+	// NameOf gives a path as a user would write it.
+	NameOf func(path string) string
+}
+
+// Releases gives those of all state files. One that another reads counts only through that.
+func (r Repository) Releases() (releases []Release, err error) {
 	var files []*render.File
-	for _, path := range paths {
-		if file, err := outputs.Files.Read(path); err == nil && isState(file) {
+	for _, path := range r.Paths {
+		if file, err := r.Files.Read(path); err == nil && isState(file) {
 			files = append(files, file)
 		}
 	}
-	roots, err := findRoots(outputs, files)
+	roots, err := findRoots(r.Outputs, files)
 	isAmongOld := slices.ContainsFunc(files, showsOldVersion)
 	for _, h := range roots {
-		if h.isAmongOld = isAmongOld && !isTemplate(h.file.Path); mayBeNested(h.file, files) {
+		h.isAmongOld = isAmongOld && !isTemplate(h.file.Path)
+		h.mayBeNoState = !isDefaultName(h.file.Path) && !strings.Contains(filepath.Base(h.file.Path), "helmfile") && !h.hasReleases()
+		if mayBeNested(h.file, files) {
 			h.ofValues = "another helmfile may give it values"
+		} else if slices.Contains(r.Linked, r.Files.RealPath(h.file.Path)) {
+			h.ofValues = "it may be run through a link from another folder"
 		}
-		releases = append(releases, h.releases(nameOf)...)
+		releases = append(releases, h.releases(r.NameOf)...)
 	}
 	return releases, err
 }
@@ -86,14 +99,31 @@ func findRoots(outputs *render.Outputs, files []*render.File) (roots []*helmfile
 		if err := h.read(outputs); err != nil {
 			return nil, err
 		}
-		read := map[string]bool{}
-		for _, d := range h.deployments {
-			maps.Copy(read, d.states)
-		}
+		read := h.filesRead()
 		maps.Copy(isRead, read)
 		roots = append(slices.DeleteFunc(roots, func(earlier *helmfile) bool { return read[earlier.file.Path] }), h)
 	}
 	return roots, nil
+}
+
+func (h *helmfile) hasReleases() bool {
+	isWhole := func(r *release) bool { return r.spec != nil && r.data.Release.Chart != "" }
+	return slices.ContainsFunc(h.deployments, func(d *deployment) bool { return slices.ContainsFunc(d.releases, isWhole) })
+}
+
+func (h *helmfile) filesRead() map[string]bool {
+	read := map[string]bool{}
+	for _, d := range h.deployments {
+		maps.Copy(read, d.states)
+		for _, r := range d.releases {
+			for path, how := range r.files {
+				if how > looked {
+					read[path] = true
+				}
+			}
+		}
+	}
+	return read
 }
 
 // read learns the names of the environments from the default one.

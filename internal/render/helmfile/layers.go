@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile/execute"
@@ -16,12 +17,22 @@ import (
 // layer is one item of a release's values.
 type layer struct {
 	helm.Layer
-	// printed is set where a template has given it.
-	printed *printed
-	// isPartial is set where it may hold more than is known. mayHold is then the text that has those keys, or "" for any.
-	isPartial bool
-	mayHold   string
+	// mayReplace is set where it may hold more than is known. It reports whether that may have a key.
+	mayReplace func(key string) bool
 }
+
+func anyKey(string) bool { return true }
+func noKey(string) bool  { return false }
+
+// keysIn goes by the text of a template, unless that takes some from elsewhere.
+func keysIn(template *render.File) func(string) bool {
+	if printsTrees().MatchString(template.Text) {
+		return anyKey
+	}
+	return func(key string) bool { return strings.Contains(template.Text, key) }
+}
+
+var printsTrees = lazy.Regexp(`\b(?:exec|envExec|readFile|include|tpl|toYaml|toJson)\b`)
 
 // readValues completes the job. A fault in the values counts even where the chart cannot be had.
 func (r *release) readValues() {
@@ -30,6 +41,9 @@ func (r *release) readValues() {
 	}
 	ofChart := cmp.Or(r.findChart(), r.changedOutput())
 	ofValues := r.addValues()
+	if r.passesValues() {
+		r.addUnknown(leave(r.at, "helmDefaults hands Helm more arguments"), false)
+	}
 	r.failure = cmp.Or(r.failure, ofValues, ofChart)
 
 	own, defaults := r.data.Release, r.state.spec.get("helmDefaults")
@@ -47,9 +61,6 @@ func (r *release) readValues() {
 		if execute.IsUnknown(l.Text) {
 			r.gap = someUnknown
 		}
-	}
-	if r.passesValues() {
-		r.gap = "helmDefaults hands Helm more arguments"
 	}
 	r.gap = cmp.Or(r.doubt, r.gap)
 }
@@ -83,9 +94,11 @@ func (r *release) addValues() (first *render.Failure) {
 // addUnknown stands for values of which nothing is known. Secrets are taken to add to the others, and not to mend them.
 func (r *release) addUnknown(failure *render.Failure, isSecrets bool) {
 	r.gap = failure.Message
-	l := layer{Layer: helm.Layer{At: failure.At, Documents: func() []render.Value { return nil }}, isPartial: !isSecrets}
-	if file := failure.At.File; r.files[file.Path] == asValues && !strings.Contains(file.Text, "exec") {
-		l.mayHold = file.Text
+	l := layer{Layer: helm.Layer{At: failure.At, Documents: func() []render.Value { return nil }}, mayReplace: anyKey}
+	if file := failure.At.File; isSecrets {
+		l.mayReplace = noKey
+	} else if r.files[file.Path] == asValues {
+		l.mayReplace = keysIn(file)
 	}
 	r.layers = append(r.layers, l)
 }
@@ -97,6 +110,11 @@ func (r *release) handler() string {
 func (r *release) addEntry(entry *node) *render.Failure {
 	switch {
 	case entry.is(syntax.Map):
+		for _, n := range entry.all() {
+			if n.mayBeOldAction() {
+				r.gap = "helmfile 0.x would fill in some of its values, and later versions do not"
+			}
+		}
 		return r.addInline(entry)
 	case !entry.is(syntax.String):
 		return r.unlessInDoubt(notValues(entry))
@@ -118,25 +136,25 @@ func (r *release) addEntry(entry *node) *render.Failure {
 	if failure != nil {
 		return failure
 	}
-	return r.addFile(file)
+	return r.addFile(file, paths[0])
 }
 
-func (r *release) addFile(file *render.File) *render.Failure {
+func (r *release) addFile(file *render.File, path string) *render.Failure {
 	l := layer{Layer: helm.FileLayer(file)}
-	if isTemplate(file.Path) {
-		p, failure := r.run(r.of(file.All(), filepath.Dir(file.Path)))
+	if isTemplate(path) {
+		p, failure := r.run(r.of(file.All(), filepath.Dir(path)))
 		if failure != nil {
 			return failure
 		}
-		l = layer{Layer: helm.Layer{Text: p.Text, At: file.Line(1), Documents: sync.OnceValue(p.documents)}, printed: p}
-		if l.isPartial, l.mayHold = p.HasGaps || r.doubt != "", file.Text; l.isPartial {
-			r.gap = "a part of " + filepath.Base(file.Path) + hangsOnUnknown
+		l = layer{Layer: helm.Layer{Text: p.Text, At: file.Line(1), Documents: sync.OnceValue(p.documents)}}
+		if p.HasGaps || r.doubt != "" {
+			l.mayReplace, r.gap = keysIn(file), "a part of "+filepath.Base(file.Path)+hangsOnUnknown
 		}
 		if p.ChangesValues {
 			r.doubt = filepath.Base(file.Path) + " changes the values of the state"
 		}
 		isNoMap := func(root render.Value) bool { return root.Doc.Err != nil || root.IsSet() && root.Kind != syntax.Map }
-		if (!p.isSure() || l.isPartial) && slices.ContainsFunc(l.Documents(), isNoMap) {
+		if (!p.isSure() || l.mayReplace != nil) && slices.ContainsFunc(l.Documents(), isNoMap) {
 			return leave(l.At, "the form of "+filepath.Base(file.Path)+hangsOnUnknown)
 		}
 	}
@@ -217,11 +235,7 @@ func (r *release) addTemplated(entry *node) *render.Failure {
 	case p.HasGaps:
 		return leave(t.at, "a part of its valuesTemplate"+hangsOnUnknown)
 	}
-	own, failure := layerOf(p.pinned(made, entry))
-	if failure == nil {
-		r.layers = append(r.layers, layer{Layer: own, printed: p})
-	}
-	return failure
+	return r.addInline(p.pinned(made, entry))
 }
 
 // failingField gives the string that fails alone as the whole map does, or else the map.

@@ -29,10 +29,12 @@ func hasOldAction(text string) bool {
 	return strings.Contains(text, "{{") && oldAction().MatchString(text)
 }
 
+func (n *node) mayBeOldAction() bool { return hasOldAction(n.text) && !isTemplate(n.at.Doc.File.Path) }
+
 // withoutOldActions takes those strings for unknown which helmfile 0.x would have filled in, and which later versions leave as they are.
 func withoutOldActions(values *node) *node {
 	return values.withScalars(func(n *node) *node {
-		if hasOldAction(n.text) && !isTemplate(n.at.Doc.File.Path) {
+		if n.mayBeOldAction() {
 			return hide(n)
 		}
 		return n

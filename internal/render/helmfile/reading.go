@@ -47,7 +47,12 @@ func (r reading) fork() reading {
 	return r
 }
 
-func (r *reading) note(path string, how use) { r.files[path] = max(r.files[path], how) }
+// note gives the path under which the repository has a file. What that names still counts from the link, if there is one.
+func (r *reading) note(path string, how use) string {
+	path = r.Files.Canonical(path)
+	r.files[path] = max(r.files[path], how)
+	return path
+}
 
 const hangsOnUnknown = " hangs on a value that is not known here"
 
@@ -57,8 +62,7 @@ func leave(at render.Spot, why string) *render.Failure {
 }
 
 func (r *reading) read(path string, how use, at render.Spot) (*render.File, *render.Failure) {
-	r.note(path, how)
-	file, err := r.Files.Read(path)
+	file, err := r.Files.Read(r.note(path, how))
 	switch {
 	case err != nil:
 		return nil, render.FailHarmlessly(render.CauseOfRead(err), at, filepath.Base(path)+" cannot be read")
@@ -144,7 +148,7 @@ func (r *reading) absence(path string) (render.Cause, string) {
 // glob is filepath.Glob in the snapshot.
 func (r *reading) glob(pattern string) (paths []string) {
 	if r.Files.Exists(pattern) {
-		return []string{r.Files.Canonical(pattern)}
+		return []string{pattern}
 	}
 	if !strings.ContainsAny(pattern, "*?[") {
 		return nil
@@ -164,7 +168,7 @@ func (r *reading) matching(dir string, patterns ...string) (paths []string) {
 			return isMatch
 		}
 		if slices.ContainsFunc(patterns, matches) {
-			paths = append(paths, r.Files.Canonical(filepath.Join(dir, entry.Name())))
+			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
 	return paths
@@ -176,7 +180,6 @@ func (r *reading) answer(dir string, q execute.Question) (execute.Answer, *rende
 	if !r.Files.Reaches(dir, path) {
 		return unknown, nil
 	}
-	path = r.Files.Canonical(path)
 	answer := execute.Answer{Kind: r.Files.Stat(path)}
 	switch {
 	case answer.Kind == disk.Nothing:

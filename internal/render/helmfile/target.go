@@ -25,6 +25,8 @@ type caution struct {
 	mayBeUnused bool
 	// isAmongOld is set where other files show that helmfile 0.x is in use.
 	isAmongOld bool
+	// mayBeNoState is set where only its folder is named after helmfile, and it gives no release.
+	mayBeNoState bool
 }
 
 const mayBeUnused = "its environment may not be meant to be deployed: "
@@ -32,6 +34,8 @@ const mayBeUnused = "its environment may not be meant to be deployed: "
 // excuse gives the failure of a state or a release as it counts.
 func (c caution) excuse(failure render.Failure) *render.Failure {
 	switch {
+	case failure.Cause != render.Unavailable && c.mayBeNoState:
+		failure.Cause, failure.Message = render.Unavailable, "it may be no state file, and as one it fails: "+failure.Message
 	case failure.Cause == render.Refused && c.ofValues != "":
 		failure.Cause, failure.Message = render.Unavailable, c.ofValues+", and alone it fails: "+failure.Message
 	case failure.Cause == render.Refused && c.mayBeUnused:
@@ -114,10 +118,8 @@ func (r *release) renderChart(s *render.Session, charts []string, c caution) (*r
 		output.Tracer = tracer{output.Tracer, r}
 	}
 	switch f := output.Failure; {
-	case r.gap != "":
-		r.leaveGap(output, charts, r.gap)
-	case c.ofValues != "":
-		r.leaveGap(output, charts, c.ofValues)
+	case r.gap != "" || c.ofValues != "":
+		r.leaveGap(output, charts, c)
 	case f == nil || !slices.Contains([]render.Cause{render.Refused, render.Undeclared, render.Ungiven}, f.Cause):
 	case c.mayBeUnused:
 		f.Cause, f.Message = render.Unavailable, mayBeUnused+f.Message
