@@ -19,7 +19,7 @@ type repository struct {
 	fault string
 	// strategy is the line that each environment has for it, or "".
 	strategy string
-	count int
+	count    int
 }
 
 // faults has what helmfile fails on. Each third repository gets one.

@@ -74,7 +74,6 @@ func (d *deployment) visit(parent reading, n nested) {
 	switch {
 	case failure != nil:
 		s.hasFailed = true
-		s.noteNamedFiles(s.file)
 		d.fail(s, failure)
 	case s.isPassedOver || definesNone && s.gap == nil:
 	default:
@@ -89,9 +88,14 @@ func (d *deployment) visit(parent reading, n nested) {
 
 // fail takes nil too.
 func (d *deployment) fail(s *state, failure *render.Failure) {
-	if failure != nil {
-		d.releases = append(d.releases, &release{reading: s.fork(), state: s, at: s.file.Line(1), failure: failure})
+	if failure == nil {
+		return
 	}
+	r := &release{reading: s.fork(), state: s, at: s.file.Line(1), failure: failure}
+	if s.hasFailed || failure == s.gap {
+		r.noteNamedFiles(s.file)
+	}
+	d.releases = append(d.releases, r)
 }
 
 // visitEntry takes one item of helmfiles.

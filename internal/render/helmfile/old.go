@@ -3,6 +3,7 @@ package helmfile
 import (
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
@@ -68,14 +69,12 @@ func misplacedKey(file *render.File) *render.Failure {
 	return nil
 }
 
-// noteNamedFiles is for a state that cannot be read. The values that it plainly names may go anywhere, so no repair of them is proven.
+// noteNamedFiles is for a state that cannot be read, or not all of it. The values that it plainly names may go anywhere, so no repair of them is proven.
 func (r *reading) noteNamedFiles(state *render.File) {
 	for _, match := range namedFile().FindAllStringSubmatch(state.Text, -1) {
-		paths, _ := r.resolve(match[1], state.All(), "Warn") // only what is there counts
-		for _, path := range paths {
-			if file, err := r.Files.Read(path); err == nil && file.Root().Get("kind") == nil {
-				r.note(path, looked)
-			}
+		path := disk.Absolute(r.dir, match[1])
+		if file, err := r.Files.Read(path); err == nil && file.Root().Get("kind") == nil {
+			r.note(path, looked)
 		}
 	}
 }

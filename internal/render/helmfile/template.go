@@ -9,7 +9,9 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
+	charts "github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/secret"
@@ -101,11 +103,13 @@ const goType = `[\w.*\[\]]+(?: ?\{\})?`
 // harmlessPhrase keeps of a template's error what is known to quote no value.
 var harmlessPhrase = secret.Phrases(
 	`unexpected (?:EOF|\{\{(?:end|else)\}\}|"[^\w"]{1,2}" in [a-z ]+)`, `missing value for [a-z ]+`, `(?:unclosed|unterminated) [a-z ]+`,
-	`undefined variable "\$\w+"`, `bad character U\+\w+ '.'`, `function "[a-zA-Z]{1,20}" not defined`,
+	`undefined variable "\$\w+"`, `bad character U\+\w+ '.'`,
 	`nil pointer evaluating `+goType+`\.\w+`, `can't evaluate field \w+`, `range can't iterate`, `can't give argument to non-function`,
 	`wrong type for value; expected `+goType+`; got `+goType, `invalid value; expected `+goType, `wrong number of args for \w+: want [\w ]+`,
 	`error calling \w+(?:: (?:incompatible types for comparison|the path leads through a value that is no map))?`,
 )
+
+var unknownFunction = lazy.Regexp(`^function "(\w+)" not defined`)
 
 func (r *reading) explain(f *execute.Failure, t template, helpers []*render.File) *render.Failure {
 	at := t.at
@@ -115,6 +119,13 @@ func (r *reading) explain(f *execute.Failure, t template, helpers []*render.File
 		at = lineAt(at.File, at.Start+f.Offset)
 	}
 	words := cmp.Or(harmlessPhrase(f.Message), "helmfile fails on this template")
+	// A word that is nearly no function's name may be a piece of a password.
+	if name := unknownFunction().FindStringSubmatch(f.Message); name != nil {
+		words = "the template calls a function that helmfile lacks"
+		if charts.IsNearFunction(name[1]) {
+			words = name[0]
+		}
+	}
 	switch {
 	case f.Fault == execute.Unparsable:
 		return render.FailHarmlessly(render.Broken, at, words)
