@@ -33,7 +33,7 @@ type deployment struct {
 	lacksFile bool
 }
 
-// deploymentOf reads a helmfile once for each set of files.
+// deploymentOf reads a helmfile once for each set of files, but not yet the values of its releases.
 func deploymentOf(outputs *render.Outputs, c command) (*deployment, error) {
 	return render.Derive(outputs.Files, c, func() (*deployment, error) {
 		file, err := outputs.Files.Read(c.path)
@@ -42,7 +42,6 @@ func deploymentOf(outputs *render.Outputs, c command) (*deployment, error) {
 		}
 		d := &deployment{command: c, states: map[string]bool{}}
 		d.visit(reading{Outputs: outputs, files: map[string]use{}}, nested{file: file, dir: filepath.Dir(c.path)})
-		parallel.Each(d.releases, func(r **release) { (*r).readValues() })
 		return d, nil
 	})
 }

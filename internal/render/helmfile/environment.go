@@ -22,9 +22,10 @@ type environment struct {
 
 // values is what a template gets as .Values.
 type values struct {
-	merged *node
-	leaves func() leaves
-	inFile parallel.Memo[*render.File, leaves]
+	merged  *node
+	leaves  func() leaves
+	secrets func() render.Secrets
+	inFile  parallel.Memo[*render.File, leaves]
 }
 
 func (v *values) leavesIn(file *render.File) leaves {
@@ -45,7 +46,11 @@ func (r *reading) templateOf(e environment, merged *node) template {
 	merged = filled(merged, given)
 	yaml := func(n *node) string { return string(n.appendYAML(nil)) }
 	return template{
-		values: &values{merged: merged, leaves: sync.OnceValue(func() leaves { return leavesOf(merged) })},
+		values: &values{
+			merged:  merged,
+			leaves:  sync.OnceValue(func() leaves { return leavesOf(merged) }),
+			secrets: sync.OnceValue(func() render.Secrets { return secretsIn(merged) }),
+		},
 		data: execute.Data{
 			Values:      yaml(merged),
 			Environment: execute.Environment{Name: e.name, KubeContext: e.kubeContext, Values: yaml(filled(e.values, given)), Defaults: yaml(e.defaults)},

@@ -139,6 +139,9 @@ func (h *helmfile) read(outputs *render.Outputs) error {
 	}
 	h.deployments, err = parallel.Map(names, func(name string) (*deployment, error) { return deploymentOf(outputs, command{h.file.Path, name}) })
 	h.deployments = append([]*deployment{first}, h.deployments...)
+	for _, d := range h.deployments {
+		parallel.Each(d.releases, func(r **release) { (*r).complete() })
+	}
 	return err
 }
 

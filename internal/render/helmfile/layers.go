@@ -34,7 +34,10 @@ func keysIn(template *render.File) func(string) bool {
 
 var printsTrees = lazy.Regexp(`\b(?:exec|envExec|readFile|include|tpl|toYaml|toJson)\b`)
 
-// readValues completes the job. A fault in the values counts even where the chart cannot be had.
+// complete reads the chart and the values once. The proof of a repair needs those of only some releases.
+func (r *release) complete() { r.completed.Do(r.readValues) }
+
+// readValues makes the job. A fault in the values counts even where the chart cannot be had.
 func (r *release) readValues() {
 	if r.spec == nil || r.data.Release.Chart == "" {
 		return

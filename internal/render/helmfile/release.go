@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
@@ -31,8 +32,9 @@ type release struct {
 	isOff   bool
 	failure *render.Failure
 
-	job    helm.Job
-	layers []layer
+	completed sync.Once
+	job       helm.Job
+	layers    []layer
 	// gap says what is not known of its values, or is "".
 	gap string
 }

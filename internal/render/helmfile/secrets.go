@@ -29,13 +29,19 @@ func (t tracer) Secrets() render.Secrets {
 			found.Doubtful = append(found.Doubtful, path)
 		}
 	}
-	for _, n := range r.values.merged.all() {
+	found.Join(r.values.secrets())
+	for _, spot := range fed {
+		r.addInputs(&found, spot)
+	}
+	return found
+}
+
+// secretsIn gives the values that are named like secrets.
+func secretsIn(values *node) (found render.Secrets) {
+	for _, n := range values.all() {
 		if n.at.Doc != nil && secret.IsNamedSo(n.at.Node) {
 			found.Add(n.at)
 		}
-	}
-	for _, spot := range fed {
-		r.addInputs(&found, spot)
 	}
 	return found
 }

@@ -69,6 +69,9 @@ func (d *deployment) target(number int, c caution, nameOf func(path string) stri
 	if d.environment != defaultEnvironment {
 		t.Label += " in " + d.environment
 	}
+	if r.spec != nil && r.at.File.Path == r.state.file.Path {
+		t.OwnParts = ownParts(r.Files, r.at)
+	}
 	for path := range r.files {
 		t.Sources.Add(path)
 	}
@@ -91,6 +94,7 @@ func (d *deployment) target(number int, c caution, nameOf func(path string) stri
 }
 
 func (r *release) render(s *render.Session, charts []string, c caution) (output *render.Output, err error) {
+	r.complete()
 	if r.failure != nil {
 		output = c.excuse(*r.failure).Output()
 	} else if output, err = r.renderChart(s, charts, c); err != nil {

@@ -48,7 +48,7 @@ func (t template) of(at render.Spot, dir string) template {
 func (r *reading) run(t template) (*printed, *render.Failure) {
 	request := execute.Request{Text: t.text, Data: t.data, Answers: map[string]execute.Answer{}}
 	var helpers []*render.File
-	for _, path := range r.matching(t.dir, "_*.tpl") {
+	for _, path := range r.helpersIn(t.dir) {
 		helper, failure := r.read(path, asValues, t.at)
 		if failure != nil {
 			return nil, failure
@@ -74,6 +74,13 @@ func (r *reading) run(t template) (*printed, *render.Failure) {
 		}
 	}
 	return nil, tooLarge(t.at, "paths that one template asks for", maxQuestions)
+}
+
+// helpersIn lists a folder once, however many templates lie in it.
+func (r *reading) helpersIn(dir string) []string {
+	type helpersAt string
+	paths, _ := render.DeriveOnce(r.Files, helpersAt(dir), func() ([]string, error) { return r.matching(dir, "_*.tpl"), nil }) // it gives no error
+	return paths
 }
 
 // call keeps its answers for the run, since the proof of each repair reads all states again.
