@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"path/filepath"
-
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile"
 )
@@ -31,7 +29,7 @@ func (w *worklist) helmfileSeeds() (seeds []*seed, err error) {
 
 // clusterRootOf gives a path that no file has, and that the releases of one environment and one kubeContext share.
 func clusterRootOf(r helmfile.Release) string {
-	root := filepath.Join(r.Home, "helmfile") + ":" + r.Environment
+	root := r.Helmfile + ":" + r.Environment
 	if r.KubeContext != "" {
 		root += "@" + r.KubeContext
 	}

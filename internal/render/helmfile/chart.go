@@ -59,8 +59,7 @@ func (r *release) useRemote(remote helm.Remote) *render.Failure {
 
 // lockedVersion gives the one that `helmfile deps` has written down for a chart, or "".
 func (r *release) lockedVersion(url, name string) string {
-	stem := strings.TrimSuffix(filepath.Base(r.state.file.Path), TemplateSuffix)
-	lock := cmp.Or(r.state.spec.get("lockFilePath").str(), strings.TrimSuffix(stem, filepath.Ext(stem))+".lock")
+	lock := cmp.Or(r.state.spec.get("lockFilePath").str(), stemOf(r.state.file.Path)+".lock")
 	file, err := r.Files.Read(disk.Absolute(r.reading.dir, lock))
 	if err != nil {
 		return ""

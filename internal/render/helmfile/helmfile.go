@@ -169,6 +169,19 @@ func homeOf(file *render.File) string {
 	return strings.TrimSuffix(filepath.Dir(file.Path), string(filepath.Separator)+stateFolder)
 }
 
+// stem is the same for all files of a helmfile.d, and after a file has become a template.
+func (h *helmfile) stem() string {
+	if isDefaultName(h.file.Path) {
+		return filepath.Join(homeOf(h.file), "helmfile")
+	}
+	return stemOf(h.file.Path)
+}
+
+func stemOf(path string) string {
+	path = strings.TrimSuffix(path, TemplateSuffix)
+	return strings.TrimSuffix(path, filepath.Ext(path))
+}
+
 func (h *helmfile) releases(nameOf func(path string) string) (releases []Release) {
 	for _, d := range h.deployments {
 		c := h.caution
@@ -184,7 +197,7 @@ func (h *helmfile) releases(nameOf func(path string) string) (releases []Release
 			c.ofValues = "its environments are not known"
 		}
 		for number, r := range d.releases {
-			releases = append(releases, Release{d.target(number, c, nameOf), homeOf(h.file), d.environment, r.kubeContext()})
+			releases = append(releases, Release{d.target(number, c, nameOf), h.stem(), d.environment, r.kubeContext()})
 		}
 	}
 	return releases

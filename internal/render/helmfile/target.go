@@ -13,8 +13,8 @@ import (
 // Release is one in one environment, or a state file that cannot be read there.
 type Release struct {
 	*render.Target
-	// Home is the folder from which helmfile is run. With Environment and KubeContext, it tells the cluster.
-	Home, Environment, KubeContext string
+	// Helmfile is the path of what is run, without its extensions. With Environment and KubeContext, it tells the cluster.
+	Helmfile, Environment, KubeContext string
 }
 
 // caution is why a failure of a helmfile may be none in real use.
