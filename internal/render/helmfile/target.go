@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile/execute"
@@ -59,7 +60,7 @@ func (d *deployment) target(number int, c caution, nameOf func(path string) stri
 	t := &render.Target{
 		ID:    render.ID{Kind: "release in " + d.environment, Namespace: r.job.Namespace, Name: r.name()},
 		Label: nameOf(r.state.file.Path), At: r.at, Basis: render.Declared,
-		Deployer: render.Deployer{Tool: render.Helmfile, Namespace: r.job.Namespace},
+		Deployer: deployer.Deployer{Tool: deployer.Helmfile, Method: deployer.Release, Namespace: r.job.Namespace},
 	}
 	t.Deployer.AddsValues = len(r.layers) > 1 || r.job.Parameters != nil || r.gap != ""
 	t.Deployer.Replaces = extended(r.state.spec.get("helmDefaults"), r.spec).get("force").isTrue()
