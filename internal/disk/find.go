@@ -41,6 +41,8 @@ type Finder struct {
 	Passed []Passed
 	// Ignored has the absolute paths of the files and folders that git ignores.
 	Ignored []string
+	// Linked has the real paths of the files that a link leads to.
+	Linked []string
 	// Notes tell of what a user would not expect, and Errors of what could not be read.
 	Notes  []string
 	Errors []error
@@ -206,7 +208,7 @@ func (f *Finder) folder(dir File, resolved string, ignores ignores) {
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
 		isToolFolder := name == ".git" || name == ".terraform"
-		isOtherFile := kind.IsRegular() && !IsManifestName(name)
+		isOtherFile := kind.IsRegular() && !IsListedName(name)
 		if isToolFolder || isOtherFile {
 			continue
 		}
@@ -291,7 +293,7 @@ func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ign
 	switch {
 	case kind.IsDir():
 		f.folder(file, resolved, ignores)
-	case !IsManifestName(file.Path):
+	case !IsListedName(file.Path):
 	case kind.IsRegular():
 		f.file(file, resolved)
 	default:
@@ -321,6 +323,9 @@ func (f *Finder) link(file File, ignores ignores) {
 	if info.IsDir() && RepositoryOf(resolved) != "" {
 		ignores = f.ignoresAt(file.Abs)
 	}
+	if !info.IsDir() {
+		f.Linked = append(f.Linked, resolved)
+	}
 	f.entry(file, resolved, info.Mode(), ignores)
 }
 
@@ -339,3 +344,11 @@ func IsManifestName(path string) bool {
 	}
 	return slices.Contains(manifestExtensions, strings.ToLower(filepath.Ext(name)))
 }
+
+// IsTemplateName reports whether a file is YAML that helmfile runs as a template.
+func IsTemplateName(path string) bool {
+	return strings.HasSuffix(path, ".yaml.gotmpl") || strings.HasSuffix(path, ".yml.gotmpl")
+}
+
+// IsListedName reports whether a walk lists a file. A template is read only through a helmfile.
+func IsListedName(path string) bool { return IsManifestName(path) || IsTemplateName(path) }
