@@ -77,9 +77,6 @@ func (s sources) Set(pair string) error {
 		return errors.New("it takes URL=DIR")
 	}
 	abs, err := filepath.Abs(dir)
-	if info, missing := os.Stat(dir); missing != nil || !info.IsDir() {
-		return errors.New(dir + " is no folder")
-	}
 	*s.all = append(*s.all, render.Source{URL: url, Dir: abs})
 	return err
 }
@@ -142,6 +139,11 @@ func (j *job) checkFlags() error {
 	for _, assignment := range j.options.Set {
 		if err := helm.CheckAssignment(assignment); err != nil {
 			return err
+		}
+	}
+	for _, source := range j.options.Sources {
+		if info, err := os.Stat(source.Dir); err != nil || !info.IsDir() {
+			return fmt.Errorf("--source: %s is no folder", source.Dir)
 		}
 	}
 	if j.maxFindings < 0 {

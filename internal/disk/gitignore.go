@@ -61,30 +61,6 @@ func (g ignores) with(dir string) ignores {
 	return g.withText(dir, string(readOptional(join(dir, ".gitignore"))))
 }
 
-// Ignorer follows another tool's files in the form of a .gitignore.
-type Ignorer struct {
-	*Snapshot
-	name    string
-	ignores ignores
-}
-
-// IgnoredBelow reads the files of a name from a root down to a folder.
-func (s *Snapshot) IgnoredBelow(root, dir, name string) Ignorer {
-	if dir == root || !IsBelow(root, dir) {
-		return Ignorer{Snapshot: s, name: name}.Into(dir)
-	}
-	return s.IgnoredBelow(root, filepath.Dir(dir), name).Into(dir)
-}
-
-// Into adds the file of a folder further down.
-func (i Ignorer) Into(dir string) Ignorer {
-	i.ignores = i.ignores.withText(dir, i.Text(join(dir, i.name), MaxSettings))
-	return i
-}
-
-// Matches takes a path in that folder.
-func (i Ignorer) Matches(abs string, isDir bool) bool { return i.ignores.matches(abs, isDir) }
-
 func (g ignores) withText(dir, text string) ignores {
 	text = strings.TrimPrefix(text, "\ufeff")
 	g.patterns = slices.Clip(g.patterns)

@@ -60,18 +60,15 @@ func (w *worklist) doubtSteered(s *seed) {
 		}
 	}
 	const why = "an ApplicationSet that is not expanded gives it values"
-	t := *s.links[0].target
 	switch {
 	case s.form == rootKustomization && all.Patches:
-		t.Amend(leaveIncomplete)
+		s.amend(leaveIncomplete)
 	case s.form == rootKustomization, !all.GivesAny && all.Keys == nil:
-		return
 	case all.GivesAny:
-		t.Amend(func(output *render.Output) { helm.Doubt(output, t.Sources.Charts, why) })
+		s.amend(func(output *render.Output) { helm.Doubt(output, s.target.Sources.Charts, why) })
 	default:
-		t.Amend(func(output *render.Output) { helm.DoubtKeys(output, all.Keys, why) })
+		s.amend(func(output *render.Output) { helm.DoubtKeys(output, all.Keys, why) })
 	}
-	s.links[0].target = &t
 }
 
 func leaveIncomplete(output *render.Output) {

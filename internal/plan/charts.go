@@ -111,10 +111,6 @@ func (w *worklist) chartSeed(form form, install helm.Install) *seed {
 	s := seedOf(form, install.Target(w.files, label), root)
 	s.basis, s.leadsTo = install.Basis, nil
 	s.isTestData = form.isOwnSet() && w.layout.isTestData(s.target)
-	s.withDoubt = func(why string) *render.Target {
-		install.Doubt = why
-		return install.Target(w.files, label)
-	}
 	return s
 }
 
@@ -153,7 +149,7 @@ func (w *worklist) doubtValues(s *seed) {
 	if !s.hasStandIn(w.users[s.target.Sources.Charts[0]], isDeployer) {
 		return
 	}
-	doubted := s.withDoubt("nothing deploys it, and what deploys its chart gives more values")
-	doubted.ID, doubted.Basis, doubted.Server = s.target.ID, s.target.Basis, s.target.Server
-	s.links[0].target = doubted
+	s.amend(func(output *render.Output) {
+		helm.Doubt(output, s.target.Sources.Charts, "nothing deploys it, and what deploys its chart gives more values")
+	})
 }

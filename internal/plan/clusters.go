@@ -97,14 +97,14 @@ func (p *Plan) versionOf(entry *namedCluster, ofRoot, ofHome *settings.Setup) sc
 	return ofRoot.Version
 }
 
-// formClusters leaves a seed in no known cluster, unless it points somewhere or the settings name one.
+// formClusters leaves a seed in no known cluster, unless it points somewhere, is a helmfile's, or the settings name one.
 func (w *worklist) formClusters(links []*link) {
 	for _, l := range links {
 		if l.target == nil {
 			continue
 		}
 		isNamed := l.target.ID.Cluster != l.cluster
-		if !isNamed && len(l.seed.links) == 1 {
+		if !isNamed && len(l.seed.links) == 1 && l.target.Deployer.Tool != deployer.Helmfile {
 			l.target.ID.Cluster = render.ClusterID{}
 		}
 		c := w.clusterOf(l.target.ID.Cluster)

@@ -20,8 +20,6 @@ func (w *worklist) helmfileSeeds() (seeds []*seed, err error) {
 	for _, r := range releases {
 		s := seedOf(asked, r.Target, clusterRootOf(r))
 		s.basis, s.isTestData, s.leadsTo = render.Declared, w.layout.isTestData(r.Target), nil
-		// The helmfile starts the chain, as a file of pointers does. That makes its root a cluster.
-		s.links = []*link{{seed: s, cluster: render.ClusterID{Root: s.root}}}
 		seeds = append(seeds, s)
 	}
 	return seeds, err

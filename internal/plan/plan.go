@@ -14,6 +14,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helmfile"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/settings"
 )
@@ -136,7 +137,9 @@ func (p *Plan) HangsOn(path, text string) bool {
 	if file := p.Inventory.File(path); file != nil && (file.Marked != nil || file.CRDTexts != nil || file.IsTerraform()) {
 		return true
 	}
-	shapesPlan := func(t *render.Target) bool { return p.standings[t].wasRendered || t.IsSteeredBy(path) }
-	isLayout := inventory.IsTargetFile(path) || filepath.Base(path) == disk.ConfigName
+	shapesPlan := func(t *render.Target) bool {
+		return p.standings[t].wasRendered || t.IsSteeredBy(path) || t.Deployer.Tool == deployer.Helmfile && t.Sources.Files[path]
+	}
+	isLayout := inventory.IsTargetFile(path) || filepath.Base(path) == disk.ConfigName || helmfile.MayBeState(path)
 	return isLayout || mentions(text, pointerWords) || mentions(text, crdWords) || slices.ContainsFunc(p.readers.all(path), shapesPlan)
 }

@@ -29,8 +29,6 @@ type seed struct {
 	isStarted, isDropped bool
 	links                []*link
 	followed             map[followed]bool
-	// withDoubt gives a chart's target anew, for values that are not all known.
-	withDoubt func(why string) *render.Target
 }
 
 type followed struct {
@@ -98,6 +96,20 @@ func (w *worklist) describe(s *seed) {
 			maps.Copy(s.leadsTo, child.target.Sources.Files)
 		}
 	}
+}
+
+// amend gives a seed that leads nowhere a new target, since the old one may have rendered. Each of its outputs goes through a function.
+func (s *seed) amend(amend func(*render.Output)) {
+	t := *s.links[0].target
+	build := t.Build
+	t.Build = func(session *render.Session, objects []render.Value) (*render.Output, error) {
+		output, err := build(session, objects)
+		if err == nil {
+			amend(output)
+		}
+		return output, err
+	}
+	s.links[0].target = &t
 }
 
 // isReached reports whether the chain of another seed deploys what a seed would.

@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/finding"
-	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
@@ -97,8 +95,6 @@ func (r *round) gatherTargets() {
 		return
 	}
 	all := &r.result
-	// A helmfile has been checked itself, as a HelmRelease has, though none of its charts is here.
-	r.ofTargets.Excused = slices.DeleteFunc(r.ofTargets.Excused, func(t *render.Target) bool { return t.Deployer.Tool == deployer.Helmfile })
 	r.ofTargets.Findings = withoutEchoes(r.ofTargets.Findings, all.Findings)
 	all.Add(r.ofTargets.Result)
 	all.addVersions(r.ofTargets.Versions...)

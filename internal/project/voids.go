@@ -3,6 +3,7 @@ package project
 import (
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
@@ -57,5 +58,7 @@ func (r *round) isVoid(dir string) bool {
 		}
 	}
 	readsAny := func(t *render.Target) bool { return slices.ContainsFunc(files, t.MayRead) }
-	return slices.ContainsFunc(r.ofTargets.Excused, readsAny) && !slices.ContainsFunc(r.ofTargets.Rendered, readsAny)
+	// A helmfile has been checked itself, as a HelmRelease has, though none of its charts is here.
+	isMissed := func(t *render.Target) bool { return t.Deployer.Tool != deployer.Helmfile && readsAny(t) }
+	return slices.ContainsFunc(r.ofTargets.Excused, isMissed) && !slices.ContainsFunc(r.ofTargets.Rendered, readsAny)
 }

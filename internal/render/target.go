@@ -100,18 +100,6 @@ func (t *Target) GiveUp(failure *Failure) *Target {
 	return t
 }
 
-// Amend has each of its outputs go through a function.
-func (t *Target) Amend(amend func(*Output)) {
-	build := t.Build
-	t.Build = func(s *Session, objects []Value) (*Output, error) {
-		output, err := build(s, objects)
-		if err == nil {
-			amend(output)
-		}
-		return output, err
-	}
-}
-
 // Leave is GiveUp for what is not here, or must not run.
 func (t *Target) Leave(why string) *Target { return t.GiveUp(FailHarmlessly(Unavailable, t.At, why)) }
 

@@ -20,7 +20,7 @@ var (
 	// notRun has the starts of the commands that are the tests themselves, change the checkout or the machine, or need a container engine.
 	notRun = []string{"go test", "go generate", "test/run", ".ci/run", "KUBETRUE_", "goreleaser", "sudo dpkg", "docker load"}
 	// onlyParsed has parts of the commands that would never end, or go online.
-	onlyParsed = []string{"kubetrue proxy", "kubetrue lsp", "oci://"}
+	onlyParsed = []string{"--source", "kubetrue proxy", "kubetrue lsp", "oci://"}
 )
 
 func TestCommandsOfTheManualWork(t *testing.T) {

@@ -22,7 +22,7 @@ func (r *Rendering) findCause(failure *render.Failure, f *execute.Failure, stop 
 		}
 	}
 	switch {
-	case facts&r.Cluster != 0 && (f.IsDeliberate || speaksOfNothing(f.Message) || stop.Inputs.Reads == nil):
+	case facts&r.Cluster != 0 && (f.IsDeliberate || f.IsInText || speaksOfNothing(f.Message) || stop.Inputs.Reads == nil):
 		failure.Cause, failure.Message = render.Unavailable, "it depends on what the cluster has: "+failure.Message
 	case f.IsDeliberate && stop.Requires:
 		failure.Cause = render.Ungiven

@@ -112,12 +112,14 @@ func (c *secretCollector) addShared() {
 	if c.missing == nil || c.HasFailed() {
 		return
 	}
+	theirs := c.valuesForMissing()
+	isTheirs := func(spot render.Spot) bool { return slices.ContainsFunc(theirs, spot.Meets) }
 	for _, u := range c.allUses() {
-		if u.How >= flow.Called || len(u.steps) < 3 || u.steps[0] != "Values" || u.steps[1] != "global" && !c.missing.sharesValue(u.steps[1:]) {
+		if u.How >= flow.Called || u.steps[0] != "Values" {
 			continue
 		}
 		for _, value := range c.Values().matching(u.steps[1:]) {
-			if value.Kind == syntax.String {
+			if value.Kind == syntax.String && value.Doc != nil && slices.ContainsFunc(value.Whole(), isTheirs) {
 				c.addValue(value)
 			}
 		}

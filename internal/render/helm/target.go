@@ -17,8 +17,6 @@ type Install struct {
 	Job
 	// ValueFiles are absolute, and later the stronger.
 	ValueFiles []string
-	// Doubt says what is not known of the values, or is "".
-	Doubt string
 }
 
 // Target plans it. Its output's Tracer is a *Rendering, unless that has a failure.
@@ -33,13 +31,11 @@ func (i Install) Target(files *render.Files, label string) *render.Target {
 	for _, path := range i.ValueFiles {
 		t.Sources.Add(path)
 	}
-	t.Build = func(s *render.Session, _ []render.Value) (*render.Output, error) {
-		return i.render(s, t.Sources.Charts)
-	}
+	t.Build = i.render
 	return t
 }
 
-func (i Install) render(s *render.Session, charts []string) (*render.Output, error) {
+func (i Install) render(s *render.Session, _ []render.Value) (*render.Output, error) {
 	job := i.Job
 	job.Cluster = AsksCluster
 	for _, path := range i.ValueFiles {
@@ -60,9 +56,6 @@ func (i Install) render(s *render.Session, charts []string) (*render.Output, err
 		return nil, err
 	}
 	output.Covers = slices.Concat(output.Covers, i.ValueFiles, []string{i.Path})
-	if i.Doubt != "" {
-		Doubt(output, charts, i.Doubt)
-	}
 	return output, nil
 }
 

@@ -2,10 +2,10 @@ package execute
 
 import (
 	"errors"
-	"maps"
-	"slices"
 	"strings"
 	"text/template"
+
+	charts "github.com/kubetrue/kubetrue/internal/render/helm/execute"
 
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
@@ -34,7 +34,7 @@ func newBase(options []string) *template.Template {
 		"fromYaml":      func(text string) (map[string]any, error) { return fromYAML(text, map[string]any{}) },
 		"fromYamlArray": func(text string) ([]any, error) { return fromYAML(text, []any{}) },
 		// Sprig gives these in any order.
-		"keys": keysOf, "values": valuesOf,
+		"keys": charts.SortedKeys, "values": charts.SortedValues,
 	})
 }
 
@@ -84,21 +84,4 @@ func toYAML(value any) (string, error) {
 func fromYAML[T any](text string, value T) (T, error) {
 	err := yaml.Unmarshal([]byte(text), &value)
 	return value, err
-}
-
-func keysOf(dicts ...map[string]any) []string {
-	keys := []string{}
-	for _, dict := range dicts {
-		keys = slices.AppendSeq(keys, maps.Keys(dict))
-	}
-	slices.Sort(keys)
-	return keys
-}
-
-func valuesOf(dict map[string]any) []any {
-	values := make([]any, len(dict))
-	for i, key := range keysOf(dict) {
-		values[i] = dict[key]
-	}
-	return values
 }

@@ -72,11 +72,12 @@ func repeatableFunctions() template.FuncMap {
 			return string(plain)
 		},
 
-		"keys": sortedKeys, "values": sortedValues,
+		"keys": SortedKeys, "values": SortedValues,
 	}
 }
 
-func sortedKeys(dicts ...map[string]any) []string {
+// SortedKeys stands in for Sprig's keys, whose order differs from run to run.
+func SortedKeys(dicts ...map[string]any) []string {
 	keys := []string{}
 	for _, dict := range dicts {
 		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
@@ -84,9 +85,10 @@ func sortedKeys(dicts ...map[string]any) []string {
 	return keys
 }
 
-func sortedValues(dict map[string]any) []any {
+// SortedValues is the same for its values.
+func SortedValues(dict map[string]any) []any {
 	values := []any{}
-	for _, key := range sortedKeys(dict) {
+	for _, key := range SortedKeys(dict) {
 		values = append(values, dict[key])
 	}
 	return values

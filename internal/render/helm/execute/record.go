@@ -258,7 +258,7 @@ func (r *recorder) item(number int) string {
 	a := r.top().scopes[r.steps[number]]
 	if a.items == 0 && a.step.isPlain && len(a.Reads) == 1 {
 		collection, _ := r.lookUp(a.Reads[0].Path)
-		a.ranged, a.keys = a.Reads, sortedKeys(asMap(collection))
+		a.ranged, a.keys = a.Reads, SortedKeys(asMap(collection))
 	}
 	key := strconv.Itoa(a.items)
 	if a.items < len(a.keys) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"text/template"
 
+	charts "github.com/kubetrue/kubetrue/internal/render/helm/execute"
+
 	"github.com/Masterminds/sprig/v3"
 )
 
@@ -29,7 +31,7 @@ func (r *run) makeFunctions() template.FuncMap {
 		"include": r.include, "tpl": r.tpl, "toYaml": ToYAML, "fromYaml": fromYAML,
 		"get": get, "getOrNil": getOrNil, "setValueAtPath": setValueAtPath, "expandSecretRefs": r.expandSecretRefs,
 		"required": required, "fail": func(message string) (string, error) { return "", stop{Deliberate, message} },
-		"keys": sortedKeys, "values": sortedValues, "ternary": ternary,
+		"keys": charts.SortedKeys, "values": charts.SortedValues, "ternary": ternary,
 	})
 	keepsUnknown := strings.Fields(transparent)
 	for name, function := range functions {
@@ -112,21 +114,4 @@ func required(message string, value any) (any, error) {
 		return nil, stop{Deliberate, message}
 	}
 	return value, nil
-}
-
-// sortedKeys stands in for Sprig's, whose order differs from run to run.
-func sortedKeys(dicts ...map[string]any) []string {
-	keys := []string{}
-	for _, dict := range dicts {
-		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
-	}
-	return keys
-}
-
-func sortedValues(dict map[string]any) []any {
-	values := make([]any, len(dict))
-	for i, key := range sortedKeys(dict) {
-		values[i] = dict[key]
-	}
-	return values
 }
