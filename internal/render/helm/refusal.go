@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -76,7 +77,8 @@ var standIn = lazy.Regexp(`(?i)change.?me|replace.?me|^(todo|fixme|tbd|x{3,})$|^
 
 // isBlank reports whether a value is not there, or only stands in for the real one, as a chart's own password does.
 func isBlank(v *Value) bool {
-	return v == nil || v.isEmpty() || standIn().MatchString(v.Str()) || !v.Given && secret.IsNamedSo(v.Node)
+	isOwnPassword := func(v *Value) bool { return !v.Given && secret.IsNamedSo(v.Node) }
+	return v == nil || v.isEmpty() || standIn().MatchString(v.Str()) || isOwnPassword(v) || !v.Given && slices.ContainsFunc(slices.Collect(maps.Values(v.children)), isOwnPassword)
 }
 
 // isMendedByAny renders with each of some values filled in, and then with all, to see whether the chart still says the same.

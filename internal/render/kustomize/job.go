@@ -81,7 +81,7 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 	}
 	response, err := b.call(nil)
 	if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused {
-		b.output.Failure = render.FailHarmlessly(render.TooLarge, j.At, refusal.Why)
+		b.output.Failure = b.excuse(render.FailHarmlessly(render.TooLarge, j.At, refusal.Why))
 		return b.output, nil
 	} else if err != nil {
 		return nil, err
@@ -123,6 +123,9 @@ func (b *Build) prepare() error {
 	if b.failure == nil {
 		b.sources, b.hollows = b.accumulate(b.root, nil), b.hollowOut()
 		b.omitUnmatched(b.root, false)
+	}
+	if b.lack != nil && len(b.sources) > maxLocalHalf {
+		b.keep(b.lack)
 	}
 	return nil
 }

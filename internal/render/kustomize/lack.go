@@ -10,6 +10,9 @@ import (
 
 // This file builds what a kustomization has of its own, where a remote base or chart is not here.
 
+// maxLocalHalf bounds the objects of such a build, since kustomize's cost grows with their square.
+const maxLocalHalf = 500
+
 // doWithout goes on without an entry that only brings objects. Any other may change those that are here.
 func (w *walker) doWithout(l *layer, entry render.Value, failure *render.Failure) {
 	bringsObjects := entry.Node != nil && slices.Contains([]string{"resources", "bases", "helmcharts"}, strings.ToLower(entry.Parent.Name()))

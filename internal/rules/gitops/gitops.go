@@ -27,7 +27,7 @@ var (
 		Problem: "The controller then waits for ever. A name that matches nothing at all gets no finding, since its object may come from elsewhere.",
 		Server:  "Stores the object, and never sees what that was to deploy.",
 		Example: rule.Example{
-			File: "cluster/web.yaml", Before: kustomization("web", "dependsOn: [{name: datbase}]"), After: kustomization("web", "dependsOn: [{name: database}]"),
+			File: "cluster/web.yaml", Before: kustomization("web", "dependsOn: [{name: dtabase}]"), After: kustomization("web", "dependsOn: [{name: database}]"),
 			Beside: []rule.File{
 				{Name: "cluster/database.yaml", Text: kustomization("database")},
 				{Name: "web/settings.yaml", Text: rule.ConfigMap("mode: fast")}, {Name: "database/service.yaml", Text: rule.Service("ports: [{port: 80}]")},
