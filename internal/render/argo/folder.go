@@ -48,16 +48,17 @@ func (s *source) refusalOfFile(place render.Place) *render.Failure {
 	if err != nil || !has("apiVersion:") || !has("kind:") {
 		return nil
 	}
-	var failure *render.Failure
+	at, effect := file.Line(1), ""
 	switch {
 	case has("metadata:") && file.IsTemplate():
 		start := max(strings.Index(file.Text, "{{"), 0)
-		failure = render.FailHarmlessly(render.Broken, render.Spot{File: file, Start: start, End: start}, "Argo CD reads this folder as plain manifests, and fails on a template")
+		at.Start, at.End, effect = start, start, "fails on a template"
 	case slices.Contains(kustomize.FileNames, filepath.Base(place.Path)) && kustomize.IsKustomization(file):
-		failure = render.FailHarmlessly(render.Broken, file.Line(1), "Argo CD reads this folder as plain manifests, and sends the kustomization to the server, which knows no such kind")
+		effect = "sends the kustomization to the server, which knows no such kind"
 	default:
 		return nil
 	}
+	failure := render.FailHarmlessly(render.Broken, at, "Argo CD reads this folder as plain manifests, and "+effect)
 	failure.Related = []render.Related{{Spot: s.target.At, Message: "the Application"}}
 	return failure
 }

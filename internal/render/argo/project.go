@@ -21,19 +21,26 @@ type Project struct{ render.Value }
 func (p Project) ForbiddenSources(application render.Value) (urls []render.Value) {
 	for _, written := range sourcesOf(application) {
 		url := written.Field("repoURL")
-		fits := func(pattern string) bool {
-			return pattern == "*" || doublestar.MatchUnvalidated(normalURL(pattern), normalURL(url.Str())) || strings.Contains(pattern, "**") && matches(normalURL(pattern), normalURL(url.Str()))
-		}
 		isAllowed, isDenied := false, false
 		for entry := range p.Get("sourceRepos").Children() {
 			pattern, denies := strings.CutPrefix(entry.Str(), "!")
-			isAllowed, isDenied = isAllowed || fits(pattern) != denies, isDenied || denies && fits(pattern)
+			fits := matchesURL(normalURL(pattern), normalURL(url.Str()))
+			isAllowed = isAllowed || fits != denies
+			isDenied = isDenied || fits && denies
 		}
 		if url.Str() != "" && (!isAllowed || isDenied) {
 			urls = append(urls, url)
 		}
 	}
 	return urls
+}
+
+// matchesURL lets a star stop at a slash, unless it stands alone or beside another.
+func matchesURL(pattern, url string) bool {
+	if pattern == "*" || strings.Contains(pattern, "**") {
+		return matches(pattern, url)
+	}
+	return doublestar.MatchUnvalidated(pattern, url)
 }
 
 func normalURL(url string) string {

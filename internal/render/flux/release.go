@@ -115,6 +115,9 @@ func (r *release) postRender(s *render.Session, spec render.Value, output *rende
 	return output, nil
 }
 
+// postRendersHooks is by a postRenderStrategy. In a stream of their own they may meet other patches, which is not followed.
+var postRendersHooks = map[string]deployer.Answer{"nohooks": deployer.No, "combined": deployer.Yes, "separate": deployer.Maybe}
+
 // passesOver gives a test for the objects that are not post-rendered, or nil. A hook of which that is not known is only a guess.
 func (r *release) passesOver(spec render.Value, output *render.Output) func(render.Value) bool {
 	isHook := func(object render.Value) bool { return r.target.Deployer.IsHook(object.Node) }
@@ -124,7 +127,7 @@ func (r *release) passesOver(spec render.Value, output *render.Output) func(rend
 			hooks = append(hooks, index)
 		}
 	}
-	answer, isNamed := map[string]deployer.Answer{"nohooks": deployer.No, "combined": deployer.Yes, "separate": deployer.Maybe}[spec.Get("postRenderStrategy").Str()]
+	answer, isNamed := postRendersHooks[spec.Get("postRenderStrategy").Str()]
 	if !isNamed && hooks != nil {
 		answer = r.Installed(deployer.Flux).PostRendersHooks()
 	}

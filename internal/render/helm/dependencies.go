@@ -89,7 +89,8 @@ func (r *Rendering) brokenDependency() *render.Failure {
 func (r *Rendering) dropUnbuilt() (slips []render.Slip) {
 	r.response.Missing = slices.DeleteFunc(r.response.Missing, func(absent execute.Dependency) bool {
 		owner := r.bundle.charts[absent.Chart]
-		if owner.isUnbuilt {
+		isMadeUpFor := r.Chart().Dependency(absent.Name).Node != nil
+		if owner.isUnbuilt && !isMadeUpFor {
 			message := "the dependency " + rule.Shorten(absent.Name) + " is left out, since only those of the top chart are built; declare it there, or commit it in charts/"
 			slips = append(slips, render.Slip{Message: message, Origin: render.Origin{At: owner.Dependency(absent.Name).Spot()}})
 		}
@@ -107,8 +108,9 @@ func (l *loader) addRemote(c *Chart) {
 		}
 		c.needsDownload = true
 		version := cmp.Or(c.locked(name, repository), declared.Get("version").Str())
-		// Of a registry's tags, Helm takes only strict versions.
-		sub, err := l.download(&Remote{Repository: repository, Name: name, Version: version, NeedsThreeParts: strings.HasPrefix(repository, "oci:"), At: declared.Spot()})
+		remote := &Remote{Repository: repository, Name: name, Version: version, At: declared.Spot()}
+		remote.NeedsThreeParts = strings.HasPrefix(repository, "oci:") // of a registry's tags, Helm takes only strict versions
+		sub, err := l.download(remote)
 		if err != nil {
 			c.lacks[name] = lackOf(declared, render.CauseOfDownload(err), "is not there; run `helm dependency build`: "+err.Error())
 			continue

@@ -77,8 +77,11 @@ var standIn = lazy.Regexp(`(?i)change.?me|replace.?me|^(todo|fixme|tbd|x{3,})$|^
 
 // isBlank reports whether a value is not there, or only stands in for the real one, as a chart's own password does.
 func isBlank(v *Value) bool {
+	if v == nil || v.isEmpty() || standIn().MatchString(v.Str()) {
+		return true
+	}
 	isOwnPassword := func(v *Value) bool { return !v.Given && secret.IsNamedSo(v.Node) }
-	return v == nil || v.isEmpty() || standIn().MatchString(v.Str()) || isOwnPassword(v) || !v.Given && slices.ContainsFunc(slices.Collect(maps.Values(v.children)), isOwnPassword)
+	return isOwnPassword(v) || !v.Given && slices.ContainsFunc(slices.Collect(maps.Values(v.children)), isOwnPassword)
 }
 
 // isMendedByAny renders with each of some values filled in, and then with all, to see whether the chart still says the same.

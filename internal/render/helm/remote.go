@@ -26,7 +26,8 @@ func (l *loader) download(r *Remote) (*Chart, error) {
 	if l.session == nil || l.session.Remote == nil {
 		return nil, fmt.Errorf("the chart %s is remote%s", r, render.NeedsOnline)
 	}
-	packed, err := l.session.Remote.Chart(l.session.Context, r.Repository, r.Name, render.Versions{Range: r.Version, Filter: r.Filter, NeedsThreeParts: r.NeedsThreeParts})
+	versions := render.Versions{Range: r.Version, Filter: r.Filter, NeedsThreeParts: r.NeedsThreeParts}
+	packed, err := l.session.Remote.Chart(l.session.Context, r.Repository, r.Name, versions)
 	if err != nil {
 		return nil, err
 	}

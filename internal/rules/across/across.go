@@ -13,7 +13,8 @@ import (
 var Duplicate = &rule.Rule{
 	Name:    "duplicate-object",
 	Summary: "One object is there twice",
-	Problem: "Two objects of one target, or of two that are deployed to one cluster, have the same kind, namespace and name. In a folder of plain files this is said only of exactly two that differ, " +
+	Problem: "Two objects of one target, or of two that are deployed to one cluster, have the same kind, namespace and name. " +
+		"In a folder of plain files this is said only of exactly two that differ, " +
 		"since equal copies do no harm there, and more are mostly alternatives. Hooks are exempt.",
 	Server: "Keeps the one that is applied last, and refuses a second create.",
 	Aside:  true,

@@ -26,7 +26,8 @@ func needsNamespace(s *rule.Subject) {
 	isNamespaced := s.Resource != nil && s.Resource.Namespaced && !s.Resource.ScopeUnknown
 	metadata := s.Node.Get("metadata")
 	if s.Deployer.NeedsNamespaces && isNamespaced && metadata.Get("namespace").Str() == "" && s.Deployer.Sends(s.Node) {
-		s.Errorf(misdeployed, metadata, "this has no namespace, and Flux has no default; set one here, in the kustomization, or as targetNamespace").Missing = []string{"namespace"}
+		f := s.Errorf(misdeployed, metadata, "this has no namespace, and Flux has no default; set one here, in the kustomization, or as targetNamespace")
+		f.Missing = []string{"namespace"}
 	}
 }
 
