@@ -14,6 +14,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rules/gitops"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -34,6 +35,7 @@ type Job struct {
 
 	inspections parallel.Memo[inspected, inspection]
 	heads       parallel.Memo[string, render.Head]
+	wirings     parallel.Memo[*plan.Residents, *gitops.Wiring]
 	directives  parallel.Memo[*render.File, engine.Directives]
 
 	// first is the state before the repairs, and last that after them.

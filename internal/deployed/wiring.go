@@ -42,7 +42,7 @@ func (v *review) wiring() []render.Remark {
 		return nil
 	}
 	pointer, cluster := v.output.Uses[0].Value, v.state.Plan.Beside(v.Target)
-	remarks := gitops.Wiring(pointer, cluster)
+	remarks := v.state.wirings.Value(cluster, func() *gitops.Wiring { return &gitops.Wiring{Cluster: cluster} }).Judge(pointer)
 	if argo.IsApplication(v.Pointer().Head) && !v.Pointer().HasUnknowns {
 		remarks = append(remarks, gitops.Permissions(pointer, cluster, v.objects)...)
 	}

@@ -3,8 +3,10 @@ package gitops
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/argo"
 	"github.com/kubetrue/kubetrue/internal/render/flux"
@@ -29,15 +31,25 @@ func referencesOf(pointer render.Value) []render.Reference {
 	return flux.References(pointer)
 }
 
-// Wiring judges the names in a pointer.
-func Wiring(pointer render.Value, c Cluster) (remarks render.Remarks) {
+// Wiring judges the names in the pointers of one cluster. It is safe for concurrent use.
+type Wiring struct {
+	Cluster
+	// alike has, for an object that is not there, those with a name that could be taken for its own.
+	alike parallel.Memo[render.Head, []render.Known]
+	mutex sync.Mutex
+	// isEndless says of each object whether its dependencies lead into a circle.
+	isEndless map[render.Head]bool
+}
+
+// Judge takes one of them.
+func (c *Wiring) Judge(pointer render.Value) (remarks render.Remarks) {
 	own := render.HeadOf(pointer.Node)
 	for _, ref := range referencesOf(pointer) {
 		var message string
 		switch {
 		case !c.MayHave(ref.To):
-			message = nearMiss(ref.To, own, c.List(ref.To.Kind))
-		case ref.IsDependency && leadsTo(c, ref.To, own, map[render.Head]bool{}):
+			message = nearMiss(ref.To, own, c.likeOf(ref.To))
+		case ref.IsDependency && c.mayCircle(ref.To) && c.leadsTo(ref.To, own, map[render.Head]bool{}):
 			message = rule.Shorten(ref.To.Name) + " waits for " + rule.Shorten(own.Name) + " in turn, so neither is ever deployed"
 		}
 		if message != "" {
@@ -46,6 +58,14 @@ func Wiring(pointer render.Value, c Cluster) (remarks render.Remarks) {
 		}
 	}
 	return remarks
+}
+
+func (c *Wiring) likeOf(wanted render.Head) []render.Known {
+	return c.alike.Value(wanted, func() []render.Known {
+		return slices.DeleteFunc(slices.Clone(c.List(wanted.Kind)), func(k render.Known) bool {
+			return !strings.HasPrefix(k.Head.Name, wanted.Name) && schema.Nearest(wanted.Name, []string{k.Head.Name}) == ""
+		})
+	})
 }
 
 // nearMiss gives "" unless one of some objects is plainly the one that is meant.
@@ -74,17 +94,44 @@ func nearMiss(wanted, own render.Head, objects []render.Known) string {
 	return ""
 }
 
-// leadsTo follows the dependencies of an object.
-func leadsTo(c Cluster, from, to render.Head, seen map[render.Head]bool) bool {
+func (c *Wiring) dependenciesOf(head render.Head) (heads []render.Head) {
+	object, isThere := c.Get(head)
+	if !isThere || object.MayDiffer {
+		return nil
+	}
+	for _, ref := range flux.References(object.Value) {
+		if ref.IsDependency {
+			heads = append(heads, ref.To)
+		}
+	}
+	return heads
+}
+
+// mayCircle visits each object once, which spares most the search of leadsTo.
+func (c *Wiring) mayCircle(head render.Head) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.isEndless == nil {
+		c.isEndless = map[render.Head]bool{}
+	}
+	var visit func(render.Head) bool
+	visit = func(head render.Head) bool {
+		if _, isKnown := c.isEndless[head]; !isKnown {
+			c.isEndless[head] = true // for whoever comes back to it
+			c.isEndless[head] = slices.ContainsFunc(c.dependenciesOf(head), visit)
+		}
+		return c.isEndless[head]
+	}
+	return visit(head)
+}
+
+func (c *Wiring) leadsTo(from, to render.Head, seen map[render.Head]bool) bool {
 	if from.Name == to.Name && from.Namespace == to.Namespace {
 		return true
 	}
-	object, isThere := c.Get(from)
-	if !isThere || seen[from] || object.MayDiffer {
+	if seen[from] {
 		return false
 	}
 	seen[from] = true
-	return slices.ContainsFunc(flux.References(object.Value), func(ref render.Reference) bool {
-		return ref.IsDependency && leadsTo(c, ref.To, to, seen)
-	})
+	return slices.ContainsFunc(c.dependenciesOf(from), func(next render.Head) bool { return c.leadsTo(next, to, seen) })
 }
