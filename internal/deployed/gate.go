@@ -62,6 +62,7 @@ func (s *state) newGate(file *render.File, readers []*review) *gate {
 		g.isDoubtful = g.isDoubtful || slices.Contains(account.Doubtful, file.Path)
 		accounts := slices.Contains(account.Accounted, file.Path)
 		isAccounted = isAccounted || accounts
+		isUnread = isUnread || s.hasUnplanned(v)
 		if !v.isUnseen() && v.output.Lack == nil {
 			continue
 		}
@@ -85,6 +86,15 @@ func (s *state) newGate(file *render.File, readers []*review) *gate {
 	g.texts = slices.DeleteFunc(g.texts, func(text string) bool { return len(text) < render.ShortestSecret })
 	g.texts = slices.Compact(slices.Sorted(slices.Values(g.texts)))
 	return g
+}
+
+// hasUnplanned reports whether a repair has mended a target that may point to others. Those are in no plan, so nothing shows what they read.
+func (s *state) hasUnplanned(v *review) bool {
+	if v.state == s.first || v.isUnseen() || !s.Plan.MayPoint(v.Target) {
+		return false
+	}
+	before := s.first.reviewOf(v.Target)
+	return before.render() != nil || before.isUnseen()
 }
 
 func rangesIn(file *render.File, spots []render.Spot) (ranges []secret.Range) {

@@ -1,14 +1,18 @@
 package plan
 
 import (
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile"
 )
 
 // helmfileSeeds gives each release of each helmfile, in each of its environments.
 func (w *worklist) helmfileSeeds() (seeds []*seed, err error) {
-	var paths []string
+	var paths, templates []string
 	for _, file := range w.Inventory.All {
+		if disk.IsTemplateName(file.Abs) {
+			templates = append(templates, file.Abs)
+		}
 		if helmfile.MayBeState(file.Abs) && !file.IsPipe() && !file.About.InChart {
 			paths = append(paths, file.Abs)
 		}
@@ -16,7 +20,7 @@ func (w *worklist) helmfileSeeds() (seeds []*seed, err error) {
 	if paths == nil {
 		return nil, nil
 	}
-	releases, err := helmfile.Repository{Outputs: w.Outputs, Paths: paths, Linked: w.Inventory.Linked, NameOf: w.Inventory.Name}.Releases()
+	releases, err := helmfile.Repository{Outputs: w.Outputs, Paths: paths, Templates: templates, Linked: w.Inventory.Linked, NameOf: w.Inventory.Name}.Releases()
 	for _, r := range releases {
 		s := seedOf(asked, r.Target, clusterRootOf(r))
 		s.basis, s.isTestData, s.leadsTo = render.Declared, w.layout.isTestData(r.Target), nil

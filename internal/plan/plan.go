@@ -129,6 +129,9 @@ func (p *Plan) isWanted(t *render.Target, named string) bool {
 
 func (p *Plan) hasValues() bool { return p.Values != nil || p.Set != nil }
 
+// MayPoint reports whether a target's output was searched for pointers. If it fails, the plan may lack what those deploy.
+func (p *Plan) MayPoint(t *render.Target) bool { return p.standings[t].wasRendered }
+
 // ProviderOf gives the Terraform provider that a file's objects go through, or nil.
 func (p *Plan) ProviderOf(path string) *terraform.Target { return p.providers[path] }
 

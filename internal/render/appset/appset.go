@@ -148,8 +148,24 @@ func (e *Expansion) add(generator, selector *datum) error {
 	}
 	// Nothing has shown where the values of its files go, so it does not speak for those.
 	e.files, e.left = earlier, append(e.left, stop.Failure)
-	_, err = e.fill([]*datum{template, e.spec.get("templatePatch")}, nil)
-	return err
+	if _, err = e.fill([]*datum{template, e.spec.get("templatePatch")}, nil); err != nil || e.spec.get("templatePatch").isSet() {
+		return err
+	}
+	return e.checkPaths(template)
+}
+
+// checkPaths looks for those that a template spells out, and that so are the same for all parameters.
+func (e *Expansion) checkPaths(template *datum) error {
+	for _, source := range sourcesOf(template) {
+		name, from := source.get("path"), e.repositoryOf(source)
+		if name.str() == "" || source.get("chart").isSet() || from.Owner != render.Ours || strings.Contains(name.str()+from.URL+from.Ref, "{{") {
+			continue
+		}
+		if _, failure := e.pointer.Locate(name.str(), from, name.written.Spot()); failure != nil && failure.Cause == render.Broken {
+			return stop{failure}
+		}
+	}
+	return nil
 }
 
 func (e *Expansion) output() *render.Output {

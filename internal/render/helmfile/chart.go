@@ -10,6 +10,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile/execute"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // findChart gives the job its chart.
@@ -45,6 +46,10 @@ func (r *release) findChart() *render.Failure {
 			url = "oci://" + strings.TrimPrefix(url, "oci://")
 		}
 		return r.useRemote(helm.Remote{Repository: url, Name: rest, Version: version, At: at})
+	}
+	isMeant := func(path string) bool { return helm.IsChart(r.Files, path) && schema.Distance(path, local) <= 2 }
+	if slices.ContainsFunc(r.matching(filepath.Dir(local), "*"), isMeant) {
+		return r.absent(local, name, at)
 	}
 	return leave(at, "its chart is in a repository that the helmfile does not name")
 }

@@ -16,13 +16,16 @@ type commandLine struct {
 	values *node
 	// mayGiveMore is set where a file or a variable gives some.
 	mayGiveMore bool
+	// givesCharts is set where a script hands values straight to the charts.
+	givesCharts bool
 }
 
 const maxScript = 1 << 20
 
 var (
 	scriptFolders = []string{".", ".github/workflows", ".gitlab", ".circleci", "scripts", "hack", "bin", "ci", "docs"}
-	valuesFlag    = lazy.Regexp(`--state-values-(set-string|set|file)\b[\s=\\"',-]*(\S*)`)
+	valuesFlag    = lazy.Regexp(`--state-values-(set-string|set|file)\b[\s=\\"',-]*((?:\$\{\{[^}]*\}\}|"[^"\n]*"|'[^'\n]*'|\S)*(?:.*["'])?)`)
+	chartFlag     = lazy.Regexp(`(?m)^[^#\n]*\bhelmfile\b(?:.*\\\r?\n)*.*\s--(?:set|values)[\s=]`)
 	assignedKey   = lazy.Regexp(`(?:^|,)([\w.-]+)(?:\[\d+\][\w.-]*)?=`)
 )
 
@@ -37,7 +40,9 @@ func (r *reading) commandLineAt(dir string) commandLine {
 		}
 		for _, folder := range scriptFolders {
 			for _, path := range r.matching(filepath.Join(dir, folder), "*") {
-				found.take(r.Files.Text(path, maxScript))
+				text := r.Files.Text(path, maxScript)
+				found.take(text)
+				found.givesCharts = found.givesCharts || filepath.Ext(path) != ".md" && strings.Contains(text, "helmfile") && chartFlag().MatchString(text)
 			}
 		}
 		return found, nil
@@ -48,7 +53,7 @@ func (r *reading) commandLineAt(dir string) commandLine {
 func (c *commandLine) take(script string) {
 	for _, flag := range valuesFlag().FindAllStringSubmatch(script, -1) {
 		assignments := assignedKey().FindAllStringSubmatch(flag[2], -1)
-		c.mayGiveMore = c.mayGiveMore || flag[1] == "file" || assignments == nil
+		c.mayGiveMore = c.mayGiveMore || flag[1] == "file" || assignments == nil && strings.ContainsAny(flag[2], "${<")
 		for _, assignment := range assignments {
 			given := hide(&node{})
 			for _, key := range slices.Backward(strings.Split(assignment[1], ".")) {

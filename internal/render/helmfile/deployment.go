@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/parallel"
@@ -31,6 +32,7 @@ type deployment struct {
 	states    map[string]bool
 	count     int
 	lacksFile bool
+	outlined  func() string
 }
 
 // deploymentOf reads a helmfile once for each set of files, but not yet the values of its releases.
@@ -41,6 +43,7 @@ func deploymentOf(outputs *render.Outputs, c command) (*deployment, error) {
 			return nil, err
 		}
 		d := &deployment{command: c, states: map[string]bool{}}
+		d.outlined = sync.OnceValue(d.outline)
 		d.visit(reading{Outputs: outputs, files: map[string]use{}}, nested{file: file, dir: filepath.Dir(c.path)})
 		return d, nil
 	})
@@ -57,7 +60,7 @@ type nested struct {
 }
 
 func (d *deployment) visit(parent reading, n nested) {
-	s := &state{reading: parent.fork(), file: n.file, given: n.given, named: map[string]*node{}}
+	s := &state{reading: parent.fork(), file: n.file, environment: d.environment, given: n.given, named: map[string]*node{}}
 	s.dir = n.dir
 	s.note(n.file.Path, asState)
 	if d.count++; d.root == nil {

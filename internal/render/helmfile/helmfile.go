@@ -59,6 +59,8 @@ type Repository struct {
 	*render.Outputs
 	// Paths has the files for which MayBeState holds, and Linked the real paths of all that a link leads to.
 	Paths, Linked []string
+	// Templates has the files that are one as a whole.
+	Templates []string
 	// NameOf gives a path as a user would write it.
 	NameOf func(path string) string
 }
@@ -74,6 +76,7 @@ func (r Repository) Releases() (releases []Release, err error) {
 	roots, err := findRoots(r.Outputs, files)
 	isAmongOld := slices.ContainsFunc(files, showsOldVersion)
 	for _, h := range roots {
+		h.templates = slices.Concat(r.Templates, r.Paths)
 		h.isAmongOld = isAmongOld && !isTemplate(h.file.Path)
 		h.mayBeNoState = !isDefaultName(h.file.Path) && !strings.Contains(filepath.Base(h.file.Path), "helmfile") && !h.hasReleases()
 		if mayBeNested(h.file, files) {
@@ -184,23 +187,30 @@ func stemOf(path string) string {
 
 func (h *helmfile) releases(nameOf func(path string) string) (releases []Release) {
 	for _, d := range h.deployments {
-		c := h.caution
+		c, isIdle := h.caution, false
 		spec, hasOthers := h.deployments[0].root.named[d.environment], len(h.deployments) > 1
 		switch {
 		case spec != nil:
 			c.mayBeUnused = hasOthers && spec.at.IsAnchored()
-		case hasOthers && !h.worksWithoutEnvironment(d):
-			continue
 		case hasOthers:
-			c.mayBeUnused = true
+			c.mayBeUnused, isIdle = true, !h.worksWithoutEnvironment(d)
 		case d.mayDefineMore():
 			c.ofValues = "its environments are not known"
 		}
 		for number, r := range d.releases {
-			releases = append(releases, Release{d.target(number, c, nameOf), h.stem(), d.environment, r.kubeContext()})
+			if !isIdle || !h.isInOtherEnvironment(r.state) {
+				releases = append(releases, Release{d.target(number, c, nameOf), h.stem(), d.environment, r.kubeContext()})
+			}
 		}
 	}
 	return releases
+}
+
+// isInOtherEnvironment is false for a nested state that only the default deploys.
+func (h *helmfile) isInOtherEnvironment(s *state) bool {
+	return s.file.Path == h.file.Path || slices.ContainsFunc(h.deployments[1:], func(d *deployment) bool {
+		return slices.ContainsFunc(d.releases, func(r *release) bool { return r.state.file.Path == s.file.Path })
+	})
 }
 
 // worksWithoutEnvironment is false where the implied default lacks something that only -e brings: a file, a key, or all values.

@@ -211,11 +211,13 @@ func checkKeys(n *node, known keyTable) (first *render.Failure) {
 	return first
 }
 
+const nearMiss = "; did you mean "
+
 // unknownKey names only a near miss, since any other key may be a value that has slipped.
 func unknownKey(at render.Spot, key string, known keyTable) *render.Failure {
 	message := "helmfile knows no such key here"
 	if meant := schema.Nearest(key, slices.Collect(maps.Keys(known))); meant != "" {
-		message = "helmfile knows no key " + syntax.Quote(key) + "; did you mean " + syntax.Quote(meant) + "?"
+		message = "helmfile knows no key " + syntax.Quote(key) + nearMiss + syntax.Quote(meant) + "?"
 	}
 	return render.FailHarmlessly(render.Broken, at, message)
 }

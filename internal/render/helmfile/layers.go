@@ -47,7 +47,10 @@ func (r *release) readValues() {
 	if r.passesValues() {
 		r.addUnknown(leave(r.at, "helmDefaults hands Helm more arguments"), false)
 	}
-	r.failure = cmp.Or(r.failure, ofValues, ofChart)
+	if r.commandLine().givesCharts {
+		r.addUnknown(leave(r.at, "a script gives it more values"), true)
+	}
+	r.failure = cmp.Or(r.failure, r.refusalOfName(), ofValues, ofChart)
 
 	own, defaults := r.data.Release, r.state.spec.get("helmDefaults")
 	known := func(text string) string {
@@ -94,11 +97,11 @@ func (r *release) addValues() (first *render.Failure) {
 	return first
 }
 
-// addUnknown stands for values of which nothing is known. Secrets are taken to add to the others, and not to mend them.
-func (r *release) addUnknown(failure *render.Failure, isSecrets bool) {
+// addUnknown stands for values of which nothing is known. Secrets and flags are taken to add to the others, and not to mend them.
+func (r *release) addUnknown(failure *render.Failure, onlyAdds bool) {
 	r.gap = failure.Message
 	l := layer{Layer: helm.Layer{At: failure.At, Documents: func() []render.Value { return nil }}, mayReplace: anyKey}
-	if file := failure.At.File; isSecrets {
+	if file := failure.At.File; onlyAdds {
 		l.mayReplace = noKey
 	} else if r.files[file.Path] == asValues {
 		l.mayReplace = keysIn(file)

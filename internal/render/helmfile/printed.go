@@ -64,7 +64,20 @@ func (p *printed) trace(base int, f render.Clue) render.Origin {
 			return origin
 		}
 	}
-	return render.Origin{At: at, Repairs: repairAt(at, f, p.inText(base, f.Edits))}
+	return render.Origin{At: at, Spelling: p.spellingOf(f.Node, len(actions) > 0), Repairs: repairAt(at, f, p.inText(base, f.Edits))}
+}
+
+// spellingOf gives the author's text of a number or a boolean. Where an action has printed it, any value that is spelled otherwise may be the one.
+func (p *printed) spellingOf(n *syntax.Node, isPrinted bool) string {
+	if n == nil || !n.IsScalar() || n.Kind == syntax.String {
+		return ""
+	}
+	for _, candidate := range p.candidates(n.Text) {
+		if spelling := candidate.at.Spelling(); isPrinted && spelling != n.Text {
+			return spelling
+		}
+	}
+	return n.Text
 }
 
 func repairAt(at render.Spot, f render.Clue, edits []render.Edit) []render.Repair {

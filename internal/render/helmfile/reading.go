@@ -39,6 +39,8 @@ type reading struct {
 	lacksFile bool
 	// mayMakeFiles is set where a hook runs before the releases are read.
 	mayMakeFiles bool
+	// definesValues is set once any environment has some, so that the command line is not the only way.
+	definesValues bool
 }
 
 // fork gives one that goes on alone.
@@ -90,7 +92,7 @@ func (r *reading) resolve(name string, at render.Spot, handler string) ([]string
 	}
 	r.note(pattern, looked)
 	failure := r.absent(pattern, name, at)
-	if handler != "" && handler != "Error" && failure.Cause != render.Unavailable {
+	if slices.Contains([]string{"Warn", "Info", "Debug"}, handler) && failure.Cause != render.Unavailable || execute.IsUnknown(handler) {
 		r.lacksFile = true
 		return nil, nil
 	}

@@ -59,6 +59,14 @@ func (r *release) settle() (failure *render.Failure) {
 	return r.settleSwitches()
 }
 
+// refusalOfName gives nil unless Helm refuses that of the release.
+func (r *release) refusalOfName() *render.Failure {
+	if r.data.Release.Name == "" {
+		return r.unlessInDoubt(render.FailHarmlessly(render.Broken, r.at, "Helm refuses a release without a name"))
+	}
+	return helm.RefusalOfName(render.Literal(syntax.Quote(r.data.Release.Name), r.at))
+}
+
 // unlessInDoubt is for a failure that an unknown part of the state might mend.
 func (r *release) unlessInDoubt(failure *render.Failure) *render.Failure {
 	if r.doubt != "" {

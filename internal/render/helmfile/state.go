@@ -16,6 +16,8 @@ const defaultEnvironment = "default"
 type state struct {
 	reading
 	file *render.File
+	// environment is the name of the one that is picked.
+	environment string
 	// given has the values from its parent's entry, or is nil.
 	given *node
 	loaded
@@ -54,7 +56,7 @@ func (s *state) load(file *render.File, env environment, isBase bool) (all loade
 		}
 		s.noteNames(spec)
 		if failure != nil || misplaced != nil {
-			return all, cmp.Or(failure, misplaced)
+			return all, cmp.Or(misplaced, failure)
 		}
 		after, failure := s.environmentOf(spec, seen)
 		if failure != nil {
@@ -97,7 +99,7 @@ func (s *state) parse(part render.Spot, seen environment) (spec *node, failure *
 			spec = extended(spec, root)
 		}
 	}
-	if failure != nil && s.gap != nil {
+	if failure != nil && s.gap != nil && !strings.Contains(failure.Message, nearMiss) {
 		failure = s.gap
 	}
 	return spec, failure
@@ -146,6 +148,7 @@ func (s *state) withBases(spec *node, seen environment, isBase bool) (all *node,
 
 func (s *state) noteNames(spec *node) {
 	for name, environment := range spec.get("environments").fields() {
+		s.definesValues = s.definesValues || environment.get("values").list() != nil
 		isPicked := strings.Contains(environment.at.KeyValue().Spot().Text(), ".Environment.Name")
 		switch {
 		case isPicked || execute.IsUnknown(name):

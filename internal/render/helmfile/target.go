@@ -8,6 +8,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile/execute"
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -28,6 +29,8 @@ type caution struct {
 	isAmongOld bool
 	// mayBeNoState is set where only its folder is named after helmfile, and it gives no release.
 	mayBeNoState bool
+	// templates has the paths of all in the repository, any of which may test a value.
+	templates []string
 }
 
 const mayBeUnused = "its environment may not be meant to be deployed: "
@@ -80,14 +83,13 @@ func (d *deployment) target(number int, c caution, nameOf func(path string) stri
 		t.Sources.Charts = helm.Folders(r.Files, r.job.Path)
 	}
 
-	command, name := d.command, r.name()
 	t.Build = func(s *render.Session, _ []render.Value) (*render.Output, error) {
-		now, err := deploymentOf(s.Outputs, command)
+		now, err := deploymentOf(s.Outputs, d.command)
 		switch {
 		case err != nil:
 			return nil, err
-		case number >= len(now.releases) || now.releases[number].name() != name:
-			return leave(t.At, "the helmfile no longer has this release").Output(), nil
+		case now != d && now.outlined() != d.outlined():
+			return leave(t.At, "the helmfile no longer has the same releases").Output(), nil
 		}
 		return now.releases[number].render(s, t.Sources.Charts, c)
 	}
@@ -98,6 +100,9 @@ func (r *release) render(s *render.Session, charts []string, c caution) (output 
 	r.complete()
 	if r.failure != nil {
 		output = c.excuse(*r.failure).Output()
+		if name := r.state.environment; output.Failure.Cause == render.Refused && name != defaultEnvironment {
+			output.Failure.Message += " (in the environment " + rule.Shorten(name) + ")"
+		}
 	} else if output, err = r.renderChart(s, charts, c); err != nil {
 		return nil, err
 	}
@@ -120,7 +125,8 @@ func (r *release) renderChart(s *render.Session, charts []string, c caution) (*r
 		return nil, err
 	}
 	if output.Tracer != nil {
-		output.Tracer = tracer{output.Tracer, r}
+		own := tracer{output.Tracer, r}
+		output.Tracer, output.Stages = own, append(output.Stages, switches{own, c.templates})
 	}
 	switch f := output.Failure; {
 	case r.gap != "" || c.ofValues != "":

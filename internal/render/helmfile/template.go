@@ -174,13 +174,17 @@ func missingKey(key, text string, at render.Spot) string {
 
 const failsBeforeDefault = "; helmfile fails on that before default is called, so use get"
 
-// lack is the failure for a value that is not there. It is excused where the command line seems meant to give it.
+// lack is the failure for a value that is not there. It is excused where a script may give it, and unsure where only the command line can.
 func (r *reading) lack(at render.Spot, given *values, message string) *render.Failure {
-	hasNone := len(given.merged.fields()) == 0 && !strings.HasSuffix(message, failsBeforeDefault)
-	if hasNone || r.commandLine().mayGiveMore {
-		return leave(at, message+", unless the command line gives more")
+	const unless = ", unless the command line gives more"
+	if r.commandLine().mayGiveMore {
+		return leave(at, message+unless)
 	}
-	return render.FailHarmlessly(render.Refused, at, message)
+	failure := render.FailHarmlessly(render.Refused, at, message)
+	if len(given.merged.fields()) == 0 && !r.definesValues && !strings.HasSuffix(message, failsBeforeDefault) {
+		failure.Message, failure.IsUnsure = message+unless, true
+	}
+	return failure
 }
 
 // textOf gives what comes of a field that is a template of its own.

@@ -25,19 +25,19 @@ var retyped = &rule.Rule{
 
 func (j *judge) retypedValues() {
 	var printed []string
-	collect := func(root *syntax.Node) {
+	collect := func(root render.Value) {
 		for n := range root.All() {
-			if isRespelled(n) {
+			if isRespelled(render.Value{Doc: root.Doc, Node: n}) {
 				printed = append(printed, helm.Printed(n), encoded(helm.Printed(n)))
 			}
 		}
 	}
 	for root := range j.Sources() {
-		collect(root.Node)
+		collect(root)
 	}
 	for _, scope := range j.Scopes() {
-		collect(scope.Metadata().Get("appVersion"))
-		collect(scope.Metadata().Get("version"))
+		collect(render.Value{Node: scope.Metadata().Get("appVersion")})
+		collect(render.Value{Node: scope.Metadata().Get("version")})
 	}
 	for _, o := range j.objectsWith(printed...) {
 		for _, p := range o.actions() {
@@ -49,10 +49,10 @@ func (j *judge) retypedValues() {
 func encoded(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
 // isRespelled reports whether Helm prints a scalar in another way.
-func isRespelled(n *syntax.Node) bool {
-	isWord := n.Kind == syntax.Bool && len(n.Text) <= len("off")
-	mayChange := isWord || n.IsNumber()
-	return mayChange && !n.IsTagged() && helm.Printed(n) != n.Text
+func isRespelled(v render.Value) bool {
+	isWord := v.Kind == syntax.Bool && len(v.Text) <= len("off")
+	mayChange := isWord || v.IsNumber()
+	return mayChange && !v.IsTagged() && helm.Printed(v.Node) != v.Spelling()
 }
 
 // keepsMeaning reports whether a value is as good in Helm's spelling, where it has ended up.
@@ -62,9 +62,9 @@ func keepsMeaning(v *helm.Value, printed *syntax.Node) bool {
 		return true
 	case v.Kind == syntax.Bool:
 		return !wantsWord(v)
-	case syntax.IsDigits(v.Text):
+	case syntax.IsDigits(v.Spelling()):
 		isJSON := strings.Contains(printed.Text, ":") && json.Valid([]byte(printed.Text))
-		isOctalNumber := v.Text[0] == '0' && !strings.Contains(printed.Text, v.Printed()+`"`)
+		isOctalNumber := v.Spelling()[0] == '0' && !strings.Contains(printed.Text, v.Printed()+`"`)
 		return isJSON && isOctalNumber
 	}
 	// 0.50 is as good as 0.5, but the version 8.10 is not 8.1.
@@ -80,7 +80,7 @@ var toInteger = lazy.Regexp(`\b(int|int64)\b`)
 
 func (j *judge) retypedValue(o *object, p helm.Print) {
 	v := p.Value
-	if !isWritten(v) || !isRespelled(v.Node) || toInteger().MatchString(p.Action.Text()) {
+	if !isWritten(v) || !isRespelled(v.Value) || toInteger().MatchString(p.Action.Text()) {
 		return
 	}
 	isPrinted := strings.Contains(p.Text, v.Printed()) || strings.Trim(p.Text, `"'`) == encoded(v.Printed())
@@ -88,7 +88,9 @@ func (j *judge) retypedValue(o *object, p helm.Print) {
 	if !isPrinted || n.Type() != syntax.String || keepsMeaning(v, n) {
 		return
 	}
-	remark := j.Warn(retyped, v.Spot(), "%s %s is printed as %s", rule.Label(v.Node), rule.Show(v.Node), v.Printed())
+	written := *v.Node
+	written.Text = v.Spelling()
+	remark := j.Warn(retyped, v.Spot(), "%s %s is printed as %s", rule.Label(v.Node), rule.Show(&written), v.Printed())
 	o.about(remark, n)
 	relate(remark, p.Action, finding.TheTemplate)
 	remark.Repairs = []render.Repair{helm.Quoting(v)}
