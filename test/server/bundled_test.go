@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -13,15 +14,39 @@ import (
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
-// The server has the CRDs of a real Flux, and the engine has none.
-func TestBundledSchemasAgreeWithFlux(t *testing.T) {
+// serverWithFlux has the CRDs of a real Flux, and no controller.
+func serverWithFlux(t *testing.T) *apiserver.Server {
 	const extras = "--components-extra=image-reflector-controller,image-automation-controller,source-watcher"
 	manifests := tools.Must(t, tools.Command(nil, filepath.Join(tools.Flux(t), "flux"), "install", "--export", extras))
-	s, e := apiserver.Start(t, newest), newEngine(t, newest)
+	s := apiserver.Start(t, newest)
 	for _, crd := range engine.CRDs(manifests) {
 		s.InstallCRD(t, []byte(crd.Text))
 	}
+	return s
+}
 
+// `flux diff` sends a dry run in the way of the controller.
+func TestFluxHasNoDefaultNamespace(t *testing.T) {
+	s, dir := serverWithFlux(t), copyTree(t, "testdata/trees/flux-namespace-missing/tree")
+	tools.Write(t, dir, "app/kustomization.yaml", "resources: [cm.yaml]\n")
+	t.Chdir(dir)
+	s.Store(t, []byte(tools.Read(t, "cluster/shop.yaml")))
+	for _, setting := range []string{"", "  targetNamespace: default\n"} {
+		tools.Write(t, dir, "cluster/shop.yaml", tools.Read(t, "cluster/shop.yaml")+setting)
+		args := []string{"diff", "kustomization", "shop", "--path", "app", "--kustomization-file", "cluster/shop.yaml", "--progress-bar=false"}
+		outcome := tools.Exec(t, tools.Command([]string{"KUBECONFIG=" + s.Kubeconfig}, filepath.Join(tools.Flux(t), "flux"), args...))
+		isRefused := strings.Contains(outcome.Stdout+outcome.Stderr, "namespace not specified")
+		isCreated := strings.Contains(outcome.Stdout, "ConfigMap/default/settings created")
+		findings := tools.Check(t, "", ".")
+		if isRefused == isCreated || isRefused != (setting == "") || isRefused != (len(findings) > 0) {
+			t.Errorf("flux says %v, and we say %+v", outcome, findings)
+		}
+	}
+}
+
+// The engine is given none of the server's CRDs.
+func TestBundledSchemasAgreeWithFlux(t *testing.T) {
+	s, e := serverWithFlux(t), newEngine(t, newest)
 	var all []mutants.Mutant
 	for _, seed := range tools.Documents(tools.Read(t, "testdata/flux-seeds.yaml")) {
 		family, err := mutants.Of(seed, e.Release, e.Catalog)

@@ -3,6 +3,7 @@ package server_test
 import (
 	"cmp"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -125,7 +126,15 @@ func isDeployable(t *testing.T, dir string) bool {
 			render = exec.Command(filepath.Join(tools.Kustomize(t), "kustomize"), "build", "--load-restrictor=LoadRestrictionsNone", folder)
 		}
 	}
+	if pointer := filepath.Join(dir, "cluster/web.yaml"); disk.Exists(pointer) {
+		args := []string{"build", "kustomization", "web", "--dry-run", "--path", filepath.Join(dir, "web"), "--kustomization-file", pointer}
+		render = tools.Command([]string{"KUBECONFIG=" + os.DevNull}, filepath.Join(tools.Flux(t), "flux"), args...)
+	}
 	if render == nil {
+		// Argo CD cannot be run, so the server only gets what its examples deploy.
+		if disk.Exists(filepath.Join(dir, "apps")) {
+			dir = filepath.Join(dir, "web")
+		}
 		_, err := apiserver.Shared(t, newest).Kubectl(t, nil, "apply", "--dry-run=server", "-f", dir)
 		return err == nil
 	}

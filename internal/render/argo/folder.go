@@ -48,7 +48,8 @@ func (s *source) refusalOfFile(place render.Place) *render.Failure {
 	if err != nil || !has("apiVersion:") || !has("kind:") {
 		return nil
 	}
-	at, effect := file.Line(1), ""
+	var effect string
+	at := file.Line(1)
 	switch {
 	case has("metadata:") && file.IsTemplate():
 		start := max(strings.Index(file.Text, "{{"), 0)

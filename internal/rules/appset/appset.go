@@ -14,8 +14,11 @@ var unfilled = &rule.Rule{
 	Summary: "An ApplicationSet has no parameter for the project, the destination or the source of an Application",
 	Problem: "Without `goTemplate` the `{{name}}` stays as text, and with it Go prints `<no value>`. " +
 		"Text that may be meant for Helm or a notification is no fault. Such an Application is not followed.",
-	Server:  "Stores the Application, which Argo CD then cannot sync.",
-	Example: rule.Example{Before: example("{{tema}}"), After: example("{{team}}")},
+	Server: "Stores the Application, which Argo CD then cannot sync.",
+	Example: rule.Example{
+		File: "apps/web.yaml", Before: example("{{tema}}"), After: example("{{team}}"),
+		Beside: []rule.File{{Name: "web/settings.yaml", Text: rule.ConfigMap("mode: fast")}},
+	},
 }
 
 func example(namespace string) string {
@@ -27,7 +30,7 @@ func example(namespace string) string {
 		"    metadata: {name: 'web-{{team}}'}",
 		"    spec:",
 		"      project: default",
-		"      source: {repoURL: 'https://example.com/charts', chart: web, targetRevision: 1.0.0}",
+		"      source: {repoURL: 'https://example.com/shop.git', path: web}",
 		"      destination: {name: in-cluster, namespace: '"+namespace+"'}",
 	)
 }
