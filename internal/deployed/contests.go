@@ -61,9 +61,12 @@ func (f *field) mayMeet(t *render.Target) bool {
 
 // contests holds the selected targets against all of their clusters.
 func (s *state) contests() (problems []*problem, err error) {
+	if s.SkipsContests {
+		return nil, nil
+	}
 	var selected []*review
 	for _, t := range s.Plan.Targets {
-		if s.Selected[t] && competes(t) && len(s.Plan.TargetsIn(t.ID.Cluster)) > 1 && !s.SkipsContests {
+		if s.Selected[t] && competes(t) && len(s.Plan.TargetsIn(t.ID.Cluster)) > 1 {
 			selected = append(selected, s.reviewOf(t))
 		}
 	}

@@ -42,9 +42,7 @@ func (v Value) Trace(f Clue) Origin {
 	intents := v.translate(f.Node, f.Intents)
 	if v.Doc.trace == nil {
 		origin := Origin{At: v.Spot(), Written: v}
-		if edits := v.Doc.Edits(intents...); edits != nil {
-			origin.Repairs = []Repair{{At: origin.At, Description: f.Description, Edits: edits, Intents: f.Intents}}
-		}
+		origin.Repairs = f.RepairBy(origin.At, v.Doc.Edits(intents...))
 		return origin
 	}
 	own := v.Doc.fault(v.Node, intents)

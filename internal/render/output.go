@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 	"sync"
 
@@ -161,6 +162,24 @@ type Clue struct {
 func ClueAt(index int, doc *syntax.Document, n *syntax.Node) Clue {
 	start, end := doc.Extent(n)
 	return Clue{Index: index, Document: doc, Node: n, Start: start, End: end}
+}
+
+// WantedText gives the string that would repair the node, if that is all it needs.
+func (f Clue) WantedText() (text string, isWanted bool) {
+	if len(f.Intents) != 1 {
+		return "", false
+	}
+	n, value, isSet := f.Intents[0].Value()
+	isWanted = isSet && n == f.Node && strings.HasPrefix(value, `"`) && json.Unmarshal([]byte(value), &text) == nil
+	return text, isWanted
+}
+
+// RepairBy gives the one that makes its change with some edits of the sources, or none without those.
+func (f Clue) RepairBy(at Spot, edits []Edit) []Repair {
+	if edits == nil {
+		return nil
+	}
+	return []Repair{{At: at, Description: f.Description, Edits: edits, Intents: f.Intents}}
 }
 
 // Origin is where a part of an output comes from.

@@ -9,6 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/appset/execute"
+	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -40,8 +41,6 @@ func tooLong(at *datum) stop {
 
 func shownKey(key string) string { return syntax.Quote(syntax.Clip(key, 100)) }
 
-const goType = `[\w.*\[\]]+(?: ?\{\})?`
-
 // Go's messages may quote any value, so only these parts of them are kept.
 var (
 	parsePhrase = secret.Phrases(
@@ -49,8 +48,8 @@ var (
 		`(?:unclosed|unterminated) [a-z ]+`, `undefined variable`, `bad character U\+\w+ '.'`, `bad number syntax`,
 	)
 	runPhrase = secret.Phrases(
-		`map has no entry for key "\w+"`, `nil pointer evaluating `+goType+`\.\w+`, `can't evaluate field \w+ in type `+goType,
-		`wrong type for value; expected `+goType+`; got `+goType, `invalid value; expected `+goType, `wrong number of args for \w+`,
+		`map has no entry for key "\w+"`, `nil pointer evaluating `+gotemplate.TypePattern+`\.\w+`, `can't evaluate field \w+ in type `+gotemplate.TypePattern,
+		`wrong type for value; expected `+gotemplate.TypePattern+`; got `+gotemplate.TypePattern, `invalid value; expected `+gotemplate.TypePattern, `wrong number of args for \w+`,
 		`can't give argument to non-function`, `range can't iterate`, `exceeded maximum template depth`,
 		`error calling \w+(?:: (?:index out of range|index of (?:untyped nil|nil pointer)|incompatible types for comparison))?`,
 	)

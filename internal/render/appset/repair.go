@@ -43,7 +43,7 @@ func (d *datum) repaired(origin render.Origin, f render.Clue, changes ...edit.Ed
 		if isTemplate(source) || strings.Contains(source.text, "\n") {
 			at = source.spotOf(wordAround(source.text, span{changes[0].Start, changes[len(changes)-1].End}))
 		}
-		origin.Repairs = []render.Repair{{At: at, Description: f.Description, Edits: edits, Intents: f.Intents}}
+		origin.Repairs = f.RepairBy(at, edits)
 	}
 	return origin
 }

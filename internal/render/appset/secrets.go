@@ -69,10 +69,8 @@ func (e *Expansion) addUnused(found *render.Secrets) {
 }
 
 func (e *Expansion) addCarried(found *render.Secrets, index int) {
-	object := render.Derived(e.Applications[index].text, e.set.Doc.File, func(f render.Clue) render.Origin {
-		f.Index = index
-		return e.Trace(f)
-	})
+	document := render.Rendered{Text: e.Applications[index].text, From: e.set.Doc.File}
+	object := document.Through(e, index)
 	for _, n := range secret.Given(object.Node) {
 		found.Spots = append(found.Spots, object.Doc.Value(n).Whole()...)
 	}

@@ -1,9 +1,7 @@
 package appset
 
 import (
-	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -68,7 +66,7 @@ func (d *datum) trace(f render.Clue, suspect span) render.Origin {
 		return d.written.Trace(f)
 	}
 	origin := d.originOf(suspect, "")
-	if wanted, isWanted := wantedText(f); isWanted {
+	if wanted, isWanted := f.WantedText(); isWanted {
 		change := difference(d.text, wanted)
 		origin = d.repaired(d.originOf(span{change.Start, change.End}, ""), f, change)
 	} else if d.hasLostType() {
@@ -77,16 +75,6 @@ func (d *datum) trace(f render.Clue, suspect span) render.Origin {
 	}
 	origin.Written = d.parts(d.whole())
 	return origin
-}
-
-// wantedText gives the string that would repair a fault.
-func wantedText(f render.Clue) (text string, isWanted bool) {
-	if len(f.Intents) != 1 {
-		return "", false
-	}
-	n, value, isSet := f.Intents[0].Value()
-	isWanted = isSet && n == f.Node && strings.HasPrefix(value, `"`) && json.Unmarshal([]byte(value), &text) == nil
-	return text, isWanted
 }
 
 // hasLostType reports whether a string is all one parameter that is written as a number or a boolean.

@@ -93,13 +93,8 @@ func depthOf(name string) int {
 	return strings.Count(name, "/") + 1
 }
 
-// entriesOf leaves out what git would not have, and the links to folders, which nothing follows.
 func (e *Expansion) entriesOf(dir string) []fs.FileInfo {
-	entries, _ := e.session.Files.List(dir) // a closed folder has nothing to deploy
-	return slices.DeleteFunc(slices.Clone(entries), func(entry fs.FileInfo) bool {
-		abs := filepath.Join(dir, entry.Name())
-		return entry.Name() == ".git" || e.pointer.IsIgnored(abs) || entry.IsDir() && e.session.Files.IsLink(abs)
-	})
+	return e.session.Files.EntriesInGit(dir, e.pointer.IsIgnored)
 }
 
 // holdsFile reports whether git has a folder, since it keeps no empty one.
@@ -154,20 +149,11 @@ type listing struct{ path string }
 
 // filesBelow gives the names of all from a folder, or "." for a file.
 func (e *Expansion) filesBelow(top string) []string {
-	names, _ := render.DeriveOnce(e.session.Files, listing{top}, func() (names []string, _ error) {
+	names, _ := render.DeriveOnce(e.session.Files, listing{top}, func() ([]string, error) {
 		if e.session.Files.Stat(top) != disk.Folder {
 			return []string{"."}, nil
 		}
-		for queue := []string{"."}; len(queue) > 0; queue = queue[1:] {
-			for _, entry := range e.entriesOf(filepath.Join(top, queue[0])) {
-				if name := path.Join(queue[0], entry.Name()); entry.IsDir() {
-					queue = append(queue, name)
-				} else {
-					names = append(names, name)
-				}
-			}
-		}
-		return names, nil
+		return e.session.Files.NamesInGit(top, true, e.pointer.IsIgnored), nil
 	})
 	return names
 }

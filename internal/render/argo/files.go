@@ -140,7 +140,8 @@ func (c *chart) match(entry render.Value, base render.Place, name string) (named
 	fixed, pattern := doublestar.SplitPattern(name)
 	found := named{isPattern: true}
 	dir := filepath.Join(base.Path, fixed)
-	for _, name := range c.filesBelow(dir, ".", strings.Contains(pattern, "/") || strings.Contains(pattern, "**")) {
+	recurses := strings.Contains(pattern, "/") || strings.Contains(pattern, "**")
+	for _, name := range c.Files.NamesInGit(dir, recurses, c.IsIgnored) {
 		if doublestar.MatchUnvalidated(pattern, name) {
 			found.places = append(found.places, base.To(filepath.Join(dir, name)))
 		}

@@ -19,7 +19,7 @@ const skipMark = "+argocd:skip-file-rendering"
 // planFolder follows Argo CD's getPotentiallyValidManifests. Somebody else's files are judged through the target, and the user's own alone.
 func (s *source) planFolder(o options) (builder, *render.Failure) {
 	var places []render.Place
-	for _, name := range s.filesBelow(s.place.Path, ".", o.get(folderTool, "recurse").True()) {
+	for _, name := range s.Files.NamesInGit(s.place.Path, o.get(folderTool, "recurse").True(), s.IsIgnored) {
 		abs := filepath.Join(s.place.Path, name)
 		switch extension := path.Ext(name); {
 		case !takes(o, name) || strings.HasPrefix(name, ".argocd-source"):
@@ -67,22 +67,6 @@ func (s *source) refusalOfFile(place render.Place) *render.Failure {
 func (s *source) skips(path string) bool {
 	file, err := s.Files.Read(path)
 	return err == nil && strings.Contains(file.Text, skipMark) && s.Installed(deployer.ArgoCD).IsFrom(3, 1) != deployer.No
-}
-
-// filesBelow gives their names in lexical order, with slashes.
-func (s *source) filesBelow(dir, below string, recurses bool) (names []string) {
-	entries, _ := s.Files.List(filepath.Join(dir, below)) // a closed folder has nothing to deploy
-	for _, entry := range entries {
-		name := path.Join(below, entry.Name())
-		switch abs := filepath.Join(dir, name); {
-		case entry.Name() == ".git" || s.IsIgnored(abs):
-		case !entry.IsDir():
-			names = append(names, name)
-		case recurses && !s.Files.IsLink(abs):
-			names = append(names, s.filesBelow(dir, name, true)...)
-		}
-	}
-	return names
 }
 
 func takes(o options, name string) bool {

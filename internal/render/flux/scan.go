@@ -19,13 +19,12 @@ type scan struct {
 
 // resourcesIn lists, in quotes, the YAML files below a folder, and the folders that have a kustomization of their own.
 func (s scan) resourcesIn(folder string) (names []string) {
-	entries, _ := s.files.List(filepath.Join(s.Path, folder)) // a closed folder has nothing to deploy
-	for _, entry := range entries {
+	for _, entry := range s.files.EntriesInGit(filepath.Join(s.Path, folder), s.isIgnoredByGit) {
 		name := filepath.Join(folder, entry.Name())
 		path := filepath.Join(s.Path, name)
 		isResource := false
 		switch {
-		case entry.Name() == ".git" || s.isIgnoredByGit(path) || s.files.IsLink(path) && (s.isGit || entry.IsDir()):
+		case s.isGit && s.files.IsLink(path):
 		case s.source == nil && s.mayBeIgnored(path):
 		case !entry.IsDir():
 			isResource = isYAML(path) && !s.ignores(path)

@@ -25,11 +25,6 @@ func IsRelease(head render.Head) bool {
 // ownSource is the name that `flux bootstrap` gives the repository which Flux itself is in.
 const ownSource = "flux-system"
 
-// find follows a reference of an object in a namespace.
-func find(p render.Pointer, namespace string, ref render.Value) (render.Known, bool) {
-	return p.Find(ref.Get("kind").Str(), cmp.Or(ref.Get("namespace").Str(), namespace), ref.Get("name").Str())
-}
-
 // source is where a pointer takes its files from.
 type source struct {
 	render.Pointer
@@ -40,7 +35,8 @@ type source struct {
 
 func sourceOf(p render.Pointer, namespace string, ref render.Value) source {
 	s := source{Pointer: p, ref: ref}
-	if object, isKnown := find(p, namespace, ref); isKnown {
+	namespace = cmp.Or(ref.Get("namespace").Str(), namespace)
+	if object, isKnown := p.Find(ref.Get("kind").Str(), namespace, ref.Get("name").Str()); isKnown {
 		s.object = object
 	}
 	return s

@@ -155,9 +155,7 @@ func (l literal) trace(f render.Clue) render.Origin {
 		return origin
 	}
 	wanted := new(syntax.Parser).YAML(edit.Splice(f.Document.Text, slices.Clone(f.Edits))).Root
-	if edits := l.rewrite(f.Document.Root, wanted); edits != nil {
-		origin.Repairs = []render.Repair{{At: origin.At, Description: f.Description, Edits: edits, Intents: f.Intents}}
-	}
+	origin.Repairs = f.RepairBy(origin.At, l.rewrite(f.Document.Root, wanted))
 	return origin
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -17,8 +18,6 @@ import (
 
 const longestMessage = 400
 
-const goType = `[\w.*\[\]]+(?: ?\{\})?`
-
 var (
 	mergePhrase = secret.Phrases(`type mismatch on [\w.-]+`)
 	parsePhrase = secret.Phrases(
@@ -26,18 +25,18 @@ var (
 		`missing value for [a-z ]+`, `(?:unclosed|unterminated) [a-z ]+`, `undefined variable "\$\w+"`, `bad character U\+\w+ '.'`,
 	)
 	templatePhrase = secret.Phrases(
-		execute.Endless, `nil pointer evaluating `+goType+`\.\w+`, `can't evaluate field \w+ in type `+goType,
-		`wrong type for value; expected `+goType+`; got `+goType, `invalid value; expected `+goType, `expected (?:string|integer|bool|float)`,
+		execute.Endless, `nil pointer evaluating `+gotemplate.TypePattern+`\.\w+`, `can't evaluate field \w+ in type `+gotemplate.TypePattern,
+		`wrong type for value; expected `+gotemplate.TypePattern+`; got `+gotemplate.TypePattern, `invalid value; expected `+gotemplate.TypePattern, `expected (?:string|integer|bool|float)`,
 		`wrong number of args for \w+: want [\w ]+`, `\w+ (?:is not a method but has arguments|has arguments but cannot be invoked as function)`,
 		`can't give argument to non-function`, `range can't iterate`, `nil is not a command`,
 		`error calling \w+(?:: (?:`+strings.Join(functionPhrases, "|")+`))?`,
 	)
 	functionPhrases = []string{
 		`incompatible types for comparison(?:: \w+ and \w+)?`, `invalid type for comparison`, `missing argument for comparison`,
-		`(?:len|index|slice) of (?:nil pointer|untyped nil|type ` + goType + `)`, `index out of range`, `(?:can't|cannot) index [a-z/ ]+ type ` + goType,
-		`interface conversion: interface \{\} is ` + goType + `, not ` + goType, `(?i)invalid semantic version`, `improper constraint`,
+		`(?:len|index|slice) of (?:nil pointer|untyped nil|type ` + gotemplate.TypePattern + `)`, `index out of range`, `(?:can't|cannot) index [a-z/ ]+ type ` + gotemplate.TypePattern,
+		`interface conversion: interface \{\} is ` + gotemplate.TypePattern + `, not ` + gotemplate.TypePattern, `(?i)invalid semantic version`, `improper constraint`,
 		`runtime error: (?:invalid memory address or nil pointer dereference|integer divide by zero)`, `assignment to entry in nil map`,
-		`Cannot [a-z ]+ type \w+`, `value has type ` + goType + `; should be ` + goType,
+		`Cannot [a-z ]+ type \w+`, `value has type ` + gotemplate.TypePattern + `; should be ` + gotemplate.TypePattern,
 	}
 	unknownFunction = lazy.Regexp(`^function "(\w+)" not defined`)
 	unknownTemplate = lazy.Regexp(`(?:no )?template ("[^"]+")(?: not defined| associated)`)

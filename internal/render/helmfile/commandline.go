@@ -40,9 +40,7 @@ func (r *reading) commandLineAt(dir string) commandLine {
 		}
 		for _, folder := range scriptFolders {
 			for _, path := range r.matching(filepath.Join(dir, folder), "*") {
-				text := r.Files.Text(path, maxScript)
-				found.take(text)
-				found.givesCharts = found.givesCharts || filepath.Ext(path) != ".md" && strings.Contains(text, "helmfile") && chartFlag().MatchString(text)
+				found.take(path, r.Files.Text(path, maxScript))
 			}
 		}
 		return found, nil
@@ -50,7 +48,9 @@ func (r *reading) commandLineAt(dir string) commandLine {
 	return found
 }
 
-func (c *commandLine) take(script string) {
+func (c *commandLine) take(path, script string) {
+	mayRunHelmfile := filepath.Ext(path) != ".md" && strings.Contains(script, "helmfile")
+	c.givesCharts = c.givesCharts || mayRunHelmfile && chartFlag().MatchString(script)
 	for _, flag := range valuesFlag().FindAllStringSubmatch(script, -1) {
 		assignments := assignedKey().FindAllStringSubmatch(flag[2], -1)
 		c.mayGiveMore = c.mayGiveMore || flag[1] == "file" || assignments == nil && strings.ContainsAny(flag[2], "${<")

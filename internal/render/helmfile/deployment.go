@@ -60,7 +60,7 @@ type nested struct {
 }
 
 func (d *deployment) visit(parent reading, n nested) {
-	s := &state{reading: parent.fork(), file: n.file, environment: d.environment, given: n.given, named: map[string]*node{}}
+	s := &state{reading: parent.fork(), file: n.file, given: n.given, named: map[string]*node{}}
 	s.dir = n.dir
 	s.note(n.file.Path, asState)
 	if d.count++; d.root == nil {

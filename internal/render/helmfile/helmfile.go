@@ -75,8 +75,9 @@ func (r Repository) Releases() (releases []Release, err error) {
 	}
 	roots, err := findRoots(r.Outputs, files)
 	isAmongOld := slices.ContainsFunc(files, showsOldVersion)
+	templates := slices.Concat(r.Templates, r.Paths)
 	for _, h := range roots {
-		h.templates = slices.Concat(r.Templates, r.Paths)
+		h.templates = templates
 		h.isAmongOld = isAmongOld && !isTemplate(h.file.Path)
 		h.mayBeNoState = !isDefaultName(h.file.Path) && !strings.Contains(filepath.Base(h.file.Path), "helmfile") && !h.hasReleases()
 		if mayBeNested(h.file, files) {
@@ -186,6 +187,7 @@ func stemOf(path string) string {
 }
 
 func (h *helmfile) releases(nameOf func(path string) string) (releases []Release) {
+	isOfOthers := h.statesOfOthers()
 	for _, d := range h.deployments {
 		c, isIdle := h.caution, false
 		spec, hasOthers := h.deployments[0].root.named[d.environment], len(h.deployments) > 1
@@ -198,7 +200,7 @@ func (h *helmfile) releases(nameOf func(path string) string) (releases []Release
 			c.ofValues = "its environments are not known"
 		}
 		for number, r := range d.releases {
-			if !isIdle || !h.isInOtherEnvironment(r.state) {
+			if !isIdle || !isOfOthers[r.state.file.Path] {
 				releases = append(releases, Release{d.target(number, c, nameOf), h.stem(), d.environment, r.kubeContext()})
 			}
 		}
@@ -206,11 +208,15 @@ func (h *helmfile) releases(nameOf func(path string) string) (releases []Release
 	return releases
 }
 
-// isInOtherEnvironment is false for a nested state that only the default deploys.
-func (h *helmfile) isInOtherEnvironment(s *state) bool {
-	return s.file.Path == h.file.Path || slices.ContainsFunc(h.deployments[1:], func(d *deployment) bool {
-		return slices.ContainsFunc(d.releases, func(r *release) bool { return r.state.file.Path == s.file.Path })
-	})
+// statesOfOthers has the paths of all but the nested ones that only the default environment deploys.
+func (h *helmfile) statesOfOthers() map[string]bool {
+	paths := map[string]bool{h.file.Path: true}
+	for _, d := range h.deployments[1:] {
+		for _, r := range d.releases {
+			paths[r.state.file.Path] = true
+		}
+	}
+	return paths
 }
 
 // worksWithoutEnvironment is false where the implied default lacks something that only -e brings: a file, a key, or all values.

@@ -44,13 +44,10 @@ func layerOf(values *node) (helm.Layer, *render.Failure) {
 
 // twinOf gives the node that lies in this one as another does in its document, or the nearest above that.
 func (n *node) twinOf(other *syntax.Node) *node {
-	if other.IsKey() {
-		other = other.Parent
+	for _, step := range render.StepsTo(other) {
+		n = n.childOrSelf(step)
 	}
-	if other.Parent == nil {
-		return n
-	}
-	return n.twinOf(other.Parent).childOrSelf(other.Step())
+	return n
 }
 
 // addTemplated writes a map as YAML, runs that as a template, and reads what comes of it. So does helmfile.

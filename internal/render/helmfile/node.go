@@ -33,8 +33,8 @@ const maxNodes = 200_000
 // nodeOf reads a document. Unlike kubectl, helmfile refuses a key that stands twice, and lets no merged key replace a written one.
 func nodeOf(root render.Value) (*node, *render.Failure) {
 	doc := root.Doc
-	if doc.Err != nil {
-		return nil, render.FailHarmlessly(render.Broken, doc.Spot(doc.Err.Offset, doc.Err.Offset), doc.Err.Cause)
+	if fault := render.SyntaxFault([]*render.Document{doc}); fault != nil {
+		return nil, fault
 	}
 	count := 0
 	for range root.All() {
@@ -120,10 +120,8 @@ func (n *node) strings() (texts []string) {
 }
 
 // isTrue is for a field of the type bool, which takes yes and on too.
-func (n *node) isTrue() bool { return isTrue(n.str()) }
-
-func isTrue(word string) bool {
-	return slices.Contains([]string{"true", "yes", "y", "on"}, strings.ToLower(word))
+func (n *node) isTrue() bool {
+	return slices.Contains([]string{"true", "yes", "y", "on"}, strings.ToLower(n.str()))
 }
 
 // all yields the node and all below it, each with the steps to it. Those are valid until the next.

@@ -64,7 +64,7 @@ func (p *printed) trace(base int, f render.Clue) render.Origin {
 			return origin
 		}
 	}
-	return render.Origin{At: at, Spelling: p.spellingOf(f.Node, len(actions) > 0), Repairs: repairAt(at, f, p.inText(base, f.Edits))}
+	return render.Origin{At: at, Spelling: p.spellingOf(f.Node, len(actions) > 0), Repairs: f.RepairBy(at, p.inText(base, f.Edits))}
 }
 
 // spellingOf gives the author's text of a number or a boolean. Where an action has printed it, any value that is spelled otherwise may be the one.
@@ -72,19 +72,15 @@ func (p *printed) spellingOf(n *syntax.Node, isPrinted bool) string {
 	if n == nil || !n.IsScalar() || n.Kind == syntax.String {
 		return ""
 	}
+	if !isPrinted {
+		return n.Text
+	}
 	for _, candidate := range p.candidates(n.Text) {
-		if spelling := candidate.at.Spelling(); isPrinted && spelling != n.Text {
+		if spelling := candidate.at.Spelling(); spelling != n.Text {
 			return spelling
 		}
 	}
 	return n.Text
-}
-
-func repairAt(at render.Spot, f render.Clue, edits []render.Edit) []render.Repair {
-	if edits == nil {
-		return nil
-	}
-	return []render.Repair{{At: at, Description: f.Description, Edits: edits, Intents: f.Intents}}
 }
 
 // inText places edits of the output in the template. It gives nil unless each lies within one text.
@@ -123,7 +119,7 @@ func (p *printed) throughAction(action render.Spot, isAlone bool, f render.Clue)
 	if spelling != f.Node.Text {
 		edits = append(edits, source.Doc.Edits(edit.SetString(source.Node, spelling))...)
 	}
-	origin.Repairs = repairAt(action, f, edits)
+	origin.Repairs = f.RepairBy(action, edits)
 	return origin, true
 }
 
@@ -134,10 +130,6 @@ func isString(n *syntax.Node) bool {
 
 // wantedString gives the new text of a number or a boolean that a repair would put in quotes.
 func wantedString(f render.Clue) (text string, isWanted bool) {
-	if len(f.Intents) != 1 || !f.Node.IsScalar() || f.Node.Kind == syntax.String {
-		return "", false
-	}
-	n, json, isSet := f.Intents[0].Value()
-	wanted := new(syntax.Parser).JSON(json).Root
-	return wanted.Str(), isSet && n == f.Node && wanted.Type() == syntax.String && syntax.Resolve(wanted.Text) != syntax.String
+	text, isWanted = f.WantedText()
+	return text, isWanted && f.Node.IsScalar() && f.Node.Kind != syntax.String && syntax.Resolve(text) != syntax.String
 }

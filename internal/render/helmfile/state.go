@@ -16,8 +16,6 @@ const defaultEnvironment = "default"
 type state struct {
 	reading
 	file *render.File
-	// environment is the name of the one that is picked.
-	environment string
 	// given has the values from its parent's entry, or is nil.
 	given *node
 	loaded

@@ -100,7 +100,7 @@ func (r *release) render(s *render.Session, charts []string, c caution) (output 
 	r.complete()
 	if r.failure != nil {
 		output = c.excuse(*r.failure).Output()
-		if name := r.state.environment; output.Failure.Cause == render.Refused && name != defaultEnvironment {
+		if name := r.state.env.name; output.Failure.Cause == render.Refused && name != defaultEnvironment {
 			output.Failure.Message += " (in the environment " + rule.Shorten(name) + ")"
 		}
 	} else if output, err = r.renderChart(s, charts, c); err != nil {

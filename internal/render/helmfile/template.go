@@ -12,6 +12,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	charts "github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/secret"
@@ -105,14 +106,12 @@ func lineAt(file *render.File, offset int) render.Spot {
 	return file.Line(1 + strings.Count(file.Text[:offset], "\n"))
 }
 
-const goType = `[\w.*\[\]]+(?: ?\{\})?`
-
 // harmlessPhrase keeps of a template's error what is known to quote no value.
 var harmlessPhrase = secret.Phrases(
 	`unexpected (?:EOF|\{\{(?:end|else)\}\}|"[^\w"]{1,2}" in [a-z ]+)`, `missing value for [a-z ]+`, `(?:unclosed|unterminated) [a-z ]+`,
 	`undefined variable "\$\w+"`, `bad character U\+\w+ '.'`,
-	`nil pointer evaluating `+goType+`\.\w+`, `can't evaluate field \w+`, `range can't iterate`, `can't give argument to non-function`,
-	`wrong type for value; expected `+goType+`; got `+goType, `invalid value; expected `+goType, `wrong number of args for \w+: want [\w ]+`,
+	`nil pointer evaluating `+gotemplate.TypePattern+`\.\w+`, `can't evaluate field \w+`, `range can't iterate`, `can't give argument to non-function`,
+	`wrong type for value; expected `+gotemplate.TypePattern+`; got `+gotemplate.TypePattern, `invalid value; expected `+gotemplate.TypePattern, `wrong number of args for \w+: want [\w ]+`,
 	`error calling \w+(?:: (?:incompatible types for comparison|the path leads through a value that is no map))?`,
 )
 

@@ -3,12 +3,10 @@ package execute
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template"
 	"text/template/parse"
 
-	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
 )
 
@@ -22,17 +20,11 @@ type program struct {
 	partAt map[*byte]int
 }
 
-var parseError = lazy.Regexp(`(?s)^template: base:(\d+): (.*)`)
-
 func compile(base *template.Template, text string) *program {
 	p := &program{text: text, partAt: map[*byte]int{}}
 	parsed, err := template.Must(base.Clone()).Parse(text)
 	if err != nil {
-		p.Error = err.Error()
-		if found := parseError().FindStringSubmatch(p.Error); found != nil {
-			p.Line, _ = strconv.Atoi(found[1]) // those are digits
-			p.Error = found[2]
-		}
+		p.Line, p.Error = gotemplate.SplitError(err)
 		return p
 	}
 	p.parsed = parsed

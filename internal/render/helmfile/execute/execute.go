@@ -5,12 +5,12 @@ import (
 	"errors"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template"
 	"text/template/parse"
 
 	"github.com/kubetrue/kubetrue/internal/lazy"
+	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
 )
 
 // run is the state of one request.
@@ -105,16 +105,9 @@ func (r *run) parse(text string, isOwn bool) (*template.Template, *Failure) {
 	return t, nil
 }
 
-var parseError = lazy.Regexp(`(?s)^template: \w+:(\d+): (.*)`)
-
 func unparsable(text string, err error) *Failure {
-	failure := &Failure{Fault: Unparsable, Message: err.Error()}
-	match := parseError().FindStringSubmatch(err.Error())
-	if match == nil {
-		return failure
-	}
-	failure.Message = match[2]
-	number, _ := strconv.Atoi(match[1]) // it is all digits
+	number, message := gotemplate.SplitError(err)
+	failure := &Failure{Fault: Unparsable, Message: message}
 	for line := range strings.Lines(text) {
 		if number--; number <= 0 {
 			break
