@@ -14,6 +14,10 @@ const (
 	Terraform
 )
 
+func (t Tool) String() string {
+	return [...]string{Kubectl: "kubectl", Helm: "Helm", Flux: "Flux", ArgoCD: "Argo CD", Helmfile: "helmfile", Terraform: "Terraform"}[t]
+}
+
 // Method is how objects are sent.
 type Method uint8
 
@@ -35,6 +39,8 @@ type Deployer struct {
 	Destination string
 	// Replaces is set where an object is made anew if it cannot be changed.
 	Replaces bool
+	// Prunes is set where it deletes what leaves a target, as a Release always does. Cascades is set where all goes with the target.
+	Prunes, Cascades bool
 	// AddsValues is set where it gives a chart more than one of its own values files.
 	AddsValues bool
 	// IsManual is set where a person starts each sync, and may then choose another method.
@@ -48,6 +54,7 @@ type Deployer struct {
 // Manner leaves out what has no say in the verdict on an object, so that targets can share that.
 func (d Deployer) Manner() Deployer {
 	d.Namespace, d.Destination, d.AddsValues = "", "", false
+	d.Prunes, d.Cascades = false, false
 	return d
 }
 

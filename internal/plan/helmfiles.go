@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile"
@@ -22,6 +24,10 @@ func (w *worklist) helmfileSeeds() (seeds []*seed, err error) {
 	}
 	releases, err := helmfile.Repository{Outputs: w.Outputs, Paths: paths, Templates: templates, Linked: w.Inventory.Linked, NameOf: w.Inventory.Name}.Releases()
 	for _, r := range releases {
+		if r.IsUninstalled {
+			w.uninstalled = append(w.uninstalled, r.ID)
+			continue
+		}
 		s := seedOf(asked, r.Target, clusterRootOf(r))
 		s.basis, s.isTestData, s.leadsTo = render.Declared, w.layout.isTestData(r.Target), nil
 		seeds = append(seeds, s)
@@ -36,4 +42,9 @@ func clusterRootOf(r helmfile.Release) string {
 		root += "@" + r.KubeContext
 	}
 	return root
+}
+
+// Uninstalls reports whether a helmfile has a release of an earlier plan removed. One that is only left out of it stays.
+func (p *Plan) Uninstalls(t *render.Target) bool {
+	return slices.Contains(p.uninstalled, render.ID{Kind: t.ID.Kind, Name: t.ID.Name})
 }

@@ -49,6 +49,8 @@ type Plan struct {
 	standings map[*render.Target]standing
 	// providers is by the path of a Terraform file, or of a file that one decodes.
 	providers map[string]*terraform.Target
+	// uninstalled has the kinds and names of the releases that a helmfile removes.
+	uninstalled []render.ID
 	// decoded has the files that a module decodes which is no test data.
 	decoded   map[string]bool
 	clusters  map[render.ClusterID]*Cluster

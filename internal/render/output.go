@@ -121,6 +121,8 @@ type Rendered struct {
 	From *File
 	// SchemaOnly is set on a CRD that is checked elsewhere, or is somebody else's.
 	SchemaOnly bool
+	// IsInstalled is set on such a one that is a file of a chart's crds folder, and is sent ahead of the rest.
+	IsInstalled bool
 	// HasUnknowns is set where each "${…}" in the text stands for a value that cannot be known.
 	HasUnknowns bool
 	// IsGuess is set where it hangs on a part that is lacking, so that only its literals are sure.

@@ -39,6 +39,8 @@ func (m *Means) Err() error {
 type Outputs struct {
 	*Means
 	Files *Files
+	// HasFlatChance gives a chart the same for each random value of one form, so that one more of them shifts no other.
+	HasFlatChance bool
 
 	known parallel.Memo[*Target, *Output]
 	// previous, if set, answers for all but the affected targets.
@@ -48,7 +50,7 @@ type Outputs struct {
 
 // After gives those of some files that differ from these only for some targets.
 func (o *Outputs) After(files *Files, affected map[*Target]bool) *Outputs {
-	return &Outputs{Means: o.Means, Files: files, previous: o, affected: affected}
+	return &Outputs{Means: o.Means, Files: files, HasFlatChance: o.HasFlatChance, previous: o, affected: affected}
 }
 
 // Of gives an error only if the job could not be done.

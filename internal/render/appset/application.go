@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -86,6 +87,10 @@ func (e *Expansion) complete(object, project *datum) *datum {
 	metadata := mapAt("metadata").joined([]*datum{implied("", at).named("namespace")}, func(_, _ *datum) *datum {
 		return datumOf(e.set.Field("metadata", "namespace"))
 	})
+	if metadata.get("finalizers").items() == nil && !e.spec.get("syncPolicy", "preserveResourcesOnDeletion").isTrue() {
+		finalizers := &datum{kind: syntax.List, children: []*datum{implied(deployer.ArgoFinalizer, at)}, written: at, isImplied: true}
+		metadata = metadata.with(finalizers.named("finalizers"))
+	}
 	// No patch changes the project.
 	spec := mapAt("spec").with(cmp.Or(project, implied("", at).named("project")))
 	spec = spec.joined([]*datum{impliedMap(at).named("destination")}, func(own, empty *datum) *datum { return cmp.Or(own, empty) })

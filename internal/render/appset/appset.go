@@ -31,6 +31,8 @@ func Target(p render.Pointer) *render.Target {
 		return nil
 	}
 	target := p.Target(deployer.ArgoCD, p.Field("spec", "generators").KeyValue())
+	policy := p.At("spec", "syncPolicy", "applicationsSync").Str()
+	target.Deployer.Prunes, target.Deployer.Cascades = policy != "create-only" && policy != "create-update", true
 	target.Build = func(s *render.Session, objects []render.Value) (*render.Output, error) {
 		if IsPatch(render.Known{Value: objects[0]}) {
 			return render.FailHarmlessly(render.Unavailable, target.At, "it has lost its generators or its template").Output(), nil

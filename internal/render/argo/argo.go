@@ -77,6 +77,10 @@ func deployerOf(p render.Pointer) deployer.Deployer {
 	d := deployer.Deployer{Tool: deployer.ArgoCD, Namespace: destination.Get("namespace").Str(), Destination: destinationOf(destination), SkipsTests: true}
 	isOff := policy.At("automated", "enabled").IsSet() && !policy.At("automated", "enabled").True()
 	d.IsManual = !policy.Get("automated").IsSet() || isOff || p.MayDiffer
+	d.Prunes = policy.At("automated", "prune").True() && !isOff
+	for finalizer := range p.At("metadata", "finalizers").Children() {
+		d.Cascades = d.Cascades || strings.HasPrefix(finalizer.Text, deployer.ArgoFinalizer)
+	}
 	for option := range policy.Get("syncOptions").Children() {
 		switch option.Text {
 		case "Replace=true", "Force=true":

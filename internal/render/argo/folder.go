@@ -37,7 +37,7 @@ func (s *source) planFolder(o options) (builder, *render.Failure) {
 	}
 	s.target.IsPlain = !s.place.IsForeign()
 	return func(session *render.Session, o options) (*render.Output, error) {
-		return readAll(session.Files, places, o[0].FieldOrSelf("path").Spot()), nil
+		return render.ReadPlain(session.Files, places, o[0].FieldOrSelf("path").Spot()), nil
 	}, nil
 }
 
@@ -80,28 +80,3 @@ var withoutSlashes = strings.NewReplacer("/", "\x00")
 func matches(pattern, text string) bool {
 	return doublestar.MatchUnvalidated(withoutSlashes.Replace(pattern), withoutSlashes.Replace(text))
 }
-
-// plainFiles has the object behind each document.
-type plainFiles []render.Value
-
-func readAll(files *render.Files, places []render.Place, at render.Spot) *render.Output {
-	output, objects := new(render.Output), plainFiles{}
-	for _, place := range places {
-		file, err := place.Read(files, at)
-		if err != nil {
-			return render.FailHarmlessly(render.CauseOfRead(err), at, filepath.Base(place.Path)+" cannot be read").Output()
-		}
-		for _, doc := range file.Documents() {
-			if doc.Root.Get("kind") != nil {
-				output.Documents, objects = append(output.Documents, render.Rendered{Text: doc.Text, From: file}), append(objects, doc.Value(doc.Root))
-			}
-		}
-	}
-	output.Tracer = objects
-	return output
-}
-
-func (p plainFiles) Trace(f render.Clue) render.Origin { return p[f.Index].TraceTwin(f) }
-
-// Secrets has nothing to add to what the files show by themselves.
-func (plainFiles) Secrets() render.Secrets { return render.Secrets{} }

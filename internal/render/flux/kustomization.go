@@ -23,6 +23,7 @@ func Kustomization(p render.Pointer) *render.Target {
 	d := &target.Deployer
 	d.Method, d.Replaces, d.Destination = deployer.ServerSide, spec.Get("force").True(), destinationOf(p)
 	d.NeedsNamespaces, d.RefusesSOPS = !p.MayDiffer, !p.MayDiffer && !spec.Get("decryption").IsSet()
+	d.Prunes, d.Cascades = spec.Get("prune").True(), cascades(spec)
 	from := sourceOf(p, p.Head.Namespace, spec.Field("sourceRef"))
 	a, failure := from.locate(spec.Get("path").Str(), target.At)
 	if failure != nil {
@@ -39,6 +40,13 @@ func Kustomization(p render.Pointer) *render.Target {
 	b.job(p.Files, p.Value).Plan(p.Files, &target.Sources)
 	target.Build = b.run
 	return target
+}
+
+// cascades follows finalizerShouldDeleteResources.
+func cascades(spec render.Value) bool {
+	policy := cmp.Or(spec.Get("deletionPolicy").Str(), "MirrorPrune")
+	deletes := policy == "Delete" || policy == "WaitForTermination" || policy == "MirrorPrune" && spec.Get("prune").True()
+	return deletes && !spec.Get("suspend").True()
 }
 
 // destinationOf gives "" for the cluster that Flux runs in.

@@ -39,7 +39,7 @@ func (m *Module) Add(files *render.Files, path, name string) error {
 	manifests := f.manifests()
 	if manifests != nil || f.failure != nil || f.unread(files, manifests) != nil {
 		target := &render.Target{
-			ID: render.ID{Kind: "terraform", Name: path}, Deployer: deployer.Deployer{Tool: deployer.Terraform},
+			ID: render.ID{Kind: "terraform", Name: path}, Deployer: deployer.Deployer{Tool: deployer.Terraform, Prunes: true, Cascades: true},
 			Label: name, At: f.Line(1), Tidy: Tidy,
 			Build: func(s *render.Session, _ []render.Value) (*render.Output, error) { return renderManifests(s, path) },
 		}

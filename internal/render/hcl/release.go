@@ -30,7 +30,7 @@ func (f *file) release(files *render.Files, number int, label string) *render.Ta
 	r := f.readRelease(files, number)
 	target := &render.Target{
 		ID:       render.ID{Kind: "helm_release", Namespace: r.job.Namespace, Name: cmp.Or(r.job.Release, r.block.Labels[1])},
-		Deployer: deployer.Deployer{Tool: deployer.Terraform, Method: deployer.Release, Namespace: r.job.Namespace, Replaces: f.isOn(r.block, "force_update")},
+		Deployer: deployer.Deployer{Tool: deployer.Terraform, Method: deployer.Release, Namespace: r.job.Namespace, Replaces: f.isOn(r.block, "force_update"), Cascades: true},
 		Label:    label, At: f.spot(r.block.DefRange()), Tidy: Tidy,
 	}
 	target.Deployer.AddsValues = r.doubt != "" || len(r.job.Layers) > 1 || r.job.Parameters != nil

@@ -124,7 +124,7 @@ func (b *bundle) definitions() (documents []render.Rendered) {
 	for _, c := range b.root.Tree() {
 		for _, name := range slices.Sorted(maps.Keys(c.Files)) {
 			if strings.HasPrefix(name, "crds/") && strings.Contains(c.Files[name].Text, "CustomResourceDefinition") {
-				documents = append(documents, render.Rendered{Text: c.Files[name].Text, From: c.Files[name], SchemaOnly: true})
+				documents = append(documents, render.Rendered{Text: c.Files[name].Text, From: c.Files[name], SchemaOnly: true, IsInstalled: true})
 			}
 		}
 	}

@@ -97,7 +97,7 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 		return failure.Output(), nil
 	}
 	r := &Rendering{Job: j, session: s, bundle: b, request: j.requestAt(version, s.APIVersions(release))}
-	r.request.ChartID = b.id
+	r.request.ChartID, r.request.HasFlatChance = b.id, s.HasFlatChance
 	r.response, err = r.call(r.request)
 	if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused {
 		return render.FailHarmlessly(render.TooLarge, r.chartSpot(), refusal.Why).Output(), nil

@@ -47,6 +47,9 @@ func (r *Rendering) Texts() iter.Seq2[int, string] {
 	}
 }
 
+// UsesChance reports whether a template has asked for a random value.
+func (r *Rendering) UsesChance() bool { return r.response.UsesChance }
+
 // HasFailed reports whether there are no documents.
 func (r *Rendering) HasFailed() bool { return r.failure != nil }
 

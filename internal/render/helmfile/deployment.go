@@ -28,6 +28,8 @@ type deployment struct {
 	root *state
 	// releases has one without a name for each state that cannot be read, or not all of it.
 	releases []*release
+	// uninstalled has those that helmfile is told to remove.
+	uninstalled []*release
 	// states has the paths of all files that have led to those.
 	states    map[string]bool
 	count     int
@@ -168,6 +170,9 @@ func (d *deployment) addReleases(s *state, selectors []string) {
 	parallel.Each(releases, func(r **release) { (*r).failure = (*r).settle() })
 	seen := map[string]bool{}
 	for _, r := range releases {
+		if r.failure == nil && r.isUninstalled && r.isSelected(selectors) {
+			d.uninstalled = append(d.uninstalled, r)
+		}
 		if r.failure == nil && (r.isOff || !r.isSelected(selectors)) {
 			continue
 		}

@@ -201,8 +201,12 @@ func (h *helmfile) releases(nameOf func(path string) string) (releases []Release
 		}
 		for number, r := range d.releases {
 			if !isIdle || !isOfOthers[r.state.file.Path] {
-				releases = append(releases, Release{d.target(number, c, nameOf), h.stem(), d.environment, r.kubeContext()})
+				releases = append(releases, Release{d.target(number, c, nameOf), h.stem(), d.environment, r.kubeContext(), false})
 			}
+		}
+		for _, r := range d.uninstalled {
+			id := render.ID{Kind: d.kind(), Name: r.name()}
+			releases = append(releases, Release{&render.Target{ID: id}, h.stem(), d.environment, r.kubeContext(), true})
 		}
 	}
 	return releases

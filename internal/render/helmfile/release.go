@@ -28,9 +28,9 @@ type release struct {
 	// spec has what it inherits too. It is nil where this only stands for the failure of a state.
 	spec *node
 	at   render.Spot
-	// isOff is set where it is not installed, or its condition is false.
-	isOff   bool
-	failure *render.Failure
+	// isOff is set where it is not installed, or its condition is false. Only in the first case it isUninstalled.
+	isOff, isUninstalled bool
+	failure              *render.Failure
 
 	completed sync.Once
 	job       helm.Job
@@ -181,6 +181,7 @@ func (r *release) settleSwitches() *render.Failure {
 	}
 	r.isOff = installed.isSet() && !installed.isTrue() && !installed.isUnknown()
 	isEnabled, failure := r.isEnabled()
+	r.isUninstalled = r.isOff && isEnabled
 	switch {
 	case failure != nil && (failure.Cause != render.Unavailable || !r.isOff):
 		return failure

@@ -17,6 +17,8 @@ type Release struct {
 	*render.Target
 	// Helmfile is the path of what is run, without its extensions. With Environment and KubeContext, it tells the cluster.
 	Helmfile, Environment, KubeContext string
+	// IsUninstalled is set where helmfile is told to remove it. The target then has only a kind and a name.
+	IsUninstalled bool
 }
 
 // caution is why a failure of a helmfile may be none in real use.
@@ -57,11 +59,13 @@ func (r *release) name() string {
 	return r.data.Release.Name
 }
 
+func (d *deployment) kind() string { return "release in " + d.environment }
+
 // target plans the release with a number.
 func (d *deployment) target(number int, c caution, nameOf func(path string) string) *render.Target {
 	r := d.releases[number]
 	t := &render.Target{
-		ID:    render.ID{Kind: "release in " + d.environment, Namespace: r.job.Namespace, Name: r.name()},
+		ID:    render.ID{Kind: d.kind(), Namespace: r.job.Namespace, Name: r.name()},
 		Label: nameOf(r.state.file.Path), At: r.at, Basis: render.Declared,
 		Deployer: deployer.Deployer{Tool: deployer.Helmfile, Method: deployer.Release, Namespace: r.job.Namespace},
 	}

@@ -230,6 +230,7 @@ func (b *Build) addPassed(chart *inflated) {
 		if isPassed {
 			b.passed[len(b.output.Documents)] = chart.output.Object(index)
 		}
+		document.IsInstalled = document.IsInstalled && (chart.output == b.job.Manifests || field(chart.entry, "includeCRDs").True())
 		if isPassed || document.SchemaOnly {
 			b.output.Documents = append(b.output.Documents, document)
 		}

@@ -34,12 +34,27 @@ var keyPair = sync.OnceValue(func() certificate {
 	}
 })
 
+// chance gives the same numbers in each render.
+type chance struct {
+	// isFlat starts each draw anew, so that none depends on those before it.
+	isFlat bool
+	// source is nil until the first draw.
+	source *rand.Rand
+}
+
+func (c *chance) draw() *rand.Rand {
+	if c.source == nil || c.isFlat {
+		c.source = rand.New(rand.NewPCG(1, 2))
+	}
+	return c.source
+}
+
 // repeatableFunctions stand in for those that would make one render differ from the next.
 // What they give has the form of the real thing, and never happens to read as a number.
-func repeatableFunctions() template.FuncMap {
-	random := rand.New(rand.NewPCG(1, 2))
+func repeatableFunctions(c *chance) template.FuncMap {
 	pick := func(alphabet string) func(int) string {
 		return func(count int) string {
+			random := c.draw()
 			text := make([]byte, max(count, 0))
 			for i := range text {
 				text[i] = alphabet[random.IntN(len(alphabet))]

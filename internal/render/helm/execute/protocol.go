@@ -21,6 +21,8 @@ type Request struct {
 	// SkipsSchemas is as Helm's --skip-schema-validation.
 	SkipsSchemas bool
 	Record       bool
+	// HasFlatChance makes all random values of one form the same.
+	HasFlatChance bool
 	// Without has the templates that are left out, and WithoutDefaults leaves out the root's own values.
 	Without         map[FileID]bool
 	WithoutDefaults bool
@@ -54,6 +56,8 @@ type Response struct {
 	SchemaFaults []SchemaFault
 	Failure      *Failure
 	Record       Record
+	// UsesChance is set where a template has asked for a random value.
+	UsesChance bool
 }
 
 // Record is what a render has done, besides the pieces of its outputs.

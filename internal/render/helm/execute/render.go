@@ -73,7 +73,8 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 		return failure
 	}
 
-	helm := engine.Engine{CustomTemplateFuncs: repeatableFunctions()}
+	random := &chance{isFlat: request.HasFlatChance}
+	helm := engine.Engine{CustomTemplateFuncs: repeatableFunctions(random)}
 	record := &recorder{}
 	if request.Record {
 		record = newRecorder(r.script, merged, request.APIVersions)
@@ -81,7 +82,7 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 		maps.Copy(helm.CustomTemplateFuncs, record.functions())
 	}
 	texts, err := helm.RenderWithContext(context.Background(), c, top)
-	response.Record = record.Record
+	response.Record, response.UsesChance = record.Record, random.source != nil
 	if err != nil {
 		response.Record.Stop = record.stop()
 		return failureOf(err, templates)

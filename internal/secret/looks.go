@@ -1,0 +1,132 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/kubetrue/kubetrue/internal/lazy"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// This file finds what looks like a password within a text, such as an argument or a configuration file.
+
+var (
+	assignment = lazy.Regexp(`([A-Za-z][\w.-]*)(?:\\?["']?\]?[ \t]*[:=]>?[ \t]*|>)|(?:^[ \t]*|[ \t]-+)([A-Za-z][\w.-]*)[ \t]+`)
+	entry      = lazy.Regexp(`^([\s-]*["']?([\w./-]+)["']?[ \t]*[:=](?:[ \t]+|$)|[\s-]*)(.*)$`)
+	credential = lazy.Regexp(`://[^/\s@:]*:(\S+)@|\b\w+:([^\s@]+)@(?:tcp|unix)\(|\b(?:Bearer|Basic) ([\w.~+/=-]{8,})|` +
+		`hooks\.slack\.com/(\S+)|/api/webhooks/(\S+)|(\$(?:2[aby]|apr1|[156]|argon2\w+)\$\S+)|` +
+		`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(?:live|test)_|sk-|hvs\.|AGE-SECRET-KEY-|A[KS]IA|AIza|eyJ)[\w.-]{16,})`)
+	longWord = lazy.Regexp(`[\w+/-]{20,}=*`)
+)
+
+// MaskLooks hides all in a text that looks like a password, line for line.
+func MaskLooks(text string) string {
+	var out strings.Builder
+	var block secretBlock
+	for line := range strings.Lines(text) {
+		body := strings.TrimRight(line, "\r\n")
+		if block.holds(body) {
+			MaskLines(&out, line, " \t")
+			continue
+		}
+		out.WriteString(Merge(looksIn(body)...).Mask(body) + line[len(body):])
+	}
+	return out.String()
+}
+
+// secretBlock follows the lines of a text, for the secrets that an earlier line announces.
+type secretBlock struct {
+	isInKey, isAfterName bool
+	// margin is one more than the column of the secret's key, or 0.
+	margin int
+}
+
+func (b *secretBlock) holds(line string) bool {
+	column := len(line) - len(strings.TrimLeft(line, " \t"))
+	if b.isInKey || strings.Contains(line, "PRIVATE KEY") && strings.Contains(line, "-----BEGIN") {
+		b.isInKey = !strings.Contains(line, "-----END")
+		return true
+	}
+	if b.margin > 0 && (column >= b.margin || column == len(line)) {
+		return true
+	}
+	if !b.isAfterName && !stem().MatchString(line) {
+		b.margin = 0
+		return false
+	}
+	parts := entry().FindStringSubmatch(line)
+	key, value := parts[2], strings.Trim(parts[3], `"', `)
+	isValue := b.isAfterName && key == "value"
+	b.isAfterName, b.margin = key == "name" && isNameOfOne(value), 0
+	opensBlock := strings.HasPrefix(value, "|") || strings.HasPrefix(value, ">") || value == ""
+	if opensBlock && (isValue || isNameOfOne(key)) {
+		b.margin = column + 1
+	}
+	return isValue
+}
+
+func looksIn(line string) (ranges []Range) {
+	ranges = Logins(line)
+	if stem().MatchString(line) {
+		ranges = append(ranges, assigned(line)...)
+	}
+	for _, match := range credential().FindAllStringSubmatchIndex(line, -1) {
+		for group := 2; group < len(match); group += 2 {
+			ranges = append(ranges, Range{match[group], match[group+1]})
+		}
+	}
+	for _, match := range longWord().FindAllStringIndex(line, -1) {
+		if looksRandom(line[match[0]:match[1]]) {
+			ranges = append(ranges, Range{match[0], match[1]})
+		}
+	}
+	return ranges
+}
+
+// assigned gives all after the first name of a secret, since nothing says where its value ends.
+func assigned(line string) []Range {
+	for _, match := range assignment().FindAllStringSubmatchIndex(line, -1) {
+		name, value := line[max(match[2], match[4]):max(match[3], match[5])], line[match[1]:]
+		if isNameOfOne(name) && !noValue().MatchString(strings.TrimSpace(value)) {
+			return []Range{{match[1], len(line)}}
+		}
+	}
+	return nil
+}
+
+// looksRandom reports whether small letters, capitals and digits take turns as in no name. A certificate is longer, and public.
+func looksRandom(word string) bool {
+	const longest = 128
+	if len(word) > longest {
+		return false
+	}
+	seen, turns, last := map[int]bool{}, 0, 0
+	for _, r := range word {
+		class := slices.Index([]bool{unicode.IsLower(r), unicode.IsUpper(r), unicode.IsDigit(r)}, true)
+		if class != last {
+			turns++
+		}
+		seen[class], last = true, class
+	}
+	return seen[0] && seen[1] && seen[2] && turns*2 >= len(word)
+}
+
+// MaskSettings hides the value on each line of a text that may go anywhere, unless it is plainly a mere setting.
+func MaskSettings(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		body := strings.TrimRight(line, "\r\n")
+		parts := entry().FindStringSubmatch(body)
+		lead, key, value := parts[1], parts[2], parts[3]
+		switch {
+		case value == "" && strings.Contains(lead, "="):
+			MaskLines(&out, line, " \t") // the end of some base64
+		case isSetting(key, value):
+			out.WriteString(line)
+		default:
+			out.WriteString(lead + syntax.Hidden + line[len(body):])
+		}
+	}
+	return out.String()
+}
