@@ -28,8 +28,6 @@ type treeEntry struct {
 	size           int64
 }
 
-const linkMode, submoduleMode = "120000", "160000"
-
 func (c checkout) write(commit string) error {
 	entries, err := c.list(commit)
 	if err != nil {

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/interrupt"
@@ -15,12 +17,14 @@ import (
 type Commit struct {
 	// Root is that of the repository, and copy is the same in a temporary folder.
 	Root, copy string
+	// Changed has the absolute paths of all that differs in the working tree, in order. What git ignores is the same.
+	Changed []string
 	// Remove deletes the copy.
 	Remove func()
 }
 
 // maxExported is above the limits of all that reads a file for a render.
-const maxExported = 64 << 20
+const maxExported = maxBlob
 
 // Export copies the files of a commit. It runs no filter and no hook, and leaves the repository as it is.
 func Export(root, ref string) (*Commit, error) {
@@ -35,7 +39,11 @@ func Export(root, ref string) (*Commit, error) {
 		return nil, err
 	}
 	c := &Commit{Root: root, copy: filepath.Join(temporary, filepath.Base(root))}
-	err = c.create(id)
+	found, err := compare(root, id)
+	if err == nil {
+		c.Changed = slices.Sorted(maps.Keys(found.changes))
+		err = c.create(id)
+	}
 	// Only now, since a removal would miss the files that are written after it.
 	c.Remove = interrupt.Defer(func() { _ = os.RemoveAll(temporary) }) // at worst a temporary folder stays
 	if err != nil {

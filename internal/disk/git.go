@@ -65,12 +65,19 @@ func (t *tree) IsIgnored(path string) bool {
 	return err == nil
 }
 
-func askGit(dir string, args ...string) ([]byte, error) {
+func askGit(dir string, args ...string) ([]byte, error) { return tellGit(dir, "", args...) }
+
+// tellGit is askGit with an input.
+func tellGit(dir, input string, args ...string) ([]byte, error) {
 	release := interrupt.Hold()
 	defer release()
 	ctx, cancel := context.WithTimeout(interrupt.Context(), gitPatience)
 	defer cancel()
-	return gitCommand(ctx, dir, args...).Output()
+	git := gitCommand(ctx, dir, args...)
+	if input != "" {
+		git.Stdin = strings.NewReader(input)
+	}
+	return git.Output()
 }
 
 func gitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {

@@ -23,6 +23,15 @@ func readStart(path string, buffer []byte) ([]byte, error) {
 	return buffer[:size], err
 }
 
+// statusOf follows no link.
+func statusOf(path string) status {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return status{}
+	}
+	return status{exists: true, mode: info.Mode().Type(), stamp: stamp{size: info.Size(), modified: info.ModTime()}}
+}
+
 // IsOwn leaves the question to the folder's access rules.
 func IsOwn(fs.FileInfo) bool { return true }
 

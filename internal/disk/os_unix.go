@@ -7,6 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // readStart fills buffer from a regular file, as far as that goes. It makes
@@ -38,6 +41,25 @@ func retry(call func() (int, error)) (int, error) {
 			return result, err
 		}
 	}
+}
+
+// statusOf follows no link.
+func statusOf(path string) (s status) {
+	var info unix.Stat_t
+	if _, err := retry(func() (int, error) { return 0, unix.Lstat(path, &info) }); err != nil {
+		return s
+	}
+	s = status{exists: true, stamp: stamp{size: info.Size, modified: time.Unix(info.Mtim.Unix()), changed: time.Unix(info.Ctim.Unix())}}
+	switch info.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+	case unix.S_IFDIR:
+		s.mode = fs.ModeDir
+	case unix.S_IFLNK:
+		s.mode = fs.ModeSymlink
+	default:
+		s.mode = fs.ModeIrregular
+	}
+	return s
 }
 
 // IsOwn reports whether a file belongs to the user.

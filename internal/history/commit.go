@@ -24,8 +24,10 @@ type commit struct {
 	name     string
 	root     string
 	snapshot *disk.Snapshot
-	remove   func()
-	today    *plan.Plan
+	// changed has the paths that differ today, in order.
+	changed []string
+	remove  func()
+	today   *plan.Plan
 	// then plans the commit, and pairs gives the targets of then by those of today.
 	then  func() (*plan.Plan, error)
 	pairs func() pairing
@@ -56,7 +58,7 @@ func openCommit(today *plan.Plan, name string) (*commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &commit{name: name, root: roots[0], snapshot: v.Snapshot.At(exported), remove: exported.Remove, today: today}
+	c := &commit{name: name, root: roots[0], snapshot: v.Snapshot.At(exported), changed: exported.Changed, remove: exported.Remove, today: today}
 	// A file that a flag names, and that git does not know, is as it is today.
 	for _, path := range append(slices.Clip(today.Values), v.Settings.Absolute(v.Settings.Config)) {
 		if data, err := v.Snapshot.Read(path, render.MaxFile); err == nil && !c.snapshot.Exists(path) {
