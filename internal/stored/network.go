@@ -1,0 +1,50 @@
+package stored
+
+func serviceSpec(p part) {
+	kind := p.get("type")
+	isBalancer := p.is("type", "LoadBalancer")
+	hasExternalIPs := p.is("type", "ClusterIP") && p.has("externalIPs") && p.release >= 29
+	if isBalancer || p.is("type", "NodePort") || hasExternalIPs {
+		p.derive("externalTrafficPolicy", text("Cluster"), kind)
+	}
+	if isBalancer {
+		p.derive("allocateLoadBalancerNodePorts", boolean(true), kind)
+	}
+	if !p.is("type", "ExternalName") {
+		p.derive("internalTrafficPolicy", text("Cluster"), kind)
+	}
+	if address := p.at("clusterIP").node; address != nil {
+		p.derive("clusterIPs", listOf(text(address.Text)), address)
+	}
+	sessionAffinity(p)
+}
+
+func sessionAffinity(spec part) {
+	const threeHours = 3 * 60 * 60
+	switch spec.get("sessionAffinity").Str() {
+	case "None":
+		remove(spec.node, "sessionAffinityConfig")
+	case "ClientIP":
+		spec.fill("sessionAffinityConfig", emptyMap())
+		spec.at("sessionAffinityConfig").fill("clientIP", emptyMap())
+		spec.at("sessionAffinityConfig", "clientIP").fill("timeoutSeconds", number(threeHours))
+	}
+}
+
+func servicePort(p part) { p.mirror("targetPort", p.at("port").node) }
+
+func networkPolicySpec(p part) {
+	if egress := p.get("egress"); egress != nil {
+		p.derive("policyTypes", listOf(text("Ingress"), text("Egress")), egress)
+	}
+	p.fill("policyTypes", listOf(text("Ingress")))
+}
+
+func nodeSpec(p part) {
+	if ranges := p.at("podCIDRs").node; ranges != nil {
+		p.mirror("podCIDR", ranges.First)
+	}
+	if first := p.at("podCIDR").node; first != nil {
+		p.derive("podCIDRs", listOf(text(first.Text)), first)
+	}
+}
