@@ -97,8 +97,10 @@ func indexOf(root string) string {
 
 // examine finds most files to be the same by their stamps, as git does.
 func (c *comparison) examine(file *candidate) {
-	// To git, what lies beyond a link is gone.
-	if dir := filepath.Dir(file.path); dir == c.root || !c.today.hasLink(c.root, dir) {
+	// To git, what lies beyond a link, or has become a part of another repository, is gone.
+	dir := filepath.Dir(file.path)
+	isInOther := file.indexed == version{} && c.today.RepositoryOf(dir) != c.root
+	if dir == c.root || !isInOther && !c.today.hasLink(c.root, dir) {
 		file.today = statusOf(file.path)
 	}
 	isIndexed := file.commit == file.indexed

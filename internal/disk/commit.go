@@ -5,50 +5,42 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/kubetrue/kubetrue/internal/interrupt"
 )
 
-// Commit is a repository as it once was. Snapshot.At reads it.
+// Commit is how a repository once differed from its working tree. Snapshot.At reads it.
 type Commit struct {
-	// Root is that of the repository, and copy is the same in a temporary folder.
-	Root, copy string
-	// Changed has the absolute paths of all that differs in the working tree, in order. What git ignores is the same.
+	// Root is that of the repository.
+	Root string
+	// Changed has the absolute paths of the files, links and submodules that differ, in order. What git ignores does not.
 	Changed []string
-	// Remove deletes the copy.
-	Remove func()
+
+	// pasts is by real path. It also has the folders that have come or gone.
+	pasts map[string]past
+	// names has those of the pasts, by their folder.
+	names map[string][]string
 }
 
-// maxExported is above the limits of all that reads a file for a render.
-const maxExported = maxBlob
-
-// Export copies the files of a commit. It runs no filter and no hook, and leaves the repository as it is.
-func Export(root, ref string) (*Commit, error) {
+// OpenCommit reads what has changed since a commit. It runs no filter and no hook, and leaves the repository as it is.
+func OpenCommit(root, ref string) (*Commit, error) {
 	id, err := resolve(root, ref)
 	if err != nil {
 		return nil, err
 	}
-	release := interrupt.Hold()
-	defer release()
-	temporary, err := os.MkdirTemp("", "kubetrue-")
+	found, err := compare(RealPath(root), id)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read the files of %s: %w", ref, err)
 	}
-	c := &Commit{Root: root, copy: filepath.Join(temporary, filepath.Base(root))}
-	found, err := compare(root, id)
-	if err == nil {
-		c.Changed = slices.Sorted(maps.Keys(found.changes))
-		err = c.create(id)
+	c := &Commit{Root: root, pasts: maps.Clone(found.changes), names: map[string][]string{}}
+	for _, path := range slices.Sorted(maps.Keys(found.changes)) {
+		c.Changed = append(c.Changed, rebase(path, found.root, root))
 	}
-	// Only now, since a removal would miss the files that are written after it.
-	c.Remove = interrupt.Defer(func() { _ = os.RemoveAll(temporary) }) // at worst a temporary folder stays
-	if err != nil {
-		c.Remove()
-		return nil, fmt.Errorf("cannot read the files of %s: %w; a partial clone must fetch them first", ref, err)
+	c.addFolders(found)
+	for path := range c.pasts {
+		dir := filepath.Dir(path)
+		c.names[dir] = append(c.names[dir], filepath.Base(path))
 	}
 	return c, nil
 }
@@ -80,55 +72,49 @@ func resolve(root, ref string) (id string, err error) {
 	return "", fmt.Errorf("git knows no commit %q; check its name, or get it with `git fetch`", ref)
 }
 
-func (c *Commit) create(id string) error {
-	if err := os.Mkdir(c.copy, 0o700); err != nil {
-		return err
+// addFolders adds those that have come or gone with their files, of which git says nothing.
+func (c *Commit) addFolders(found *comparison) {
+	var added []string
+	isSeen := map[string]bool{found.root: true}
+	for path := range found.changes {
+		for ; !isSeen[path]; path = filepath.Dir(path) {
+			isSeen[path] = true
+			then, isChange := found.changes[path]
+			switch {
+			case found.folders[path] && !then.existed && (isChange || !found.isFolder(path)):
+				c.pasts[path] = past{existed: true, mode: fs.ModeDir, isWhole: true}
+			case !found.folders[path] && !isChange:
+				c.pasts[path], added = past{}, append(added, path)
+			}
+		}
 	}
-	// Through a Root, neither a path nor a link in the commit can lead a write elsewhere.
-	folder, err := os.OpenRoot(c.copy)
-	if err != nil {
-		return err
+	if added != nil {
+		c.keepIgnored(found, added)
 	}
-	defer folder.Close() //nolint:errcheck // it holds no data
-
-	if err := (checkout{c.Root, folder}).write(id); err != nil {
-		return err
-	}
-	c.borrowIgnored(folder)
-	return nil
 }
 
-// borrowIgnored takes today's copy of what no commit holds, and a render may read: a chart's dependencies, or a file with a password.
-// Where that fails, the render will say what it lacks.
-func (c *Commit) borrowIgnored(folder *os.Root) {
-	ignored, _ := gitIgnored(c.Root)
-	today := WorkingTree()
-	today.Admit(c.Root)
+// keepIgnored keeps a new folder that has what no commit holds, and a render may read: a chart's dependencies, or a file with a password.
+func (c *Commit) keepIgnored(found *comparison, added []string) {
+	ignored, _ := gitIgnored(found.root) // without an answer, the render will say what it lacks
 	for path := range ignored {
-		then := rebase(path, c.Root, c.copy)
-		if Exists(then) || !c.isInTarget(then) {
+		if !found.wasInTarget(path) {
 			continue
 		}
-		borrow := func(file string, entry fs.DirEntry, err error) error {
-			isOtherFolder := err == nil && entry.IsDir() && filepath.Base(path) != "charts"
-			if isOtherFolder {
-				return fs.SkipAll
-			}
-			if data, err := today.Read(file, maxExported); err == nil {
-				name, _ := filepath.Rel(c.Root, file)
-				_ = folder.MkdirAll(filepath.Dir(name), 0o700)
-				_ = folder.WriteFile(name, data, 0o600)
-			}
-			return interrupt.Context().Err()
+		for dir := filepath.Dir(path); slices.Contains(added, dir); dir = filepath.Dir(dir) {
+			delete(c.pasts, dir)
 		}
-		_ = filepath.WalkDir(path, borrow)
 	}
 }
 
-func (c *Commit) isInTarget(path string) bool {
-	for dir := filepath.Dir(path); Contains(c.copy, dir); dir = filepath.Dir(dir) {
+func (c *comparison) isFolder(path string) bool {
+	return c.today.entryAt(path).kind == Folder && !c.today.hasLink(c.root, path)
+}
+
+func (c *comparison) wasInTarget(path string) bool {
+	for dir := filepath.Dir(path); IsBelow(c.root, dir) && dir != path; path, dir = dir, filepath.Dir(dir) {
 		for _, name := range []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"} {
-			if Exists(filepath.Join(dir, name)) {
+			then, isChange := c.changes[join(dir, name)]
+			if then.existed || !isChange && c.today.entryAt(join(dir, name)).kind != Nothing {
 				return true
 			}
 		}

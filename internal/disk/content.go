@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 )
 
@@ -21,6 +22,8 @@ type Content struct {
 	file   *os.File
 	info   fs.FileInfo
 	spool  *Spool
+	// tree is where a file comes from.
+	tree *tree
 }
 
 // Open reads a file. A pipe can be opened only once.
@@ -31,13 +34,17 @@ func (s *Snapshot) Open(file File) (c Content, err error) {
 	case file.Pipe:
 		return drain(file.Path)
 	}
-	c.buffer = readBuffers.Get().(*[smallFile]byte)
-	c.data, err = readStart(s.onDisk(file.Path), c.buffer[:])
+	if to, isChanged := s.changed(file.Path); isChanged {
+		data, err := to.read(file.Path, MaxSchemas)
+		return InMemory(data).Content(), err
+	}
+	c.tree, c.buffer = s.tree, readBuffers.Get().(*[smallFile]byte)
+	c.data, err = readStart(file.Path, c.buffer[:])
 	if err != nil || len(c.data) < smallFile {
 		s.noteContent(file.Abs, c.data, err)
 		return c, err
 	}
-	c.file, err = os.Open(s.onDisk(file.Path))
+	c.file, err = os.Open(file.Path)
 	if err == nil {
 		c.info, err = c.file.Stat()
 	}
@@ -92,5 +99,16 @@ func (c Content) Rewrite(path string, with *Spool) error {
 	if c.file != nil {
 		unchanged = StillIs(c.info)
 	}
-	return Replace(path, with.Reader(), unchanged)
+	return c.tree.Replace(path, with.Reader(), unchanged)
+}
+
+// Replace is for a file of the snapshot. A commit that reads the file from the working tree goes on seeing the old bytes.
+func (t *tree) Replace(path string, content io.Reader, unchanged func(*os.File) bool) error {
+	if t != nil && t.replaced != nil {
+		abs, _ := filepath.Abs(path) // the run has had its folder
+		if data, err := Read(path, maxBlob); err == nil {
+			t.replaced.LoadOrStore(RealPath(abs), data)
+		}
+	}
+	return Replace(path, content, unchanged)
 }

@@ -71,7 +71,7 @@ func (f *Finder) Add(path string) {
 	}
 	abs, absErr := filepath.Abs(path)
 	abs = f.Snapshot.Canonical(abs)
-	info, err := os.Stat(f.Snapshot.onDisk(path))
+	info, err := f.Snapshot.stat(path)
 	file := File{Path: path, Abs: abs, Config: f.Snapshot.ConfigFor(filepath.Dir(abs))}
 	switch {
 	case f.Snapshot.IsUnsaved(abs):
@@ -118,7 +118,7 @@ func (f *Finder) ignoresAt(dir string) ignores {
 	if f.WithIgnored {
 		return ignores{byGit: map[string]bool{}}
 	}
-	return ignoresAt(dir)
+	return f.Snapshot.ignoresAt(dir)
 }
 
 // LeadsOut reports whether a link takes the way to a file out of all that was asked for.
@@ -268,7 +268,7 @@ func (f *Finder) listAhead(dir string, entries []fs.DirEntry) {
 			continue
 		}
 		if path := join(dir, entry.Name()); f.ahead[path] == nil {
-			f.ahead[path] = sync.OnceValues(func() ([]fs.DirEntry, error) { return os.ReadDir(f.Snapshot.onDisk(path)) })
+			f.ahead[path] = sync.OnceValues(func() ([]fs.DirEntry, error) { return f.Snapshot.entriesIn(path) })
 			lists = append(lists, f.ahead[path])
 		}
 	}
@@ -286,7 +286,7 @@ func (f *Finder) list(path string) ([]fs.DirEntry, error) {
 		delete(f.ahead, path)
 		return list()
 	}
-	return os.ReadDir(f.Snapshot.onDisk(path))
+	return f.Snapshot.entriesIn(path)
 }
 
 func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ignores) {
@@ -302,7 +302,7 @@ func (f *Finder) entry(file File, resolved string, kind fs.FileMode, ignores ign
 }
 
 func (f *Finder) link(file File, ignores ignores) {
-	info, err := os.Stat(f.Snapshot.onDisk(file.Path))
+	info, err := f.Snapshot.stat(file.Path)
 	if err != nil {
 		if IsManifestName(file.Path) {
 			f.pass(file, "the link leads nowhere")

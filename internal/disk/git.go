@@ -99,6 +99,9 @@ func pointsToRepository(variable string) bool {
 
 // Remotes gives the URLs of a repository's remotes, without those that are folders.
 func (t *tree) Remotes(root string) []string {
+	if t.commit != nil {
+		return t.commit.today.Remotes(root)
+	}
 	return t.remotes.Value(root, func() []string {
 		urls := remotesOf(root)
 		t.noteText(aboutRemotes, root, urls...)

@@ -27,13 +27,13 @@ type ignorePattern struct {
 }
 
 // ignoresAt is for the folder at which a walk starts, or enters a repository.
-func ignoresAt(dir string) (g ignores) {
+func (t *tree) ignoresAt(dir string) (g ignores) {
 	g.start = dir
 	root := RepositoryOf(RealPath(dir))
 	if root == "" {
 		return g
 	}
-	byGit, err := gitIgnored(dir)
+	byGit, err := t.ignoredBelow(dir)
 	// Git calls all of an ignored folder ignored, but whoever names one wants it read.
 	if err == nil && !byGit[dir] {
 		return ignores{start: dir, byGit: byGit}
@@ -51,6 +51,14 @@ func ignoresAt(dir string) (g ignores) {
 		g = g.with(folder)
 	}
 	return g
+}
+
+// ignoredBelow asks git once for a commit and today, which ignore the same.
+func (t *tree) ignoredBelow(dir string) (map[string]bool, error) {
+	if t.commit != nil {
+		return t.commit.today.ignoredBelow(dir)
+	}
+	return t.ignored.Get(dir, func() (map[string]bool, error) { return gitIgnored(dir) })
 }
 
 // with adds the .gitignore of a folder.

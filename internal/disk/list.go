@@ -2,7 +2,6 @@ package disk
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,13 +13,17 @@ func (s *Snapshot) readDir(dir string) ([]fs.DirEntry, error) {
 	if !s.Reaches(dir, dir) {
 		return nil, &fs.PathError{Op: "open", Path: dir, Err: ErrOutside}
 	}
-	return s.listings.Get(dir, func() ([]fs.DirEntry, error) {
-		entries, err := os.ReadDir(s.onDisk(dir))
+	return s.listingOf(dir)
+}
+
+func (t *tree) listingOf(dir string) ([]fs.DirEntry, error) {
+	return t.listings.Get(dir, func() ([]fs.DirEntry, error) {
+		entries, err := t.entriesIn(dir)
 		names := []string{strconv.FormatBool(err == nil)}
 		for _, entry := range entries {
 			names = append(names, entry.Name(), strconv.Itoa(int(entry.Type())))
 		}
-		s.noteText(aboutListing, dir, names...)
+		t.noteText(aboutListing, dir, names...)
 		return entries, err
 	})
 }

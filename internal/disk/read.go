@@ -57,7 +57,10 @@ func readSized(path string, r io.Reader, size, limit int64) ([]byte, error) {
 
 // ReadNamed is Read for a path on the command line, which may be a pipe such as <(helm show crds .).
 func (t *tree) ReadNamed(path string, limit int64) ([]byte, error) {
-	file, err := os.OpenFile(t.onDisk(path), withoutWaiting, 0)
+	if to, isChanged := t.changed(path); isChanged {
+		return to.read(path, limit)
+	}
+	file, err := os.OpenFile(path, withoutWaiting, 0)
 	if err != nil {
 		return nil, err
 	}

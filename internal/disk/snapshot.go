@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -26,7 +28,9 @@ type Snapshot struct {
 type tree struct {
 	*borders
 	// commit is nil for the working tree.
-	commit *Commit
+	commit *overlay
+	// replaced has, by real path, the bytes that a file had before this run repaired it. It is nil unless a commit needs them.
+	replaced *sync.Map
 	// footprint is nil unless it records.
 	footprint    *footprint
 	remotes      parallel.Memo[string, []string]
@@ -34,15 +38,16 @@ type tree struct {
 	listings     parallel.Memo[string, []fs.DirEntry]
 	realPaths    parallel.Memo[string, string]
 	repositories parallel.Memo[string, string]
+	ignored      parallel.Memo[string, map[string]bool]
 }
 
 // WorkingTree gives the files as they are on the disk.
 func WorkingTree() *Snapshot { return &Snapshot{tree: &tree{borders: new(borders)}} }
 
-// At gives the files as they were at a commit. What lies outside its repository is as it is now.
+// At gives the files as they were at a commit. What git ignores, and what lies outside its repository, is as it is now.
 func (s *Snapshot) At(c *Commit) *Snapshot {
-	s.Admit(c.copy)
-	then := &Snapshot{tree: &tree{borders: s.borders, commit: c}, laid: maps.Clone(s.laid)}
+	s.replaced = cmp.Or(s.replaced, new(sync.Map))
+	then := &Snapshot{tree: &tree{borders: s.borders, commit: &overlay{Commit: c, today: s}}, laid: maps.Clone(s.laid)}
 	maps.DeleteFunc(then.laid, func(path string, _ *Spool) bool { return IsBelow(c.Root, path) })
 	return then
 }
@@ -70,15 +75,6 @@ func (s *Snapshot) IsUnsaved(abs string) bool { return s.laid[abs] != nil }
 // Unsaved lists the paths that a text is laid over.
 func (s *Snapshot) Unsaved() []string { return slices.Sorted(maps.Keys(s.laid)) }
 
-// onDisk gives the place where the bytes of a path lie.
-func (t *tree) onDisk(path string) string {
-	if t.commit == nil {
-		return path
-	}
-	abs, _ := filepath.Abs(path) // the run has had its folder
-	return rebase(abs, t.commit.Root, t.commit.copy)
-}
-
 // Kind is what is at a path, once links are followed.
 type Kind uint8
 
@@ -103,10 +99,13 @@ type entry struct {
 }
 
 func (t *tree) entryAt(abs string) entry {
+	if t.commit != nil {
+		return t.commit.entryOf(t.commit.follow(abs))
+	}
 	return t.entries.Value(abs, func() (e entry) {
-		info, err := os.Lstat(t.onDisk(abs))
+		info, err := os.Lstat(abs)
 		if e.isLink = err == nil && info.Mode()&os.ModeSymlink != 0; e.isLink {
-			info, err = os.Stat(t.onDisk(abs))
+			info, err = os.Stat(abs)
 		}
 		switch {
 		case err != nil:
@@ -141,8 +140,10 @@ func (t *tree) RealPath(abs string) string {
 			return join(t.RealPath(parent), filepath.Base(abs))
 		case t.commit == nil:
 			return RealPath(abs)
+		case t.entryAt(abs).kind == Nothing:
+			return abs
 		}
-		return rebase(RealPath(t.onDisk(abs)), RealPath(t.commit.copy), RealPath(t.commit.Root))
+		return t.commit.follow(abs).path
 	})
 }
 
@@ -186,12 +187,17 @@ func (t *tree) RepositoryOf(dir string) string {
 
 // Reaches reports whether a file in a folder may name a path, which need not exist: neither a link nor a ".." takes that out of its repository.
 func (t *tree) Reaches(dir, path string) bool {
-	root := t.rootOf(t.onDisk(dir))
+	if to, isChanged := t.changed(path); isChanged {
+		return !t.leadsOut(dir, to)
+	} else if t.commit != nil {
+		return t.commit.today.Reaches(dir, path)
+	}
+	root := t.rootOf(dir)
 	// Asking the root takes a call for each step of the path.
-	if root != nil && t.commit == nil && IsBelow(root.Name(), path) && !t.hasLink(root.Name(), path) {
+	if root != nil && IsBelow(root.Name(), path) && !t.hasLink(root.Name(), path) {
 		return true
 	}
-	return holds(root, t.onDisk(path))
+	return holds(root, path)
 }
 
 func (t *tree) hasLink(dir, below string) bool {
@@ -203,7 +209,13 @@ func (s *Snapshot) Read(abs string, limit int64) ([]byte, error) {
 	if text := s.laid[abs]; text != nil {
 		return readSized(abs, text.Reader(), text.size, limit)
 	}
-	file, err := s.open(s.onDisk(abs))
+	if to, isChanged := s.changed(abs); isChanged {
+		if !s.admitted.Has(abs) && s.leadsOut(filepath.Dir(abs), to) {
+			return nil, &fs.PathError{Op: "open", Path: abs, Err: ErrOutside}
+		}
+		return to.read(abs, limit)
+	}
+	file, err := s.open(abs)
 	if failure, failed := errors.AsType[*fs.PathError](err); failed {
 		failure.Path = abs
 	}

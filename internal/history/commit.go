@@ -26,7 +26,6 @@ type commit struct {
 	snapshot *disk.Snapshot
 	// changed has the paths that differ today, in order.
 	changed []string
-	remove  func()
 	today   *plan.Plan
 	// then plans the commit, and pairs gives the targets of then by those of today.
 	then  func() (*plan.Plan, error)
@@ -54,11 +53,11 @@ func openCommit(today *plan.Plan, name string) (*commit, error) {
 	if len(roots) != 1 || roots[0] == "" {
 		return nil, errors.New("the paths must lie in one git repository")
 	}
-	exported, err := disk.Export(roots[0], name)
+	opened, err := disk.OpenCommit(roots[0], name)
 	if err != nil {
 		return nil, err
 	}
-	c := &commit{name: name, root: roots[0], snapshot: v.Snapshot.At(exported), changed: exported.Changed, remove: exported.Remove, today: today}
+	c := &commit{name: name, root: roots[0], snapshot: v.Snapshot.At(opened), changed: opened.Changed, today: today}
 	// A file that a flag names, and that git does not know, is as it is today.
 	for _, path := range append(slices.Clip(today.Values), v.Settings.Absolute(v.Settings.Config)) {
 		if data, err := v.Snapshot.Read(path, render.MaxFile); err == nil && !c.snapshot.Exists(path) {

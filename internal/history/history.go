@@ -40,13 +40,6 @@ func Open(today *plan.Plan, cluster *cluster.Cluster, since string) (h *History,
 	return h, nil
 }
 
-// Close removes the copy of the commit.
-func (h *History) Close() {
-	if h.commit != nil {
-		h.commit.remove()
-	}
-}
-
 // OfTarget gives nil where there is nothing to compare an output with.
 func (h *History) OfTarget(t *render.Target, output *render.Output) (history rule.History, err error) {
 	if t.Deployer.Replaces {

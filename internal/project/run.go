@@ -84,9 +84,6 @@ func (r *round) run() (err error) {
 	if r.history, err = history.Open(r.plan, cluster, r.Since); err != nil {
 		return err
 	}
-	if r.history != nil {
-		defer r.history.Close()
-	}
 	if err := r.judgeTargets(); err != nil {
 		return err
 	}

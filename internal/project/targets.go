@@ -107,7 +107,7 @@ func (r *round) deliver(change deployed.Change, unwritten map[string]bool) error
 			return fmt.Errorf("%s is left as it was: its repair needs that of %s", filepath.FromSlash(name), r.inventory.Name(path))
 		}
 	}
-	err := disk.Replace(filepath.FromSlash(name), strings.NewReader(after.Raw), disk.Holds([]byte(before.Raw), []byte(after.Raw)))
+	err := r.inventory.Snapshot.Replace(filepath.FromSlash(name), strings.NewReader(after.Raw), disk.Holds([]byte(before.Raw), []byte(after.Raw)))
 	if err == nil {
 		r.result.Changed[name] = change.Fixed
 	}
