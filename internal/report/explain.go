@@ -14,15 +14,15 @@ func Explain(r *rule.Rule) string {
 	e, before := r.Example, "Before"
 	if e.CRD != "" {
 		_, spec, _ := strings.Cut(e.CRD, "        properties:\n")
-		block(&out, "With this in the schema of a CRD", strings.ReplaceAll("\n"+spec, "\n          ", "\n")[1:])
+		example(&out, "With this in the schema of a CRD", strings.ReplaceAll("\n"+spec, "\n          ", "\n")[1:])
 	}
 	for _, file := range e.Beside {
 		if file.Name != "Chart.yaml" {
-			block(&out, "With this `"+file.Name+"`", file.Text)
+			example(&out, "With this `"+file.Name+"`", file.Text)
 		}
 	}
 	if e.Earlier != "" {
-		block(&out, "With this at the commit that `--since` names", e.Earlier)
+		example(&out, "With this at the commit that `--since` names", e.Earlier)
 	}
 	if e.File != "" {
 		before += ", in `" + e.File + "`"
@@ -32,12 +32,12 @@ func Explain(r *rule.Rule) string {
 	} else if e.Flags != "" {
 		before += ", with `" + e.Flags + "`"
 	}
-	block(&out, before, e.Before)
+	example(&out, before, e.Before)
 	after := "After"
 	if e.Remedy != "" {
 		after += ", " + e.Remedy
 	}
-	block(&out, after, e.After)
+	example(&out, after, e.After)
 	return out.String()
 }
 
@@ -55,7 +55,7 @@ func RulePage(rules []*rule.Rule) string {
 	return out.String()
 }
 
-func block(out *strings.Builder, title, text string) {
+func example(out *strings.Builder, title, text string) {
 	out.WriteString("\n" + title + ":\n\n")
 	for line := range strings.Lines(text) {
 		out.WriteString("    " + strings.ToValidUTF8(line, "\ufffd"))

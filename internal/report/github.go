@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
@@ -15,10 +16,18 @@ var (
 	githubProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
-// github writes workflow commands, which become annotations. GitHub shows ten of
-// a type, and of the others only the message in the log, so that names its place too.
 func (r *Report) github(out *bufio.Writer) error {
 	shown := r.shown(r.Limit)
+	r.annotate(out, shown)
+	plain := *r
+	plain.Color = false
+	plain.summary(out, len(shown))
+	return nil
+}
+
+// annotate writes workflow commands, which become annotations. GitHub shows ten of
+// a type, and of the others only the message in the log, so that names its place too.
+func (r *Report) annotate(out *bufio.Writer, shown []*finding.Finding) {
 	for _, f := range shown {
 		place := fmt.Sprintf("line=%d,endLine=%d", f.Start.Line, f.End.Line)
 		if f.Start.Line == f.End.Line { // GitHub refuses columns over several lines
@@ -28,8 +37,4 @@ func (r *Report) github(out *bufio.Writer) error {
 		message := fmt.Sprintf("%s (%s:%d)", describe(f), file, f.Start.Line)
 		line(out, "::%s file=%s,%s,title=%s::%s", f.Severity, githubProperty.Replace(file), place, f.Rule, githubData.Replace(message))
 	}
-	plain := *r
-	plain.Color = false
-	plain.summary(out, len(shown))
-	return nil
 }

@@ -73,7 +73,9 @@ type jsonSummary struct {
 	Unlisted       int            `json:"unlisted,omitempty"`
 }
 
-func (r *Report) json(out *bufio.Writer) error {
+func (r *Report) json(out *bufio.Writer) error { return writeJSON(out, r.jsonReport()) }
+
+func (r *Report) jsonReport() jsonReport {
 	report := jsonReport{
 		Findings:  make([]jsonFinding, len(r.Findings)),
 		Unchecked: make([]jsonUnchecked, len(r.Unchecked)),
@@ -85,7 +87,7 @@ func (r *Report) json(out *bufio.Writer) error {
 	for i, u := range r.Unchecked {
 		report.Unchecked[i] = jsonUnchecked{u.File, u.Reason, u.Message}
 	}
-	return writeJSON(out, report)
+	return report
 }
 
 func (r *Report) jsonSummary() jsonSummary {
@@ -128,7 +130,7 @@ func IsReport(data []byte) bool {
 }
 
 // writeJSON also escapes the control characters that JSON allows raw, since it is read on terminals too.
-func writeJSON[T jsonReport | sarifLog](out *bufio.Writer, value T) error {
+func writeJSON[T jsonReport | jsonComparison | sarifLog](out *bufio.Writer, value T) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

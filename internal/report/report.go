@@ -44,9 +44,13 @@ var Formats = []string{"text", "json", "sarif", "junit", "github"}
 
 // Write writes the report in one of the Formats.
 func (r *Report) Write(w io.Writer, format string) error {
-	out := bufio.NewWriterSize(w, 32<<10)
 	writers := map[string]func(*bufio.Writer) error{"text": r.text, "json": r.json, "sarif": r.sarif, "junit": r.junit, "github": r.github}
-	if err := writers[format](out); err != nil {
+	return writeBuffered(w, writers[format])
+}
+
+func writeBuffered(w io.Writer, write func(*bufio.Writer) error) error {
+	out := bufio.NewWriterSize(w, 32<<10)
+	if err := write(out); err != nil {
 		return err
 	}
 	return out.Flush()

@@ -19,16 +19,11 @@ func (r *Report) summary(out *bufio.Writer, shown int) {
 			line(out, "%s %s", r.paint(faint, "rendered:"), rule.Printable(target))
 		}
 		for _, u := range r.Unchecked {
-			line(out, "%s %s: %s [%s]", r.paint(faint, "unchecked:"), rule.Printable(u.File), rule.Printable(u.Message), u.Reason)
+			line(out, "%s", r.uncheckedLine(u))
 		}
 	}
+	r.hiddenFindings(out, shown)
 	c := r.Counts()
-	hidden := c.Errors + c.Warnings - shown
-	if r.Unlisted != (finding.Counts{}) {
-		line(out, "%s not shown; a run lists at most %d.", rule.Plural(hidden, "more finding"), finding.MaxListed)
-	} else if hidden > 0 {
-		line(out, "%s not shown; --max-findings 0 shows all.", rule.Plural(hidden, "more finding"))
-	}
 	line(out, "%s: %s.", r.scope(), r.paint(bold, r.outcome(c)))
 	line(out, "%s", r.coverage())
 	switch {
@@ -41,6 +36,20 @@ func (r *Report) summary(out *bufio.Writer, shown int) {
 	}
 	r.missingSchemas(out)
 	r.onlineGains(out)
+}
+
+func (r *Report) uncheckedLine(u finding.Unchecked) string {
+	return fmt.Sprintf("%s %s: %s [%s]", r.paint(faint, "unchecked:"), rule.Printable(u.File), rule.Printable(u.Message), u.Reason)
+}
+
+func (r *Report) hiddenFindings(out *bufio.Writer, shown int) {
+	c := r.Counts()
+	hidden := c.Errors + c.Warnings - shown
+	if r.Unlisted != (finding.Counts{}) {
+		line(out, "%s not shown; a run lists at most %d.", rule.Plural(hidden, "more finding"), finding.MaxListed)
+	} else if hidden > 0 {
+		line(out, "%s not shown; --max-findings 0 shows all.", rule.Plural(hidden, "more finding"))
+	}
 }
 
 func (r *Report) countUnchecked(ending string) (count int) {

@@ -15,15 +15,16 @@ import (
 )
 
 const (
-	bold   = "1"
-	faint  = "2"
-	red    = "1;31"
-	green  = "32"
-	yellow = "1;33"
+	bold     = "1"
+	faint    = "2"
+	red      = "1;31"
+	lightRed = "31"
+	green    = "32"
+	yellow   = "1;33"
 )
 
 func (r *Report) paint(style, text string) string {
-	if !r.Color {
+	if !r.Color || style == "" {
 		return text
 	}
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
@@ -58,14 +59,18 @@ func (r *Report) text(out *bufio.Writer) error {
 		line(out, "%s %s", r.paint(green, "fixed:"), rule.Printable(repair))
 	}
 	shown := r.shown(r.Limit)
+	r.findings(out, shown)
+	r.summary(out, len(shown))
+	return nil
+}
+
+func (r *Report) findings(out *bufio.Writer, shown []*finding.Finding) {
 	for _, f := range shown {
 		r.finding(out, f)
 	}
 	if len(shown) > 0 {
 		line(out, "")
 	}
-	r.summary(out, len(shown))
-	return nil
 }
 
 func (r *Report) finding(out *bufio.Writer, f *finding.Finding) {

@@ -1,0 +1,126 @@
+package report
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kubetrue/kubetrue/internal/change"
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+const (
+	// A block starts no further field after this many rows.
+	maxRows  = 20
+	maxLines = 16
+	// leadIn is how much of two long texts is kept before they differ.
+	leadIn = 24
+)
+
+func (v *view) fields(fields []change.Field) (rows []row) {
+	for i, f := range fields {
+		if len(rows) >= v.limit(maxRows) {
+			return append(rows, more(1, len(fields)-i, "field"))
+		}
+		rows = append(rows, v.field(f)...)
+	}
+	return rows
+}
+
+func more(depth, count int, noun string) row {
+	return row{depth: depth, text: "and " + rule.Plural(count, "more "+noun), style: faint}
+}
+
+func (v *view) firstRows(rows []row) []row {
+	if len(rows) <= v.limit(maxRows) {
+		return rows
+	}
+	return append(rows[:maxRows], more(1, len(rows)-maxRows, "line"))
+}
+
+// field has the values beside the path if there is room, and else below it.
+func (v *view) field(f change.Field) []row {
+	head := row{depth: 1, text: v.text(f.Path) + ":", note: v.cause(f.Cause), noteStyle: faint}
+	if f.Summary != "" {
+		head.text += " " + v.text(f.Summary)
+	}
+	if f.Old == "" && f.New == "" {
+		if f.Summary == "" && len(f.Lines) == 0 {
+			head.text += " differs"
+		}
+		return append([]row{head}, v.lines(f.Lines)...)
+	}
+
+	room := v.limit(v.width - indentOf(2))
+	before, after := v.apart(compact(f.Old, room), compact(f.New, room))
+	beside, below := head, []row{marked(2, "-", before), marked(2, "+", after)}
+	switch {
+	case f.Old == "":
+		beside.mark, beside.style, below = "+", green, below[1:]
+		beside.text += " " + after
+	case f.New == "":
+		beside.mark, beside.style, below = "-", lightRed, below[:1]
+		beside.text += " " + before
+	default:
+		beside.text += " " + before + " -> " + after
+	}
+	if indentOf(1)+cells(beside.text) <= v.width {
+		return []row{beside}
+	}
+	head.mark, head.style = beside.mark, beside.style
+	return append([]row{head}, below...)
+}
+
+func marked(depth int, mark, text string) row {
+	styles := map[string]string{"+": green, "-": lightRed}
+	return row{depth: depth, mark: mark, text: text, style: styles[mark]}
+}
+
+// lines shows the diff of a text.
+func (v *view) lines(lines []string) (rows []row) {
+	shown := lines[:min(len(lines), v.limit(maxLines))]
+	for i, text := range shown {
+		switch {
+		case text == change.Gap:
+			rows = append(rows, row{depth: 2, text: change.Gap, style: faint})
+		case i > 0 && strings.HasPrefix(text, "+") && strings.HasPrefix(shown[i-1], "-"):
+			before, after := v.apart(sourceText(shown[i-1][1:]), sourceText(text[1:]))
+			rows[i-1].text = before
+			rows = append(rows, marked(2, "+", after))
+		default:
+			rows = append(rows, marked(2, text[:1], v.text(sourceText(text[1:]))))
+		}
+	}
+	if len(shown) < len(lines) {
+		rows = append(rows, more(2, len(lines)-len(shown), "line"))
+	}
+	return rows
+}
+
+// apart clips two texts so that the place where they differ still shows.
+func (v *view) apart(before, after string) (string, string) {
+	same := 0
+	for same < min(len(before), len(after)) && before[same] == after[same] {
+		same++
+	}
+	if same > v.limit(maxText-2*leadIn) {
+		start := same - leadIn
+		for start > 0 && !utf8.RuneStart(before[start]) {
+			start--
+		}
+		before, after = "…"+before[start:], "…"+after[start:]
+	}
+	return v.text(before), v.text(after)
+}
+
+// wrapped breaks a list into rows, after its commas.
+func (v *view) wrapped(list string) (rows []row) {
+	for item := range strings.SplitAfterSeq(list, ", ") {
+		last := len(rows) - 1
+		if last >= 0 && indentOf(1)+cells(rows[last].text+item) <= v.width {
+			rows[last].text += item
+		} else {
+			rows = append(rows, row{depth: 1, text: item})
+		}
+	}
+	return v.firstRows(rows)
+}

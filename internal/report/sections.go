@@ -1,0 +1,55 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+)
+
+// section is a folded part of a comment.
+type section struct {
+	title, noun string
+	// items are whole blocks of Markdown, the most important first. Total also counts those that a run has not listed.
+	items []string
+	total int
+	shown int
+}
+
+// frameSize is room for all of a section but its items.
+const frameSize = 300
+
+// fit writes as much of the sections as has room. Each has its share first, so that a long one does not crowd out the others.
+func fit(sections []*section, room int) string {
+	room -= frameSize * len(sections)
+	share := room / len(sections)
+	for _, s := range sections {
+		room -= s.take(share)
+	}
+	text := ""
+	for _, s := range sections {
+		room -= s.take(room)
+		text += s.markdown()
+	}
+	return text
+}
+
+func (s *section) take(room int) (used int) {
+	for s.shown < len(s.items) && used+len(s.items[s.shown]) <= room {
+		used += len(s.items[s.shown])
+		s.shown++
+	}
+	return used
+}
+
+func (s *section) markdown() string {
+	if s.total == 0 {
+		return ""
+	}
+	body := strings.TrimRight(strings.Join(s.items[:s.shown], ""), "\n")
+	text := fmt.Sprintf("\n<details><summary>%s</summary>\n\n%s\n\n</details>\n", s.title, body)
+	if s.shown < s.total {
+		text += fmt.Sprintf("\n_Left out to fit a comment: the last %s of %d. `kubetrue diff` shows more._\n", rule.Plural(s.total-s.shown, s.noun), s.total)
+	}
+	return text
+}
