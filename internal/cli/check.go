@@ -16,6 +16,6 @@ Exit status: 0 no error, 1 some, 2 the job could not be done.`,
 		RunE:    j.run,
 	}
 	j.register(cmd, failOnError)
-	j.registerRendering(cmd)
+	j.registerChecking(cmd)
 	return cmd
 }

@@ -31,7 +31,8 @@ func (j *job) conclude(cmd *cobra.Command, result project.Result, filtered bool)
 	}
 	var err error
 	if len(result.Files) > 0 || len(result.Failures) == 0 {
-		err = j.writeReport(j.newReport(cmd, result), filtered || j.diff)
+		r := j.newReport(cmd, result)
+		err = j.writeReport(r.Write, &r.Color, filtered || j.diff)
 	}
 	for _, failure := range result.Failures {
 		printError(cmd, failure)
@@ -45,12 +46,16 @@ func (j *job) conclude(cmd *cobra.Command, result project.Result, filtered bool)
 	case len(result.Failures) > 0:
 		return exitFailure
 	case j.requireCoverage && !result.IsCovered():
-		printNote(cmd.ErrOrStderr(), "--require-coverage is not met; --verbose names what went unchecked")
-		return exitFindings
+		return j.lacksCoverage(cmd)
 	case j.fails(result):
 		return exitFindings
 	}
 	return nil
+}
+
+func (j *job) lacksCoverage(cmd *cobra.Command) error {
+	printNote(cmd.ErrOrStderr(), "--require-coverage is not met; --verbose names what went unchecked")
+	return exitFindings
 }
 
 func (j *job) fails(result project.Result) bool {
@@ -90,10 +95,10 @@ func (j *job) newReport(cmd *cobra.Command, result project.Result) *report.Repor
 	return r
 }
 
-func (j *job) writeReport(r *report.Report, stdoutIsTaken bool) error {
+func (j *job) writeReport(write func(w io.Writer, format string) error, color *bool, stdoutIsTaken bool) error {
 	if j.reportFile != "" {
 		var text bytes.Buffer
-		if err := r.Write(&text, j.format); err != nil {
+		if err := write(&text, j.format); err != nil {
 			return err
 		}
 		return os.WriteFile(j.reportFile, text.Bytes(), 0o666)
@@ -102,8 +107,8 @@ func (j *job) writeReport(r *report.Report, stdoutIsTaken bool) error {
 	if stdoutIsTaken {
 		out = os.Stderr
 	}
-	r.Color = isTerminal(out) && os.Getenv("NO_COLOR") == ""
-	return r.Write(out, j.format)
+	*color = isTerminal(out) && os.Getenv("NO_COLOR") == ""
+	return write(out, j.format)
 }
 
 func isTerminal(file *os.File) bool {

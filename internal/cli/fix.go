@@ -20,7 +20,7 @@ Exit status: 0 no error is left, 1 some are, or --diff has a change to show,
 		RunE:    j.run,
 	}
 	j.register(cmd, failOnError)
-	j.registerRendering(cmd)
+	j.registerChecking(cmd)
 	j.registerUnsafe(cmd)
 	cmd.Flags().BoolVar(&j.diff, "diff", false, "print the changes, and write nothing")
 	cmd.Flags().StringVar(&j.options.OutDir, "out", "", "leave the inputs alone, and write each object to a file in `DIR`")

@@ -86,28 +86,39 @@ func addChoice(cmd *cobra.Command, value *string, name, shorthand, usage string,
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // the flag was just added
 }
 
+// register adds the flags of the commands that judge files or a stream.
 func (j *job) register(cmd *cobra.Command, failOn string) {
+	j.registerPlanning(cmd)
+	j.registerJudging(cmd, failOn, report.Formats)
 	flags := cmd.Flags()
-	j.format, j.failOn = "text", failOn
+	flags.StringVar(&j.stdinName, "stdin-filename", "", "judge stdin as the file at `PATH`")
+}
+
+func (j *job) registerPlanning(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&j.options.KubeVersion, "kube-version", "", kubeVersionHelp)
-	flags.StringSliceVar(&j.featureGates, "feature-gates", nil, "the cluster's feature gates, as `NAME=BOOL` pairs, where they are not the default")
 	flags.StringArrayVar(&j.options.CRDs, "crds", nil, "file or folder `PATH` with CRDs; those among the inputs are used anyway")
-	flags.StringArrayVar(&j.options.SchemaLocations, "schema-location", nil, "folder or URL `TEMPLATE` of JSON Schemas, as for kubeconform")
-	flags.BoolVar(&j.useCluster, "cluster", false, "take the version, the CRDs and the objects that are updated from the kubeconfig's cluster")
-	flags.BoolVar(&j.options.RequireSchemas, "require-schemas", false, "make an error of a kind without a schema")
-	flags.StringVar(&j.consumer, "for", "", "also what a `CONSUMER` needs: terraform, or terraform@PROVIDER_VERSION")
-	addChoice(cmd, &j.format, "output", "o", "format of the report", report.Formats...)
-	addChoice(cmd, &j.failOn, "fail-on", "", "what makes the exit status 1", failOnError, failOnWarning, failNever)
-	flags.BoolVar(&j.requireCoverage, "require-coverage", false, "exit with 1 if anything but a spare or another tool's file went unchecked, or nothing was checked")
-	flags.BoolVarP(&j.verbose, "verbose", "v", false, "list what went unchecked, and the targets")
-	flags.StringVar(&j.stdinName, "stdin-filename", "", "judge stdin as the file at `PATH`")
-	flags.StringVar(&j.reportFile, "report", "", "write the report to a `FILE`")
-	flags.IntVar(&j.maxFindings, "max-findings", 200, "show at most `N` findings as text or annotations; 0 shows all")
-	flags.StringSliceVar(&j.options.Disabled, "disable", nil, disableHelp)
 	flags.StringArrayVar(&j.options.Excluded, "exclude", nil, "leave out the paths that match a `GLOB`")
 	flags.StringVar(&j.options.Config, "config", "", "settings `FILE` (default: the nearest .kubetrue.yaml)")
 	flags.BoolVar(&j.noCache, "no-cache", false, "neither use nor keep the results of other runs")
+}
+
+func (j *job) registerJudging(cmd *cobra.Command, failOn string, formats []string) {
+	flags := cmd.Flags()
+	j.format, j.failOn = "text", failOn
+	addChoice(cmd, &j.format, "output", "o", "format of the report", formats...)
+	addChoice(cmd, &j.failOn, "fail-on", "", "what makes the exit status 1", failOnError, failOnWarning, failNever)
+	flags.BoolVar(&j.requireCoverage, "require-coverage", false, "exit with 1 if anything but a spare or another tool's file went unchecked, or nothing was checked")
+	flags.BoolVarP(&j.verbose, "verbose", "v", false, "list what went unchecked, and the targets")
+	flags.StringVar(&j.reportFile, "report", "", "write the report to a `FILE`")
+	flags.IntVar(&j.maxFindings, "max-findings", 200, "show at most `N` findings as text or annotations; 0 shows all")
+	flags.StringSliceVar(&j.options.Disabled, "disable", nil, disableHelp)
+	flags.StringSliceVar(&j.featureGates, "feature-gates", nil, "the cluster's feature gates, as `NAME=BOOL` pairs, where they are not the default")
+	flags.StringArrayVar(&j.options.SchemaLocations, "schema-location", nil, "folder or URL `TEMPLATE` of JSON Schemas, as for kubeconform")
+	flags.BoolVar(&j.options.RequireSchemas, "require-schemas", false, "make an error of a kind without a schema")
+	flags.StringVar(&j.consumer, "for", "", "also what a `CONSUMER` needs: terraform, or terraform@PROVIDER_VERSION")
+	flags.BoolVar(&j.useCluster, "cluster", false, "take the version, the CRDs and the objects that are updated from the kubeconfig's cluster")
 	j.cluster.Register(flags)
 }
 
@@ -117,6 +128,12 @@ func (j *job) registerRendering(cmd *cobra.Command) {
 	flags.StringArrayVar(&j.options.Set, "set", nil, "render the charts with `KEY=VALUE`, as Helm does")
 	flags.BoolVar(&j.options.Online, "online", os.Getenv("KUBETRUE_ONLINE") == "1", "download remote charts, bases and missing schemas; also KUBETRUE_ONLINE=1")
 	flags.Var(sources{&j.options.Sources}, "source", "take another git repository from a local checkout, as `URL=DIR`")
+}
+
+// registerChecking adds what check and fix have beyond post-render.
+func (j *job) registerChecking(cmd *cobra.Command) {
+	j.registerRendering(cmd)
+	flags := cmd.Flags()
 	flags.StringVar(&j.options.Since, "since", "", "also report what an update may not change, against the commit `GIT-REF`")
 	flags.BoolVar(&j.options.NoRender, "no-render", false, "judge each file alone")
 }

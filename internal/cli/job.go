@@ -19,11 +19,7 @@ import (
 )
 
 func (j *job) run(cmd *cobra.Command, args []string) error {
-	exitOnSignal()
-	if err := j.checkFlags(); err != nil {
-		return err
-	}
-	if err := j.completeOptions(cmd); err != nil {
+	if err := j.prepare(cmd); err != nil {
 		return err
 	}
 	fs, paths := disk.WorkingTree(), j.pathsOf(args)
@@ -32,21 +28,51 @@ func (j *job) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	p, err := project.Open(fs, j.options, paths)
+	p, err := j.open(fs, paths)
 	if err != nil {
 		return err
 	}
-	if err := j.protectInputs(p); err != nil {
-		return err
-	}
-	stopProgress := showProgress(p.Progress)
-	result, err := p.Run()
-	stopProgress()
-	interrupt.Yield()
+	result, err := withProgress(p, p.Run)
 	if err != nil {
 		return err
 	}
 	return j.conclude(cmd, result, p.Filters())
+}
+
+func (j *job) prepare(cmd *cobra.Command) error {
+	exitOnSignal()
+	if err := j.checkFlags(); err != nil {
+		return err
+	}
+	return j.completeOptions(cmd)
+}
+
+func (j *job) open(fs *disk.Snapshot, paths []string) (*project.Project, error) {
+	p, err := project.Open(fs, j.options, paths)
+	if err != nil {
+		return nil, err
+	}
+	return p, j.protectInputs(p)
+}
+
+// openFiles is for the commands that take no stdin.
+func (j *job) openFiles(cmd *cobra.Command, paths []string) (*project.Project, error) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	if slices.Contains(paths, project.Stdin) {
+		return nil, errors.New(cmd.Name() + " takes files and folders, and no stdin")
+	}
+	if err := j.prepare(cmd); err != nil {
+		return nil, err
+	}
+	return j.open(disk.WorkingTree(), paths)
+}
+
+func withProgress[T any](p *project.Project, work func() (T, error)) (T, error) {
+	defer interrupt.Yield()
+	defer showProgress(p.Progress)()
+	return work()
 }
 
 // completeOptions adds what takes more than a flag's value.

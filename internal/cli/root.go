@@ -69,7 +69,7 @@ func newRoot(version string) *cobra.Command {
 	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "kubectl-true" {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl true"}
 	}
-	root.AddCommand(newCheckCommand(), newFixCommand(), newExplainCommand(), newRunCommand(), newProxyCommand(), newPostRenderCommand(), newLSPCommand())
+	root.AddCommand(newCheckCommand(), newFixCommand(), newDiffCommand(), newRenderCommand(), newExplainCommand(), newRunCommand(), newProxyCommand(), newPostRenderCommand(), newLSPCommand())
 	return root
 }
 

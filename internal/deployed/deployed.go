@@ -3,6 +3,7 @@
 package deployed
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rules/gitops"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // Job is the targets of a plan in one run. Call Render, and then Finish.
@@ -32,17 +34,42 @@ type Job struct {
 	SkipsContests bool
 	// These are as in engine.Engine.
 	Fix, Unsafe, ListFixed, ListEdits, ListSecretEdits bool
+	// PairFaults, if set, marks those that a commit has too. Only the others are then reported.
+	PairFaults func([]*Fault) error
 
-	inspections parallel.Memo[inspected, inspection]
-	heads       parallel.Memo[string, render.Head]
-	wirings     parallel.Memo[*plan.Residents, *gitops.Wiring]
-	directives  parallel.Memo[*render.File, engine.Directives]
+	*verdicts
+	begin         sync.Once
+	findConsumers sync.Once
+	steered       consumers
+	wirings       parallel.Memo[*plan.Residents, *gitops.Wiring]
+	directives    parallel.Memo[*render.File, engine.Directives]
 
 	// first is the state before the repairs, and last that after them.
 	first, last *state
 	changed     changes
 	// leftAlone has an error for each file that is left as it was, since a reader goes past a limit.
 	leftAlone sync.Map
+}
+
+// verdicts has what follows from a text or a render alone, so that the job for a commit can share it.
+type verdicts struct {
+	inspections parallel.Memo[inspected, inspection]
+	heads       parallel.Memo[string, render.Head]
+	remarks     parallel.Memo[render.Tracer, []render.Remark]
+}
+
+// start gives the state before any repair.
+func (j *Job) start() *state {
+	j.begin.Do(func() {
+		j.verdicts = cmp.Or(j.verdicts, new(verdicts))
+		j.first = &state{Job: j, outputs: j.Outputs}
+		j.last = j.first
+	})
+	return j.first
+}
+
+func (j *Job) headOf(text string) render.Head {
+	return j.heads.Value(text, func() render.Head { return render.HeadOf(new(syntax.Parser).YAML(text).Root) })
 }
 
 // Result is what came of the targets.
@@ -60,8 +87,7 @@ type Result struct {
 
 // Render renders the targets that were asked for, and counts each.
 func (j *Job) Render(finished *atomic.Int64) error {
-	j.first = &state{Job: j, outputs: j.Outputs}
-	return parallel.Try(j.first.asked(), func(v *review) error {
+	return parallel.Try(j.start().asked(), func(v *review) error {
 		defer finished.Add(1)
 		return v.render()
 	})
@@ -83,7 +109,6 @@ const maxRounds = 8
 // Finish judges the outputs and, if that was asked for, repairs until nothing more can be done.
 func (j *Job) Finish() (Result, error) {
 	var repairs []finding.Finding
-	j.last = j.first
 	for round := 0; ; round++ {
 		sites, err := j.last.sites()
 		var next *state

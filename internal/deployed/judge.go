@@ -74,7 +74,7 @@ func (v *review) judgeOnce() error {
 		v.add(m)
 	}
 	for _, stage := range v.output.Stages {
-		v.addRemarks(remarksOn(stage))
+		v.addRemarks(v.state.remarksOn(stage))
 	}
 	v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return !p.isCertain && v.output.Gap.HangsOn(p.At) })
 	for _, why := range v.output.Unread {
@@ -93,12 +93,12 @@ func (v *review) judgeOnce() error {
 	return nil
 }
 
-func remarksOn(stage render.Tracer) []render.Remark {
+func (all *verdicts) remarksOn(stage render.Tracer) []render.Remark {
 	switch stage := stage.(type) {
 	case *helm.Rendering:
-		return chart.Judge(stage)
+		return all.remarks.Value(stage, func() []render.Remark { return chart.Judge(stage) })
 	case *kustomize.Build:
-		return overlay.Judge(stage)
+		return all.remarks.Value(stage, func() []render.Remark { return overlay.Judge(stage) })
 	case *appset.Expansion:
 		return sets.Judge(stage)
 	}

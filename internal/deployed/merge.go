@@ -34,14 +34,16 @@ func (s *state) sites() ([]*site, error) {
 	for _, v := range asked {
 		problems = append(problems, v.problems...)
 	}
-	problems = slices.DeleteFunc(problems, s.isRefuted)
+	wired, err := s.wire()
+	if err == nil {
+		problems, wired, err = s.withoutOld(slices.DeleteFunc(problems, s.isRefuted), wired)
+	}
+	if err != nil {
+		return nil, err
+	}
 	isSpare := func(p *problem) bool { return p.review.Basis == render.Spare }
 	counting := slices.DeleteFunc(slices.Clone(problems), isSpare)
 	if err := s.prove(counting); err != nil {
-		return nil, err
-	}
-	wired, err := s.wire()
-	if err != nil {
 		return nil, err
 	}
 	counting = append(counting, slices.DeleteFunc(slices.Clone(wired), isSpare)...)

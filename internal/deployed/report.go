@@ -12,7 +12,7 @@ import (
 
 // report gives the counts of the targets, and a finding for each site.
 func (s *state) report(sites []*site) Result {
-	result := Result{Covered: s.covered(), Failures: s.limitsReached()}
+	result := Result{Covered: coveredBy(s.asked()), Failures: s.limitsReached()}
 	result.Fixed = len(s.changed)
 	listed := map[finding.Unchecked]bool{}
 	for _, v := range s.asked() {
@@ -21,7 +21,7 @@ func (s *state) report(sites []*site) Result {
 		if v.Basis == render.Spare {
 			counts.Soften()
 		}
-		for _, unchecked := range s.uncheckedOf(v) {
+		for _, unchecked := range s.newlyUnchecked(v) {
 			if !listed[unchecked] {
 				listed[unchecked] = true
 				counts.Unchecked = append(counts.Unchecked, unchecked)

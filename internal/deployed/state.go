@@ -34,6 +34,8 @@ type review struct {
 	judge    func() error
 	problems []*problem
 	counts   finding.Result
+	// unchecked has a fault for each entry of uncheckedOf, where those are paired with a commit's.
+	unchecked []*Fault
 	// refuted has the places at which another target's remark is no fault.
 	refuted []render.Spot
 
@@ -83,9 +85,9 @@ func (v *review) speaksFor(path string) bool {
 	return v.Basis != render.Spare || v.state.Plan.Role(path).Basis == render.Spare
 }
 
-func (s *state) covered() map[string]bool {
+func coveredBy(reviews []*review) map[string]bool {
 	covered := map[string]bool{}
-	for _, v := range s.asked() {
+	for _, v := range reviews {
 		for _, path := range v.output.Covers {
 			covered[path] = covered[path] || v.speaksFor(path)
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/argo"
 	"github.com/kubetrue/kubetrue/internal/rules/gitops"
-	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // This file judges each selected target among the others of its cluster. None of these problems has a repair.
@@ -58,7 +57,7 @@ func (v *review) findObjects() (objects []gitops.Object) {
 		if document.SchemaOnly || document.IsGuess || v.isSkipped(index) {
 			continue
 		}
-		head := v.state.heads.Value(document.Text, func() render.Head { return render.HeadOf(new(syntax.Parser).YAML(document.Text).Root) })
+		head := v.state.headOf(document.Text)
 		if head.Name == "" || strings.Contains(head.Name+head.Namespace, "${") {
 			continue
 		}

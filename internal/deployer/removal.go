@@ -39,3 +39,9 @@ func (d Deployer) keeps(object *syntax.Node) bool {
 func isKeptByHelm(object *syntax.Node) bool {
 	return slices.Contains(wordsAt(object, "helm.sh/resource-policy"), "keep")
 }
+
+// Recreates reports whether an object is deleted and made anew if the server refuses its update.
+func (d Deployer) Recreates(object *syntax.Node) bool {
+	isForced := d.Tool == Flux && d.Method != Release && (d.Replaces || d.tellsFlux(object, "force", "enabled"))
+	return isForced || d.tellsOnlyArgo(object, "force=true")
+}

@@ -124,3 +124,6 @@ func firstWord(text string) string {
 	}
 	return text
 }
+
+// IsForeign reports whether a map is another tool's, and no object.
+func IsForeign(n *syntax.Node) bool { return identify(n, "", "").isForeign() }

@@ -148,8 +148,10 @@ func (r *Result) CountUnknown(kind string, count int) {
 	r.Unknown[kind] += count
 }
 
-// IsCovered reports whether something was checked, and all that was not is spare or other tools' files.
-func (r *Result) IsCovered() bool {
-	isOurs := func(u Unchecked) bool { return u.Reason != Foreign && u.Reason != Spare }
-	return r.Documents > 0 && !slices.ContainsFunc(r.Unchecked, isOurs)
+// IsCovered reports whether something was checked, and there are no gaps.
+func (r *Result) IsCovered() bool { return r.Documents > 0 && !r.HasGaps() }
+
+// HasGaps reports whether anything went unchecked that is neither spare nor another tool's file.
+func (r *Result) HasGaps() bool {
+	return slices.ContainsFunc(r.Unchecked, func(u Unchecked) bool { return u.Reason != Foreign && u.Reason != Spare })
 }

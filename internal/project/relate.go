@@ -90,7 +90,7 @@ func (r *round) addNeighbours(c *company) {
 	}
 	neighbours := make([]input, len(files))
 	for i, file := range files {
-		neighbours[i] = input{File: file, about: file.About, version: file.Setup.Version}
+		neighbours[i] = *newInput(file)
 	}
 	parallel.Each(neighbours, r.reduce)
 	all := slices.Clone(c.members)
@@ -122,8 +122,15 @@ func (r *round) neighboursOf(c *company) (files []*inventory.File) {
 		files = r.plan.Inventory.In(inventory.Dir(c.members[0].Abs))
 	}
 	return slices.DeleteFunc(files, func(file *inventory.File) bool {
-		return file == nil || file.IsPipe() || file.IsNamed
+		return file == nil || file.IsPipe() || r.isInput(file)
 	})
+}
+
+func (r *round) isInput(file *inventory.File) bool {
+	if r.sameToday == nil {
+		return file.IsNamed
+	}
+	return r.inputAt(file.Abs) != nil
 }
 
 // reduce judges a neighbour only for its objects.
@@ -131,6 +138,11 @@ func (r *round) reduce(in *input) {
 	in.about.Name = r.inventory.Name(in.Abs)
 	in.err = cmp.Or(in.Err, r.takeRole(in))
 	if in.err != nil || in.role.Basis == render.Spare || in.about.Form != rule.Object || in.about.Unclaimed {
+		return
+	}
+	if r.sameToday != nil && r.sameToday(in.Abs) != nil {
+		same := r.sameToday(in.Abs)
+		in.reduced, in.result.Documents = same.reduced, same.result.Documents
 		return
 	}
 	content, err := r.open(in)

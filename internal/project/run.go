@@ -48,7 +48,11 @@ type round struct {
 	inventory *inventory.Inventory
 	means     *render.Means
 	inputs    []*input
-	byPath    map[string]*input
+	// byPath is set on first use.
+	byPath map[string]*input
+	index  sync.Once
+	// sameToday is set in a round on a commit. It gives the input of today that a neighbour need not be read for, or nil.
+	sameToday func(path string) *input
 	plan      *plan.Plan
 	// history is nil unless the objects are judged as updates.
 	history   *history.History
@@ -73,7 +77,23 @@ func (p *Project) newRound(v *inventory.Inventory, pool *sandbox.Pool) *round {
 	return r
 }
 
-func (r *round) run() (err error) {
+func (r *round) run() error {
+	if err := r.begin(); err != nil {
+		return err
+	}
+	if err := r.judgeAll(); err != nil {
+		return err
+	}
+	r.gather()
+	r.findVoids()
+	if r.Mode == Split {
+		return r.writeObjects()
+	}
+	return nil
+}
+
+// begin plans, and renders the targets that are asked for.
+func (r *round) begin() (err error) {
 	if err := r.makePlan(); err != nil {
 		return err
 	}
@@ -84,10 +104,13 @@ func (r *round) run() (err error) {
 	if r.history, err = history.Open(r.plan, cluster, r.Since); err != nil {
 		return err
 	}
+	return r.renderTargets()
+}
+
+func (r *round) judgeAll() error {
 	if err := r.judgeTargets(); err != nil {
 		return err
 	}
-
 	finished := r.count("file", len(r.inputs))
 	parallel.Each(r.inputs, func(in **input) {
 		r.judge(*in)
@@ -95,15 +118,7 @@ func (r *round) run() (err error) {
 		finished.Add(1)
 	})
 	r.relate()
-	if err := cmp.Or(r.means.Err(), r.plan.Outputs.Err()); err != nil {
-		return err
-	}
-	r.gather()
-	r.findVoids()
-	if r.Mode == Split {
-		return r.writeObjects()
-	}
-	return nil
+	return cmp.Or(r.means.Err(), r.plan.Outputs.Err())
 }
 
 // hasMendedBuild reports whether a file that was judged alone, for want of a build, has been repaired.

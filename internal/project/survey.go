@@ -45,6 +45,11 @@ type input struct {
 	err     error
 }
 
+// newInput takes a file that has been surveyed.
+func newInput(file *inventory.File) *input {
+	return &input{File: file, about: file.About, version: file.Setup.Version}
+}
+
 // makePlan surveys all files first, since any may say what another is.
 func (r *round) makePlan() (err error) {
 	v := r.inventory

@@ -32,6 +32,11 @@ func ServeRenders() {
 }
 
 func (r *round) renderTargets() error {
+	r.selectTargets()
+	return r.targets.Render(r.count("target", len(r.targets.Selected)))
+}
+
+func (r *round) selectTargets() {
 	r.targets = &deployed.Job{
 		Plan: r.plan, Selected: r.plan.Select(r.inventory.Named), Inventory: r.inventory, Outputs: r.plan.Outputs,
 		History: r.history, Bounds: &inventory.Bounds{Inventory: r.inventory},
@@ -45,14 +50,10 @@ func (r *round) renderTargets() error {
 	case r.Filters():
 		r.targets.Bounds.Reach = inventory.StreamsOnly
 	}
-	return r.targets.Render(r.count("target", len(r.targets.Selected)))
 }
 
 // judgeTargets also delivers their repairs.
 func (r *round) judgeTargets() (err error) {
-	if err := r.renderTargets(); err != nil {
-		return err
-	}
 	r.addObstacles()
 	if r.ofTargets, err = r.targets.Finish(); err != nil {
 		return err
@@ -81,7 +82,7 @@ func (r *round) addObstacles() {
 		file := *listed
 		file.About.Name = r.inventory.Name(path)
 		file.Path = filepath.FromSlash(file.About.Name)
-		r.inputs = append(r.inputs, &input{File: &file, about: file.About, version: file.Setup.Version})
+		r.inputs = append(r.inputs, newInput(&file))
 	}
 }
 
@@ -116,12 +117,12 @@ func (r *round) deliver(change deployed.Change, unwritten map[string]bool) error
 
 // inputAt gives nil for a file that is not named.
 func (r *round) inputAt(abs string) *input {
-	if r.byPath == nil {
+	r.index.Do(func() {
 		r.byPath = make(map[string]*input, len(r.inputs))
 		for _, in := range r.inputs {
 			r.byPath[in.Abs] = in
 		}
-	}
+	})
 	return r.byPath[abs]
 }
 

@@ -27,13 +27,16 @@ func Literal(text string, at Spot) Value {
 
 // Object gives one of the documents as a source for another tool.
 func (o *Output) Object(index int) Value {
-	return o.objects.Value(index, func() Value {
-		return Derived(o.Documents[index].Text, o.Documents[index].From, func(f Clue) Origin {
-			o.Lock()
-			defer o.Unlock()
-			f.Index = index
-			return o.Trace(f)
-		})
+	return o.objects.Value(index, func() Value { return o.OwnObject(index) })
+}
+
+// OwnObject is Object with a tree that nobody else has, and that may so be marked.
+func (o *Output) OwnObject(index int) Value {
+	return Derived(o.Documents[index].Text, o.Documents[index].From, func(f Clue) Origin {
+		o.Lock()
+		defer o.Unlock()
+		f.Index = index
+		return o.Trace(f)
 	})
 }
 

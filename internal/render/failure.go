@@ -38,6 +38,10 @@ const (
 	Spare
 )
 
+func (b Basis) String() string {
+	return [...]string{Declared: "declared", Conventional: "conventional", Spare: "spare"}[b]
+}
+
 // Weight is what a failure means to the user.
 type Weight uint8
 

@@ -1,0 +1,192 @@
+package deployed
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// Veil says what may be printed of one object, as a gate does of a source. It is not safe for concurrent use.
+type Veil struct {
+	object *Object
+	known  func() secret.Known
+	// given has the values that the object hands to another tool, and handed says what becomes of those.
+	given  map[*syntax.Node]bool
+	handed func() handed
+}
+
+// handed is what the targets that get an object's values make of them.
+type handed struct {
+	// texts has those that go into Secrets.
+	texts []string
+	known secret.Known
+	// isUnseen is set where no render shows where some go.
+	isUnseen bool
+}
+
+// VeilOf takes a function for the secrets that the object may have a copy of, since finding those may take renders.
+func (j *Job) VeilOf(o *Object, known func() secret.Known) *Veil {
+	v := &Veil{object: o, known: known, given: map[*syntax.Node]bool{}}
+	consumers := j.consumers().byName[render.Head{Kind: o.Head.Kind, Name: o.Head.Name}]
+	given := secret.Carried(o.Node)
+	if consumers != nil {
+		given = secret.Given(o.Node)
+	}
+	for _, top := range given {
+		for n := range top.All() {
+			v.given[n] = true
+		}
+	}
+	v.handed = sync.OnceValue(func() handed { return j.handedTo(consumers, o) })
+	return v
+}
+
+// Text gives that of a scalar with all hidden that may be a secret, line for line. One that is hidden as a whole is syntax.Hidden.
+func (v *Veil) Text(n *syntax.Node) string { return v.Mask(n, n.Text) }
+
+// Mask is Text for the same in another layout.
+func (v *Veil) Mask(n *syntax.Node, text string) string {
+	switch {
+	case n.IsSecret():
+		return syntax.Hidden
+	case !n.IsScalar(), n.Kind == syntax.Bool, text == "", v.object.Head.Kind == "CustomResourceDefinition":
+		return text
+	case secret.IsCalledOne(n):
+		return syntax.Hidden
+	case v.given[n]:
+		text = v.handed().mask(n, text)
+	}
+	if n.Kind != syntax.String {
+		return text
+	}
+	text = v.known().Mask(text, secret.IsFreeText(n))
+	if secret.IsLabel(n) || n.Name() == "name" {
+		return text
+	}
+	return secret.MaskLooks(text)
+}
+
+func (h handed) mask(n *syntax.Node, text string) string {
+	switch {
+	case slices.Contains(h.texts, n.Text):
+		return syntax.Hidden
+	case h.isUnseen && strings.Contains(n.Text, "\n"):
+		text = secret.MaskSettings(text)
+	case h.isUnseen && !secret.IsSetting(n):
+		return syntax.Hidden
+	}
+	return h.known.Mask(text, true)
+}
+
+// AppendJSON is the node's own, with all hidden that Text hides.
+func (v *Veil) AppendJSON(out []byte, n *syntax.Node) []byte {
+	if n.Kind < syntax.Map {
+		plain, err := n.AppendJSON(out)
+		if text := v.Text(n); text != n.Text || err != nil {
+			return syntax.AppendQuoted(out, text)
+		}
+		return plain
+	}
+	brackets := map[syntax.Kind]string{syntax.Map: "{}", syntax.List: "[]"}[n.Kind]
+	out = append(out, brackets[0])
+	for child := range n.Children() {
+		if child != n.First {
+			out = append(out, ',')
+		}
+		if child.Key != nil {
+			out = append(syntax.AppendQuoted(out, v.Key(child)), ':')
+		}
+		out = v.AppendJSON(out, child)
+	}
+	return append(out, brackets[1])
+}
+
+// Key gives that of an entry.
+func (v *Veil) Key(n *syntax.Node) string {
+	if n.Key.IsSecret() {
+		return syntax.Hidden
+	}
+	return n.Key.Text
+}
+
+// consumers has the targets that objects steer.
+type consumers struct {
+	// byName is by the kind and the name of the object, and byHolder by the target that deploys it.
+	byName   map[render.Head][]*render.Target
+	byHolder map[*render.Target][]*render.Target
+}
+
+func (j *Job) consumers() consumers {
+	j.findConsumers.Do(func() {
+		j.steered = consumers{map[render.Head][]*render.Target{}, map[*render.Target][]*render.Target{}}
+		for _, t := range j.Plan.Targets {
+			for _, object := range t.Consults {
+				name := render.Head{Kind: object.Head.Kind, Name: object.Head.Name}
+				j.steered.byName[name] = append(j.steered.byName[name], t)
+				j.steered.byHolder[object.Target] = append(j.steered.byHolder[object.Target], t)
+			}
+		}
+	})
+	return j.steered
+}
+
+// handedTo follows the chain from some targets to its end.
+func (j *Job) handedTo(first []*render.Target, o *Object) handed {
+	h, seen := handed{isUnseen: first == nil}, map[*render.Target]bool{}
+	for queue := slices.Clone(first); len(queue) > 0; queue = queue[1:] {
+		if t := queue[0]; !seen[t] {
+			seen[t] = true
+			v := j.start().reviewOf(t)
+			h.texts = append(h.texts, v.secrets().Texts...)
+			h.isUnseen = h.isUnseen || v.output == nil || v.isUnseen() || v.output.Lack != nil
+			queue = append(queue, j.consumers().byHolder[t]...)
+		}
+	}
+	h.known = secret.Know(h.texts, []string{o.Head.Name, j.Inventory.Name(o.From.Path)})
+	return h
+}
+
+// Secrets gives the texts that a target puts into Secrets, or gets out of those of the targets above it. It may render again.
+func (j *Job) Secrets(t *render.Target) (texts []string) {
+	seen := map[*render.Target]bool{nil: true}
+	for queue := []*render.Target{t}; len(queue) > 0; queue = queue[1:] {
+		if above := queue[0]; !seen[above] {
+			seen[above] = true
+			texts = append(texts, j.start().reviewOf(above).secrets().Texts...)
+			for _, object := range above.Consults {
+				queue = append(queue, object.Target)
+			}
+		}
+	}
+	return texts
+}
+
+// Data gives the values of the Secrets in an output.
+func Data(output *render.Output) (texts []string) {
+	for _, document := range output.Documents {
+		if !document.SchemaOnly && secret.MayBeNear(document.Text) && !strings.Contains(document.Text, "openAPIV3Schema") {
+			for _, object := range render.NewFile("", []byte(document.Text)).Objects() {
+				texts = append(texts, secret.DataOf(object.Node)...)
+			}
+		}
+	}
+	return texts
+}
+
+// PublicNames gives those of a target and its objects. A Secret may hold them, and they are still no secret.
+func (j *Job) PublicNames(t *render.Target, output *render.Output) []string {
+	names := map[string]bool{t.Label: true, t.Deployer.Namespace: true}
+	for _, document := range output.Documents {
+		names[j.Inventory.Name(document.From.Path)] = true
+		if !document.SchemaOnly && !secret.MayBeNear(document.Text) {
+			head := j.headOf(document.Text)
+			names[head.Name], names[head.Namespace] = true, true
+		}
+	}
+	return slices.Collect(maps.Keys(names))
+}

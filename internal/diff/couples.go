@@ -1,0 +1,171 @@
+package diff
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// This file decides which targets are held against each other.
+
+// couple is a target on both sides. Either is nil where it is new or gone.
+type couple struct {
+	before, after *version
+	isSelected    bool
+	// isStandby is set on what has not been edited, and only seems to come or go as something else takes it over or gives it up.
+	isStandby bool
+	// differs is set where some of its documents do, and gap says what of it is not compared.
+	differs bool
+	gap     finding.Unchecked
+}
+
+// version is a target on one side.
+type version struct {
+	*render.Target
+	side   *side
+	couple *couple
+	// outputs has rendered the output.
+	outputs *render.Outputs
+	output  *render.Output
+	// objects has those that the other version lacks in just that text.
+	objects []*object
+}
+
+func (pair *couple) newest() *version { return cmp.Or(pair.after, pair.before) }
+
+func (pair *couple) versions() []*version {
+	return slices.DeleteFunc([]*version{pair.before, pair.after}, func(v *version) bool { return v == nil })
+}
+
+func (c *Comparison) add(before, after *render.Target) *couple {
+	pair := &couple{isSelected: c.then.selected[before] || c.today.selected[after]}
+	pair.before, pair.after = c.then.join(pair, before), c.today.join(pair, after)
+	c.couples = append(c.couples, pair)
+	return pair
+}
+
+func (s *side) join(pair *couple, t *render.Target) *version {
+	if t == nil {
+		return nil
+	}
+	s.couples[t] = pair
+	return &version{Target: t, side: s, couple: pair, outputs: s.Outputs}
+}
+
+func (c *Comparison) isNamed(path string) bool {
+	return slices.ContainsFunc(c.today.Inventory.Arguments, func(argument string) bool { return disk.Contains(argument, path) })
+}
+
+// selectThen goes by today's arguments, since the commit's inventory names more for one that it lacks.
+func (c *Comparison) selectThen() map[*render.Target]bool {
+	named := slices.DeleteFunc(slices.Clone(c.then.Inventory.Named), func(file *inventory.File) bool { return !c.isNamed(file.Abs) })
+	return c.then.Plan.Select(named)
+}
+
+// coupleTargets also takes those that are not selected and read a changed file, since an object may have moved there.
+func (c *Comparison) coupleTargets() {
+	taken := c.findTwins()
+	readThen, readToday := c.then.Plan.Affected(c.past.Changed), c.today.Plan.Affected(c.past.Changed)
+	add := func(before, after *render.Target) {
+		if c.then.selected[before] || c.today.selected[after] || readThen[before] || readToday[after] {
+			c.add(before, after).isStandby = before == nil && c.today.isStandby(after) || after == nil && c.then.isStandby(before)
+		}
+	}
+	for _, t := range c.today.Plan.Targets {
+		if t.Basis != render.Spare {
+			add(c.twins[t], t)
+		}
+	}
+	for _, t := range c.then.Plan.Targets {
+		if t.Basis != render.Spare && !taken[t] {
+			add(t, nil)
+		}
+	}
+}
+
+// findTwins gives each earlier target to one of today's at most, and first to one with its identity.
+// What a deployer is newly told to deploy is new to its cluster, though its folder has lain there before.
+func (c *Comparison) findTwins() (taken map[*render.Target]bool) {
+	taken = map[*render.Target]bool{}
+	for _, wantsSameID := range []bool{true, false} {
+		for _, t := range c.today.Plan.Targets {
+			if t.Basis == render.Spare || c.twins[t] != nil {
+				continue
+			}
+			if twin := c.past.Twin(t); twin != nil && !taken[twin] && twin.Basis == t.Basis && (twin.ID == t.ID) == wantsSameID {
+				c.twins[t], taken[twin] = twin, true
+			}
+		}
+	}
+	return taken
+}
+
+// isStandby takes a target without a twin. Nobody declares a standby, and the other side has the files that make it one.
+func (s *side) isStandby(t *render.Target) bool {
+	paths := []string{t.Home()}
+	if t.IsOwnSet() {
+		paths = slices.AppendSeq(paths, maps.Keys(t.Sources.Files))
+	}
+	return t.Basis == render.Conventional && !slices.ContainsFunc(paths, func(path string) bool { return !s.other.has(path) })
+}
+
+// coupleLoose makes targets of the loose files that have changed, and of those that a target has taken over or given up.
+func (c *Comparison) coupleLoose() {
+	paths := slices.Clone(c.past.Changed)
+	for _, pair := range c.couples {
+		for _, v := range pair.versions() {
+			if pair.differs && v.Basis == render.Conventional {
+				paths = slices.AppendSeq(paths, maps.Keys(v.Sources.Files))
+			}
+		}
+	}
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	earlier := map[render.ID]*render.Target{}
+	before, after := c.loose(c.then, paths), c.loose(c.today, paths)
+	for _, t := range before {
+		earlier[t.ID] = t
+	}
+	for _, t := range after {
+		c.add(earlier[t.ID], t).isSelected = true
+		delete(earlier, t.ID)
+	}
+	for _, t := range before {
+		if earlier[t.ID] != nil {
+			c.add(t, nil).isSelected = true
+		}
+	}
+}
+
+// loose gives those of a side. It couples the standbys at once.
+func (c *Comparison) loose(s *side, paths []string) []*render.Target {
+	var counting, standbys []string
+	for _, path := range paths {
+		_, isChanged := slices.BinarySearch(c.past.Changed, path)
+		isRead := slices.ContainsFunc(s.other.Plan.Readers(path), func(t *render.Target) bool { return t.Basis != render.Spare && t.Sources.Has(path) })
+		switch {
+		case !s.Plan.IsLoose(path):
+		case isRead && s.other.has(path):
+			// A file that a kustomization has dropped is no longer deployed.
+			if !s.Plan.Role(path).IsUnlisted {
+				standbys = append(standbys, path)
+			}
+		case isChanged && !s.other.Inventory.Settings.Excludes(path):
+			counting = append(counting, path)
+		}
+	}
+	for _, t := range s.Plan.LooseTargets(standbys) {
+		pair := &couple{isStandby: true}
+		if v := s.join(pair, t); s == c.then {
+			pair.before = v
+		} else {
+			pair.after = v
+		}
+		c.couples = append(c.couples, pair)
+	}
+	return s.Plan.LooseTargets(counting)
+}

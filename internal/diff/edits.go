@@ -1,0 +1,156 @@
+package diff
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// This file cuts the changed files into edits.
+
+// edit is some whole lines of the commit, with those that stand in their place. A spot has no file where that is new or deleted.
+type edit struct{ before, after render.Spot }
+
+// filePair has two paths, which differ after a rename. Either may be "".
+type filePair struct{ before, after string }
+
+// editsOf gives those in the files that some versions read.
+func (c *Comparison) editsOf(versions ...*version) (edits []edit) {
+	var gone, fresh []string
+	var pairs []filePair
+	for _, path := range c.past.Changed {
+		isRead := false
+		for _, v := range versions {
+			isRead = isRead || v.MayRead(path)
+		}
+		switch {
+		case !isRead:
+		case !c.today.has(path):
+			gone = append(gone, path)
+		case !c.then.has(path):
+			fresh = append(fresh, path)
+		default:
+			pairs = append(pairs, filePair{path, path})
+		}
+	}
+	for _, pair := range append(pairs, c.renames(gone, fresh)...) {
+		edits = append(edits, c.edits.Value(pair, func() []edit { return editsBetween(c.then.file(pair.before), c.today.file(pair.after)) })...)
+	}
+	return edits
+}
+
+// file gives nil for one that cannot be read.
+func (s *side) file(path string) *render.File {
+	if path == "" {
+		return nil
+	}
+	file, _ := s.Outputs.Files.Read(path) // a render that needs it has failed on that
+	return file
+}
+
+// renames pairs each new file with a deleted one that has most of its lines, if there is one.
+func (c *Comparison) renames(gone, fresh []string) (pairs []filePair) {
+	const mostComparisons = 2500
+	isTaken := map[string]bool{}
+	for _, path := range fresh {
+		pair, most := filePair{after: path}, 0.5
+		for _, old := range gone {
+			if isTaken[old] || len(gone)*len(fresh) > mostComparisons && filepath.Base(old) != filepath.Base(path) {
+				continue
+			}
+			if share := sharedLines(c.then.file(old), c.today.file(path)); share > most {
+				pair.before, most = old, share
+			}
+		}
+		pairs, isTaken[pair.before] = append(pairs, pair), true
+	}
+	for _, old := range gone {
+		if !isTaken[old] {
+			pairs = append(pairs, filePair{before: old})
+		}
+	}
+	return pairs
+}
+
+func sharedLines(a, b *render.File) (share float64) {
+	if a == nil || b == nil {
+		return 0
+	}
+	left, shared := map[string]int{}, 0
+	for line := range strings.Lines(a.Text) {
+		left[line]++
+	}
+	for line := range strings.Lines(b.Text) {
+		if left[line]--; left[line] >= 0 {
+			shared += len(line)
+		}
+	}
+	return float64(shared) / float64(max(len(a.Text), len(b.Text), 1))
+}
+
+// editsBetween makes one of each line where as many are replaced as were there.
+func editsBetween(before, after *render.File) (edits []edit) {
+	switch {
+	case before == nil && after == nil:
+		return nil
+	case before == nil:
+		return []edit{{after: after.All()}}
+	case after == nil:
+		return []edit{{before: before.All()}}
+	}
+	old, now := indexLines(before), indexLines(after)
+	for _, h := range hunks(old.lines, now.lines) {
+		parts := []lcs.Diff{h}
+		if count := h.End - h.Start; count == h.ReplEnd-h.ReplStart {
+			parts = nil
+			for i := range count {
+				parts = append(parts, lcs.Diff{Start: h.Start + i, End: h.Start + i + 1, ReplStart: h.ReplStart + i, ReplEnd: h.ReplStart + i + 1})
+			}
+		}
+		for _, part := range parts {
+			edits = append(edits, edit{old.spot(part.Start, part.End), now.spot(part.ReplStart, part.ReplEnd)})
+		}
+	}
+	return edits
+}
+
+// lineIndex has a file's lines without their ends, and where each starts.
+type lineIndex struct {
+	file   *render.File
+	lines  []string
+	starts []int
+}
+
+func indexLines(file *render.File) lineIndex {
+	x := lineIndex{file: file, starts: []int{0}}
+	for line := range strings.Lines(file.Text) {
+		x.lines = append(x.lines, strings.Trim(line, "\ufeff\r\n"))
+		x.starts = append(x.starts, x.starts[len(x.starts)-1]+len(line))
+	}
+	return x
+}
+
+func (x lineIndex) spot(first, end int) render.Spot {
+	return render.Spot{File: x.file, Start: x.starts[first], End: x.starts[end]}
+}
+
+// isComment reports whether an edit has nothing but comments and blank lines.
+func (e edit) isComment() bool { return firstCode(e.before) < 0 && firstCode(e.after) < 0 }
+
+// firstCode gives the offset of the first line of a spot that is neither, or -1.
+func firstCode(spot render.Spot) int {
+	if spot.File == nil {
+		return -1
+	}
+	offset := spot.Start
+	for line := range strings.Lines(spot.Text()) {
+		if body := strings.TrimSpace(line); body != "" && body[0] != '#' && body != "---" {
+			return offset
+		}
+		offset += len(line)
+	}
+	return -1
+}

@@ -1,0 +1,24 @@
+package history
+
+import (
+	"github.com/kubetrue/kubetrue/internal/plan"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// Past is the commit, for a comparison with all of it.
+type Past struct {
+	// Name is as the user gave it.
+	Name string
+	Plan *plan.Plan
+	// Changed has the absolute paths of the files that differ from today's.
+	Changed []string
+	// Twin gives the earlier self of one of today's targets, or nil.
+	Twin func(*render.Target) *render.Target
+}
+
+// Past needs a history that has a commit.
+func (h *History) Past() (Past, error) {
+	c := h.commit
+	then, err := c.then()
+	return Past{Name: c.name, Plan: then, Changed: c.changed, Twin: c.twinOf}, err
+}

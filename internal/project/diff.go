@@ -1,0 +1,113 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/change"
+	"github.com/kubetrue/kubetrue/internal/deployed"
+	"github.com/kubetrue/kubetrue/internal/diff"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+)
+
+// Difference is what a change does. Its result has only what the change brings.
+type Difference struct {
+	Result
+	Changes []change.Change
+}
+
+// Diff compares the commit in Options.Since with the working tree. It checks all of today, since a change may make a fault of any other file.
+func (p *Project) Diff() (Difference, error) {
+	pool := sandbox.NewPool()
+	defer p.Inventory.Settings.Close()
+	defer pool.Close()
+	r := p.newRound(p.Inventory, pool)
+	if err := r.begin(); err != nil {
+		return Difference{}, err
+	}
+	then, err := r.lookBack()
+	if err != nil {
+		return Difference{}, err
+	}
+	r.targets.PairFaults = then.pair
+	if err := r.judgeAll(); err != nil {
+		return Difference{}, err
+	}
+	if err := then.dropOld(r.inputs); err != nil {
+		return Difference{}, err
+	}
+	r.gather()
+	then.amend(&r.result)
+	changes := then.Changes(then.isRefused)
+	return Difference{r.result, changes}, cmp.Or(r.means.Err(), r.plan.Outputs.Err())
+}
+
+func (r *round) lookBack() (*past, error) {
+	commit, err := r.history.Past()
+	if err != nil {
+		return nil, fmt.Errorf("what %s deploys cannot be told: %w", r.Since, err)
+	}
+	p := &past{today: r, plan: commit.Plan, job: r.targets.Earlier(commit.Plan), changed: commit.Changed, ledger: newLedger()}
+	p.Comparison, err = diff.Compare(commit, p.job, r.targets)
+	return p, err
+}
+
+// dropOld takes out of the inputs' results all that the commit has too.
+func (p *past) dropOld(inputs []*input) error {
+	parallel.Each(inputs, func(in **input) {
+		(*in).notes = nil
+		// Another tool's file is no news, unless it was ours.
+		if path := (*in).Abs; !p.isChanged(path) || !p.plan.IsLoose(path) {
+			(*in).result.Unchecked = slices.DeleteFunc((*in).result.Unchecked, func(u finding.Unchecked) bool { return u.Reason == finding.Foreign })
+		}
+	})
+	faults := make([][]*deployed.Fault, len(inputs))
+	for i, in := range inputs {
+		faults[i] = in.faults()
+	}
+	if err := p.pair(slices.Concat(faults...)); err != nil {
+		return err
+	}
+	for i, in := range inputs {
+		found := &in.result
+		ofFindings, ofUnchecked := faults[i][:len(found.Findings)], faults[i][len(found.Findings):]
+		found.Findings, found.Unchecked = deployed.Unpaired(found.Findings, ofFindings), deployed.Unpaired(found.Unchecked, ofUnchecked)
+	}
+	return nil
+}
+
+// faults has one for each finding, and then for each unchecked part.
+func (in *input) faults() (faults []*deployed.Fault) {
+	owner := deployed.Owner{Path: in.Abs}
+	for _, f := range in.result.Findings {
+		faults = append(faults, &deployed.Fault{Owner: owner, Gist: f.Gist(), Spelling: f.Path + f.Excerpt.Marked})
+	}
+	for _, u := range in.result.Unchecked {
+		faults = append(faults, &deployed.Fault{Owner: owner, Gist: u.Gist()})
+	}
+	return faults
+}
+
+// amend leaves in a result what is news of the repository as a whole, and adds what could not be compared.
+func (p *past) amend(result *Result) {
+	v := p.plan.Inventory
+	old := map[finding.Unchecked]bool{}
+	for _, entry := range slices.Concat(p.plan.Unchecked, v.Unchecked) {
+		old[entry] = true
+	}
+	result.Unchecked = slices.DeleteFunc(result.Unchecked, func(u finding.Unchecked) bool { return old[u] || u.Reason == finding.NotCompared })
+	result.Unchecked = append(result.Unchecked, p.Unchecked()...)
+
+	oldNotes := slices.Concat(p.plan.Notes, v.Notes, p.today.history.Gaps().Notes)
+	result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool { return slices.Contains(oldNotes, note) })
+	// A path that is named may be one that the change deletes.
+	result.Failures = slices.DeleteFunc(result.Failures, func(err error) bool {
+		missing, isOfPath := errors.AsType[*fs.PathError](err)
+		return isOfPath && errors.Is(err, fs.ErrNotExist) && v.Snapshot.Exists(v.Settings.Absolute(missing.Path))
+	})
+}
