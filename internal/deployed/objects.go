@@ -82,12 +82,8 @@ func (j *Job) AllObjects(t *render.Target, output *render.Output) ([]*Object, *r
 // UnreadableIn gives the failure of a plain folder with a manifest that is no YAML, or nil. Its output just lacks those objects.
 func (j *Job) UnreadableIn(t *render.Target, paths []string) *render.Failure {
 	for _, path := range paths {
-		listed := j.Plan.Inventory.File(path)
-		if !t.IsPlain || !t.Sources.Files[path] || listed == nil || listed.About.Unclaimed {
-			continue
-		}
-		if file, err := j.Outputs.Files.Read(path); err == nil && render.SyntaxFault(file.Documents()) != nil {
-			return render.FailHarmlessly(render.Broken, file.Line(1), j.Inventory.Name(path)+" is no YAML")
+		if t.IsPlain && t.Sources.Files[path] && j.Plan.IsBroken(path) {
+			return render.FailHarmlessly(render.Broken, t.At, j.Inventory.Name(path)+" is no YAML")
 		}
 	}
 	return nil

@@ -158,7 +158,8 @@ func (c *Comparison) loose(s *side, paths []string) []*render.Target {
 			counting = append(counting, path)
 		}
 	}
-	for _, t := range s.Plan.LooseTargets(standbys) {
+	isBroken := func(path string) bool { return s.Plan.IsBroken(path) || s.other.Plan.IsBroken(path) }
+	for _, t := range s.Plan.LooseTargets(standbys, isBroken) {
 		pair := &couple{isStandby: true}
 		if v := s.join(pair, t); s == c.then {
 			pair.before = v
@@ -167,5 +168,5 @@ func (c *Comparison) loose(s *side, paths []string) []*render.Target {
 		}
 		c.couples = append(c.couples, pair)
 	}
-	return s.Plan.LooseTargets(counting)
+	return s.Plan.LooseTargets(counting, isBroken)
 }

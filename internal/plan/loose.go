@@ -26,19 +26,35 @@ func (p *Plan) IsLoose(path string) bool {
 	return role.Basis != render.Spare && role.Patch == nil && !isOldPatch
 }
 
-// LooseTargets makes one of the loose files among some in each folder.
-func (p *Plan) LooseTargets(paths []string) (targets []*render.Target) {
-	type group struct {
-		dir  string
-		tool deployer.Tool
+// IsBroken reports whether a file looks like a manifest, and is no YAML.
+func (p *Plan) IsBroken(path string) bool {
+	listed := p.Inventory.File(path)
+	if listed == nil || listed.About.Unclaimed {
+		return false
 	}
-	var order []group
-	members := map[group][]string{}
+	file, err := p.files.Read(path)
+	return err != nil || render.SyntaxFault(file.Documents()) != nil
+}
+
+// looseGroup is the files of one such target.
+type looseGroup struct {
+	// place is their folder, or the path of one that stands apart.
+	place string
+	tool  deployer.Tool
+}
+
+// LooseTargets makes one of the loose files among some in each folder. Some get one each, so that a broken one takes no other with it.
+func (p *Plan) LooseTargets(paths []string, standsApart func(path string) bool) (targets []*render.Target) {
+	var order []looseGroup
+	members := map[looseGroup][]string{}
 	for _, path := range paths {
 		if !p.IsLoose(path) {
 			continue
 		}
-		g := group{inventory.Dir(path), deployer.Kubectl}
+		g := looseGroup{inventory.Dir(path), deployer.Kubectl}
+		if standsApart(path) {
+			g.place = path
+		}
 		if p.providers[path] != nil {
 			g.tool = deployer.Terraform
 		}
@@ -48,17 +64,17 @@ func (p *Plan) LooseTargets(paths []string) (targets []*render.Target) {
 		members[g] = append(members[g], path)
 	}
 	for _, g := range order {
-		targets = append(targets, p.looseTarget(members[g], g.tool))
+		targets = append(targets, p.looseTarget(g, members[g]))
 	}
 	return targets
 }
 
-func (p *Plan) looseTarget(paths []string, tool deployer.Tool) *render.Target {
-	first, dir := p.Inventory.File(paths[0]), inventory.Dir(paths[0])
+func (p *Plan) looseTarget(g looseGroup, paths []string) *render.Target {
+	first, isManaged := p.Inventory.File(paths[0]), g.tool == deployer.Terraform
 	t := &render.Target{
-		ID:    render.ID{Cluster: p.clusterOfFile(first.Abs), Kind: "folder", Name: dir, Part: int(tool)},
-		Label: p.Inventory.Name(dir), Basis: render.Conventional, IsPlain: true,
-		Deployer: deployer.Deployer{Tool: tool, Prunes: tool == deployer.Terraform, Cascades: tool == deployer.Terraform},
+		ID:    render.ID{Cluster: p.clusterOfFile(first.Abs), Kind: "folder", Name: g.place, Part: int(g.tool)},
+		Label: p.Inventory.Name(g.place), Basis: render.Conventional, IsPlain: true,
+		Deployer: deployer.Deployer{Tool: g.tool, Prunes: isManaged, Cascades: isManaged},
 		Server:   render.Server{Version: p.VersionAt(first, nil)},
 		At:       render.Spot{File: render.NewFile(first.Abs, nil)},
 	}

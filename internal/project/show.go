@@ -72,7 +72,7 @@ func (r *round) targetsToShow(s Showing) ([]*render.Target, error) {
 		paths = append(paths, file.Abs)
 	}
 	all := slices.DeleteFunc(slices.Clone(r.plan.Targets), func(t *render.Target) bool { return !r.targets.Selected[t] })
-	all = append(all, r.plan.LooseTargets(paths)...)
+	all = append(all, r.plan.LooseTargets(paths, r.plan.IsBroken)...)
 	for _, name := range s.Targets {
 		if !slices.ContainsFunc(all, func(t *render.Target) bool { return r.isCalled(t, name) }) {
 			return nil, fmt.Errorf("no target is called %q; --list names them", name)

@@ -26,6 +26,9 @@ type treeCase struct {
 	Remote string
 	// Server is "null" where no version is named.
 	Server json.RawMessage
+	// Changes has those of a diff, and New the rules of its findings.
+	Changes []wantedChange
+	New     []string
 }
 
 func TestTrees(t *testing.T) {
@@ -90,7 +93,7 @@ func holdTree(t *testing.T, dir string) {
 	}
 	map[string]func(){
 		"clean": c.isClean, "reported": c.isReported, "fixed": c.isRepaired, "repairable": c.isRepaired,
-		"fails": c.fails, "unharmed": c.isUnharmed, "hidden": c.isHidden, "tolerated": c.isTolerated,
+		"fails": c.fails, "unharmed": c.isUnharmed, "hidden": c.isHidden, "tolerated": c.isTolerated, "differs": c.differs,
 	}[c.Expect]()
 }
 
@@ -181,6 +184,7 @@ func (c tree) isHidden() {
 			c.Error(outcome.Status, outcome)
 		}
 	}
+	c.isHiddenInDiff()
 }
 
 // command runs with the real tools.
