@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
-	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
@@ -21,7 +20,7 @@ type couple struct {
 	isStandby bool
 	// differs is set where some of its documents do, and gap says what of it is not compared.
 	differs bool
-	gap     finding.Unchecked
+	gap     gap
 }
 
 // version is a target on one side.

@@ -4,13 +4,13 @@ package diff
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/history"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 // Comparison is that of a commit with the working tree.
@@ -55,15 +55,29 @@ func Compare(past history.Past, then, today *deployed.Job) (*Comparison, error) 
 	return c, nil
 }
 
-// Unchecked has each target that the change reaches, and that could not be compared, or only in part.
+// Unchecked has the targets that the change reaches, and that could not be compared, or only in part.
 func (c *Comparison) Unchecked() (entries []finding.Unchecked) {
+	var gaps []gap
+	labels := map[gap][]string{}
 	for _, pair := range c.couples {
-		if pair.gap.Message != "" && pair.isSelected {
-			entries = append(entries, pair.gap)
+		if pair.gap == (gap{}) || !pair.isSelected {
+			continue
 		}
+		if labels[pair.gap] == nil {
+			gaps = append(gaps, pair.gap)
+		}
+		labels[pair.gap] = append(labels[pair.gap], pair.newest().Label)
 	}
-	slices.SortStableFunc(entries, func(a, b finding.Unchecked) int { return strings.Compare(a.File, b.File) })
-	return slices.Compact(entries)
+	for _, g := range gaps {
+		subject := labels[g][0] + " is "
+		if others := len(labels[g]) - 1; others > 0 {
+			subject = labels[g][0] + " and " + rule.Plural(others, "more target") + " are "
+		}
+		entry := finding.Unchecked{File: c.today.Inventory.Name(g.home), Reason: finding.NotCompared, IsPartial: g.isPartial}
+		entry.Message = subject + g.what + ": " + g.why
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 // Twin gives nil for a target that is new.

@@ -153,7 +153,10 @@ func (x difference) isVersionLabel(upgrades []upgrade) bool {
 		return false
 	}
 	isUpgraded := func(u upgrade) bool { return strings.Replace(x.before.Text, u.from, u.to, 1) == x.after.Text }
-	return x.after.Name() == "helm.sh/chart" || slices.ContainsFunc(upgrades, isUpgraded)
+	// A rendered chart that is kept in the repository tells its version only by this label.
+	const chart = "helm.sh/chart"
+	isOfNewChart := x.before.Parent.Get(chart).Str() != x.after.Parent.Get(chart).Str()
+	return isOfNewChart && slices.Contains([]string{chart, "app.kubernetes.io/version"}, x.after.Name()) || slices.ContainsFunc(upgrades, isUpgraded)
 }
 
 func (x difference) isChecksum() bool {

@@ -14,12 +14,11 @@ func (c *Comparison) leaveOutLost() {
 		if v.other() != nil || pair.isStandby || !c.isLost(v.Target, v.side) {
 			continue
 		}
-		when := "no longer"
+		why := "what leads to it can no longer be read"
 		if v.side == c.today {
-			when = "at " + c.past.Name + " not"
+			why = "what leads to it cannot be read at " + c.past.Name
 		}
-		gap := c.gapOf(&version{Target: v.Target, side: c.today}, " is not compared", "what leads to it is "+when+" read")
-		pair.drop(gap)
+		pair.drop(gap{home: v.Home(), what: "not compared", why: why})
 	}
 }
 

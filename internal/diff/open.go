@@ -2,9 +2,10 @@ package diff
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -69,15 +70,15 @@ func (c *Comparison) isComparable(pair *couple) bool {
 	}
 	for _, v := range slices.Backward(pair.versions()) {
 		why := v.output.WhyPartial()
-		if why == "" || !c.isTouched(pair) {
+		if why == "" || !c.isTouched(pair) || v.output.Gap == nil && !c.reachesLack(pair) {
 			continue
 		}
 		if other := v.other(); other != nil && (v.output.Gap == nil) != (other.output.Gap == nil) {
 			c.leave(v, why)
 			return false
 		}
-		pair.gap = c.gapOf(v, " is compared in part", why)
-		pair.gap.IsPartial = true
+		pair.gap = c.gapOf(v, "compared in part", why)
+		pair.gap.isPartial = true
 		break
 	}
 	return true
@@ -93,30 +94,59 @@ func (v *version) other() *version {
 
 // isTouched reports whether a couple's own sources have changed, or the objects that steer it.
 func (c *Comparison) isTouched(pair *couple) bool {
-	if pair.before == nil || pair.after == nil {
-		return true
+	isRead := func(path string) bool {
+		return filepath.Ext(path) != ".md" && (pair.before.Sources.Has(path) || pair.after.Sources.Has(path))
 	}
-	isRead := func(path string) bool { return pair.before.Sources.Has(path) || pair.after.Sources.Has(path) }
-	isSame := func(a, b render.Use) bool {
-		return syntax.Equal(a.Get("spec"), b.Get("spec")) && syntax.Equal(a.Get("data"), b.Get("data")) && syntax.Equal(a.Get("stringData"), b.Get("stringData"))
-	}
-	return slices.ContainsFunc(c.past.Changed, isRead) || !slices.EqualFunc(pair.before.output.Uses, pair.after.output.Uses, isSame)
+	return pair.isSteeredAnew() || slices.ContainsFunc(c.past.Changed, isRead)
 }
 
-func (c *Comparison) gapOf(v *version, what, why string) finding.Unchecked {
+// isSteeredAnew is also true of what is new or gone.
+func (pair *couple) isSteeredAnew() bool {
+	isSame := func(a, b render.Use) bool {
+		return !slices.ContainsFunc([]string{"spec", "data", "stringData"}, func(key string) bool { return !syntax.Equal(a.Get(key), b.Get(key)) })
+	}
+	return pair.before == nil || pair.after == nil || !slices.EqualFunc(pair.before.output.Uses, pair.after.output.Uses, isSame)
+}
+
+// reachesLack reports whether the change may have altered a part that is not here.
+func (c *Comparison) reachesLack(pair *couple) bool {
+	reaches := func(v *version, at render.Spot) bool {
+		if at.File == nil || v.output.Lack == nil || !v.Sources.Has(at.File.Path) {
+			return false
+		}
+		v.output.Lock()
+		defer v.output.Unlock()
+		return strings.HasPrefix(filepath.Base(at.File.Path), "Chart.") || v.output.Lack.Reaches(at)
+	}
+	return pair.isSteeredAnew() || slices.ContainsFunc(c.editsOf(pair.versions()...), func(e edit) bool {
+		return reaches(pair.before, e.before) || reaches(pair.after, e.after)
+	})
+}
+
+// gap says why some or all of a couple is not compared. Many targets may have the same.
+type gap struct {
+	home, what, why string
+	isPartial       bool
+}
+
+func (c *Comparison) gapOf(v *version, what, why string) gap {
 	if v.side == c.then {
 		what += ", since at " + c.past.Name
 	}
-	return finding.Unchecked{File: v.side.Inventory.Name(v.Home()), Reason: finding.NotCompared, Message: v.Label + what + ": " + why}
+	return gap{home: v.Home(), what: what, why: why}
 }
 
 // leave takes the version that is the cause.
 func (c *Comparison) leave(v *version, why string) {
-	v.couple.drop(c.gapOf(v, " is not compared", why))
+	what := "not compared"
+	if v.couple.after == nil {
+		what = "gone, with objects that are not known"
+	}
+	v.couple.drop(c.gapOf(v, what, why))
 }
 
-func (pair *couple) drop(gap finding.Unchecked) {
-	pair.gap, pair.differs = gap, false
+func (pair *couple) drop(why gap) {
+	pair.gap, pair.differs = why, false
 	for _, v := range pair.versions() {
 		v.objects = nil
 	}

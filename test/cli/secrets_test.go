@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -77,7 +78,8 @@ func revealingRuns() [][]string {
 	return runs
 }
 
-func TestDamagedSecretsAreNeverPrinted(t *testing.T) {
+// damagedSecrets gives a folder of them.
+func damagedSecrets(t *testing.T) (dir string) {
 	d, dir := damager{rand.New(rand.NewPCG(1, 2))}, t.TempDir()
 	for i := range 3000 {
 		lines := d.secret()
@@ -89,6 +91,11 @@ func TestDamagedSecretsAreNeverPrinted(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS("testdata/secrets")); err != nil {
 		t.Fatal(err)
 	}
+	return dir
+}
+
+func TestDamagedSecretsAreNeverPrinted(t *testing.T) {
+	dir := damagedSecrets(t)
 	for _, args := range revealingRuns() {
 		output := tools.Run(t, "", append(args, dir)...).String()
 		before, _, leaks := strings.Cut(output, "CANARY")
@@ -98,6 +105,30 @@ func TestDamagedSecretsAreNeverPrinted(t *testing.T) {
 		}
 		if strings.Count(output, "error") < 2000 {
 			t.Errorf("%v finds too little: %.300s", args, output)
+		}
+	}
+}
+
+func TestDamagedSecretsAreNeitherRenderedNorCompared(t *testing.T) {
+	// Each has a folder of its own, so that no neighbour gives its value away as a secret.
+	from, dir := damagedSecrets(t), t.TempDir()
+	entries, _ := os.ReadDir(from) // it has just been written
+	write := func(value string) {
+		for i, entry := range entries {
+			tools.Write(t, dir, entry.Name()+".d/secret.yaml", strings.ReplaceAll(tools.Read(t, from, entry.Name()), "CANARY", fmt.Sprintf("CANARY%s%dx", value, i)))
+		}
+	}
+	write("old")
+	tools.Commit(t, dir)
+	write("new")
+	for _, args := range [][]string{{"render"}, {"diff", "--output", "json"}} {
+		output := tools.Run(t, "", append(args, dir)...).String()
+		if leak := regexp.MustCompile(`CANARY[a-z]+(\d+)`).FindStringSubmatchIndex(output); leak != nil {
+			i, _ := strconv.Atoi(output[leak[2]:leak[3]])
+			t.Fatalf("%v shows a value in\n%s\n\nof\n%s", args, output[max(leak[0]-300, 0):leak[1]], tools.Read(t, from, entries[i].Name()))
+		}
+		if strings.Count(output, "(hidden)") < 2000 {
+			t.Errorf("%v shows too little: %.300s", args, output)
 		}
 	}
 }
