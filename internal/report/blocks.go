@@ -1,61 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
-
-// view words changes, for the text and the Markdown alike. All that it gives is printable, and bounded unless it is verbose.
-type view struct {
-	width      int
-	isVerbose  bool
-	shortNames map[string]string
-}
-
-func (c *Comparison) newView(width int, isVerbose bool) *view {
-	v := &view{width: width, isVerbose: isVerbose}
-	if !isVerbose {
-		v.shortNames = shortNames(distinct(append(targetsOf(c.Changes), c.Targets...)))
-	}
-	return v
-}
-
-// The most bytes that are shown of a text, and the most items of a list.
-const (
-	maxName = 120
-	maxText = 240
-
-	maxNames = 3
-	maxKinds = 8
-)
-
-// limit lifts a bound for --verbose.
-func (v *view) limit(count int) int {
-	if v.isVerbose {
-		return math.MaxInt
-	}
-	return count
-}
-
-func (v *view) name(text string) string { return printable(text, v.limit(maxName)) }
-func (v *view) text(text string) string { return printable(text, v.limit(maxText)) }
-
-// some gives the first names, and counts the others.
-func (v *view) some(names []string, count int) string {
-	var shown []string
-	for _, name := range names[:min(len(names), v.limit(count))] {
-		shown = append(shown, v.name(name))
-	}
-	text := strings.Join(shown, ", ")
-	if len(shown) < len(names) {
-		text += fmt.Sprintf(" and %d more", len(names)-len(shown))
-	}
-	return text
-}
 
 // block is what is said of one change, or of some that belong together.
 type block struct {
@@ -66,6 +18,25 @@ type block struct {
 	// Outcome has only our own words.
 	outcome, cause string
 	rows           []row
+}
+
+// withHeading gives the rows of a block in the text.
+func (b block) withHeading() []row {
+	marks := map[change.Action]string{change.Added: "+", change.Removed: "-", change.Changed: "~"}
+	heading := marked(0, marks[b.action], b.objects+b.words)
+	heading.style = cmp.Or(heading.style, bold)
+	if b.targets != "" {
+		heading.text += " in " + b.targets
+	}
+	heading.outcome, heading.outcomeStyle = b.outcome, yellow
+	if b.rank <= rankRefused {
+		heading.outcomeStyle = red
+	}
+	if b.outcome != "" && b.cause != "" {
+		return append([]row{heading, {cause: b.cause}}, b.rows...)
+	}
+	heading.cause = b.cause
+	return append([]row{heading}, b.rows...)
 }
 
 // alike describes changes that differ only in their names and targets.
@@ -90,7 +61,7 @@ func (v *view) counted(group []change.Change) block {
 	}
 	b.cause = v.causes(causes)
 	var kinds []string
-	for _, same := range groupBy(group, func(c change.Change) string { return c.Kind }) {
+	for _, same := range groupBy(group, kindAndTargets) {
 		kinds = append(kinds, fmt.Sprintf("%d %s", len(same), same[0].Kind))
 	}
 	b.rows = v.wrapped(v.some(kinds, maxKinds))
@@ -111,9 +82,9 @@ func (v *view) folded(group []change.Change) block {
 		b.words = "1 label or checksum follows the chart's version"
 	}
 	restarted, _ := split(group, restarts)
-	for _, same := range groupBy(restarted, func(c change.Change) string { return c.Kind }) {
+	for _, same := range groupBy(restarted, kindAndTargets) {
 		b.rank = rankRestart
-		b.rows = append(b.rows, row{depth: 1, text: v.objects(same) + " in " + v.targets(same), note: outcomeOf(same), noteStyle: yellow})
+		b.rows = append(b.rows, row{depth: 1, text: v.objects(same) + " in " + v.targets(same), outcome: outcomeOf(same), outcomeStyle: yellow})
 	}
 	b.rows = v.firstRows(b.rows)
 	return b
@@ -121,47 +92,6 @@ func (v *view) folded(group []change.Change) block {
 
 func (v *view) newBlock(group []change.Change) block {
 	return block{rank: rankOf(group[0]), action: group[0].Action, targets: v.targets(group), outcome: outcomeOf(group)}
-}
-
-// objects names some of one kind.
-func (v *view) objects(group []change.Change) string {
-	var names []string
-	for _, c := range group {
-		names = append(names, v.qualified(c))
-	}
-	return v.name(group[0].Kind) + " " + v.some(distinct(names), maxNames)
-}
-
-func (v *view) qualified(c change.Change) string {
-	switch len(c.Namespaces) {
-	case 0:
-		return c.Name
-	case 1:
-		return c.Namespaces[0] + "/" + c.Name
-	}
-	return "{" + v.some(c.Namespaces, maxNames) + "}/" + c.Name
-}
-
-func (v *view) cause(at change.Line) string {
-	text := v.name(at.File)
-	if at.Number > 0 {
-		text += fmt.Sprintf(":%d", at.Number)
-	}
-	if at.IsGone {
-		text += " (deleted)"
-	}
-	return text
-}
-
-// causes names the first that is known, and counts the others.
-func (v *view) causes(lines []change.Line) string {
-	var known []string
-	for _, at := range distinct(lines) {
-		if at.File != "" {
-			known = append(known, v.cause(at))
-		}
-	}
-	return v.some(known, 1)
 }
 
 // outcomeOf says what follows from changes that are alike in that.

@@ -4,17 +4,22 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
-// row is one line of a block, with a note in the right column. A heading has the depth 0.
+// row is one line of a block. A heading has the depth 0.
 type row struct {
-	depth            int
-	mark, text, note string
-	style, noteStyle string
+	depth             int
+	mark, text, style string
 	// isFlush puts the mark before the indent, where a highlighter of diffs looks for it.
 	isFlush bool
+	// The right column has an outcome or a cause.
+	outcome, outcomeStyle, cause string
+}
+
+func marked(depth int, mark, text string) row {
+	styles := map[string]string{"+": green, "-": lightRed}
+	return row{depth: depth, mark: mark, text: text, style: styles[mark]}
 }
 
 // indentOf is the column where the text of a row starts.
@@ -23,93 +28,65 @@ func indentOf(depth int) int { return 2*depth + 2 }
 func (w row) left() string {
 	mark := cmp.Or(w.mark, " ")
 	indent := strings.Repeat("  ", w.depth)
-	text := strings.TrimRight(w.text, " ")
+	text := rule.Printable(w.text) // printable parts may still join into a command
 	if w.isFlush {
 		return mark + indent + " " + text
 	}
 	return indent + mark + " " + text
 }
 
-// textRows gives a block with its heading.
-func (b block) textRows() []row {
-	marks := map[change.Action]string{change.Added: "+", change.Removed: "-", change.Changed: "~"}
-	heading := marked(0, marks[b.action], b.objects+b.words)
-	heading.style = cmp.Or(heading.style, bold)
-	if b.targets != "" {
-		heading.text += " in " + b.targets
+func (w row) right() (text, style string) {
+	if w.outcome != "" {
+		return w.outcome, w.outcomeStyle
 	}
-	cause := row{note: b.cause, noteStyle: faint}
-	if b.outcome == "" {
-		heading.note, heading.noteStyle = cause.note, cause.noteStyle
-		return append([]row{heading}, b.rows...)
-	}
-	heading.note, heading.noteStyle = b.outcome, yellow
-	if b.rank < rankRemoved {
-		heading.noteStyle = red
-	}
-	return append([]row{heading}, b.rowsWithCause()...)
+	return rule.Printable(w.cause), faint
 }
 
-// rowsWithCause is for a heading that has no room for the cause.
-func (b block) rowsWithCause() []row {
-	if b.cause == "" {
-		return b.rows
-	}
-	return append([]row{{depth: 1, text: "by " + b.cause, style: faint}}, b.rows...)
-}
+const (
+	// margin is the least space between the columns.
+	margin = 3
+	// sameCause saves a line where the last cause would have to be repeated on one.
+	sameCause = "same cause"
+)
 
-const gap = 3
-
-// align sets the notes in one column. One that has no room there follows its text, or goes on the next line.
+// align sets rows in two columns. A right side that has no room in its column follows the left one, or goes on the next line.
 func (r *Report) align(rows []row, width int) (lines []string) {
-	column := noteColumn(rows, width)
-	for i, w := range rows {
+	column := rightColumn(rows, width)
+	lastCause := ""
+	for _, w := range rows {
 		left := w.left()
-		if strings.HasPrefix(strings.TrimSpace(left), "::") {
-			left = rule.Printable(left)
+		right, style := w.right()
+		room := width - cells(left) - margin
+		if cells(right) > room && w.cause != "" && w.cause == lastCause && len(sameCause) <= room {
+			right = sameCause
 		}
-		text := r.paint(w.style, left)
-		note := w.note
-		fits := func() bool { return cells(left)+gap+cells(note) <= width }
-		if !fits() && i > 0 && w.depth > 0 && note == lastNote(rows[:i]) {
-			note = "as above"
-		}
-		start := min(column, width-cells(note))
+		lastCause = cmp.Or(w.cause, lastCause)
+
+		start := min(column, width-cells(right))
 		switch {
-		case w.note == "":
-			lines = append(lines, text)
-		case fits():
-			lines = append(lines, text+spaces(max(start-cells(left), gap))+r.paint(w.noteStyle, note))
+		case right == "":
+			lines = append(lines, r.paint(w.style, left))
+		case cells(right) <= room || w.text == "":
+			lines = append(lines, r.paint(w.style, left)+spaces(max(start-cells(left), margin))+r.paint(style, right))
 		default:
-			lines = append(lines, text, spaces(max(start, indentOf(2)))+r.paint(w.noteStyle, note))
+			lines = append(lines, r.paint(w.style, left), spaces(max(start, indentOf(2)))+r.paint(style, right))
 		}
 	}
 	return lines
 }
 
-func lastNote(rows []row) string {
-	for i := len(rows) - 1; i >= 0; i-- {
-		if rows[i].depth < 2 {
-			return rows[i].note
-		}
-	}
-	return ""
-}
-
-// noteColumn is the first that lies after all short texts, if the notes then have room.
-func noteColumn(rows []row, width int) int {
-	widestText, widestNote := 0, 0
+// rightColumn is the first after all left sides that share their line, unless the right sides then lack room.
+func rightColumn(rows []row, width int) int {
+	widestLeft, widestRight := width/2, 0
 	for _, w := range rows {
-		text, note := cells(w.left())+gap, cells(w.note)
-		if note > 0 && text+note <= width {
-			widestText = max(widestText, text)
+		text, _ := w.right()
+		left, right := cells(w.left())+margin, cells(text)
+		if right > 0 && left+right <= width {
+			widestLeft = max(widestLeft, left)
 		}
-		widestNote = max(widestNote, note)
+		widestRight = max(widestRight, right)
 	}
-	if widestText == 0 {
-		widestText = width
-	}
-	return min(widestText, max(width-widestNote, width/2))
+	return min(widestLeft, max(width-widestRight, width/2))
 }
 
 func spaces(count int) string { return strings.Repeat(" ", count) }

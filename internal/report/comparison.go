@@ -8,8 +8,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kubetrue/kubetrue/internal/change"
-	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // Comparison is all that a format of `diff` may show.
@@ -49,7 +47,7 @@ func widthOf(w io.Writer) int {
 func (c *Comparison) text(out *bufio.Writer, width int) error {
 	var rows []row
 	for _, b := range c.newView(width, c.Verbose).blocks(c.Changes) {
-		rows = append(rows, b.textRows()...)
+		rows = append(rows, b.withHeading()...)
 	}
 	paragraph(out, c.align(rows, width))
 
@@ -84,9 +82,4 @@ func (c *Comparison) github(out *bufio.Writer) error {
 	plain := *c
 	plain.Color = false
 	return plain.text(out, pageWidth)
-}
-
-// printable is bounded after its escapes too, which are longer than what they stand for.
-func printable(text string, limit int) string {
-	return syntax.Clip(rule.Printable(syntax.Clip(text, limit)), limit)
 }

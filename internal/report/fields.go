@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"strings"
 	"unicode/utf8"
 
@@ -39,7 +40,7 @@ func (v *view) firstRows(rows []row) []row {
 
 // field has the values beside the path if there is room, and else below it.
 func (v *view) field(f change.Field) []row {
-	head := row{depth: 1, text: v.text(f.Path) + ":", note: v.cause(f.Cause), noteStyle: faint}
+	head := row{depth: 1, text: v.text(f.Path) + ":", cause: v.cause(f.Cause)}
 	if f.Summary != "" {
 		head.text += " " + v.text(f.Summary)
 	}
@@ -51,6 +52,9 @@ func (v *view) field(f change.Field) []row {
 	}
 
 	room := v.limit(v.width - indentOf(2))
+	if f.Old != "" && f.New != "" {
+		room = math.MaxInt // they may differ only at their ends
+	}
 	before, after := v.apart(compact(f.Old, room), compact(f.New, room))
 	beside, below := head, []row{marked(2, "-", before), marked(2, "+", after)}
 	switch {
@@ -70,30 +74,31 @@ func (v *view) field(f change.Field) []row {
 	return append([]row{head}, below...)
 }
 
-func marked(depth int, mark, text string) row {
-	styles := map[string]string{"+": green, "-": lightRed}
-	return row{depth: depth, mark: mark, text: text, style: styles[mark]}
-}
-
 // lines shows the diff of a text.
 func (v *view) lines(lines []string) (rows []row) {
 	shown := lines[:min(len(lines), v.limit(maxLines))]
-	for i, text := range shown {
-		switch {
-		case text == change.Gap:
-			rows = append(rows, row{depth: 2, text: change.Gap, style: faint})
-		case i > 0 && strings.HasPrefix(text, "+") && strings.HasPrefix(shown[i-1], "-"):
-			before, after := v.apart(sourceText(shown[i-1][1:]), sourceText(text[1:]))
-			rows[i-1].text = before
-			rows = append(rows, marked(2, "+", after))
-		default:
-			rows = append(rows, marked(2, text[:1], v.text(sourceText(text[1:]))))
+	for _, text := range shown {
+		rows = append(rows, lineRow(text))
+	}
+	for i := range rows {
+		if i+1 < len(rows) && rows[i].mark == "-" && rows[i+1].mark == "+" {
+			rows[i].text, rows[i+1].text = v.apart(rows[i].text, rows[i+1].text)
 		}
+		rows[i].text = v.text(rows[i].text)
 	}
 	if len(shown) < len(lines) {
 		rows = append(rows, more(2, len(lines)-len(shown), "line"))
 	}
 	return rows
+}
+
+func lineRow(text string) row {
+	for _, mark := range []string{"-", "+", " "} {
+		if rest, found := strings.CutPrefix(text, mark); found {
+			return marked(2, mark, sourceText(rest))
+		}
+	}
+	return row{depth: 2, text: change.Gap, style: faint}
 }
 
 // apart clips two texts so that the place where they differ still shows.
@@ -112,12 +117,12 @@ func (v *view) apart(before, after string) (string, string) {
 	return v.text(before), v.text(after)
 }
 
-// wrapped breaks a list into rows, after its commas.
+// wrapped breaks a list into rows, at its commas.
 func (v *view) wrapped(list string) (rows []row) {
-	for item := range strings.SplitAfterSeq(list, ", ") {
+	for item := range strings.SplitSeq(list, ", ") {
 		last := len(rows) - 1
-		if last >= 0 && indentOf(1)+cells(rows[last].text+item) <= v.width {
-			rows[last].text += item
+		if last >= 0 && indentOf(1)+cells(rows[last].text+", "+item) <= v.width {
+			rows[last].text += ", " + item
 		} else {
 			rows = append(rows, row{depth: 1, text: item})
 		}

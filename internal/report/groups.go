@@ -92,9 +92,10 @@ func fold(changes []change.Change) (rest, followers []change.Change) {
 
 // These are the keys by which changes share a block.
 
-func fate(c change.Change) string         { return fmt.Sprintf("%q %q %q", c.Action, c.Pruner, c.Targets) }
-func fateAndCause(c change.Change) string { return fmt.Sprintf("%s %#v", fate(c), c.Cause) }
-func causeFile(c change.Change) string    { return c.Fields[0].Cause.File }
+func fate(c change.Change) string           { return fmt.Sprintf("%q %q %q", c.Action, c.Pruner, c.Targets) }
+func fateAndCause(c change.Change) string   { return fmt.Sprintf("%s %#v", fate(c), c.Cause) }
+func kindAndTargets(c change.Change) string { return fmt.Sprintf("%q %q", c.Kind, c.Targets) }
+func causeFile(c change.Change) string      { return c.Fields[0].Cause.File }
 
 func allButName(c change.Change) string {
 	c.Name, c.OldName = "", ""

@@ -17,7 +17,7 @@ const (
 	// maxComment is GitHub's limit. It counts characters, so counting bytes is safe.
 	maxComment = 65_536
 	maxMessage = 600
-	// maxAlerts is how many objects the summary names for each thing that follows.
+	// maxAlerts is how many lines the summary has for each thing that follows.
 	maxAlerts = 5
 )
 
@@ -34,10 +34,13 @@ func (c *Comparison) markdown(out *bufio.Writer) error {
 func (c *Comparison) markdownSummary(v *view) string {
 	text := "### kubetrue diff\n\n" + c.headline(code(v.name(c.Since))) + "\n"
 	counts := c.Counts()
+	lost, _ := split(c.Changes, losesData)
+	refused, _ := split(c.Changes, isRefused)
+	restarted, _ := split(c.Changes, restarts)
 	items := slices.Concat(
-		v.alert("Data loss", c.Changes, losesData),
-		v.alert("Refused updates", c.Changes, isRefused),
-		v.alert("Restarts", c.Changes, restarts),
+		v.alert("Data loss", singly(lost)),
+		v.alert("Refused updates", groupBy(refused, kindAndTargets)),
+		v.alert("Restarts", groupBy(restarted, kindAndTargets)),
 	)
 	if counts.Errors+counts.Warnings > 0 {
 		items = append(items, "- **New findings:** "+c.outcome(counts)+"\n")
@@ -47,7 +50,7 @@ func (c *Comparison) markdownSummary(v *view) string {
 		for _, u := range c.Unchecked {
 			files = append(files, u.File)
 		}
-		items = append(items, fmt.Sprintf("- **Not checked or not compared (%d):** %s\n", len(files), code(v.some(distinct(files), maxNames))))
+		items = append(items, fmt.Sprintf("- **Not checked or not compared (%d):** %s\n", len(files), code(v.few(distinct(files)))))
 	}
 	if items == nil {
 		return text
@@ -56,17 +59,18 @@ func (c *Comparison) markdownSummary(v *view) string {
 }
 
 // alert gives the lines of the summary that name the changes from which one thing follows.
-func (v *view) alert(title string, changes []change.Change, follows func(change.Change) bool) []string {
-	changes, _ = split(changes, follows)
-	if len(changes) == 0 {
+func (v *view) alert(title string, groups [][]change.Change) []string {
+	left := len(slices.Concat(groups...))
+	if left == 0 {
 		return nil
 	}
-	lines := []string{fmt.Sprintf("- **%s (%d)**\n", title, len(changes))}
-	for i, c := range singly(changes) {
-		if i == maxAlerts {
-			return append(lines, fmt.Sprintf("  - and %d more\n", len(changes)-i))
-		}
-		lines = append(lines, "  - "+subjectOf(block{objects: v.objects(c), targets: v.targets(c)})+"\n")
+	lines := []string{fmt.Sprintf("- **%s (%d)**\n", title, left)}
+	for _, group := range groups[:min(len(groups), maxAlerts)] {
+		lines = append(lines, "  - "+subjectOf(block{objects: v.objects(group), targets: v.targets(group)})+"\n")
+		left -= len(group)
+	}
+	if left > 0 {
+		lines = append(lines, "  -"+andMore(left)+"\n")
 	}
 	return lines
 }
@@ -83,7 +87,7 @@ func subjectOf(b block) string {
 }
 
 func (c *Comparison) changeSection(v *view) *section {
-	s := &section{title: "Changes", noun: "block"}
+	s := &section{title: "Changes"}
 	for _, b := range v.blocks(c.Changes) {
 		s.items = append(s.items, c.markdownBlock(b))
 	}
@@ -113,7 +117,7 @@ func (c *Comparison) markdownBlock(b block) string {
 
 func (c *Comparison) findingSection() *section {
 	counts := c.Counts()
-	s := &section{title: "New findings", noun: "finding", total: counts.Errors + counts.Warnings}
+	s := &section{title: "New findings", total: counts.Errors + counts.Warnings}
 	for _, severity := range []rule.Severity{rule.Error, rule.Warning} {
 		for i := range c.Findings {
 			if f := &c.Findings[i]; f.Severity == severity {
@@ -130,7 +134,7 @@ func markdownFinding(f *finding.Finding) string {
 }
 
 func (c *Comparison) uncheckedSection() *section {
-	s := &section{title: "Not checked or not compared", noun: "thing", total: len(c.Unchecked)}
+	s := &section{title: "Not checked or not compared", total: len(c.Unchecked)}
 	for _, u := range c.Unchecked {
 		file, message := printable(u.File, maxText), printable(u.Message, maxMessage)
 		s.items = append(s.items, fmt.Sprintf("- %s (%s)\\\n  %s\n", code(file), u.Reason, code(message)))

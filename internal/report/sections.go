@@ -3,13 +3,11 @@ package report
 import (
 	"fmt"
 	"strings"
-
-	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 // section is a folded part of a comment.
 type section struct {
-	title, noun string
+	title string
 	// items are whole blocks of Markdown, the most important first. Total also counts those that a run has not listed.
 	items []string
 	total int
@@ -49,7 +47,7 @@ func (s *section) markdown() string {
 	body := strings.TrimRight(strings.Join(s.items[:s.shown], ""), "\n")
 	text := fmt.Sprintf("\n<details><summary>%s</summary>\n\n%s\n\n</details>\n", s.title, body)
 	if s.shown < s.total {
-		text += fmt.Sprintf("\n_Left out to fit a comment: the last %s of %d. `kubetrue diff` shows more._\n", rule.Plural(s.total-s.shown, s.noun), s.total)
+		text += fmt.Sprintf("\n_To fit a comment, the least important entries are left out: %d of %d._\n", s.total-s.shown, s.total)
 	}
 	return text
 }

@@ -91,19 +91,19 @@ func (c *Comparison) reach() string {
 // news is the second sentence of a summary, or "".
 func (c *Comparison) news() string {
 	var parts []string
-	add := func(count int, noun, rest, style string) {
+	add := func(lead string, count int, noun, style string) {
 		if count > 0 {
-			parts = append(parts, c.paint(style, rule.Plural(count, noun)+rest))
+			parts = append(parts, c.paint(style, lead+rule.Plural(count, noun)))
 		}
 	}
 	t := tallyOf(c.Changes)
 	counts := c.Counts()
-	add(t.DataLoss, "object", " with data loss", red)
-	add(t.Refused, "refused update", "", red)
-	add(t.Restarts, "restart", "", yellow)
-	add(counts.Errors, "new error", "", red)
-	add(counts.Warnings, "new warning", "", yellow)
-	add(len(c.Unchecked), "thing", " not checked", yellow)
+	add("data loss in ", t.DataLoss, "object", red)
+	add("", t.Refused, "refused update", red)
+	add("", t.Restarts, "restart", yellow)
+	add("", counts.Errors, "new error", red)
+	add("", counts.Warnings, "new warning", yellow)
+	add("", len(c.Unchecked), "unchecked part", yellow)
 	if parts == nil {
 		return ""
 	}

@@ -22,7 +22,7 @@ func (v *view) targets(group []change.Change) string {
 	for i, label := range names {
 		names[i] = cmp.Or(v.shortNames[label], label)
 	}
-	return v.some(names, maxNames)
+	return v.few(names)
 }
 
 // shortNames gives each label a shorter form, if no other label has the same.

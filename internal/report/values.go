@@ -29,31 +29,41 @@ func flow(n *syntax.Node, room int) string {
 	return n.Text
 }
 
+const (
+	countRoom = len(", … 100 more")
+	// minEntry is the least room in which a part of an entry is of use.
+	minEntry = 24
+)
+
 // entries has those that fit, and counts the others.
 func entries(n *syntax.Node, room int) string {
-	const countRoom = len(", … 100 more")
 	var parts []string
 	for child := range n.Children() {
-		key := ""
-		if child.Key != nil {
-			key = bareOrQuoted(child.Key.Text) + ": "
-		}
-		left := room - len(key)
+		left := room
 		if child.Next != nil {
 			left -= countRoom
 		}
-		text := ""
-		if left > 0 {
-			text = flow(child, left)
-		}
-		if text == "" || len(text) > left {
+		text := entry(child, left)
+		if len(text) > left && left < minEntry {
 			parts = append(parts, fmt.Sprintf("… %d more", n.Len()-len(parts)))
 			break
 		}
-		parts = append(parts, key+text)
-		room -= len(key + text + ", ")
+		parts = append(parts, text)
+		room -= len(text + ", ")
 	}
 	return strings.Join(parts, ", ")
+}
+
+func entry(n *syntax.Node, room int) string {
+	key := ""
+	if n.Key != nil {
+		key = bareOrQuoted(n.Key.Text) + ": "
+	}
+	text := key + flow(n, room-len(key))
+	if n.IsScalar() && len(text) > room {
+		return syntax.Clip(text, max(room-len("…"), minEntry))
+	}
+	return text
 }
 
 // bareOrQuoted quotes a string that could be taken for another type, or whose ends would not show.
