@@ -24,7 +24,7 @@ func write(t *testing.T, c *report.Comparison, format string) string {
 func TestSamplesReadAsRecorded(t *testing.T) {
 	formats := map[string]string{".txt": "text", ".md": "markdown", ".json": "json"}
 	samples := map[string]*report.Comparison{
-		"small.txt": smallChange(), "small.json": smallChange(),
+		"small.txt": smallChange(), "mixed.json": mixedChange(),
 		"mixed.txt": mixedChange(), "mixed.md": mixedChange(),
 		"upgrade.txt": chartUpgrade(), "upgrade.md": chartUpgrade(),
 	}

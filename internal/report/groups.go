@@ -77,9 +77,13 @@ func (v *view) blocks(changes []change.Change) (blocks []block) {
 // fold takes out the fields that only follow a chart's version. Followers has each object's, and its restart unless the rest tells of that.
 func fold(changes []change.Change) (rest, followers []change.Change) {
 	for _, c := range changes {
+		if rankOf(c) < rankRestart {
+			rest = append(rest, c) // such a field may be what is refused
+			continue
+		}
 		follower := c
 		follower.Fields, c.Fields = split(c.Fields, func(f change.Field) bool { return f.FollowsVersion })
-		if len(follower.Fields) == 0 || len(c.Fields) > 0 || rankOf(c) < rankRestart {
+		if len(follower.Fields) == 0 || len(c.Fields) > 0 {
 			rest = append(rest, c)
 			follower.Effects = nil
 		}

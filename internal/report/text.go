@@ -78,7 +78,7 @@ func (r *Report) finding(out *bufio.Writer, f *finding.Finding) {
 	if f.Severity == rule.Warning {
 		style = yellow
 	}
-	place := r.paint(bold, fmt.Sprintf("%s:%d:%d:", rule.Printable(f.File), f.Start.Line, f.Start.Column))
+	place := r.paint(bold, rule.Printable(fmt.Sprintf("%s:%d:%d:", f.File, f.Start.Line, f.Start.Column)))
 	severity := r.paint(style, string(f.Severity)+":")
 	line(out, "%s %s %s %s", place, severity, rule.Printable(f.Message), r.paint(faint, "["+f.Rule+"]"))
 
