@@ -46,11 +46,15 @@ func (v *view) limit(count int) int {
 func (v *view) name(text string) string { return printable(text, v.limit(maxName)) }
 func (v *view) text(text string) string { return printable(text, v.limit(maxText)) }
 
-// few gives as many names as take a third of a line, and counts the others.
+// few gives as many names as take half of what a kind and an outcome leave of a line, and counts the others.
 func (v *view) few(names []string) string {
+	room := (v.width - 40) / 2
 	count := min(len(names), maxNames)
-	for count > 1 && len(strings.Join(names[:count], ", ")) > v.width/3 {
+	for count > 1 && len(strings.Join(names[:count], ", ")) > room {
 		count--
+	}
+	if count == len(names)-1 {
+		count++ // the count would save little
 	}
 	return v.some(names, count)
 }
