@@ -65,12 +65,19 @@ func (t *tree) IsIgnored(path string) bool {
 	return err == nil
 }
 
-func askGit(dir string, args ...string) ([]byte, error) {
+func askGit(dir string, args ...string) ([]byte, error) { return tellGit(dir, "", args...) }
+
+// tellGit is askGit with an input.
+func tellGit(dir, input string, args ...string) ([]byte, error) {
 	release := interrupt.Hold()
 	defer release()
 	ctx, cancel := context.WithTimeout(interrupt.Context(), gitPatience)
 	defer cancel()
-	return gitCommand(ctx, dir, args...).Output()
+	git := gitCommand(ctx, dir, args...)
+	if input != "" {
+		git.Stdin = strings.NewReader(input)
+	}
+	return git.Output()
 }
 
 func gitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
@@ -92,6 +99,9 @@ func pointsToRepository(variable string) bool {
 
 // Remotes gives the URLs of a repository's remotes, without those that are folders.
 func (t *tree) Remotes(root string) []string {
+	if t.commit != nil {
+		return t.commit.today.Remotes(root)
+	}
 	return t.remotes.Value(root, func() []string {
 		urls := remotesOf(root)
 		t.noteText(aboutRemotes, root, urls...)
