@@ -8,8 +8,9 @@ import (
 // builder makes the stored tree from the leaves up, so that a default finds those below it filled in.
 type builder struct {
 	*Object
-	release   schema.Release
-	hasSchema bool
+	release schema.Release
+	// dropsNulls is set where the entry of a map that is null counts as absent, whatever its type.
+	dropsNulls bool
 	// isFilling is set while a default is built, and nested counts the defaults within that one.
 	isFilling bool
 	nested    int
@@ -75,7 +76,7 @@ func (b *builder) element(n *syntax.Node, t *schema.Type) *syntax.Node {
 	switch {
 	case n.IsSet():
 		return b.value(n, t)
-	case t == nil && isEntry && !b.hasSchema:
+	case isEntry && b.dropsNulls:
 		return nil
 	case t == nil:
 		return b.value(n, nil)

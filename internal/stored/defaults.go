@@ -80,6 +80,8 @@ func derivationOf(typeName string) func(part) {
 		return subject
 	case "CustomResourceDefinitionNames":
 		return definitionNames
+	case "CustomResourceConversion":
+		return conversion
 	case "ExactDeviceRequest", "DeviceSubRequest":
 		return deviceRequest
 	}

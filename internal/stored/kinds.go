@@ -88,6 +88,12 @@ func definitionNames(p part) {
 	}
 }
 
+func conversion(p part) {
+	if p.at("webhook").node.IsEmpty() {
+		remove(p.node, "webhook") // the server's own type has its fields inline
+	}
+}
+
 func deviceRequest(p part) {
 	if p.is("allocationMode", "ExactCount") {
 		p.fill("count", number(1))

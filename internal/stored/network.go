@@ -10,13 +10,23 @@ func serviceSpec(p part) {
 	if isBalancer {
 		p.derive("allocateLoadBalancerNodePorts", boolean(true), kind)
 	}
+	p.fill("internalTrafficPolicy", text("Cluster"))
 	if !p.is("type", "ExternalName") {
-		p.derive("internalTrafficPolicy", text("Cluster"), kind)
+		familyPolicy(p)
+	} else if p.release >= 24 {
+		remove(p.node, "internalTrafficPolicy")
 	}
 	if address := p.at("clusterIP").node; address != nil {
 		p.derive("clusterIPs", listOf(text(address.Text)), address)
 	}
 	sessionAffinity(p)
+}
+
+func familyPolicy(spec part) {
+	if spec.is("clusterIP", "None") && !spec.has("selector") {
+		spec.derive("ipFamilyPolicy", text("RequireDualStack"), spec.get("clusterIP"))
+	}
+	spec.fill("ipFamilyPolicy", text("SingleStack"))
 }
 
 func sessionAffinity(spec part) {

@@ -59,6 +59,14 @@ func (p part) fill(key string, value *syntax.Node) *syntax.Node {
 	return made
 }
 
+// replace is fill, for a field in which the server heeds no other value.
+func (p part) replace(key string, value *syntax.Node) *syntax.Node {
+	if !syntax.Equal(p.get(key), value) {
+		remove(p.node, key)
+	}
+	return p.fill(key, value)
+}
+
 // derive is fill, for a value that follows from another one.
 func (p part) derive(key string, value, source *syntax.Node) {
 	for n := range p.fill(key, value).All() {

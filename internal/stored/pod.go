@@ -11,6 +11,10 @@ import (
 func pod(p part) {
 	spec := p.at("spec")
 	spec.fill("enableServiceLinks", boolean(true))
+	grace := spec.get("terminationGracePeriodSeconds")
+	if seconds, isWhole := grace.Int(); isWhole && seconds < 0 && p.release >= 27 {
+		grace.Text = "1"
+	}
 	hostPorts(spec)
 	for _, c := range spec.items("containers", "initContainers") {
 		resources := c.at("resources")
@@ -21,9 +25,8 @@ func pod(p part) {
 func podSpec(p part) {
 	// serviceAccount is an old name of the same field, and the new one wins.
 	p.mirror("serviceAccountName", p.at("serviceAccount").node)
-	if name := p.at("serviceAccountName").node; name != nil && !syntax.Equal(name, p.get("serviceAccount")) {
-		remove(p.node, "serviceAccount")
-		p.mirror("serviceAccount", name)
+	if name := p.at("serviceAccountName").node; name != nil {
+		p.noteCopy(p.replace("serviceAccount", name), name)
 	}
 	if p.release < 28 {
 		hostPorts(p)
@@ -64,12 +67,14 @@ func pullPolicyOf(image string) *syntax.Node {
 // isImageName tells the usual mistakes and placeholders, in which the server finds no tag at all.
 func isImageName(name string) bool {
 	const longest = 255
-	_, repository, hasHost := strings.Cut(name, "/")
-	if !hasHost {
-		repository = name
+	const lowerCase = "abcdefghijklmnopqrstuvwxyz0123456789._-/"
+	host, repository, hasSlash := strings.Cut(name, "/")
+	if !hasSlash {
+		host, repository = "docker.io/library", name
 	}
-	isOdd := strings.ContainsAny(name, " $<>{}") || strings.Trim(repository, "abcdefghijklmnopqrstuvwxyz0123456789._-/") != ""
-	return repository != "" && len(name) <= longest && !isOdd
+	isHost := !strings.ContainsAny(host, " $<>{}") && strings.Trim(host, ".") != ""
+	isRepository := repository != "" && strings.Trim(repository, lowerCase) == ""
+	return isHost && isRepository && len(host)+len("/")+len(repository) <= longest
 }
 
 func volume(p part) {

@@ -23,6 +23,15 @@ type Object struct {
 
 // Of leaves the written tree as it is. Without a resource, only the metadata is known, and nulls are dropped.
 func Of(written *syntax.Node, resource *schema.Resource, release schema.Release) *Object {
+	return build(written, resource, release, resource == nil)
+}
+
+// OfPatch is Of for what is applied over an object that exists. A null then takes a key out of a map, where a create stores a zero.
+func OfPatch(written *syntax.Node, resource *schema.Resource, release schema.Release) *Object {
+	return build(written, resource, release, true)
+}
+
+func build(written *syntax.Node, resource *schema.Resource, release schema.Release, dropsNulls bool) *Object {
 	if !slices.Contains(schema.Releases(), release) {
 		release = schema.Newest()
 	}
@@ -31,7 +40,7 @@ func Of(written *syntax.Node, resource *schema.Resource, release schema.Release)
 		follows: map[*syntax.Node]*syntax.Node{},
 		lists:   map[*syntax.Node]List{},
 	}
-	b := builder{Object: o, release: release, hasSchema: resource != nil}
+	b := builder{Object: o, release: release, dropsNulls: dropsNulls}
 	if written == nil {
 		return o
 	}
@@ -78,6 +87,7 @@ func dropUnsettable(root *syntax.Node, resource *schema.Resource) {
 	if resource != nil && !resource.Namespaced && !resource.ScopeUnknown {
 		remove(metadata, "namespace")
 	}
+	removeRepeats(metadata.Get("ownerReferences"))
 	if metadata.IsEmpty() {
 		remove(root, "metadata")
 	}

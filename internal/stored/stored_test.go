@@ -138,6 +138,17 @@ func TestWhereANodeComesFrom(t *testing.T) {
 	}
 }
 
+func TestANullInAPatchIsAbsent(t *testing.T) {
+	written := parse(t, "spec: {containers: [{resources: {limits: {cpu: 1}, requests: {cpu: null}}}]}")
+	request := func(o *stored.Object) string {
+		return o.Root.At("spec", "containers").First.At("resources", "requests", "cpu").Str()
+	}
+	pod := release.Resource("v1", "Pod")
+	if created, patched := request(stored.Of(written, pod, release)), request(stored.OfPatch(written, pod, release)); created != "0" || patched != "1" {
+		t.Errorf("a create requests %s, and a patch %s", created, patched)
+	}
+}
+
 func TestLists(t *testing.T) {
 	pod := of(t, "v1 Pod", "spec: {tolerations: [{}], odd: [1], containers: [{args: [a], env: [{}], ports: [{}]}]}")
 	widget := of(t, "example.com/v1 Widget", "{tags: [a], steps: [a], parts: [{}], metadata: {finalizers: [a]}}")

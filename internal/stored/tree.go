@@ -59,3 +59,18 @@ func remove(holder *syntax.Node, keys ...string) {
 	isGone := func(entry *syntax.Node) bool { return slices.Contains(keys, entry.Name()) }
 	link(holder, slices.DeleteFunc(slices.Collect(holder.Children()), isGone))
 }
+
+// removeRepeats keeps the first of equal items.
+func removeRepeats(list *syntax.Node) {
+	if list.Type() != syntax.List {
+		return
+	}
+	seen := map[string]bool{}
+	isRepeat := func(item *syntax.Node) bool {
+		form := string(item.AppendCanonical(nil))
+		wasSeen := seen[form]
+		seen[form] = true
+		return wasSeen
+	}
+	link(list, slices.DeleteFunc(slices.Collect(list.Children()), isRepeat))
+}

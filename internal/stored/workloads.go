@@ -17,7 +17,8 @@ func statefulSetSpec(p part) {
 		p.fill("persistentVolumeClaimRetentionPolicy", emptyMap())
 	}
 	for _, template := range p.items("volumeClaimTemplates") {
-		remove(template.node, "apiVersion", "kind") // the server writes its own, whatever it is sent
+		template.replace("apiVersion", text("v1"))
+		template.replace("kind", text("PersistentVolumeClaim"))
 	}
 }
 
@@ -77,6 +78,7 @@ func job(p part) {
 }
 
 func autoscalerSpec(p part) {
+	p.fill("targetCPUUtilizationPercentage", number(80))
 	p.fill("metrics", Constant("autoscaler", "metrics"))
 	behavior := p.at("behavior")
 	for _, direction := range []string{"scaleUp", "scaleDown"} {

@@ -35,7 +35,7 @@ func autoscaler(root field) {
 }
 
 func scaleToZero(lowest field) {
-	if lowest.numberOr(1) != 0 {
+	if lowest.numberOr(defaultNumber("HorizontalPodAutoscalerSpec", "minReplicas")) != 0 {
 		return
 	}
 	lowest.invalidIf(!lowest.isOn(gate.HPAScaleToZero), "must be at least 1, unless --feature-gates has HPAScaleToZero=true")

@@ -126,7 +126,7 @@ func containerPorts(ports field, scope *podScope) {
 		protocol(port.get("protocol"))
 		number := port.get("containerPort").required().port()
 		host := port.get("hostPort").port()
-		identity := number.text() + "/" + port.get("protocol").textOr("TCP")
+		identity := number.text() + "/" + port.get("protocol").textOr(defaultText("ContainerPort", "protocol"))
 		isRepeated := !numbers.add(identity)
 		number.repeatedIf(isRepeated)
 		if !host.isSet() && scope.hostNetwork {
@@ -137,7 +137,7 @@ func containerPorts(ports field, scope *podScope) {
 			number.warnIf(!isNewInPod && !isRepeated, rule.DuplicateItem, "is another container's too, and only one can listen on it")
 			continue
 		}
-		host.distinctBy(&scope.hostPorts, "number and protocol", port.get("protocol").textOr("TCP"), port.get("hostIP").text(), host.text())
+		host.distinctBy(&scope.hostPorts, "number and protocol", port.get("protocol").textOr(defaultText("ContainerPort", "protocol")), port.get("hostIP").text(), host.text())
 		if scope.hostNetwork && number.text() != host.text() && ports.node.Parent.Parent.Name() == "containers" {
 			host.fail(conflict, "must equal containerPort when hostNetwork is true")
 		}

@@ -78,8 +78,8 @@ func priorityLevel(root field) {
 
 func queuing(q field) {
 	q.get("queueLengthLimit").positive()
-	queues := q.get("queues").between(1, 10_000_000).numberOr(64)
-	hand := q.get("handSize").positive().numberOr(8)
+	queues := q.get("queues").between(1, 10_000_000).numberOr(defaultNumber("QueuingConfiguration", "queues"))
+	hand := q.get("handSize").positive().numberOr(defaultNumber("QueuingConfiguration", "handSize"))
 	// The server deals a hand from 60 bits of a hash.
 	const hashBits = 60
 	if hand > queues {

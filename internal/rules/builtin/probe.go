@@ -25,8 +25,7 @@ func hook(h, c, spec field) {
 	handler(h, c)
 	sleep := h.since(30).atMostOne("exec", "httpGet", "tcpSocket", "sleep").ptr("sleep")
 	sleep.when(sleep.isSet()).get("seconds").before(33).required()
-	const defaultGrace = 30
-	grace := spec.ptr("terminationGracePeriodSeconds").numberOr(defaultGrace)
+	grace := spec.ptr("terminationGracePeriodSeconds").numberOr(defaultNumber("PodSpec", "terminationGracePeriodSeconds"))
 	seconds := sleep.get("seconds").notNegative()
 	seconds.conflictIf(seconds.numberOr(0) > max(grace, 1) || grace == 0, "is longer than terminationGracePeriodSeconds, which is 30 by default")
 }

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -17,7 +17,7 @@ func (f field) quantity() (q resource.Quantity, ok bool) {
 		json, _ := n.AppendJSON(nil)
 		text = strings.Replace(string(json), "null", "0", 1)
 	}
-	return decode.ParseQuantity(text)
+	return schema.ParseQuantity(text)
 }
 
 func (f field) notNegativeQuantity() field {

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 const hugePages = "hugepages-"
@@ -88,7 +88,7 @@ func wholeBytes(amount field) {
 }
 
 func wholePages(amount field, size string) {
-	page, isSize := decode.ParseQuantity(size)
+	page, isSize := schema.ParseQuantity(size)
 	if !isSize || page.Sign() <= 0 || page.MilliValue()%1000 != 0 {
 		amount.key().fail(rule.InvalidValue, "must end in the size of a page, such as 2Mi")
 		return

@@ -11,7 +11,7 @@ import (
 func service(root field) {
 	root.get("metadata").get("name").when(!root.isOn(gate.RelaxedServiceNames)).is(dns1035Label)
 	spec := root.get("spec")
-	kind := spec.get("type").enum("ClusterIP", "NodePort", "LoadBalancer", "ExternalName").textOr("ClusterIP")
+	kind := spec.get("type").enum("ClusterIP", "NodePort", "LoadBalancer", "ExternalName").textOr(defaultText("ServiceSpec", "type"))
 	is := func(name string) bool { return strings.EqualFold(kind, name) }
 	external, balanced := is("ExternalName"), is("LoadBalancer")
 	exposed := balanced || is("NodePort")
@@ -114,10 +114,10 @@ func servicePorts(ports field, internal bool) {
 			continue
 		}
 		if number.isSet() {
-			number.distinctBy(&numbers, "number and protocol", number.text(), port.get("protocol").textOr("TCP"))
+			number.distinctBy(&numbers, "number and protocol", number.text(), port.get("protocol").textOr(defaultText("ServicePort", "protocol")))
 		}
 		if node.isSet() {
-			node.distinctBy(&nodePorts, "number and protocol", node.text(), port.get("protocol").textOr("TCP"))
+			node.distinctBy(&nodePorts, "number and protocol", node.text(), port.get("protocol").textOr(defaultText("ServicePort", "protocol")))
 		}
 	}
 }

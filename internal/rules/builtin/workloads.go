@@ -69,7 +69,8 @@ func deployment(root field) {
 	if deadline := spec.ptr("progressDeadlineSeconds"); deadline.isSet() {
 		deadline.between(max(ready, 0)+1, math.MaxInt64)
 	} else {
-		spec.get("minReadySeconds").invalidIf(ready >= 600, "must be below progressDeadlineSeconds, which is 600 by default")
+		isLate := ready >= defaultNumber("DeploymentSpec", "progressDeadlineSeconds")
+		spec.get("minReadySeconds").invalidIf(isLate, "must be below progressDeadlineSeconds, which is 600 by default")
 	}
 	strategy := spec.get("strategy")
 	kind := strategy.get("type").enum("RollingUpdate", "Recreate")
@@ -86,8 +87,8 @@ func daemonSet(root field) {
 	strategy := spec.get("updateStrategy")
 	kind := strategy.get("type").enum("RollingUpdate", "OnDelete")
 	update := strategy.ptr("rollingUpdate").when(!strings.EqualFold(kind.text(), "OnDelete"))
-	unavailable := update.ptr("maxUnavailable").share(1, true)
-	surge := update.ptr("maxSurge").share(0, true)
+	unavailable := update.ptr("maxUnavailable").share(defaultNumber("RollingUpdateDaemonSet", "maxUnavailable"), true)
+	surge := update.ptr("maxSurge").share(defaultNumber("RollingUpdateDaemonSet", "maxSurge"), true)
 	if unavailable >= 0 && surge >= 0 && (unavailable == 0) == (surge == 0) {
 		update.fail(conflict, "must have exactly one of maxUnavailable (1 by default) and maxSurge (0 by default) above zero")
 	}

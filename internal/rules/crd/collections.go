@@ -6,6 +6,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/builtin"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/stored"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -25,21 +26,11 @@ func (v *validator) defaulted(n *syntax.Node, name string, structure *schema.Typ
 	if v.isIgnoredStatus(n, name) {
 		return nil
 	}
-	return orDefault(n.Get(name), partOf(structure, name))
+	return stored.OrCustomDefault(n.Get(name), partOf(structure, name))
 }
 
 func (v *validator) isIgnoredStatus(holder *syntax.Node, name string) bool {
 	return holder == v.Node && name == "status" && v.Resource.IgnoresStatus
-}
-
-func orDefault(value *syntax.Node, t *schema.Type) *syntax.Node {
-	if value.IsSet() || t == nil || t.Custom == nil {
-		return value
-	}
-	if value != nil && t.Custom.Nullable {
-		return value
-	}
-	return t.Custom.Default
 }
 
 func (v *validator) object(n *syntax.Node, t, structure *schema.Type) {
@@ -52,7 +43,7 @@ func (v *validator) object(n *syntax.Node, t, structure *schema.Type) {
 	count := 0
 	for entry := range n.Children() {
 		name := entry.Name()
-		isPruned := !entry.IsSet() && orDefault(entry, partOf(structure, name)) == nil
+		isPruned := !entry.IsSet() && stored.OrCustomDefault(entry, partOf(structure, name)) == nil
 		if isPruned || v.isIgnoredStatus(n, name) {
 			continue
 		}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/base64"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/stored"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -64,7 +64,7 @@ func below(key string, paths []string) (rests []string) {
 
 func (p pair) differenceInList(exceptions []string) *pair {
 	items := p.items()
-	key := mergeKeyOf(p.name)
+	key := p.mergeKey()
 	if key != "" && (p.isStored || repeats(p.after, key)) {
 		items = p.itemsBy(key)
 	}
@@ -85,37 +85,24 @@ func repeats(list *syntax.Node, key string) bool {
 	return len(seen) < list.Len()
 }
 
-// mergeKeyOf is for the lists of a Pod to which admission adds its own items.
-func mergeKeyOf(list string) string {
-	switch list {
-	case "containers", "initContainers", "env", "volumes", "imagePullSecrets":
-		return "name"
-	case "volumeMounts":
-		return "mountPath"
+// mergeKey is for the lists of a Pod to which admission adds its own items. It is "" for the others.
+func (p pair) mergeKey() string {
+	isAddedTo := slices.Contains([]string{"containers", "initContainers", "env", "volumes", "volumeMounts", "imagePullSecrets"}, p.name)
+	if keys := stored.ListOf(p.up.t.Name, p.name).Keys; isAddedTo && len(keys) == 1 {
+		return keys[0]
 	}
 	return ""
 }
 
 // valueOf gives the same text for scalars that the server reads as the same, and "" for a zero.
 func valueOf(n *syntax.Node, t *schema.Type) string {
-	text := n.Str()
-	if number, isWhole := n.Int(); isWhole {
-		text = strconv.FormatInt(number, 10)
-	}
-	switch {
-	case t.Kind == schema.Quantity:
-		if amount, isValid := decode.ParseQuantity(strings.TrimSpace(text)); isValid && !amount.IsZero() {
-			return strconv.FormatFloat(amount.AsApproximateFloat64(), 'g', 14, 64)
-		}
-		return ""
-	case t.Kind == schema.Bytes:
-		return decoded(text)
-	case n.True():
-		return "true"
-	case n.Type() == syntax.Bool, n.IsNumber() && text == "0":
+	if !n.IsScalar() {
 		return ""
 	}
-	return text
+	if value := stored.Scalar(n, t); !stored.IsZero(value, t) {
+		return value.Text
+	}
+	return ""
 }
 
 func decoded(text string) string {

@@ -52,11 +52,11 @@ func (p pair) entry(key string, before, applied, after *syntax.Node) pair {
 	}
 
 	isRemoved := child.applied != nil || p.isRemoved()
-	child.before = child.orDefault(child.before, func(p *pair) *syntax.Node { return p.before })
+	child.before = child.orDefault(child.before, p.before)
 	if child.after == nil && !isRemoved {
 		child.after = child.before
 	}
-	child.after = child.orDefault(child.after, func(p *pair) *syntax.Node { return p.after })
+	child.after = child.orDefault(child.after, p.after)
 	return child
 }
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/gate"
-	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -32,8 +32,8 @@ func claim(root pair) {
 }
 
 func isLess(a, b *syntax.Node) bool {
-	first, isFirstValid := decode.ParseQuantity(a.Str())
-	second, isSecondValid := decode.ParseQuantity(b.Str())
+	first, isFirstValid := schema.ParseQuantity(a.Str())
+	second, isSecondValid := schema.ParseQuantity(b.Str())
 	return isFirstValid && isSecondValid && first.Cmp(second) < 0
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/stored"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -39,6 +40,9 @@ func judge(s *rule.Subject) {
 		return
 	}
 	if c := ChangeOf(s); c != nil {
+		c.filled = filled{}
+		c.filled.add(stored.OfPatch(c.Before, s.Resource, s.Release))
+		c.filled.add(stored.OfPatch(s.Node, s.Resource, s.Release))
 		rules(pair{Change: c, before: c.Before, applied: c.Applied, after: s.Node, anchor: s.Node, t: s.Resource.Type})
 	}
 }
@@ -53,6 +57,7 @@ type Change struct {
 	isStored bool
 	// hasOwner is set where Helm or server-side apply keeps track of what was written.
 	hasOwner bool
+	filled   filled
 }
 
 // ChangeOf gives nil unless the subject will be an update.
