@@ -17,6 +17,7 @@ type Commit struct {
 	// Changed has the absolute paths of the files, links and submodules that differ, in order. What git ignores does not.
 	Changed []string
 
+	realRoot string
 	// pasts is by real path. It also has the folders that have come or gone.
 	pasts map[string]past
 	// names has those of the pasts, by their folder.
@@ -33,7 +34,7 @@ func OpenCommit(root, ref string) (*Commit, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the files of %s: %w", ref, err)
 	}
-	c := &Commit{Root: root, pasts: maps.Clone(found.changes), names: map[string][]string{}}
+	c := &Commit{Root: root, realRoot: found.root, pasts: maps.Clone(found.changes), names: map[string][]string{}}
 	for _, path := range slices.Sorted(maps.Keys(found.changes)) {
 		c.Changed = append(c.Changed, rebase(path, found.root, root))
 	}

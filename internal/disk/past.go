@@ -20,8 +20,9 @@ const maxLinks = 40
 // overlay is a commit on the snapshot that it is compared with.
 type overlay struct {
 	*Commit
-	today        *Snapshot
-	destinations parallel.Memo[string, destination]
+	today   *Snapshot
+	workDir string
+	folders parallel.Memo[string, destination]
 }
 
 // destination is where a path led at the commit.
@@ -37,21 +38,22 @@ type destination struct {
 }
 
 func (o *overlay) follow(abs string) destination {
-	return o.destinations.Value(abs, func() destination {
-		parent := filepath.Dir(abs)
-		if parent == abs {
-			return destination{path: abs}
-		}
-		links := 0
-		return o.step(o.follow(parent), filepath.Base(abs), &links)
-	})
+	dir, name := filepath.Split(abs)
+	if isTop := len(abs) <= len(filepath.VolumeName(abs))+1; isTop || dir == "" {
+		return destination{path: abs}
+	}
+	from, links := o.folders.Value(dir, func() destination { return o.follow(filepath.Clean(dir)) }), 0
+	return o.step(from, name, &links)
 }
 
 // step goes from a folder to a name in it, and counts the links on the way.
 func (o *overlay) step(from destination, name string, links *int) destination {
-	to := destination{path: filepath.Join(from.path, name), differs: from.differs}
-	then, isChange := o.pasts[to.path]
+	to := destination{path: join(from.path, name), differs: from.differs}
 	isUp := name == ".." || name == "." || name == ""
+	if isUp {
+		to.path = filepath.Clean(to.path)
+	}
+	then, isChange := o.pasts[to.path]
 	switch {
 	case from.past != nil && !from.past.mode.IsDir(), from.past != nil && from.past.isWhole && !isChange && !isUp:
 		to.past = new(past)
@@ -59,12 +61,23 @@ func (o *overlay) step(from destination, name string, links *int) destination {
 		to.differs = true
 		return o.through(to, string(then.data), links)
 	case isChange:
-		to.differs, to.past = true, &then
-	case o.today.IsLink(to.path):
+		to.differs, to.past = true, new(then)
+	case !isUp && o.isLinkToday(from.path, name):
 		target, _ := os.Readlink(to.path) // one that has gone leads to its folder
 		return o.through(to, target, links)
 	}
 	return to
+}
+
+// isLinkToday goes by the listing within the repository, which spares a call for each file.
+func (o *overlay) isLinkToday(dir, name string) bool {
+	if IsBelow(o.realRoot, dir) {
+		entries, _ := o.today.listingOf(dir) // the path itself is asked then
+		if i, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) }); found {
+			return entries[i].Type()&fs.ModeSymlink != 0
+		}
+	}
+	return o.today.IsLink(join(dir, name))
 }
 
 func (o *overlay) through(link destination, target string, links *int) destination {
@@ -90,8 +103,10 @@ func (t *tree) changed(path string) (destination, bool) {
 	if t.commit == nil {
 		return destination{}, false
 	}
-	abs, _ := filepath.Abs(path) // the run has had its folder
-	to := t.commit.follow(abs)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(t.commit.workDir, path)
+	}
+	to := t.commit.follow(path)
 	if replaced, isReplaced := t.commit.today.replaced.Load(to.path); isReplaced && to.past == nil {
 		to.differs, to.past = true, &past{existed: true, data: replaced.([]byte)}
 	}

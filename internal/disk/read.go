@@ -56,8 +56,11 @@ func readSized(path string, r io.Reader, size, limit int64) ([]byte, error) {
 }
 
 // ReadNamed is Read for a path on the command line, which may be a pipe such as <(helm show crds .).
-func (t *tree) ReadNamed(path string, limit int64) ([]byte, error) {
-	if to, isChanged := t.changed(path); isChanged {
+func (s *Snapshot) ReadNamed(path string, limit int64) ([]byte, error) {
+	if to, isChanged := s.changed(path); isChanged {
+		if abs := Absolute(s.commit.workDir, path); s.IsUnsaved(abs) {
+			return s.Read(abs, limit)
+		}
 		return to.read(path, limit)
 	}
 	file, err := os.OpenFile(path, withoutWaiting, 0)

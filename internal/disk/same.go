@@ -13,6 +13,13 @@ func (s *Snapshot) IsSame(abs string) bool {
 	return s.commit != nil && !isChanged && s.laid[abs] == s.commit.today.laid[abs]
 }
 
+// Changed lists all that is not the same: the commit's changes, and the texts that are laid over one side only.
+func (s *Snapshot) Changed() []string {
+	paths := slices.Concat(s.Unsaved(), s.commit.today.Unsaved())
+	paths = append(slices.DeleteFunc(paths, s.IsSame), s.commit.Changed...)
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
 // HasSameNames reports whether a folder lists what it does today.
 func (s *Snapshot) HasSameNames(dir string) bool {
 	if !s.IsSame(dir) || s.hasOtherTextBelow(dir) {

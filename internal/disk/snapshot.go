@@ -47,7 +47,8 @@ func WorkingTree() *Snapshot { return &Snapshot{tree: &tree{borders: new(borders
 // At gives the files as they were at a commit. What git ignores, and what lies outside its repository, is as it is now.
 func (s *Snapshot) At(c *Commit) *Snapshot {
 	s.replaced = cmp.Or(s.replaced, new(sync.Map))
-	then := &Snapshot{tree: &tree{borders: s.borders, commit: &overlay{Commit: c, today: s}}, laid: maps.Clone(s.laid)}
+	workDir, _ := os.Getwd() // the run has had it
+	then := &Snapshot{tree: &tree{borders: s.borders, commit: &overlay{Commit: c, today: s, workDir: workDir}}, laid: maps.Clone(s.laid)}
 	maps.DeleteFunc(then.laid, func(path string, _ *Spool) bool { return IsBelow(c.Root, path) })
 	return then
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// commit is the objects as they were at an earlier one. Its files have today's paths, so a render that has not changed comes from the cache.
+// commit is the objects as they were at an earlier one. Its files have today's paths, and what has not changed is shared with today.
 type commit struct {
 	name     string
 	root     string
@@ -57,27 +57,19 @@ func openCommit(today *plan.Plan, name string) (*commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &commit{name: name, root: roots[0], snapshot: v.Snapshot.At(opened), changed: opened.Changed, today: today}
+	c := &commit{name: name, root: roots[0], snapshot: v.Snapshot.At(opened), today: today}
 	// A file that a flag names, and that git does not know, is as it is today.
 	for _, path := range append(slices.Clip(today.Values), v.Settings.Absolute(v.Settings.Config)) {
 		if data, err := v.Snapshot.Read(path, render.MaxFile); err == nil && !c.snapshot.Exists(path) {
 			c.snapshot.Lay(path, disk.InMemory(data))
 		}
 	}
+	c.changed = c.snapshot.Changed()
 	c.then, c.pairs, c.gone = sync.OnceValues(c.plan), sync.OnceValue(c.pair), sync.OnceValue(c.findGone)
 	return c, nil
 }
 
-func (c *commit) plan() (*plan.Plan, error) {
-	request := c.today.Request
-	var err error
-	request.Inventory, err = request.Inventory.At(c.snapshot, c.root)
-	if err != nil {
-		return nil, err
-	}
-	request.Outputs = &render.Outputs{Means: request.Outputs.Means, Files: render.NewFiles(c.snapshot)}
-	return plan.Make(request, nil)
-}
+func (c *commit) plan() (*plan.Plan, error) { return c.today.At(c.snapshot, c.root) }
 
 func (c *commit) leave(t *render.Target, why string) {
 	message := t.Label + " is not checked as an update, since at " + c.name + ": " + why
@@ -102,7 +94,7 @@ func (c *commit) ofTarget(t *render.Target, output *render.Output) (rule.History
 		return nil, err
 	}
 	isSame := func(a, b render.Rendered) bool { return a.Text == b.Text }
-	if c.isChangedTest(t) || slices.EqualFunc(before.Documents, output.Documents, isSame) {
+	if before == output || c.isChangedTest(t) || slices.EqualFunc(before.Documents, output.Documents, isSame) {
 		return nil, err
 	}
 	earlier, _ := then.EngineFor(twin, before) // it is only asked for defaults
@@ -143,7 +135,7 @@ func whyUnlike(output *render.Output, err error) string {
 // isChangedTest reports whether a chart's values in ci/ differ. Nobody upgrades from one set of those to another.
 func (c *commit) isChangedTest(t *render.Target) bool {
 	for path := range t.Sources.Files {
-		if t.IsOwnSet() && helm.IsTestValues(path) && c.textThen(path) != c.textNow(path) {
+		if t.IsOwnSet() && helm.IsTestValues(path) && c.differs(path) {
 			return true
 		}
 	}
@@ -180,6 +172,11 @@ func ifDeployable(e engine.Engine, earlier *syntax.Node, s *rule.Subject, catalo
 		custom, _ := catalog().Find(s.Release, s.APIVersion, s.Kind) // without one, today's defaults serve
 		return custom.Resource
 	}}
+}
+
+// differs reads only a file that has changed.
+func (c *commit) differs(path string) bool {
+	return !c.snapshot.IsSame(path) && c.textThen(path) != c.textNow(path)
 }
 
 func (c *commit) textThen(path string) string { return c.snapshot.Text(path, disk.MaxSchemas) }

@@ -22,15 +22,14 @@ func (c *commit) ofFile(file File) rule.History {
 		if _, err := c.then(); err != nil {
 			c.leave(file.Folder, err.Error())
 		} else if twin := c.twinOf(file.Folder); twin != nil {
-			return historyOf(c.objectsOf(twin), file.Folder.Deployer.Namespace, file.Engine, catalog)
+			return c.inFolder(file, twin, catalog)
 		}
 	}
-	before := c.textThen(file.Path)
-	if before == c.textNow(file.Path) && !file.IsRepaired {
+	if !file.IsRepaired && !c.differs(file.Path) {
 		return nil
 	}
 	own := new(objects)
-	own.add(before, "")
+	own.add(c.textThen(file.Path), "")
 	return func(s *rule.Subject) *rule.Earlier {
 		earlier := own.find(s, "")
 		if earlier == nil {
@@ -38,6 +37,16 @@ func (c *commit) ofFile(file File) rule.History {
 		}
 		return ifDeployable(file.Engine, earlier, s, catalog)
 	}
+}
+
+// inFolder gives nil for a file that the folder's earlier self has deployed just so.
+func (c *commit) inFolder(file File, twin *render.Target, catalog func() *schema.Catalog) rule.History {
+	namespace := file.Folder.Deployer.Namespace
+	wasDeployed := twin.IsPlain && twin.Sources.Files[file.Path] && twin.Deployer.Namespace == namespace
+	if wasDeployed && !file.IsRepaired && c.snapshot.IsSame(file.Path) {
+		return nil
+	}
+	return historyOf(c.objectsOf(twin), namespace, file.Engine, catalog)
 }
 
 // catalogThen may give nil.
@@ -56,13 +65,10 @@ func (c *commit) findMoved(dir string) *objects {
 	entries, _ := c.snapshot.List(dir) // one that cannot be listed has nothing to compare with
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if !disk.IsManifestName(path) {
-			continue
-		}
-		if before, now := c.textThen(path), c.textNow(path); before != now {
+		if disk.IsManifestName(path) && c.differs(path) {
 			var had, has objects
-			had.add(before, "")
-			has.add(now, "")
+			had.add(c.textThen(path), "")
+			has.add(c.textNow(path), "")
 			moved.addMissing(&had, &has)
 		}
 	}
@@ -94,7 +100,7 @@ func (c *commit) findGone() goneFiles {
 		return gone
 	}
 	for _, file := range then.Inventory.All {
-		if c.today.Inventory.Snapshot.Exists(file.Abs) || !wasPlain(then, file.Abs) {
+		if c.snapshot.IsSame(file.Abs) || c.today.Inventory.Snapshot.Exists(file.Abs) || !wasPlain(then, file.Abs) {
 			continue
 		}
 		name := filepath.Base(filepath.Dir(file.Abs))

@@ -119,7 +119,7 @@ func Take(snapshot *disk.Snapshot, s *settings.Settings, r Request) (*Inventory,
 	return v, mistake
 }
 
-// At gives the complete inventory of the same request in another snapshot of a repository. In the place of a path that is not there, it names the nearest folder that is.
+// At gives the complete inventory of the same request at a commit. In the place of a path that is not there, it names the nearest folder that is.
 func (v *Inventory) At(snapshot *disk.Snapshot, root string) (*Inventory, error) {
 	request := v.Request
 	request.Paths, request.Values = nil, nil
@@ -137,6 +137,11 @@ func (v *Inventory) At(snapshot *disk.Snapshot, root string) (*Inventory, error)
 		return nil, err
 	}
 	other.Complete(nil)
+	for _, file := range other.All {
+		if today := v.File(file.Abs); today != nil && snapshot.IsSame(file.Abs) {
+			file.takeSurvey(today)
+		}
+	}
 	other.SurveyRest()
 	return other, nil
 }

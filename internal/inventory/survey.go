@@ -70,3 +70,12 @@ func (v *Inventory) Survey(f *File, more ...engine.Watch) (content disk.Content)
 	f.Err = f.About.Survey(content.Reader(), append(watches[:], more...)...)
 	return content
 }
+
+// takeSurvey takes that of a file with the same bytes, unless it was read as something else.
+func (f *File) takeSurvey(other *File) {
+	if !other.isSurveyed || other.IsTerraform() || other.IsStream || disk.IsTemplateName(f.Abs) || other.About.InChart != f.About.InChart {
+		return
+	}
+	f.About.Rendered, f.About.Role = other.About.Rendered, other.About.Role
+	f.CRDTexts, f.Marked, f.Err, f.isSurveyed = other.CRDTexts, other.Marked, other.Err, true
+}

@@ -68,6 +68,7 @@ func (w *worklist) place(l *link) {
 	t, start := l.target, l.seed.start()
 	entry := w.entryFor(start, l.cluster.Destination)
 	t.ID.Cluster = l.cluster
+	w.links.Value(t, func() *link { return l })
 	if entry != nil {
 		t.ID.Cluster = render.ClusterID{Root: entry.Name}
 	}

@@ -18,15 +18,20 @@ import (
 
 // crds has what was found so far.
 type crds struct {
-	byText    parallel.Memo[string, []schema.Definition]
+	*crdTexts
 	byCluster parallel.Memo[render.ClusterID, rivals]
 	ruling    parallel.Memo[kindInCluster, string]
-	essences  parallel.Memo[string, cache.Key]
 	versions  parallel.Memo[setupAt, []string]
 	catalogs  parallel.Memo[folderInCluster, *schema.Catalog]
 	named     func() rivals
 	// disputed has the kinds for which no CRD rules, since there are several.
 	disputed parallel.Set[schema.GroupKind]
+}
+
+// crdTexts has what goes by a text alone, and so serves the plan of a commit too.
+type crdTexts struct {
+	byText   parallel.Memo[string, []schema.Definition]
+	essences parallel.Memo[string, cache.Key]
 }
 
 type kindInCluster struct {

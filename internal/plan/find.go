@@ -60,7 +60,7 @@ func (w *worklist) readWritten() *holdings {
 
 func (w *worklist) namedIn(path string) (objects []render.Known) {
 	// Most files are not kept, since they have none.
-	if !mentions(w.files.Text(path, render.MaxFile), namedKinds) {
+	if !w.scout.textMentions(path, namedKinds) {
 		return nil
 	}
 	file, err := w.files.Read(path)

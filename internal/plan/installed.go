@@ -25,10 +25,24 @@ func (p *Plan) evidenceOf(tool deployer.Tool) []evidence {
 			if file.IsPipe() || p.layout.isTestFile(file.Abs) {
 				return evidence{}, nil
 			}
-			return evidence{file.Abs, deployer.InstallationIn(tool, p.files.Text(file.Abs, render.MaxFile))}, nil
+			return evidence{file.Abs, p.installationIn(tool, file.Abs)}, nil
 		})
 		return slices.DeleteFunc(found, func(e evidence) bool { return e.Installation == deployer.Installation{} })
 	})
+}
+
+// installationIn reads no file again that today's plan has.
+func (p *Plan) installationIn(tool deployer.Tool, path string) deployer.Installation {
+	today := p.today
+	if today == nil || !p.files.IsSame(path) || today.Inventory.File(path) == nil || today.layout.isTestFile(path) {
+		return deployer.InstallationIn(tool, p.files.Text(path, render.MaxFile))
+	}
+	for _, e := range today.evidenceOf(tool) {
+		if e.path == path {
+			return e.Installation
+		}
+	}
+	return deployer.Installation{}
 }
 
 // installed goes by the files that a chain deploys, or that lie where it starts. Without those, all others must agree, but for other clusters' bootstraps.

@@ -60,7 +60,13 @@ type Plan struct {
 	crds      crds
 	built     func() built
 	residents func() *residents
-	evidence  parallel.Memo[deployer.Tool, []evidence]
+	// links has that of each target, but for one that was amended. taken has those that were worked on.
+	links    parallel.Memo[*render.Target, *link]
+	taken    []*link
+	usesFlux bool
+	// today is set on the plan of a commit.
+	today    *Plan
+	evidence parallel.Memo[deployer.Tool, []evidence]
 }
 
 // standing is how a target has come into the plan.
@@ -74,14 +80,21 @@ type standing struct {
 }
 
 // Make gives an error only if the job could not be done. An earlier plan of the same files on the disk, if there is one, spares it some reading.
-func Make(r Request, earlier *Plan) (*Plan, error) {
+func Make(r Request, earlier *Plan) (*Plan, error) { return newPlan(r, earlier).make() }
+
+func newPlan(r Request, earlier *Plan) *Plan {
 	p := &Plan{
 		Request: r, files: r.Outputs.Files, settings: r.Inventory.Settings,
 		standings: map[*render.Target]standing{}, providers: map[string]*terraform.Target{}, clusters: map[render.ClusterID]*Cluster{},
 		decoded: map[string]bool{}, layout: newLayout(r.Inventory, r.Outputs.Files), scout: newScout(r, earlier),
 	}
+	p.crds.crdTexts = new(crdTexts)
 	p.built, p.crds.named = sync.OnceValue(p.findBuilt), sync.OnceValue(p.namedCRDs)
-	if r.NoRender {
+	return p
+}
+
+func (p *Plan) make() (*Plan, error) {
+	if p.NoRender {
 		return p, nil
 	}
 	w := newWorklist(p)

@@ -66,16 +66,26 @@ func (w *worklist) open(l *link) error {
 // follow plans what a pointer deploys. It may be called from several goroutines.
 func (w *worklist) follow(object render.Known, parent *link) (children []*link) {
 	name := strings.TrimPrefix(object.Head.Namespace+"/"+object.Head.Name, "/")
+	given := new(answers)
 	pointer := render.Pointer{
 		Known: object, Files: w.files, IsIgnored: w.Inventory.IsIgnored,
 		// Clusters have objects of the same name, so the label says where it all starts.
 		Label: object.Head.Kind + " " + syntax.Clip(name, 200) + " from " + parent.seed.label,
 		Find: func(kind, namespace, name string) (render.Known, bool) {
-			return w.find(render.Head{Kind: kind, Namespace: namespace, Name: name}, object, parent)
+			found, isKnown := w.find(render.Head{Kind: kind, Namespace: namespace, Name: name}, object, parent)
+			given.addObject(found, isKnown)
+			return found, isKnown
 		},
 		Checkouts: render.Checkouts{Means: w.Outputs.Means, Sources: w.Sources},
-		Installed: func(tool deployer.Tool) deployer.Installation { return w.installed(tool, parent) },
-		All:       func(kind string) []render.Known { return w.nearestFirst(w.allWritten(kind), object, parent) },
+		Installed: func(tool deployer.Tool) deployer.Installation {
+			given.tools.Add(tool)
+			return w.installed(tool, parent)
+		},
+		All: func(kind string) []render.Known {
+			all := w.nearestFirst(w.allWritten(kind), object, parent)
+			given.addList(all)
+			return all
+		},
 	}
 	for _, t := range targetsOf(pointer) {
 		if t == nil {
@@ -84,7 +94,7 @@ func (w *worklist) follow(object render.Known, parent *link) (children []*link) 
 		if parent.seed.basis == render.Spare {
 			t.Basis = render.Spare
 		}
-		child := &link{target: t, seed: parent.seed, parent: parent, cluster: clusterAfter(parent.cluster, t.Deployer)}
+		child := &link{target: t, seed: parent.seed, parent: parent, answers: given, cluster: clusterAfter(parent.cluster, t.Deployer)}
 		w.place(child)
 		children = append(children, child)
 	}

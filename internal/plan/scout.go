@@ -23,9 +23,12 @@ type scout struct {
 	// unsaved has the paths whose text is not that on the disk. What is found of all others is in mentioned, which a later plan may share.
 	unsaved   []string
 	mentioned *parallel.Memo[wordIn, bool]
-	reaches   parallel.Memo[*render.Target, reach]
-	outlines  parallel.Memo[string, helm.Outline]
-	evaluated parallel.Memo[string, []string]
+	// today is set on that of a commit.
+	today      *scout
+	reaches    parallel.Memo[*render.Target, reach]
+	outlines   parallel.Memo[string, helm.Outline]
+	sameCharts parallel.Memo[string, bool]
+	evaluated  parallel.Memo[string, []string]
 }
 
 func newScout(r Request, earlier *Plan) *scout {
@@ -113,10 +116,23 @@ func (s *scout) downloads(t *render.Target) bool {
 }
 
 func (s *scout) fileMentions(path string, words []string) bool {
-	return s.remember(wordIn{path, words[0]}, func() bool {
+	return s.of(path).remember(wordIn{path, words[0]}, func() bool {
 		file, err := s.files.Read(path)
 		return err == nil && mentions(file.Text, words)
 	})
+}
+
+// textMentions is fileMentions for a file that need not be kept.
+func (s *scout) textMentions(path string, words []string) bool {
+	return s.of(path).remember(wordIn{path, words[0]}, func() bool { return mentions(s.files.Text(path, render.MaxFile), words) })
+}
+
+// of gives today's scout for a file that has not changed, since that may have read it.
+func (s *scout) of(path string) *scout {
+	if s.today != nil && s.files.IsSame(path) {
+		return s.today
+	}
+	return s
 }
 
 func (s *scout) filesMention(t *render.Target, words []string) bool {
@@ -147,10 +163,22 @@ func (s *scout) remember(key wordIn, search func() bool) bool {
 	return s.mentioned.Value(key, search)
 }
 
+// isSameChart is for the scout of a commit.
+func (s *scout) isSameChart(path string) bool {
+	return s.sameCharts.Value(path, func() bool { return s.chartAt(path).IsSameAs(s.today.chartAt(path)) })
+}
+
 func (s *scout) chartsMention(t *render.Target, words []string) bool {
 	return slices.ContainsFunc(t.Sources.Charts, func(dir string) bool {
-		return s.remember(wordIn{dir, words[0]}, func() bool { return s.chartAt(dir).Mentions(words) })
+		if s.today != nil && s.isSameChart(dir) {
+			return s.today.chartMentions(dir, words)
+		}
+		return s.chartMentions(dir, words)
 	})
+}
+
+func (s *scout) chartMentions(dir string, words []string) bool {
+	return s.remember(wordIn{dir, words[0]}, func() bool { return s.chartAt(dir).Mentions(words) })
 }
 
 func (s *scout) chartAt(path string) helm.Outline {

@@ -24,6 +24,8 @@ type link struct {
 	parent *link
 	// cluster is as the pointers have it, before the settings give it a name.
 	cluster render.ClusterID
+	// answers is nil unless a pointer has led here.
+	answers *answers
 	// holdings is nil unless it may point, and has rendered.
 	holdings    *holdings
 	wasRendered bool
@@ -48,7 +50,6 @@ type worklist struct {
 	unresolved []string
 	unexpanded []unexpanded
 	count      int
-	usesFlux   bool
 }
 
 func newWorklist(p *Plan) *worklist {
@@ -193,7 +194,7 @@ func (l *link) isRepeated() bool {
 }
 
 func (w *worklist) record(l *link) {
-	l.seed.links = append(l.seed.links, l)
+	l.seed.links, w.taken = append(l.seed.links, l), append(w.taken, l)
 	w.notePatchedSets(l)
 	if l.target == nil {
 		return

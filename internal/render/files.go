@@ -24,15 +24,29 @@ type Files struct {
 
 // unedited is shared with all that With has made.
 type unedited struct {
+	*timeless
+	// today is set on the files of a commit.
+	today *Files
 	read  parallel.Memo[string, *File]
-	texts parallel.Memo[string, string]
 	// lasting has what DeriveOnce has made.
 	lasting sync.Map
 }
 
+// timeless is shared with the files of a commit too.
+type timeless struct {
+	texts parallel.Memo[string, string]
+	// byContent has what DeriveByContent has made.
+	byContent sync.Map
+}
+
 // NewFiles reads nothing yet.
 func NewFiles(snapshot *disk.Snapshot) *Files {
-	return &Files{Snapshot: snapshot, unedited: new(unedited)}
+	return &Files{Snapshot: snapshot, unedited: &unedited{timeless: new(timeless)}}
+}
+
+// At gives the files of a commit of the same snapshot. One that has not changed is the very same.
+func (f *Files) At(commit *disk.Snapshot) *Files {
+	return &Files{Snapshot: commit, unedited: &unedited{timeless: f.timeless, today: f}}
 }
 
 // Read takes an absolute path.
@@ -41,6 +55,9 @@ func (f *Files) Read(path string) (*File, error) {
 		return file, nil
 	}
 	return f.read.Get(path, func() (*File, error) {
+		if f.today != nil && f.IsSame(path) {
+			return f.today.Read(path)
+		}
 		raw, err := f.Snapshot.Read(path, MaxFile)
 		if err != nil {
 			return nil, err
@@ -78,9 +95,14 @@ func Derive[K comparable, T any](f *Files, key K, make func() (T, error)) (T, er
 	return once(&f.derived, key, make)
 }
 
-// DeriveOnce is Derive for what no edit can change, since its key says all.
+// DeriveOnce is Derive for what no edit can change.
 func DeriveOnce[K comparable, T any](f *Files, key K, make func() (T, error)) (T, error) {
 	return once(&f.lasting, key, make)
+}
+
+// DeriveByContent is Derive for what is the same at any commit, since its key says all.
+func DeriveByContent[K comparable, T any](f *Files, key K, make func() (T, error)) (T, error) {
+	return once(&f.byContent, key, make)
 }
 
 func once[K comparable, T any](known *sync.Map, key K, make func() (T, error)) (T, error) {

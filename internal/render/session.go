@@ -46,6 +46,8 @@ type Outputs struct {
 	// previous, if set, answers for all but the affected targets.
 	previous *Outputs
 	affected map[*Target]bool
+	// Borrow, if set, gives an output of other files that is surely a target's, or nil.
+	Borrow func(*Target) *Output
 }
 
 // After gives those of some files that differ from these only for some targets.
@@ -59,6 +61,9 @@ func (o *Outputs) Of(t *Target) (*Output, error) {
 		return o.previous.Of(t)
 	}
 	return o.known.Get(t, func() (*Output, error) {
+		if output := o.borrowed(t); output != nil {
+			return output, nil
+		}
 		s := &Session{Outputs: o, Server: t.Server, label: t.Label}
 		output, err := t.render(s)
 		if errors.Is(err, sandbox.ErrKilled) {
@@ -66,6 +71,13 @@ func (o *Outputs) Of(t *Target) (*Output, error) {
 		}
 		return output, err
 	})
+}
+
+func (o *Outputs) borrowed(t *Target) *Output {
+	if o.Borrow == nil {
+		return nil
+	}
+	return o.Borrow(t)
 }
 
 // Session is the world as one target's render sees it.

@@ -44,6 +44,8 @@ type Options struct {
 type Settings struct {
 	*common
 	snapshot *disk.Snapshot
+	// today is set on those of a commit.
+	today *Settings
 	// setups is by the path of a settings file, which may be "".
 	setups parallel.Memo[string, *Setup]
 	// Supporting has the files that settings and CRDs have come from.
@@ -81,9 +83,9 @@ func New(snapshot *disk.Snapshot, options Options, passes []rule.Pass, ruleNames
 	return &Settings{common: c, snapshot: snapshot}, errors.Join(err, c.chooseVersion())
 }
 
-// Over gives the same options, with the settings files of another snapshot.
+// Over gives the same options, with the settings files of a commit. A setup that has not changed is the very same.
 func (s *Settings) Over(snapshot *disk.Snapshot) *Settings {
-	return &Settings{common: s.common, snapshot: snapshot}
+	return &Settings{common: s.common, snapshot: snapshot, today: s}
 }
 
 // Close removes what was downloaded only for this run, and keeps the cache within its size.
@@ -131,7 +133,13 @@ func (c *common) Relative(abs string) string {
 // Of gives the setup for the files below a settings file, whose path may be "".
 func (s *Settings) Of(path string) *Setup {
 	path = cmp.Or(s.Config, path)
-	return s.setups.Value(path, func() *Setup { return s.newSetup(path) })
+	return s.setups.Value(path, func() *Setup {
+		u := s.newSetup(path)
+		if s.today != nil && u.isAsToday(path) {
+			return s.today.Of(path)
+		}
+		return u
+	})
 }
 
 // At gives the setup for a file.

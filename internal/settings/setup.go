@@ -53,6 +53,17 @@ func (s *Settings) newSetup(path string) *Setup {
 	return u
 }
 
+// isAsToday is for a commit's. Its text is not all that it is made of: it names CRDs, and charts to which links may lead.
+func (u *Setup) isAsToday(path string) bool {
+	s := u.settings
+	if u.Err != nil || path != "" && !s.snapshot.IsSame(s.Absolute(path)) {
+		return false
+	}
+	today := s.today.Of(path)
+	differs := func(crds string) bool { return !s.snapshot.IsAllSame(s.Absolute(crds)) }
+	return u.Key == today.Key && today.Err == nil && u.Beyond == nil && today.Beyond == nil && !slices.ContainsFunc(slices.Concat(u.File.CRDs, s.CRDs), differs)
+}
+
 // VersionBy lets the options win over a release, which may be 0, from a settings file.
 func (s *Settings) VersionBy(release schema.Release, file string) schema.Version {
 	switch {

@@ -124,7 +124,7 @@ type archiveKey cache.Key
 
 // unpack gives each user of an archive files of its own, which lead to its line, and share their bytes with the others.
 func (l *loader) unpack(packed *render.File) (map[string]*render.File, error) {
-	contents, err := render.DeriveOnce(l.files, archiveKey(packed.Key()), func() (contents []*render.File, err error) {
+	contents, err := render.DeriveByContent(l.files, archiveKey(packed.Key()), func() (contents []*render.File, err error) {
 		entries, err := archive.LoadArchiveFiles(strings.NewReader(packed.Raw))
 		for _, entry := range entries {
 			contents = append(contents, render.NewFile(entry.Name, entry.Data))

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,6 +23,17 @@ func OutlineOf(files *render.Files, path string) Outline {
 // NeedsDownload reports whether a dependency is remote, and not in charts/.
 func (o Outline) NeedsDownload() bool {
 	return slices.ContainsFunc(o.charts, func(c *Chart) bool { return c.needsDownload })
+}
+
+// IsSameAs reports whether two charts could be loaded, and have the same files and the same lacks.
+func (o Outline) IsSameAs(other Outline) bool {
+	isSameFile := func(a, b *render.File) bool { return a.Path == b.Path && a.Raw == b.Raw }
+	isSameLack := func(a, b *render.Failure) bool {
+		return a == b || a != nil && b != nil && a.Cause == b.Cause && a.Message == b.Message
+	}
+	return o.charts != nil && slices.EqualFunc(o.charts, other.charts, func(a, b *Chart) bool {
+		return maps.EqualFunc(a.Files, b.Files, isSameFile) && maps.EqualFunc(a.lacks, b.lacks, isSameLack)
+	})
 }
 
 // Mentions reports whether the chart may print one of some words.

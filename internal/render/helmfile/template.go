@@ -88,7 +88,7 @@ func (r *reading) helpersIn(dir string) []string {
 func (r *reading) call(request execute.Request) (execute.Response, error) {
 	type requestKey cache.Key
 	key := cache.KeyOf(request)
-	return render.DeriveOnce(r.Files, requestKey(key), func() (execute.Response, error) {
+	return render.DeriveByContent(r.Files, requestKey(key), func() (execute.Response, error) {
 		task := sandbox.Task[execute.Request]{Job: execute.JobName, Key: key, Request: func(bool) execute.Request { return request }}
 		return sandbox.Call[execute.Response](r.Context, r.Pool, r.Results, task)
 	})

@@ -34,7 +34,7 @@ type (
 )
 
 func hollowOf(files *render.Files, file *render.File) hollow {
-	h, _ := render.DeriveOnce(files, hollowKey(file.Key()), func() (hollow, error) {
+	h, _ := render.DeriveByContent(files, hollowKey(file.Key()), func() (hollow, error) {
 		h := hollow{schemas: map[string]string{}}
 		var edits []edit.Edit
 		for offset, doc := range syntax.Documents(file.Text) {
@@ -129,7 +129,7 @@ func (b *Build) fill(text string) string {
 	if !strings.Contains(text, tokenStart) {
 		return b.files.Intern(text)
 	}
-	full, _ := render.DeriveOnce(b.files, fullKey(text), func() (string, error) {
+	full, _ := render.DeriveByContent(b.files, fullKey(text), func() (string, error) {
 		var pairs []string
 		for token, schema := range b.schemas {
 			if strings.Contains(text, token) {
