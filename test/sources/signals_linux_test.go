@@ -119,12 +119,12 @@ func TestASignalLeavesNothingBehind(t *testing.T) {
 			t.Fatal(err)
 		}
 		tools.Commit(t, dir)
-		// Only the commit is slow, so a render is under way once its copy is there.
+		// Only the commit is slow, so the render that is under way is one of then.
 		tools.Write(t, dir, "values-prod.yaml", "{id: text}")
 		r := begin(t, dir, []string{"TMPDIR=" + temporary}, "check", "--since", "HEAD", ".")
 		worker := r.busyWorker(t)
-		if made, _ := os.ReadDir(temporary); len(made) == 0 {
-			t.Fatal("there is no copy of the commit")
+		if made, _ := os.ReadDir(temporary); len(made) > 0 {
+			t.Fatal("there is a copy of the commit")
 		}
 		send(t, r.Process.Pid, signal)
 		status := r.status()
