@@ -52,7 +52,7 @@ type Line struct {
 type Field struct {
 	// Path is as in a finding.
 	Path string
-	// Old and New are JSON, or "" where the field is not there. Both are "" where Lines or Summary stands for them.
+	// Old and New are JSON, or "" where the field is not there. Both may be "" where Lines or Summary stands for them.
 	Old, New string
 	// Lines compares a text of several. Each starts with "-", "+" or " ", or is Gap.
 	Lines []string
@@ -65,3 +65,10 @@ type Field struct {
 
 // Gap stands among Lines for those that are left out.
 const Gap = "…"
+
+// TargetName is shorter than a label, and need not be unique.
+type TargetName struct {
+	Short string
+	// Origin is the path at which the target's chain of pointers starts, or "".
+	Origin string
+}

@@ -58,11 +58,11 @@ func (j *diffJob) run(cmd *cobra.Command, args []string) error {
 	for _, failure := range found.Failures {
 		printError(cmd, failure)
 	}
-	c := &report.Comparison{Report: *j.newReport(cmd, found.Result), Since: j.options.Since, Changes: found.Changes}
+	c := &report.Comparison{Report: *j.newReport(cmd, found.Result), Since: j.options.Since, Changes: found.Changes, Names: found.Names}
 	switch err := errors.Join(j.appendSummary(c), j.writeReport(c.Write, &c.Color, false)); {
 	case err != nil:
 		return err
-	case found.Failures != nil:
+	case len(found.Failures) > 0:
 		return exitFailure
 	case j.fails(found.Result), j.exitCode && len(found.Changes) > 0:
 		return exitFindings

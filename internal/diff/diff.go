@@ -5,6 +5,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/history"
@@ -78,6 +79,17 @@ func (c *Comparison) Unchecked() (entries []finding.Unchecked) {
 		entries = append(entries, entry)
 	}
 	return entries
+}
+
+// Names is by the label of each target on either side.
+func (c *Comparison) Names() map[string]change.TargetName {
+	names := map[string]change.TargetName{}
+	for _, s := range []*side{c.then, c.today} {
+		for _, t := range s.Plan.Targets {
+			names[t.Label] = s.Plan.ShortName(t)
+		}
+	}
+	return names
 }
 
 // Twin gives nil for a target that is new.

@@ -61,7 +61,8 @@ func (c *Comparison) tell(groups []*group, data func() []string, renders int) {
 
 func (g *group) head() change.Change {
 	d := g.deltas[0]
-	told := change.Change{Action: d.action(), Kind: d.newest().Head.Kind, Name: d.newest().name(), IsRefused: g.outcome.isRefused, Pruner: g.outcome.pruner}
+	kind := unlessSecret(d.newest().Head.Kind, d.newest().Get("kind"))
+	told := change.Change{Action: d.action(), Kind: kind, Name: d.newest().name(), IsRefused: g.outcome.isRefused, Pruner: g.outcome.pruner}
 	if d.before != nil && d.before.name() != told.Name {
 		told.OldName = d.before.name()
 	}
@@ -71,7 +72,7 @@ func (g *group) head() change.Change {
 	for _, d := range g.deltas {
 		o := d.newest()
 		told.Targets = append(told.Targets, o.Target.Label)
-		told.Namespaces = append(told.Namespaces, o.unlessSecret(o.Head.Namespace, "namespace"))
+		told.Namespaces = append(told.Namespaces, unlessSecret(o.Head.Namespace, o.At("metadata", "namespace")))
 		told.Clusters = append(told.Clusters, o.version.side.Plan.ClusterName(o.Target))
 	}
 	told.Namespaces, told.Clusters = distinct(told.Namespaces), distinct(told.Clusters)
@@ -82,11 +83,13 @@ func distinct(names []string) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return name == "" })
 }
 
-func (o *object) name() string { return o.unlessSecret(addressOf(o.Object).name, "name") }
+func (o *object) name() string {
+	return unlessSecret(addressOf(o.Object).name, cmp.Or(o.At("metadata", "name"), o.At("metadata", "generateName")))
+}
 
-// unlessSecret is for a damaged Secret, in whose metadata a value may stand.
-func (o *object) unlessSecret(text, key string) string {
-	if n := o.At("metadata", key); n.IsSecret() {
+// unlessSecret is for a damaged Secret, in which a value may stand in the place of a name.
+func unlessSecret(text string, n *syntax.Node) string {
+	if n.IsSecret() {
 		return syntax.Hidden
 	}
 	return text
@@ -106,6 +109,8 @@ func fieldOf(x difference, before, after shown, cause change.Line) change.Field 
 	field := change.Field{Path: x.path, Summary: x.summary, FollowsVersion: x.followsVersion, Cause: cause}
 	switch {
 	case x.summary != "":
+	case x.isChecksum():
+		field.Summary, field.Old, field.New = "another checksum", before.json(x.before), after.json(x.after)
 	case x.isOrder:
 		field.Old, field.New = before.keys(x.before), after.keys(x.after)
 	case x.isLongText() && before.text(x.before) != syntax.Hidden && after.text(x.after) != syntax.Hidden:

@@ -88,14 +88,3 @@ func (p *Plan) looseTarget(g looseGroup, paths []string) *render.Target {
 	}
 	return t
 }
-
-// ClusterName gives a target's as a user would know it, or "".
-func (p *Plan) ClusterName(t *render.Target) string {
-	switch id := t.ID.Cluster; {
-	case id.Destination != "":
-		return render.Public(id.Destination)
-	case id.Root != "":
-		return p.Inventory.Name(id.Root)
-	}
-	return ""
-}

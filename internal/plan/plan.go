@@ -75,6 +75,8 @@ type standing struct {
 	isFlagged, isTestData bool
 	// wasRendered is set where the plan was made from its output.
 	wasRendered bool
+	// origin names the seed that it has grown from.
+	origin string
 	// host is the cluster that its pointer lives in.
 	host render.ClusterID
 }

@@ -243,7 +243,7 @@ func (w *worklist) conclude(seeds []*seed) {
 			continue
 		}
 		w.readers.add(l.target)
-		w.standings[l.target] = standing{isFlagged: l.seed.form == flagged && l.parent == nil, isTestData: l.seed.isTestData, wasRendered: l.wasRendered}
+		w.standings[l.target] = standing{isFlagged: l.seed.form == flagged && l.parent == nil, isTestData: l.seed.isTestData, wasRendered: l.wasRendered, origin: w.originOf(l.seed)}
 		if !l.isReplaced {
 			w.Targets = append(w.Targets, l.target)
 			w.readers.order[l.target] = len(w.Targets)

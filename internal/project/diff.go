@@ -19,6 +19,8 @@ import (
 type Difference struct {
 	Result
 	Changes []change.Change
+	// Names is by the label of each target.
+	Names map[string]change.TargetName
 }
 
 // Diff compares the commit in Options.Since with the working tree. It checks all of today, since a change may make a fault of any other file.
@@ -44,7 +46,7 @@ func (p *Project) Diff() (Difference, error) {
 	r.gather()
 	then.amend(&r.result)
 	changes := then.Changes(then.isRefused)
-	return Difference{r.result, changes}, cmp.Or(r.means.Err(), r.plan.Outputs.Err())
+	return Difference{r.result, changes, then.Names()}, cmp.Or(r.means.Err(), r.plan.Outputs.Err())
 }
 
 func (r *round) lookBack() (*past, error) {

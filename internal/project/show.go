@@ -86,10 +86,9 @@ func (r *round) targetsToShow(s Showing) ([]*render.Target, error) {
 	}), nil
 }
 
-// isCalled takes a target's label or the start of that, its pointer's name with or without the namespace, or its cluster's.
+// isCalled takes a target's label or short name, its pointer's or release's name with or without the namespace, or its cluster's.
 func (r *round) isCalled(t *render.Target, name string) bool {
-	short, _, _ := strings.Cut(t.Label, " from ")
-	names := []string{t.Label, short, t.ID.Name, t.ID.Namespace + "/" + t.ID.Name, r.plan.ClusterName(t)}
+	names := []string{t.Label, r.plan.ShortName(t).Short, t.ID.Name, t.ID.Namespace + "/" + t.ID.Name, r.plan.ClusterName(t)}
 	return name != "" && slices.Contains(names, cmp.Or(strings.TrimSuffix(strings.TrimPrefix(name, "./"), "/"), "."))
 }
 

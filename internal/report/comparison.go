@@ -17,6 +17,8 @@ type Comparison struct {
 	// Since is the commit as the user named it.
 	Since   string
 	Changes []change.Change
+	// Names is by the label of each target.
+	Names map[string]change.TargetName
 }
 
 // ComparisonFormats are the names that Comparison.Write takes.

@@ -44,7 +44,7 @@ func (v *view) field(f change.Field) []row {
 	if f.Summary != "" {
 		head.text += " " + v.text(f.Summary)
 	}
-	if f.Old == "" && f.New == "" {
+	if f.Summary != "" || f.Old == "" && f.New == "" {
 		if f.Summary == "" && len(f.Lines) == 0 {
 			head.text += " differs"
 		}

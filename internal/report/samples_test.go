@@ -33,7 +33,7 @@ func newFinding(severity rule.Severity, file, message string) finding.Finding {
 }
 
 func comparisonOf(changes ...change.Change) *report.Comparison {
-	return &report.Comparison{Since: "HEAD", Changes: changes}
+	return &report.Comparison{Since: "HEAD", Changes: changes, Names: map[string]change.TargetName{}}
 }
 
 func smallChange() *report.Comparison {
@@ -83,7 +83,9 @@ func mixedChange() *report.Comparison {
 func chartUpgrade() *report.Comparison {
 	c := comparisonOf()
 	for i := range 40 {
-		c.Targets = append(c.Targets, fmt.Sprintf("HelmRelease monitoring/stack from clusters/eu-%d/flux-system", i+1))
+		name := change.TargetName{Short: "stack", Origin: fmt.Sprintf("clusters/eu-%d/flux-system", i+1)}
+		label := "HelmRelease monitoring/stack from " + name.Origin
+		c.Targets, c.Names[label] = append(c.Targets, label), name
 	}
 	version := at("infrastructure/monitoring/release.yaml", 12)
 	label := field(`metadata.labels["helm.sh/chart"]`, `"stack-1.2.0"`, `"stack-1.3.0"`, version)

@@ -26,44 +26,44 @@ func (v *view) targets(group []change.Change) string {
 }
 
 // shortNames gives each label a shorter form, if no other label has the same.
-func shortNames(labels []string) map[string]string {
-	origins := shortOrigins(labels)
-	owners := map[string][]string{}
-	for _, label := range labels {
-		name := shortName(label, origins)
-		owners[name] = append(owners[name], label)
-	}
+func (c *Comparison) shortNames() map[string]string {
+	origins := c.shortOrigins(targetsOf(c.Changes))
 	names := map[string]string{}
-	for name, same := range owners {
-		if len(same) == 1 {
-			names[same[0]] = name
+	// The shorter form comes last, and so wins.
+	for _, originOf := range []func(string) string{path.Clean, func(origin string) string { return origins[origin] }} {
+		owners := map[string][]string{}
+		for label, parts := range c.Names {
+			name := shortName(parts, originOf)
+			owners[name] = append(owners[name], label)
+		}
+		for name, same := range owners {
+			if len(same) == 1 {
+				names[same[0]] = name
+			}
 		}
 	}
 	return names
 }
 
-// shortName makes "apps (prod)" of "Kustomization flux-system/apps from clusters/prod", and leaves out a chart's folder before its values.
-func shortName(label string, origins map[string]string) string {
-	pointer, origin, isPointer := strings.Cut(label, " from ")
-	if !isPointer {
-		chart, _, _ := strings.Cut(label, " with ")
-		return strings.ReplaceAll(label, " "+chart+"/", " ")
+// shortName is such as "apps (prod)".
+func shortName(name change.TargetName, originOf func(string) string) string {
+	origin := originOf(name.Origin)
+	if name.Origin == "" || origin == "" || strings.TrimSuffix(path.Base(origin), path.Ext(origin)) == name.Short {
+		return name.Short
 	}
-	_, name, _ := strings.Cut(pointer, " ")
-	name = path.Base(name)
-	short := origins[origin]
-	if short == "" || strings.TrimSuffix(path.Base(short), path.Ext(short)) == name {
-		return name
-	}
-	return name + " (" + short + ")"
+	return name.Short + " (" + origin + ")"
 }
 
-// shortOrigins gives the places where the chains of pointers start, without the folders that all have at either end.
-func shortOrigins(labels []string) map[string]string {
-	var origins []string
+// shortOrigins gives those of all targets that are called as one of some is, without the folders that all have at either end.
+func (c *Comparison) shortOrigins(labels []string) map[string]string {
+	isWanted := map[string]bool{}
 	for _, label := range labels {
-		if _, origin, isPointer := strings.Cut(label, " from "); isPointer {
-			origins = append(origins, origin)
+		isWanted[c.Names[label].Short] = true
+	}
+	var origins []string
+	for _, name := range c.Names {
+		if name.Origin != "" && isWanted[name.Short] {
+			origins = append(origins, name.Origin)
 		}
 	}
 	origins = distinct(origins)

@@ -128,15 +128,14 @@ func TestARefusedUpdateIsNotFolded(t *testing.T) {
 }
 
 func TestTargetsHaveShortNamesThatTellThemApart(t *testing.T) {
-	for want, labels := range map[string][]string{
-		"apps (prod)":                      {"Kustomization flux-system/apps from clusters/prod/flux-system", "Kustomization flux-system/apps from clusters/dev/flux-system"},
-		"web":                              {"HelmRelease shop/web from cluster", "HelmRelease shop/db from cluster"},
-		"prod":                             {"Application prod from argo/prod.yaml", "Application dev from argo/dev.yaml"},
-		"HelmRelease a/web from cluster":   {"HelmRelease a/web from cluster", "HelmRelease b/web from cluster"},
-		"charts/web with values-prod.yaml": {"charts/web with charts/web/values-prod.yaml", "charts/web"},
+	for want, names := range map[string][2]change.TargetName{
+		"apps (prod)": {{Short: "apps", Origin: "clusters/prod/flux-system"}, {Short: "apps", Origin: "clusters/dev/flux-system"}},
+		"web":         {{Short: "web", Origin: "cluster"}, {Short: "db", Origin: "other"}},
+		"prod":        {{Short: "prod", Origin: "argo/prod.yaml"}, {Short: "prod", Origin: "argo/dev.yaml"}},
+		"its label":   {{Short: "web", Origin: "cluster"}, {Short: "web", Origin: "cluster"}},
 	} {
-		c := comparisonOf(object(change.Added, "Service", "web", labels[0]))
-		c.Targets = labels
+		c := comparisonOf(object(change.Added, "Service", "web", "its label"))
+		c.Names["its label"], c.Names["another"] = names[0], names[1]
 		wantIn(t, write(t, c, "text"), "+ Service shop/web in "+want+"\n")
 	}
 }

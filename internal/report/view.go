@@ -21,7 +21,7 @@ type view struct {
 func (c *Comparison) newView(width int, isVerbose bool) *view {
 	v := &view{width: width, isVerbose: isVerbose}
 	if !isVerbose {
-		v.shortNames = shortNames(distinct(append(targetsOf(c.Changes), c.Targets...)))
+		v.shortNames = c.shortNames()
 	}
 	return v
 }

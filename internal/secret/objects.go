@@ -2,7 +2,6 @@ package secret
 
 import (
 	"encoding/base64"
-	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -28,44 +27,47 @@ func isIntact(doc *syntax.Document) bool {
 	if root.Get("kind").Str() != "Secret" || doc.Dropped > 0 || len(doc.Overrides) > 0 || len(doc.Aliases) > 0 {
 		return false
 	}
-	c := concealer{doc: doc}
+	c, hasData := concealer{doc: doc}, false
 	for n := range root.Children() {
-		isHarmless := c.isHarmlessValue(n) || n.Name() == "immutable" && n.Kind == syntax.Bool || n.Name() == "metadata" || IsSOPS(n)
-		if !isHarmless && !holdsData(n) {
+		isHarmless := c.isHarmlessValue(n) || n.Name() == "immutable" && n.Kind == syntax.Bool || IsSOPS(n)
+		isData := (n.Name() == "data" || n.Name() == "stringData") && c.hasOnlyTexts(n)
+		if !isHarmless && !isData && !c.isMetadata(n) {
 			return false
 		}
+		hasData = hasData || isData
 	}
-	return hasOnlyTexts(&c, root.Get("data")) && hasOnlyTexts(&c, root.Get("stringData")) && isMetadata(root.Get("metadata"))
+	return hasData
 }
 
-func hasOnlyTexts(c *concealer, data *syntax.Node) bool {
-	for n := range data.Children() {
+func (c *concealer) hasOnlyTexts(holder *syntax.Node) bool {
+	for n := range holder.Children() {
 		lostItsLines := n.Style == syntax.Block && n.Text == ""
 		if n.Key == nil || !c.isHarmlessKey(n.Key, 1) || !n.IsScalar() || lostItsLines {
 			return false
 		}
 	}
-	return true
+	return holder.Kind == syntax.Map
 }
 
-func isMetadata(metadata *syntax.Node) bool {
+func (c *concealer) isMetadata(metadata *syntax.Node) bool {
 	for n := range metadata.Children() {
-		if !slices.Contains([]string{"name", "generateName", "namespace", "labels", "annotations", "finalizers", "creationTimestamp"}, n.Name()) {
+		isNotes := (n.Name() == "labels" || n.Name() == "annotations") && c.hasOnlyTexts(n)
+		if !isNotes && !c.isHarmlessValue(n) && (n.Kind != syntax.Null || !c.isHarmlessKey(n.Key, 0)) {
 			return false
 		}
 	}
-	return metadata.Type() == syntax.Map
+	return metadata.Name() == "metadata" && metadata.Kind == syntax.Map
 }
 
-// markData takes an annotation with JSON too, since that may be a copy of all.
+// markData takes JSON in the metadata too, since that may be a copy of all.
 func markData(secret *syntax.Node) {
 	for entry := range secret.Children() {
 		if holdsData(entry) || IsSOPS(entry) {
 			markValues(entry)
 		}
 	}
-	for note := range secret.At("metadata", "annotations").Children() {
-		if !note.IsScalar() || strings.Contains(note.Text, "{") {
+	for note := range secret.Get("metadata").All() {
+		if strings.Contains(note.Text, "{") {
 			markValues(note)
 		}
 	}

@@ -1,0 +1,41 @@
+package plan
+
+import (
+	"path/filepath"
+
+	"github.com/kubetrue/kubetrue/internal/change"
+	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/render"
+)
+
+// ClusterName gives that of a target's as a user would know it, or "".
+func (p *Plan) ClusterName(t *render.Target) string {
+	switch id := t.ID.Cluster; {
+	case id.Destination != "":
+		return render.Public(id.Destination)
+	case id.Root != "":
+		return p.Inventory.Name(id.Root)
+	}
+	return ""
+}
+
+// ShortName leaves out a pointer's kind and namespace, and a chart's folder before its own values.
+func (p *Plan) ShortName(t *render.Target) change.TargetName {
+	if pointer := t.Pointer(); pointer != nil {
+		return change.TargetName{Short: pointer.Head.Name, Origin: p.standings[t].origin}
+	}
+	for path := range t.Sources.Files {
+		if t.IsOwnSet() && len(t.Sources.Files) == 1 && disk.IsBelow(t.Sources.Charts[0], path) {
+			chart := t.Sources.Charts[0]
+			return change.TargetName{Short: p.Inventory.Name(chart) + " with " + filepath.ToSlash(path[len(chart)+1:])}
+		}
+	}
+	return change.TargetName{Short: t.Label}
+}
+
+func (p *Plan) originOf(s *seed) string {
+	if s.form == chartValues {
+		return p.Inventory.Name(s.root)
+	}
+	return s.label
+}
