@@ -104,7 +104,12 @@ func causeFile(c change.Change) string      { return c.Fields[0].Cause.File }
 func allButName(c change.Change) string {
 	c.Name, c.OldName = "", ""
 	c.Namespaces, c.Targets, c.Clusters = nil, nil, nil
-	c.Effects = orEmpty(c.Effects)
+	c.Effects, c.Fields = orEmpty(c.Effects), slices.Clone(c.Fields)
+	for i := range c.Fields {
+		if f := &c.Fields[i]; f.Summary != "" {
+			f.Old, f.New = "", "" // they are not shown
+		}
+	}
 	return fmt.Sprintf("%#v", c)
 }
 

@@ -1,0 +1,3 @@
+resources: [../base]
+images:
+  - {name: web, newTag: "1"}
