@@ -55,6 +55,7 @@ type Job struct {
 type verdicts struct {
 	inspections parallel.Memo[inspected, inspection]
 	heads       parallel.Memo[string, render.Head]
+	looks       parallel.Memo[string, string]
 	remarks     parallel.Memo[render.Tracer, []render.Remark]
 }
 

@@ -13,6 +13,7 @@ import (
 
 // Veil says what may be printed of one object, as a gate does of a source. It is not safe for concurrent use.
 type Veil struct {
+	job    *Job
 	object *Object
 	known  func() secret.Known
 	// given has the values that the object hands to another tool, and handed says what becomes of those.
@@ -31,7 +32,7 @@ type handed struct {
 
 // VeilOf takes a function for the secrets that the object may have a copy of, since finding those may take renders.
 func (j *Job) VeilOf(o *Object, known func() secret.Known) *Veil {
-	v := &Veil{object: o, known: known, given: map[*syntax.Node]bool{}}
+	v := &Veil{job: j, object: o, known: known, given: map[*syntax.Node]bool{}}
 	consumers := j.consumers().byName[render.Head{Kind: o.Head.Kind, Name: o.Head.Name}]
 	given := secret.Carried(o.Node)
 	if consumers != nil {
@@ -61,14 +62,11 @@ func (v *Veil) Mask(n *syntax.Node, text string) string {
 	case v.given[n]:
 		text = v.handed().mask(n, text)
 	}
-	if n.Kind != syntax.String {
+	if n.Kind != syntax.String || secret.IsName(n) {
 		return text
 	}
 	text = v.known().Mask(text, secret.IsFreeText(n))
-	if secret.IsLabel(n) || n.Name() == "name" {
-		return text
-	}
-	return secret.MaskLooks(text)
+	return v.job.looks.Value(text, func() string { return secret.MaskLooks(text) })
 }
 
 func (h handed) mask(n *syntax.Node, text string) string {

@@ -12,13 +12,16 @@ import (
 // This file finds what looks like a password within a text, such as an argument or a configuration file.
 
 var (
-	assignment = lazy.Regexp(`([A-Za-z][\w.-]*)(?:\\?["']?\]?[ \t]*[:=]>?[ \t]*|>)|(?:^[ \t]*|[ \t]-+)([A-Za-z][\w.-]*)[ \t]+`)
+	assignment = lazy.Regexp(`([A-Za-z][\w.-]*)(?:\\?["']?\]?[ \t]*[:=]>?[ \t]*|>)|(?:^[ \t]*|\B-+)([A-Za-z][\w.-]*)[ \t]+`)
+	closed     = lazy.Regexp(`^("(?:[^"\\]|\\.)*"|true|false|null|\{\}|\[\])(?:[,}]|\s*$)`)
 	entry      = lazy.Regexp(`^([\s-]*["']?([\w./-]+)["']?[ \t]*[:=](?:[ \t]+|$)|[\s-]*)(.*)$`)
-	credential = lazy.Regexp(`://[^/\s@:]*:(\S+)@|\b\w+:([^\s@]+)@(?:tcp|unix)\(|\b(?:Bearer|Basic) ([\w.~+/=-]{8,})|` +
+	credential = lazy.Regexp(`://[^/\s@:]*:(\S+)@|\b\w+:([^\s@]+)@(?:tcp|unix)\(|\b(?:Bearer|Basic) ([a-z]*[A-Z\d][\w.~+/=-]{5,})|` +
 		`hooks\.slack\.com/(\S+)|/api/webhooks/(\S+)|(\$(?:2[aby]|apr1|[156]|argon2\w+)\$\S+)|` +
 		`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(?:live|test)_|sk-|hvs\.|AGE-SECRET-KEY-|A[KS]IA|AIza|eyJ)[\w.-]{16,})`)
-	longWord = lazy.Regexp(`[\w+/-]{20,}=*`)
 )
+
+// credentialMarks spare most lines that pattern.
+var credentialMarks = []string{"@", "$", "Bearer ", "Basic ", "hooks", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "k_live_", "k_test_", "sk-", "hvs.", "AGE-", "IA", "AIza", "eyJ"}
 
 // MaskLooks hides all in a text that looks like a password, line for line.
 func MaskLooks(text string) string {
@@ -51,7 +54,7 @@ func (b *secretBlock) holds(line string) bool {
 	if b.margin > 0 && (column >= b.margin || column == len(line)) {
 		return true
 	}
-	if !b.isAfterName && !stem().MatchString(line) {
+	if !b.isAfterName && !hasStem(line) {
 		b.margin = 0
 		return false
 	}
@@ -68,37 +71,50 @@ func (b *secretBlock) holds(line string) bool {
 
 func looksIn(line string) (ranges []Range) {
 	ranges = Logins(line)
-	if stem().MatchString(line) {
+	if hasStem(line) {
 		ranges = append(ranges, assigned(line)...)
 	}
-	for _, match := range credential().FindAllStringSubmatchIndex(line, -1) {
-		for group := 2; group < len(match); group += 2 {
-			ranges = append(ranges, Range{match[group], match[group+1]})
+	if slices.ContainsFunc(credentialMarks, func(mark string) bool { return strings.Contains(line, mark) }) {
+		for _, match := range credential().FindAllStringSubmatchIndex(line, -1) {
+			for group := 2; group < len(match); group += 2 {
+				ranges = append(ranges, Range{match[group], match[group+1]})
+			}
 		}
 	}
-	for _, match := range longWord().FindAllStringIndex(line, -1) {
-		if looksRandom(line[match[0]:match[1]]) {
-			ranges = append(ranges, Range{match[0], match[1]})
+	offset := 0
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r > 'z' || !isLetter(byte(r)) && !strings.ContainsRune("+/_-", r) }) {
+		offset += strings.Index(line[offset:], word) + len(word)
+		if looksRandom(word) {
+			ranges = append(ranges, Range{offset - len(word), offset})
 		}
 	}
 	return ranges
 }
 
-// assigned gives all after the first name of a secret, since nothing says where its value ends.
-func assigned(line string) []Range {
+// assigned gives what follows each name of a secret. Without quotes, nothing says where that ends.
+func assigned(line string) (ranges []Range) {
 	for _, match := range assignment().FindAllStringSubmatchIndex(line, -1) {
 		name, value := line[max(match[2], match[4]):max(match[3], match[5])], line[match[1]:]
-		if isNameOfOne(name) && !noValue().MatchString(strings.TrimSpace(value)) {
-			return []Range{{match[1], len(line)}}
+		if !isNameOfOne(name) {
+			continue
+		}
+		if parts := closed().FindStringSubmatch(value); parts != nil {
+			value = parts[1]
+		}
+		if !noValue().MatchString(strings.TrimSpace(value)) {
+			ranges = append(ranges, Range{match[1], match[1] + len(value)})
+		}
+		if match[1]+len(value) == len(line) {
+			break
 		}
 	}
-	return nil
+	return ranges
 }
 
 // looksRandom reports whether small letters, capitals and digits take turns as in no name. A certificate is longer, and public.
 func looksRandom(word string) bool {
-	const longest = 128
-	if len(word) > longest {
+	const shortest, longest = 20, 128
+	if len(word) < shortest || len(word) > longest {
 		return false
 	}
 	seen, turns, last := map[int]bool{}, 0, 0

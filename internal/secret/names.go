@@ -11,9 +11,7 @@ import (
 // This file tells from its name what a value is. A diff prints values that no finding would, so it looks wider than IsNamedSo.
 
 var (
-	wordStart = lazy.Regexp(`([a-z\d])([A-Z])|[^A-Za-z\d]+`)
-	// stem spares most names the other patterns.
-	stem       = lazy.Regexp(`(?i)pass|pw|secret|token|cred|key|salt|auth`)
+	wordStart  = lazy.Regexp(`([a-z\d])([A-Z])|[^A-Za-z\d]+`)
 	secretWord = lazy.Regexp(`password|passwd|passphrase|requirepass|apikey|(?:secret|token)\b|\b(?:secrets|tokens|credentials?|pass|pwd?|salt)\b|` +
 		`\b(?:auth|authorization)$|\b(?:api|access|private|licen[cs]e|encryption|master|signing|shared|app|auth|routing|service|account|psk) key`)
 	aboutOne = lazy.Regexp(`^(?:existing|use|create|enable|external|automount|image pull|pull|max|checksum)\b|^(?:proxy|fastcgi|uwsgi|grpc) pass$|` +
@@ -24,6 +22,12 @@ var (
 	noValue = lazy.Regexp(`(?i)^["']?(?:true|false|yes|no|on|off|null|none|\{\}|\[\]|\$\w+|\$\(\w+\)|\$\{\w+\}|\{\{[^{}"']*\}\}|)["']?[,;]?$`)
 )
 
+// hasStem spares most texts the patterns.
+func hasStem(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc([]string{"pass", "pw", "secret", "token", "cred", "key", "salt", "auth"}, func(stem string) bool { return strings.Contains(text, stem) })
+}
+
 // wordsOf gives "db password" for DB_PASSWORD and for dbPassword.
 func wordsOf(name string) string {
 	return strings.ToLower(strings.TrimSpace(wordStart().ReplaceAllString(name, "$1 $2")))
@@ -31,7 +35,7 @@ func wordsOf(name string) string {
 
 // isNameOfOne reports whether a key, a flag or a variable holds a secret itself, and does not only say where one is.
 func isNameOfOne(name string) bool {
-	if !stem().MatchString(name) || strings.HasPrefix(name, "checksum") {
+	if !hasStem(name) || strings.HasPrefix(name, "checksum") {
 		return false
 	}
 	words := wordsOf(name[strings.LastIndexByte(name, '/')+1:])
@@ -60,15 +64,15 @@ func nameOf(n *syntax.Node) string {
 
 // IsCalledOne reports whether the name of a scalar says that it is a secret.
 func IsCalledOne(n *syntax.Node) bool {
-	if n.Parent == nil || n.Kind == syntax.Bool || IsLabel(n) {
+	if n.Parent == nil || n.Kind == syntax.Bool || isLabel(n) && !isRare(n.Text) {
 		return false
 	}
 	isInHolder := n.Key != nil && secretHolder().MatchString(n.Parent.Name()) && n.Name() != "key" && !aboutOne().MatchString(wordsOf(n.Name()))
 	return (isInHolder || isNameOfOne(nameOf(n))) && !noValue().MatchString(n.Text)
 }
 
-// IsLabel is also true of an entry of a selector.
-func IsLabel(n *syntax.Node) bool {
+// isLabel is also true of an entry of a selector.
+func isLabel(n *syntax.Node) bool {
 	return n.Parent != nil && slices.Contains([]string{"labels", "matchLabels", "selector", "nodeSelector"}, n.Parent.Name())
 }
 
