@@ -1,5 +1,7 @@
 package stored
 
+import "github.com/kubetrue/kubetrue/internal/syntax"
+
 func serviceSpec(p part) {
 	kind := p.get("type")
 	isBalancer := p.is("type", "LoadBalancer")
@@ -55,6 +57,9 @@ func nodeSpec(p part) {
 		p.mirror("podCIDR", ranges.First)
 	}
 	if first := p.at("podCIDR").node; first != nil {
+		if ranges := p.at("podCIDRs").node; ranges != nil && !syntax.Equal(ranges.First, first) {
+			remove(p.node, "podCIDRs") // the older field wins
+		}
 		p.derive("podCIDRs", listOf(text(first.Text)), first)
 	}
 }

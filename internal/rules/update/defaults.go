@@ -43,8 +43,8 @@ func (p *pair) orDefault(n, holder *syntax.Node) *syntax.Node {
 		value = p.twin(holder, "dataSource")
 	case "NodeSpec.podCIDR":
 		value = cmp.Or(value, p.before)
-	case "JobSpec.completions", "JobSpec.parallelism":
-		value = nil // see completions
+	case "JobSpec.completions", "JobSpec.parallelism", "NodeSpec.podCIDRs":
+		value = nil // the rules of their kinds go by what is written
 	}
 	return cmp.Or(value, p.admitted(), n)
 }

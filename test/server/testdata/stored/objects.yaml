@@ -250,6 +250,8 @@ spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, n
 ---
 {apiVersion: v1, kind: Node, metadata: {name: most}, spec: {podCIDR: 10.1.0.0/24}}
 ---
+{apiVersion: v1, kind: Node, metadata: {name: both}, spec: {podCIDR: 10.1.0.0/24, podCIDRs: [10.2.0.0/24]}}
+---
 {apiVersion: v1, kind: LimitRange, metadata: {name: most}, spec: {limits: [{type: Container, max: {cpu: 2}, min: {cpu: 1, memory: 1Mi}}, {type: Pod, max: {cpu: 2}}]}}
 ---
 apiVersion: v1
