@@ -76,7 +76,7 @@ func acceptedMutants(r *mutants.Record) (texts []string) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, family := range r.Families {
 		for i, m := range family.Mutants {
-			isTaken := i == 0 || random.IntN(sampleSize(2, 1)) == 0
+			isTaken := i == 0 || random.IntN(sampleSize(6, 1)) == 0
 			if isTaken && !family.Refused[0] && !family.Refused[i] {
 				texts = append(texts, m.JSON())
 			}

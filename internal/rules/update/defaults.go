@@ -19,9 +19,17 @@ type place struct {
 
 func (f filled) add(object *stored.Object) {
 	for n := range object.Root.All() {
-		if n.Key != nil && object.Written(n) == nil {
-			holder := cmp.Or(object.Written(n.Parent), n.Parent)
-			f[place{holder, n.Name()}] = n
+		if n.Key == nil || object.Written(n) != nil {
+			continue
+		}
+		holder := cmp.Or(object.Written(n.Parent), n.Parent)
+		f[place{holder, n.Name()}] = n
+
+		// A map of nothing but nulls is written, and yet the server fills in a whole one.
+		if emptied := object.Written(n.Parent).Get(n.Name()); emptied != nil {
+			for entry := range n.Children() {
+				f[place{emptied, entry.Name()}] = entry
+			}
 		}
 	}
 }

@@ -14,6 +14,10 @@ func job(container string) string {
 	return rule.Manifest("batch/v1", "Job", "spec: {template: {spec: {restartPolicy: Never, containers: [{name: web, "+container+"}]}}}")
 }
 
+func pod(requests string) string {
+	return rule.Manifest("v1", "Pod", "spec: {containers: [{name: web, image: nginx, resources: {limits: {cpu: 1}, requests: "+requests+"}}]}")
+}
+
 func claim(size, status string) string {
 	return rule.Manifest("v1", "PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "+size+"}}}", status)
 }
@@ -27,6 +31,7 @@ func TestUpdates(t *testing.T) {
 	}{
 		{"a default is written out", job("image: nginx"), job("image: nginx, imagePullPolicy: Always"), false, ""},
 		{"a default follows the tag", job("image: nginx:1"), job("image: nginx:1, imagePullPolicy: Always"), false, "error spec.template.spec.containers[0].imagePullPolicy"},
+		{"a null is warned of, and gives way to a default", pod("{cpu: 1000m}"), pod("{cpu: null}"), false, "warning spec.containers[0].resources.requests.cpu"},
 		{"a field is removed", job("image: nginx, tty: true"), job("image: nginx"), false, "error spec.template.spec.containers[0].tty"},
 		{"somebody else has set a field", job("image: nginx, tty: true"), job("image: nginx"), true, ""},
 		{"a value is not known", job("image: nginx"), job("image: '${IMAGE}'"), false, ""},
