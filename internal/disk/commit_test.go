@@ -3,6 +3,7 @@
 package disk
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,12 +27,12 @@ func inRepository(t *testing.T, script string) (root string) {
 
 func shell(t *testing.T, dir, script string) string {
 	t.Helper()
-	var errors strings.Builder
+	var stderr strings.Builder
 	sh := exec.Command("sh", "-ec", "save() { git add -A; git commit -q --allow-empty -m save; }\n"+script)
-	sh.Dir, sh.Env, sh.Stderr = dir, GitEnvironment(), &errors
+	sh.Dir, sh.Env, sh.Stderr = dir, GitEnvironment(), &stderr
 	out, err := sh.Output()
 	if err != nil {
-		t.Fatal(script, err, errors.String())
+		t.Fatal(script, err, stderr.String())
 	}
 	return string(out)
 }
@@ -136,7 +137,9 @@ func TestACommitKeepsWhatARunRepairs(t *testing.T) {
 	root := inRepository(t, "true")
 	today, then, _ := snapshotAt(t, root, "HEAD")
 	path := filepath.Join(root, "dir", "b")
-	if err := today.Replace(path, strings.NewReader("repaired"), Holds([]byte("b\n"), nil)); err != nil {
+	content, err := today.Open(File{Path: path, Abs: path})
+	defer content.Close()
+	if err := errors.Join(err, content.Rewrite(path, InMemory([]byte("repaired")))); err != nil {
 		t.Fatal(err)
 	}
 	if text := textAt(then, path); text != "b\n" || then.IsSame(path) || then.IsAllSame(root) {
