@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/rules/mutants"
 	"github.com/kubetrue/kubetrue/test/apiserver"
 	"github.com/kubetrue/kubetrue/test/tools"
@@ -16,10 +15,8 @@ import (
 
 // serverWithFlux has the CRDs of a real Flux, and no controller.
 func serverWithFlux(t *testing.T) *apiserver.Server {
-	const extras = "--components-extra=image-reflector-controller,image-automation-controller,source-watcher"
-	manifests := tools.Must(t, tools.Command(nil, filepath.Join(tools.Flux(t), "flux"), "install", "--export", extras))
 	s := apiserver.Start(t, newest)
-	for _, crd := range engine.CRDs(manifests) {
+	for _, crd := range fluxCRDs(t) {
 		s.InstallCRD(t, []byte(crd.Text))
 	}
 	return s

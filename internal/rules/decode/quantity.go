@@ -4,8 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -73,20 +71,8 @@ func isCommonUnit(unit string) bool { return unit == "" || unit == "m" || unit =
 
 func takesQuantity(t *schema.Type, text string) bool { return isQuantity(text) && t.AllowsString(text) }
 
-// ParseQuantity reads text as the server does.
-func ParseQuantity(text string) (resource.Quantity, bool) {
-	// The parser's time grows with the exponent, so that 1e-999999999 would hang it.
-	e := strings.IndexAny(text, "eE")
-	hasLongExponent := e >= 0 && len(strings.TrimLeft(text[e+1:], "+-0")) > 4
-	if hasLongExponent || len(text) > 1000 {
-		return resource.Quantity{}, false
-	}
-	q, err := resource.ParseQuantity(text)
-	return q, err == nil
-}
-
 func isQuantity(text string) bool {
-	_, ok := ParseQuantity(text)
+	_, ok := schema.ParseQuantity(text)
 	return ok
 }
 

@@ -135,7 +135,7 @@ func (p *pass) quantity(n *syntax.Node, rounded bool) {
 		json, _ := n.AppendJSON(nil) // without it, there is no quantity below
 		text = string(json)
 	}
-	q, ok := decode.ParseQuantity(strings.TrimSpace(text))
+	q, ok := schema.ParseQuantity(strings.TrimSpace(text))
 	if rounded {
 		q.RoundUp(resource.Milli)
 	}
