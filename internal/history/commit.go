@@ -40,24 +40,50 @@ type commit struct {
 	left parallel.Set[finding.Unchecked]
 }
 
-func openCommit(today *plan.Plan, name string) (*commit, error) {
-	v := today.Inventory
-	if slices.ContainsFunc(v.Named, (*inventory.File).IsPipe) {
-		return nil, errors.New("a pipe has no history; name the files, or give --stdin-filename")
+// Since is a commit that git is being asked about.
+type Since struct {
+	name string
+	wait func() (*disk.Commit, error)
+}
+
+// Ask starts that, so that it goes on while today is planned. It gives nil without a name.
+func Ask(v *inventory.Inventory, name string) *Since {
+	if name == "" {
+		return nil
 	}
+	since := &Since{name, sync.OnceValues(func() (*disk.Commit, error) {
+		root, err := repositoryOf(v)
+		if err != nil {
+			return nil, err
+		}
+		return disk.OpenCommit(root, name)
+	})}
+	go since.wait() //nolint:errcheck // Open gets the same answer
+	return since
+}
+
+func repositoryOf(v *inventory.Inventory) (string, error) {
 	var roots []string
 	for _, path := range v.Arguments {
 		roots = append(roots, v.Snapshot.RepositoryOf(path))
 	}
 	roots = slices.Compact(roots)
 	if len(roots) != 1 || roots[0] == "" {
-		return nil, errors.New("the paths must lie in one git repository")
+		return "", errors.New("the paths must lie in one git repository")
 	}
-	opened, err := disk.OpenCommit(roots[0], name)
+	return roots[0], nil
+}
+
+func openCommit(today *plan.Plan, since *Since) (*commit, error) {
+	v := today.Inventory
+	opened, err := since.wait()
+	if slices.ContainsFunc(v.Named, (*inventory.File).IsPipe) {
+		return nil, errors.New("a pipe has no history; name the files, or give --stdin-filename")
+	}
 	if err != nil {
 		return nil, err
 	}
-	c := &commit{name: name, root: roots[0], snapshot: v.Snapshot.At(opened), today: today}
+	c := &commit{name: since.name, root: opened.Root, snapshot: v.Snapshot.At(opened), today: today}
 	// A file that a flag names, and that git does not know, is as it is today.
 	for _, path := range append(slices.Clip(today.Values), v.Settings.Absolute(v.Settings.Config)) {
 		if data, err := v.Snapshot.Read(path, render.MaxFile); err == nil && !c.snapshot.Exists(path) {

@@ -22,22 +22,27 @@ type History struct {
 	commit *commit
 }
 
-// Open gives nil where there is neither a cluster nor the name of a commit.
-func Open(today *plan.Plan, cluster *cluster.Cluster, since string) (h *History, err error) {
-	if cluster == nil && since == "" {
+// Open gives nil where there is neither a cluster nor a commit.
+func Open(today *plan.Plan, cluster *cluster.Cluster, since *Since) (h *History, err error) {
+	if cluster == nil && since == nil {
 		return nil, nil
 	}
 	h = new(History)
 	if cluster != nil {
 		h.live = &live{cluster: cluster}
 	}
-	if since != "" {
+	if since != nil {
 		h.commit, err = openCommit(today, since)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--since: %w", err)
 	}
 	return h, nil
+}
+
+// MayKnow is false where a file that no target deploys, and that is not repaired, has nothing to be compared with.
+func (h *History) MayKnow(path string) bool {
+	return h.live != nil || !h.commit.snapshot.IsSame(path)
 }
 
 // OfTarget gives nil where there is nothing to compare an output with.

@@ -31,7 +31,8 @@ func (r *round) relate() {
 	joined := map[*input][]*company{}
 	for _, c := range companies {
 		for _, in := range c.members {
-			if r.history != nil || c.folder != nil || c.index.HasComplaint(&in.reduced) {
+			mayBeUpdate := r.history != nil && (in.result.Fixed > 0 || r.history.MayKnow(in.Abs))
+			if mayBeUpdate || c.folder != nil || c.index.HasComplaint(&in.reduced) {
 				joined[in] = append(joined[in], c)
 			}
 		}

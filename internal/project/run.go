@@ -94,6 +94,7 @@ func (r *round) run() error {
 
 // begin plans, and renders the targets that are asked for.
 func (r *round) begin() (err error) {
+	since := history.Ask(r.inventory, r.Since)
 	if err := r.makePlan(); err != nil {
 		return err
 	}
@@ -101,7 +102,7 @@ func (r *round) begin() (err error) {
 	if r.Rendered {
 		cluster = nil
 	}
-	if r.history, err = history.Open(r.plan, cluster, r.Since); err != nil {
+	if r.history, err = history.Open(r.plan, cluster, since); err != nil {
 		return err
 	}
 	return r.renderTargets()
