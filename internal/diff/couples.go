@@ -56,8 +56,13 @@ func (s *side) join(pair *couple, t *render.Target) *version {
 	return &version{Target: t, side: s, couple: pair, outputs: s.Outputs}
 }
 
+// isNamed is also true of a file that only the commit has, if it lies among the arguments.
 func (c *Comparison) isNamed(path string) bool {
-	return slices.ContainsFunc(c.today.Inventory.Arguments, func(argument string) bool { return disk.Contains(argument, path) })
+	v := c.today.Inventory
+	if v.File(path) != nil {
+		return v.IsNamed(path)
+	}
+	return slices.ContainsFunc(v.Arguments, func(argument string) bool { return disk.IsBelow(argument, path) })
 }
 
 // selectThen goes by today's arguments, since the commit's inventory names more for one that it lacks.

@@ -11,7 +11,6 @@ import (
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/diff"
 	"github.com/kubetrue/kubetrue/internal/finding"
-	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 )
 
@@ -61,15 +60,13 @@ func (r *round) lookBack() (*past, error) {
 
 // dropOld takes out of the inputs' results all that the commit has too.
 func (p *past) dropOld(inputs []*input) error {
-	parallel.Each(inputs, func(in **input) {
-		(*in).notes = nil
-		// Another tool's file is no news, unless it was ours.
-		if path := (*in).Abs; !p.isChanged(path) || !p.plan.IsLoose(path) {
-			(*in).result.Unchecked = slices.DeleteFunc((*in).result.Unchecked, func(u finding.Unchecked) bool { return u.Reason == finding.Foreign })
-		}
-	})
 	faults := make([][]*deployed.Fault, len(inputs))
 	for i, in := range inputs {
+		// Another tool's file is no news, unless it was ours.
+		isNoNews := func(u finding.Unchecked) bool {
+			return u.Reason == finding.Foreign && (!p.isChanged(in.Abs) || !p.plan.IsLoose(in.Abs))
+		}
+		in.notes, in.result.Unchecked = nil, slices.DeleteFunc(in.result.Unchecked, isNoNews)
 		faults[i] = in.faults()
 	}
 	if err := p.pair(slices.Concat(faults...)); err != nil {
