@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
-	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
@@ -21,7 +20,7 @@ type couple struct {
 	isStandby bool
 	// differs is set where some of its documents do, and gap says what of it is not compared.
 	differs bool
-	gap     finding.Unchecked
+	gap     gap
 }
 
 // version is a target on one side.
@@ -158,7 +157,8 @@ func (c *Comparison) loose(s *side, paths []string) []*render.Target {
 			counting = append(counting, path)
 		}
 	}
-	for _, t := range s.Plan.LooseTargets(standbys) {
+	isBroken := func(path string) bool { return s.Plan.IsBroken(path) || s.other.Plan.IsBroken(path) }
+	for _, t := range s.Plan.LooseTargets(standbys, isBroken) {
 		pair := &couple{isStandby: true}
 		if v := s.join(pair, t); s == c.then {
 			pair.before = v
@@ -167,5 +167,5 @@ func (c *Comparison) loose(s *side, paths []string) []*render.Target {
 		}
 		c.couples = append(c.couples, pair)
 	}
-	return s.Plan.LooseTargets(counting)
+	return s.Plan.LooseTargets(counting, isBroken)
 }
