@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/change"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -13,11 +14,14 @@ import (
 
 // This file finds the edit behind a difference: by a trace that ends on an edited line, and else by taking edits back.
 
+// fewEdits is how many are worth a render each. A trace may end on a line whose edit changes nothing, or on a look-alike.
+const fewEdits = 12
+
 // inquiry is into the deltas of one couple. It is not safe for concurrent use.
 type inquiry struct {
 	*Comparison
 	couple *couple
-	// all has the edits in its sources, and suspects those that are more than comments.
+	// all has the edits in its sources. Where they are many, suspects lacks the comments.
 	all, suspects []edit
 	trials        trials
 	texts         map[*render.File]*source.Text
@@ -33,7 +37,7 @@ func (c *Comparison) inquire(pair *couple, deltas []*delta, renders int) *inquir
 	}
 	q.all = c.editsOf(versions...)
 	q.suspects = slices.DeleteFunc(slices.Clone(q.all), edit.isComment)
-	if len(q.suspects) == 0 {
+	if len(q.suspects) == 0 || len(q.all) <= fewEdits {
 		q.suspects = q.all
 	}
 	q.trials = newTrials(pair.after, q.suspects, renders)
@@ -46,19 +50,36 @@ func (q *inquiry) causeOf(d *delta, x *difference) change.Line {
 		return q.lineOf(q.suspects[0])
 	}
 	later, earlier := q.traces(d, x)
-	if line := q.editedLine(later, earlier); line.File != "" {
+	traced, line := q.editedLine(later, earlier)
+	isCheap := len(q.all) > 1 && len(q.all) <= fewEdits
+	if line.File != "" && (!isCheap || !q.trials.clears(traced, d, x)) {
 		return line
 	}
-	suspects := q.suspects
-	if x != nil && x.followsVersion {
-		suspects = slices.DeleteFunc(slices.Clone(suspects), func(e edit) bool { return !e.isOfVersion() })
-	} else if len(suspects) > 1 {
-		if e, isFound := q.trials.find(d, x); isFound {
-			return q.lineOf(e)
+	guess := q.guess(d, x, later)
+	if len(q.suspects) == 1 || !isCheap && x != nil && x.followsVersion {
+		return guess
+	}
+	if e, isFound := q.trials.find(d, x); isFound {
+		return q.lineOf(e)
+	}
+	return cmp.Or(line, guess)
+}
+
+// guess needs no render.
+func (q *inquiry) guess(d *delta, x *difference, later []render.Spot) change.Line {
+	suspects := slices.DeleteFunc(slices.Clone(q.suspects), edit.isComment)
+	if len(suspects) == 0 {
+		suspects = q.suspects
+	}
+	followsVersion := x != nil && x.followsVersion
+	if followsVersion {
+		suspects = slices.DeleteFunc(slices.Clone(suspects), func(e edit) bool { return e.version() == "" })
+		if i := slices.IndexFunc(suspects, func(e edit) bool { return strings.HasSuffix(x.after.Text, e.version()) }); i >= 0 {
+			return q.lineOf(suspects[i])
 		}
 	}
 	switch {
-	case len(suspects) == 1, len(suspects) > 1 && (d.newest().version.other() == nil || x != nil && x.followsVersion):
+	case len(suspects) == 1, len(suspects) > 1 && (d.newest().version.other() == nil || followsVersion):
 		return q.lineOf(suspects[0])
 	case len(later) > 0:
 		return q.lineAt(later[0], false)
@@ -71,8 +92,17 @@ func (e edit) isOneLine() bool {
 	return isShort(e.before) && isShort(e.after)
 }
 
-func (e edit) isOfVersion() bool {
-	return e.after.File != nil && strings.Contains(strings.ToLower(e.after.Text()), "version")
+var versionLine = lazy.Regexp(`(?i)version"?\s*[:=]\s*["']?v?([^\s"']+)`)
+
+// version gives the one that an edit sets, or "".
+func (e edit) version() string {
+	if e.after.File == nil {
+		return ""
+	}
+	if match := versionLine().FindStringSubmatch(e.after.Text()); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // traces gives the places that have a part in the new value and in the old one, the likeliest first.
@@ -91,10 +121,13 @@ func (q *inquiry) traces(d *delta, x *difference) (later, earlier []render.Spot)
 	return spots, nil
 }
 
-// trace takes a stored node, or nil.
+// trace takes a stored node, or nil. A default has the trace of the field that it follows.
 func (o *object) trace(n *syntax.Node) []render.Spot {
-	if n == nil || o.stored.Written(n) == nil {
+	if n == nil {
 		return nil
+	}
+	if o.stored.Written(n) == nil {
+		return o.trace(o.stored.Follows(n))
 	}
 	return spotsOf(o.Doc.Value(o.stored.Written(n)).Origin())
 }
@@ -117,24 +150,24 @@ func spotsOf(origin render.Origin) []render.Spot {
 }
 
 // editedLine gives none unless one of some places lies in an edit.
-func (q *inquiry) editedLine(later, earlier []render.Spot) change.Line {
+func (q *inquiry) editedLine(later, earlier []render.Spot) (edit, change.Line) {
 	overlap := func(edited, spot render.Spot) bool {
 		return edited.File != nil && edited.File.Path == spot.File.Path && edited.Start < max(spot.End, spot.Start+1) && spot.Start < edited.End
 	}
 	for _, spot := range later {
 		if i := slices.IndexFunc(q.all, func(e edit) bool { return overlap(e.after, spot) }); i >= 0 {
-			return q.lineAt(render.Spot{File: q.all[i].after.File, Start: max(spot.Start, q.all[i].after.Start)}, false)
+			return q.all[i], q.lineAt(render.Spot{File: q.all[i].after.File, Start: max(spot.Start, q.all[i].after.Start)}, false)
 		}
 	}
 	for _, spot := range earlier {
 		i := slices.IndexFunc(q.all, func(e edit) bool { return overlap(e.before, spot) })
 		if i >= 0 && q.all[i].after.File == nil {
-			return q.lineAt(spot, true)
+			return q.all[i], q.lineAt(spot, true)
 		} else if i >= 0 {
-			return q.lineOf(q.all[i])
+			return q.all[i], q.lineOf(q.all[i])
 		}
 	}
-	return change.Line{}
+	return edit{}, change.Line{}
 }
 
 // lineOf gives the first that is no comment. For lines that are only deleted, it is where they stood.

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
@@ -91,7 +92,6 @@ func sharedLines(a, b *render.File) (share float64) {
 	return float64(shared) / float64(max(len(a.Text), len(b.Text), 1))
 }
 
-// editsBetween makes one of each line where as many are replaced as were there.
 func editsBetween(before, after *render.File) (edits []edit) {
 	switch {
 	case before == nil && after == nil:
@@ -103,18 +103,59 @@ func editsBetween(before, after *render.File) (edits []edit) {
 	}
 	old, now := indexLines(before), indexLines(after)
 	for _, h := range hunks(old.lines, now.lines) {
-		parts := []lcs.Diff{h}
-		if count := h.End - h.Start; count == h.ReplEnd-h.ReplStart {
-			parts = nil
-			for i := range count {
-				parts = append(parts, lcs.Diff{Start: h.Start + i, End: h.Start + i + 1, ReplStart: h.ReplStart + i, ReplEnd: h.ReplStart + i + 1})
-			}
-		}
-		for _, part := range parts {
+		for _, part := range partsOf(h, old.lines, now.lines) {
 			edits = append(edits, edit{old.spot(part.Start, part.End), now.spot(part.ReplStart, part.ReplEnd)})
 		}
 	}
 	return edits
+}
+
+// partsOf cuts a hunk into single lines where it can, since each of two neighbours may cause something else.
+func partsOf(h lcs.Diff, old, now []string) (parts []lcs.Diff) {
+	const mostAdded = 8
+	gone, added := h.End-h.Start, h.ReplEnd-h.ReplStart
+	if i, j, isFound := likestLines(old[h.Start:h.End], now[h.ReplStart:h.ReplEnd]); isFound {
+		line := lcs.Diff{Start: h.Start + i, End: h.Start + i + 1, ReplStart: h.ReplStart + j, ReplEnd: h.ReplStart + j + 1}
+		above := lcs.Diff{Start: h.Start, End: line.Start, ReplStart: h.ReplStart, ReplEnd: line.ReplStart}
+		below := lcs.Diff{Start: line.End, End: h.End, ReplStart: line.ReplEnd, ReplEnd: h.ReplEnd}
+		return slices.Concat(partsOf(above, old, now), []lcs.Diff{line}, partsOf(below, old, now))
+	}
+	hasAction := slices.ContainsFunc(now[h.ReplStart:h.ReplEnd], func(line string) bool { return strings.Contains(line, "{{") })
+	if gone != added && (gone > 0 || added > mostAdded || hasAction) {
+		return []lcs.Diff{h}
+	}
+	for i := range added {
+		parts = append(parts, lcs.Diff{Start: min(h.Start+i, h.End), End: min(h.Start+i+1, h.End), ReplStart: h.ReplStart + i, ReplEnd: h.ReplStart + i + 1})
+	}
+	return parts
+}
+
+// likestLines finds a line and its edited self, which have most of their two ends in common. It leaves long hunks alone.
+func likestLines(old, now []string) (i, j int, isFound bool) {
+	const mostPairs = 400
+	if len(old)*len(now) > mostPairs {
+		return 0, 0, false
+	}
+	most := 0.5
+	for a := range old {
+		for b := range now {
+			if share := sharedEnds(strings.TrimSpace(old[a]), strings.TrimSpace(now[b])); share > most {
+				i, j, isFound, most = a, b, true, share
+			}
+		}
+	}
+	return i, j, isFound
+}
+
+func sharedEnds(a, b string) (share float64) {
+	start, end, shortest := 0, 0, min(len(a), len(b))
+	for start < shortest && a[start] == b[start] {
+		start++
+	}
+	for start+end < shortest && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	return float64(2*(start+end)) / float64(max(len(a)+len(b), 1))
 }
 
 // lineIndex has a file's lines without their ends, and where each starts.

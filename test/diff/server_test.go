@@ -102,10 +102,11 @@ func store(t *testing.T, o object) answer {
 	mayExist := a.id.kind == "Namespace" || a.id.kind == "CustomResourceDefinition"
 	response := apiserver.Shared(t, version).Create(t, data)
 	isBuiltIn := !strings.Contains(o.text("apiVersion"), ".")
+	isRefused := slices.Contains([]int{http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError}, response.Status)
 	switch {
-	case response.Status == http.StatusBadRequest, response.Status == http.StatusUnprocessableEntity, response.Status == 0 && isBuiltIn:
-		a.refusal = response.Message
-	case response.Status == http.StatusInternalServerError:
+	case strings.Contains(response.Message, "not configured on this cluster"):
+		// Other clusters have IPv6.
+	case isRefused, response.Status == 0 && isBuiltIn:
 		a.refusal = response.Message
 	case mayExist:
 		a.id.namespace = "default"
