@@ -23,7 +23,7 @@ type form struct {
 
 func newForm(name, pattern, text string) form { return form{name, regexp.MustCompile(pattern), text} }
 
-// forms has those with a name from "comment" on for changing nothing, though only the real tools say whether they do.
+// forms from "comment" on are meant to change nothing. Only the real tools say whether they do.
 var forms = []form{
 	newForm("number", `^(.*[:=] *"?[\w./:-]*?)([1-9]\d{0,8})([a-zA-Z]{0,2}"?)$`, `${1}«$2+1»$3`),
 	newForm("number", `^(.*\| *(?:trunc|default) )(\d+)(.*)$`, `${1}«$2+1»$3`),

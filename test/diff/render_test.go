@@ -71,16 +71,10 @@ func (s *sample) compareRenders(t *testing.T, score *renderScore) {
 				t.Errorf("%s: %v shows %s", s.target, id, want.path)
 			case isHidden && !isData:
 				score.hidden++
-				t.Logf("hidden: %s: %v %s: %.200q", s.target, id, want.path, hiddenLines(want.text, masked.text))
+				t.Logf("hidden: %s: %v %s, in %d places", s.target, id, want.path, strings.Count(masked.text, hidden))
 			case !isHidden && masked != want:
 				t.Errorf("%s: without --show-secrets, %v has %.300v for %.300v", s.target, id, masked, want)
 			}
 		}
 	}
-}
-
-// hiddenLines gives those of a text that are not shown as they are.
-func hiddenLines(plain, masked string) []string {
-	shown := strings.Split(masked, "\n")
-	return slices.DeleteFunc(strings.Split(plain, "\n"), func(line string) bool { return slices.Contains(shown, line) })
 }
