@@ -19,9 +19,17 @@ type place struct {
 
 func (f filled) add(object *stored.Object) {
 	for n := range object.Root.All() {
-		if n.Key != nil && object.Written(n) == nil {
-			holder := cmp.Or(object.Written(n.Parent), n.Parent)
-			f[place{holder, n.Name()}] = n
+		if n.Key == nil || object.Written(n) != nil {
+			continue
+		}
+		holder := cmp.Or(object.Written(n.Parent), n.Parent)
+		f[place{holder, n.Name()}] = n
+
+		// A map of nothing but nulls is written, and yet the server fills in a whole one.
+		if emptied := object.Written(n.Parent).Get(n.Name()); emptied != nil {
+			for entry := range n.Children() {
+				f[place{emptied, entry.Name()}] = entry
+			}
 		}
 	}
 }
@@ -43,8 +51,8 @@ func (p *pair) orDefault(n, holder *syntax.Node) *syntax.Node {
 		value = p.twin(holder, "dataSource")
 	case "NodeSpec.podCIDR":
 		value = cmp.Or(value, p.before)
-	case "JobSpec.completions", "JobSpec.parallelism":
-		value = nil // see completions
+	case "JobSpec.completions", "JobSpec.parallelism", "NodeSpec.podCIDRs":
+		value = nil // the rules of their kinds go by what is written
 	}
 	return cmp.Or(value, p.admitted(), n)
 }
