@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/diff"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/plan"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 )
 
@@ -28,6 +32,7 @@ func (p *Project) Diff() (Difference, error) {
 	defer p.Inventory.Settings.Close()
 	defer pool.Close()
 	r := p.newRound(p.Inventory, pool)
+	r.onlySurveys = true
 	if err := r.begin(); err != nil {
 		return Difference{}, err
 	}
@@ -35,7 +40,7 @@ func (p *Project) Diff() (Difference, error) {
 	if err != nil {
 		return Difference{}, err
 	}
-	r.targets.PairFaults = then.pair
+	r.inputs, r.targets.PairFaults = then.withinReach(r.inputs), then.pair
 	if err := r.judgeAll(); err != nil {
 		return Difference{}, err
 	}
@@ -56,6 +61,24 @@ func (r *round) lookBack() (*past, error) {
 	p := &past{today: r, plan: commit.Plan, job: r.targets.Earlier(commit.Plan), changed: commit.Changed, ledger: newLedger()}
 	p.Comparison, err = diff.Compare(commit, p.job, r.targets)
 	return p, err
+}
+
+// withinReach leaves out the inputs in other folders, if only loose files have changed that say nothing of any other.
+func (p *past) withinReach(inputs []*input) []*input {
+	folders := map[string]bool{}
+	for _, path := range p.changed {
+		if !isSelfContained(p.plan, path) || !isSelfContained(p.today.plan, path) {
+			return inputs
+		}
+		folders[inventory.Dir(path)] = true
+	}
+	return slices.DeleteFunc(inputs, func(in *input) bool { return !folders[inventory.Dir(in.Abs)] || !p.today.plan.IsLoose(in.Abs) })
+}
+
+func isSelfContained(p *plan.Plan, path string) bool {
+	snapshot := p.Inventory.Snapshot
+	isHarmless := !snapshot.Exists(path) || filepath.Ext(path) == ".md" || p.IsLoose(path) && !p.HangsOn(path, snapshot.Text(path, render.MaxFile))
+	return isHarmless && len(p.Readers(path)) == 0
 }
 
 // dropOld takes out of the inputs' results all that the commit has too.

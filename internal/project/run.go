@@ -51,6 +51,8 @@ type round struct {
 	// byPath is set on first use.
 	byPath map[string]*input
 	index  sync.Once
+	// onlySurveys keeps the survey from judging, where most inputs may never have to be.
+	onlySurveys bool
 	// sameToday is set in a round on a commit. It gives the input of today that a neighbour need not be read for, or nil.
 	sameToday func(path string) *input
 	plan      *plan.Plan

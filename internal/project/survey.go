@@ -84,7 +84,7 @@ func (r *round) survey(in *input) {
 	content := r.inventory.Survey(in.File, r.terraformWatches()...)
 	defer content.Close()
 	in.about, in.version = in.About, in.Setup.Version
-	needsSecondReading := r.Mode == Split || r.Terraform != nil || in.About.InChart || in.IsStream || in.CRDTexts != nil || in.IsTerraform()
+	needsSecondReading := r.onlySurveys || r.Mode == Split || r.Terraform != nil || in.About.InChart || in.IsStream || in.CRDTexts != nil || in.IsTerraform()
 	if in.Err == nil && content.IsSmall() && !needsSecondReading && !r.inventory.IsOnlyTemplate(in.File) {
 		in.isClean = in.isCleanAlone(content)
 	}
