@@ -74,7 +74,7 @@ func (j *Job) Covered(paths []string) (map[string]bool, error) {
 func faultsOf(problems []*problem, isWired bool) []*Fault {
 	faults := make([]*Fault, len(problems))
 	for i, p := range problems {
-		f := finding.Finding{Kind: p.Kind, Name: p.Name, Path: p.Path, Rule: p.Rule.Name, Severity: p.Severity, Message: p.Message}
+		f := finding.Finding{Kind: p.Kind, Name: p.Name, Path: p.Path, Item: p.item, Rule: p.Rule.Name, Severity: p.Severity, Message: p.Message}
 		faults[i] = &Fault{Owner: Owner{Target: p.review.Target}, Gist: f.Gist(), Spelling: p.Path + p.At.Text(), IsWired: isWired}
 	}
 	return faults

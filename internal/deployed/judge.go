@@ -52,6 +52,8 @@ type problem struct {
 	isConcealed bool
 	// key is that of the faulty entry.
 	key string
+	// item is as in finding.Finding.
+	item string
 	// rendered has the lines around a syntax error.
 	rendered string
 	// proven is the best change that has held, or nil. Rank is that of the problem's own repair in it.
@@ -129,7 +131,7 @@ func (v *review) nameOf(file *render.File) string { return v.state.Inventory.Nam
 // trace turns one of a document's findings into a problem.
 func (v *review) trace(index int, found *engine.Inspection, i int) *problem {
 	f, fault, doc := &found.Findings[i], &found.Faults[i], found.Document
-	p := &problem{review: v, document: doc, index: index, isConcealed: found.Concealed[i]}
+	p := &problem{review: v, document: doc, index: index, isConcealed: found.Concealed[i], item: f.Item}
 	p.key = fault.Node.Name()
 	if fault.Node.IsKey() {
 		p.key = fault.Node.Text

@@ -19,12 +19,14 @@ type Veil struct {
 	// given has the values that the object hands to another tool, and handed says what becomes of those.
 	given  map[*syntax.Node]bool
 	handed func() handed
+	// previous has the item before each of a list that was asked about.
+	previous map[*syntax.Node]*syntax.Node
 }
 
 // handed is what the targets that get an object's values make of them.
 type handed struct {
 	// texts has those that go into Secrets.
-	texts []string
+	texts map[string]bool
 	known secret.Known
 	// isUnseen is set where no render shows where some go.
 	isUnseen bool
@@ -32,7 +34,7 @@ type handed struct {
 
 // VeilOf takes a function for the secrets that the object may have a copy of, since finding those may take renders.
 func (j *Job) VeilOf(o *Object, known func() secret.Known) *Veil {
-	v := &Veil{job: j, object: o, known: known, given: map[*syntax.Node]bool{}}
+	v := &Veil{job: j, object: o, known: known, given: map[*syntax.Node]bool{}, previous: map[*syntax.Node]*syntax.Node{}}
 	consumers := j.consumers().byName[render.Head{Kind: o.Head.Kind, Name: o.Head.Name}]
 	given := secret.Carried(o.Node)
 	if consumers != nil {
@@ -57,10 +59,10 @@ func (v *Veil) Mask(n *syntax.Node, text string) string {
 		return syntax.Hidden
 	case !n.IsScalar(), n.Kind == syntax.Bool, text == "", v.object.Head.Kind == "CustomResourceDefinition":
 		return text
-	case secret.IsCalledOne(n):
+	case v.scalar(n).IsCalledOne():
 		return syntax.Hidden
 	case v.given[n]:
-		text = v.handed().mask(n, text)
+		text = v.handed().mask(v.scalar(n), text)
 	}
 	if n.Kind != syntax.String || secret.IsName(n) {
 		return text
@@ -69,16 +71,24 @@ func (v *Veil) Mask(n *syntax.Node, text string) string {
 	return v.job.looks.Value(text, func() string { return secret.MaskLooks(text) })
 }
 
-func (h handed) mask(n *syntax.Node, text string) string {
-	switch {
-	case slices.Contains(h.texts, n.Text):
-		return syntax.Hidden
-	case h.isUnseen && strings.Contains(n.Text, "\n"):
-		text = secret.MaskSettings(text)
-	case h.isUnseen && !secret.IsSetting(n):
-		return syntax.Hidden
+func (v *Veil) scalar(n *syntax.Node) secret.Scalar {
+	if _, isKnown := v.previous[n]; !isKnown && n.Key == nil && n.Index > 0 {
+		for item := range n.Parent.Children() {
+			v.previous[item.Next] = item
+		}
 	}
-	return h.known.Mask(text, true)
+	return secret.Scalar{Node: n, Previous: v.previous[n]}
+}
+
+func (h handed) mask(s secret.Scalar, text string) string {
+	hasLines := strings.Contains(s.Node.Text, "\n")
+	switch {
+	case h.texts[s.Node.Text], h.isUnseen && !hasLines && !s.IsSetting():
+		return syntax.Hidden
+	case h.isUnseen && hasLines:
+		text = secret.MaskSettings(text)
+	}
+	return h.known.Mask(secret.MaskWords(text, h.texts), true)
 }
 
 // AppendJSON is the node's own, with all hidden that Text hides.
@@ -135,17 +145,19 @@ func (j *Job) consumers() consumers {
 
 // handedTo follows the chain from some targets to its end.
 func (j *Job) handedTo(first []*render.Target, o *Object) handed {
-	h, seen := handed{isUnseen: first == nil}, map[*render.Target]bool{}
+	h, seen := handed{texts: map[string]bool{}, isUnseen: first == nil}, map[*render.Target]bool{}
 	for queue := slices.Clone(first); len(queue) > 0; queue = queue[1:] {
 		if t := queue[0]; !seen[t] {
 			seen[t] = true
 			v := j.start().reviewOf(t)
-			h.texts = append(h.texts, v.secrets().Texts...)
+			for _, text := range v.secrets().Texts {
+				h.texts[text] = true
+			}
 			h.isUnseen = h.isUnseen || v.output == nil || v.isUnseen() || v.output.Lack != nil
 			queue = append(queue, j.consumers().byHolder[t]...)
 		}
 	}
-	h.known = secret.Know(h.texts, []string{o.Head.Name, j.Inventory.Name(o.From.Path)})
+	h.known = secret.Know(slices.Collect(maps.Keys(h.texts)), []string{o.Head.Name, j.Inventory.Name(o.From.Path)})
 	return h
 }
 
@@ -168,9 +180,17 @@ func (j *Job) Secrets(t *render.Target) (texts []string) {
 func Data(output *render.Output) (texts []string) {
 	for _, document := range output.Documents {
 		if !document.SchemaOnly && secret.MayBeNear(document.Text) && !strings.Contains(document.Text, "openAPIV3Schema") {
-			for _, object := range render.NewFile("", []byte(document.Text)).Objects() {
-				texts = append(texts, secret.DataOf(object.Node)...)
-			}
+			texts = append(texts, DataIn(document.Text)...)
+		}
+	}
+	return texts
+}
+
+// DataIn is Data for a text.
+func DataIn(text string) (texts []string) {
+	for _, object := range render.NewFile("", []byte(text)).Objects() {
+		if object.Get("kind").Str() != "ConfigMap" {
+			texts = append(texts, secret.DataOf(object.Node)...)
 		}
 	}
 	return texts

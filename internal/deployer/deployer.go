@@ -37,6 +37,8 @@ type Deployer struct {
 	Namespace string
 	// Destination is "" for the cluster that the tool runs in.
 	Destination string
+	// Release is where Flux keeps a HelmRelease's. With another, it uninstalls the old one.
+	Release string
 	// Replaces is set where an object is made anew if it cannot be changed.
 	Replaces bool
 	// Prunes is set where it deletes what leaves a target, as a Release always does. Cascades is set where all goes with the target.
@@ -54,7 +56,7 @@ type Deployer struct {
 // Manner leaves out what has no say in the verdict on an object, so that targets can share that.
 func (d Deployer) Manner() Deployer {
 	d.Namespace, d.Destination, d.AddsValues = "", "", false
-	d.Prunes, d.Cascades = false, false
+	d.Release, d.Prunes, d.Cascades = "", false, false
 	return d
 }
 

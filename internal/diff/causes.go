@@ -83,6 +83,8 @@ func (q *inquiry) guess(d *delta, x *difference, later []render.Spot) change.Lin
 		return q.lineOf(suspects[0])
 	case len(later) > 0:
 		return q.lineAt(later[0], false)
+	case d.newest().Target.Pointer() != nil:
+		return q.lineAt(d.newest().Target.At, false)
 	}
 	return change.Line{}
 }
@@ -178,6 +180,7 @@ func (q *inquiry) lineOf(e edit) change.Line {
 }
 
 func (q *inquiry) lineAt(spot render.Spot, isGone bool) change.Line {
+	spot = *cmp.Or(spot.File.Anchor, &spot)
 	if q.texts[spot.File] == nil {
 		q.texts[spot.File] = &source.Text{Content: spot.File.Text}
 	}

@@ -32,7 +32,7 @@ type likeness struct {
 func (c *Comparison) Changes(isRefused func(*deployed.Object) bool) []change.Change {
 	deltas := slices.DeleteFunc(slices.Clone(c.deltas), func(d *delta) bool { return !c.counts(d) })
 	for _, own := range byCouple(deltas, func(d *delta) *delta { return d }) {
-		own[0].newest().version.couple.markVersions(own)
+		c.markVersions(own[0].newest().version.couple, own)
 	}
 	groups := groupAll(deltas, isRefused)
 	batches := byCouple(groups, func(g *group) *delta { return g.deltas[0] })
@@ -74,9 +74,10 @@ func groupAll(deltas []*delta, isRefused func(*deployed.Object) bool) (groups []
 		target *render.Target
 	}
 	known, seen := map[likeness][]*group{}, map[namesake]int{}
+	deleted := deletedNamespaces(deltas)
 	for _, d := range deltas {
 		o := d.newest()
-		result := d.outcome(d.after != nil && isRefused(d.after.Object))
+		result := d.outcome(d.after != nil && isRefused(d.after.Object), deleted)
 		key := likeness{d.action(), o.Head.Group(), o.Head.Kind, o.Head.Name, result, d.fingerprint()}
 		rank := seen[namesake{key, o.Target}]
 		seen[namesake{key, o.Target}]++

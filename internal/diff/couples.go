@@ -8,6 +8,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/hcl"
 )
 
 // This file decides which targets are held against each other.
@@ -36,6 +37,27 @@ type version struct {
 }
 
 func (pair *couple) newest() *version { return cmp.Or(pair.after, pair.before) }
+
+// other gives nil where the target is on one side only.
+func (v *version) other() *version {
+	if v == v.couple.before {
+		return v.couple.after
+	}
+	return v.couple.before
+}
+
+// versionOn takes a nil couple too.
+func (pair *couple) versionOn(s *side) *version {
+	switch {
+	case pair == nil:
+		return nil
+	case pair.before != nil && pair.before.side == s:
+		return pair.before
+	case pair.after != nil && pair.after.side == s:
+		return pair.after
+	}
+	return nil
+}
 
 func (pair *couple) versions() []*version {
 	return slices.DeleteFunc([]*version{pair.before, pair.after}, func(v *version) bool { return v == nil })
@@ -128,21 +150,35 @@ func (c *Comparison) coupleLoose() {
 			}
 		}
 	}
+	if slices.ContainsFunc(c.past.Changed, hcl.IsFile) {
+		for _, file := range c.today.Inventory.All {
+			if c.changesHands(file.Abs) {
+				paths = append(paths, file.Abs)
+			}
+		}
+	}
 	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	// A folder may have become the root of a cluster, or have ceased to be one.
+	placeOf := func(t *render.Target) render.ID { return render.ID{Name: t.ID.Name, Part: t.ID.Part} }
 	earlier := map[render.ID]*render.Target{}
 	before, after := c.loose(c.then, paths), c.loose(c.today, paths)
 	for _, t := range before {
-		earlier[t.ID] = t
+		earlier[placeOf(t)] = t
 	}
 	for _, t := range after {
-		c.add(earlier[t.ID], t).isSelected = true
-		delete(earlier, t.ID)
+		c.add(earlier[placeOf(t)], t).isSelected = true
+		delete(earlier, placeOf(t))
 	}
 	for _, t := range before {
-		if earlier[t.ID] != nil {
+		if earlier[placeOf(t)] != nil {
 			c.add(t, nil).isSelected = true
 		}
 	}
+}
+
+// changesHands reports whether Terraform decodes a file on one side only.
+func (c *Comparison) changesHands(path string) bool {
+	return (c.then.Plan.ProviderOf(path) == nil) != (c.today.Plan.ProviderOf(path) == nil) && c.then.has(path) && c.today.has(path)
 }
 
 // loose gives those of a side. It couples the standbys at once.
@@ -153,6 +189,10 @@ func (c *Comparison) loose(s *side, paths []string) []*render.Target {
 		isRead := slices.ContainsFunc(s.other.Plan.Readers(path), func(t *render.Target) bool { return t.Basis != render.Spare && t.Sources.Has(path) })
 		switch {
 		case !s.Plan.IsLoose(path):
+		case c.changesHands(path):
+			if s.Plan.ProviderOf(path) != nil {
+				counting = append(counting, path)
+			}
 		case isRead && s.other.has(path):
 			// A file that a kustomization has dropped is no longer deployed.
 			if !s.Plan.Role(path).IsUnlisted {

@@ -7,11 +7,9 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/deployed"
-	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/history"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 // Comparison is that of a commit with the working tree.
@@ -23,6 +21,8 @@ type Comparison struct {
 	twins   map[*render.Target]*render.Target
 	deltas  []*delta
 	edits   parallel.Memo[filePair, []edit]
+	// hidden has the values that a veil has hidden.
+	hidden parallel.Set[string]
 }
 
 // side is the commit or the working tree.
@@ -32,6 +32,7 @@ type side struct {
 	selected map[*render.Target]bool
 	// couples is by each of its targets that is in one.
 	couples map[*render.Target]*couple
+	heirs   parallel.Memo[*render.Target, *render.Target]
 }
 
 // Compare pairs the objects. The job of today has its selection, and the other is for the plan of the commit.
@@ -54,31 +55,6 @@ func Compare(past history.Past, then, today *deployed.Job) (*Comparison, error) 
 	c.deltas = c.pairObjects()
 	parallel.Each(c.deltas, func(d **delta) { (*d).compare() })
 	return c, nil
-}
-
-// Unchecked has the targets that the change reaches, and that could not be compared, or only in part.
-func (c *Comparison) Unchecked() (entries []finding.Unchecked) {
-	var gaps []gap
-	labels := map[gap][]string{}
-	for _, pair := range c.couples {
-		if pair.gap == (gap{}) || !pair.isSelected {
-			continue
-		}
-		if labels[pair.gap] == nil {
-			gaps = append(gaps, pair.gap)
-		}
-		labels[pair.gap] = append(labels[pair.gap], pair.newest().Label)
-	}
-	for _, g := range gaps {
-		subject := labels[g][0] + " is "
-		if others := len(labels[g]) - 1; others > 0 {
-			subject = labels[g][0] + " and " + rule.Plural(others, "more target") + " are "
-		}
-		entry := finding.Unchecked{File: c.today.Inventory.Name(g.home), Reason: finding.NotCompared, IsPartial: g.isPartial}
-		entry.Message = subject + g.what + ": " + g.why
-		entries = append(entries, entry)
-	}
-	return entries
 }
 
 // Names is by the label of each target on either side.

@@ -7,103 +7,106 @@ import (
 	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/syntax"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // This file says what follows from a delta in a running cluster.
 
 // outcome is the same for the deltas of one change.
 type outcome struct {
-	effect    change.Effect
-	isRefused bool
-	pruner    string
+	restarts, losesData, isRefused bool
+	pruner                         string
 }
 
-func (d *delta) outcome(isRefused bool) (o outcome) {
+func (o outcome) effects() (effects []change.Effect) {
+	if o.restarts {
+		effects = append(effects, change.Restart)
+	}
+	if o.losesData {
+		effects = append(effects, change.DataLoss)
+	}
+	return effects
+}
+
+// namespace is one in a cluster.
+type namespace struct {
+	cluster render.ClusterID
+	name    string
+}
+
+// deletedNamespaces has the tool that deletes each.
+func deletedNamespaces(deltas []*delta) map[namespace]string {
+	pruners := map[namespace]string{}
+	for _, d := range deltas {
+		if o := d.before; d.after == nil && o.kind() == "/Namespace" && o.isDeleted() {
+			pruners[namespace{o.cluster(), o.Head.Name}] = o.Target.Deployer.Tool.String()
+		}
+	}
+	return pruners
+}
+
+func (d *delta) outcome(isRefused bool, deleted map[namespace]string) (o outcome) {
 	switch {
 	case d.before == nil:
-	case d.after == nil && d.before.isDeleted():
-		o.pruner = d.before.Target.Deployer.Tool.String()
-		if holdsData(d.before) {
-			o.effect = change.DataLoss
-		}
 	case d.after == nil:
+		o.pruner = deleted[namespace{d.before.cluster(), d.before.Head.Namespace}]
+		if d.before.isDeleted() {
+			o.pruner = d.before.Target.Deployer.Tool.String()
+		}
+		o.losesData = o.pruner != "" && holdsData(d.before)
 	case isRefused:
 		o.isRefused = true
-	case d.restarts():
-		o.effect = change.Restart
-	case d.makesClaimAnew():
-		o.effect, o.pruner = change.DataLoss, d.after.Target.Deployer.Tool.String()
+	default:
+		o.restarts, o.losesData = d.restarts(), d.makesClaimAnew() || d.dropsClaims()
 	}
 	return o
 }
 
+func (o *object) kind() string { return o.Head.Group() + "/" + o.Head.Kind }
+
 func holdsData(o *object) bool {
-	switch o.Head.Group() + "/" + o.Head.Kind {
-	case "/PersistentVolumeClaim", "/PersistentVolume", "/Namespace", "apiextensions.k8s.io/CustomResourceDefinition":
-		return true
-	case "apps/StatefulSet":
-		return o.At("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted").Str() == "Delete"
-	}
-	return false
+	kinds := []string{"/PersistentVolumeClaim", "/PersistentVolume", "/Namespace", "apiextensions.k8s.io/CustomResourceDefinition"}
+	return slices.Contains(kinds, o.kind()) || o.deletesClaims("whenDeleted")
 }
 
-// isDeleted takes an object of the commit that its target no longer has.
-func (o *object) isDeleted() bool {
-	if o.IsInstalled && o.Target.Deployer.Tool != deployer.ArgoCD {
-		return false
-	}
-	return o.version.side.deletes(o.Target, o.Node)
+func (o *object) deletesClaims(when string) bool {
+	return o.kind() == "apps/StatefulSet" && o.At("spec", "persistentVolumeClaimRetentionPolicy", when).Str() == "Delete"
 }
 
-// deletes goes by today's settings of a target that stays, and by the last ones of a target that goes.
-func (then *side) deletes(t *render.Target, object *syntax.Node) bool {
-	if heir := then.heirOf(t); heir != nil {
-		return heir.Deployer.DeletesLeft(object)
+// replicas gives 1 for a kind without any.
+func (o *object) replicas() int64 {
+	if count, isKnown := o.stored.Root.At("spec", "replicas").Int(); isKnown {
+		return count
 	}
-	d, pointer := t.Deployer, t.Pointer()
-	d.Cascades = d.Cascades || then.other.Plan.Uninstalls(t)
-	if pointer == nil || !d.DeletesWithTarget(object) {
-		return d.DeletesWithTarget(object)
-	}
-	holder := pointer.Target
-	if holder == nil {
-		holder = then.Plan.Role(pointer.Path).Folder()
-	}
-	// Whoever applies a pointer by hand will delete it too.
-	return holder == nil || holder.Deployer.Tool == deployer.Kubectl || then.deletes(holder, pointer.Node)
-}
-
-// heirOf gives the target of today that its deployer takes for the same, or nil. An Application may only have lost one of its sources.
-func (then *side) heirOf(t *render.Target) *render.Target {
-	if heir := then.couples[t].versionOn(then.other); heir != nil && isSameOwner(t, heir.Target) {
-		return heir.Target
-	}
-	others := then.other.Plan.TargetsIn(t.ID.Cluster)
-	if i := slices.IndexFunc(others, func(other *render.Target) bool { return t.Pointer() != nil && isSameOwner(t, other) }); i >= 0 {
-		return others[i]
-	}
-	return nil
+	return 1
 }
 
 func (d *delta) restarts() bool {
 	kinds := []string{"apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "argoproj.io/Rollout", "apps.openshift.io/DeploymentConfig"}
-	if !slices.Contains(kinds, d.after.Head.Group()+"/"+d.after.Head.Kind) {
-		return false
-	}
-	runs := func(o *object) bool { return o.At("spec", "replicas").Str() != "0" }
 	spec := d.after.Get("spec")
+	spared, _ := spec.At("updateStrategy", "rollingUpdate", "partition").Int()
+	runs := min(d.before.replicas(), d.after.replicas()) > spared
 	waits := spec.Get("paused").True() || spec.At("updateStrategy", "type").Str() == "OnDelete"
-	return d.changes("spec.template.") && runs(d.before) && runs(d.after) && !waits && d.after.Target.Deployer.Sends(d.after.Node)
+	isOfPods := func(x difference) bool { return strings.HasPrefix(x.path, "spec.template.") }
+	return slices.Contains(kinds, d.after.kind()) && slices.ContainsFunc(d.differences, isOfPods) && runs && !waits && d.after.Target.Deployer.Sends(d.after.Node)
 }
 
+// dropsClaims leaves out a set whose replicas are now left to an autoscaler.
+func (d *delta) dropsClaims() bool {
+	spec := d.after.Get("spec")
+	return d.after.deletesClaims("whenScaled") && spec.Get("volumeClaimTemplates").Len() > 0 && spec.Get("replicas").IsSet() && d.after.replicas() < d.before.replicas()
+}
+
+// makesClaimAnew minds that Flux forces only what the server refuses, and Argo CD every change.
 func (d *delta) makesClaimAnew() bool {
-	isFixed := func(x difference) bool {
-		return strings.HasPrefix(x.path, "spec.") && !strings.HasPrefix(x.path, "spec.resources.") && x.path != "spec.volumeAttributesClassName"
+	isRefused := func(x difference) bool {
+		if x.path == "spec.resources.requests.storage" {
+			from, _ := schema.ParseQuantity(x.before.Str())
+			to, _ := schema.ParseQuantity(x.after.Str())
+			return to.Cmp(from) < 0
+		}
+		return strings.HasPrefix(x.path, "spec.") && x.path != "spec.volumeAttributesClassName"
 	}
-	return d.after.Head.Kind == "PersistentVolumeClaim" && d.after.Target.Deployer.Recreates(d.after.Node) && slices.ContainsFunc(d.differences, isFixed)
-}
-
-func (d *delta) changes(prefix string) bool {
-	return slices.ContainsFunc(d.differences, func(x difference) bool { return strings.HasPrefix(x.path, prefix) })
+	by := d.after.Target.Deployer
+	return d.after.kind() == "/PersistentVolumeClaim" && by.Recreates(d.after.Node) && (by.Tool == deployer.ArgoCD || slices.ContainsFunc(d.differences, isRefused))
 }

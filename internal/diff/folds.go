@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -89,13 +90,18 @@ func keysOf(a, b *syntax.Node) (keys []string) {
 }
 
 // markVersions takes the deltas of one couple. A checksum follows the version only if no configuration has changed otherwise.
-func (pair *couple) markVersions(deltas []*delta) {
+func (c *Comparison) markVersions(pair *couple, deltas []*delta) {
 	upgrades := pair.upgrades()
+	// An annotation may have had the same number by chance, and be edited by hand.
+	written := sync.OnceValue(func() string { return c.linesBesideCharts(pair) })
+	isOwnEdit := func(x *difference) bool {
+		return !strings.Contains(x.after.Name(), "version") && x.after.Name() != chartLabel && strings.Contains(written(), x.after.Text)
+	}
 	hasUpgrade, hasNewConfiguration := false, false
 	for _, d := range deltas {
 		for i := range d.differences {
 			x := &d.differences[i]
-			x.followsVersion = x.isVersionLabel(upgrades)
+			x.followsVersion = x.isVersionLabel(upgrades) && !isOwnEdit(x)
 			hasUpgrade = hasUpgrade || x.followsVersion
 		}
 		isOwn := func(x difference) bool { return !x.followsVersion }
@@ -105,9 +111,23 @@ func (pair *couple) markVersions(deltas []*delta) {
 	for _, d := range deltas {
 		for i := range d.differences {
 			x := &d.differences[i]
-			x.followsVersion = x.followsVersion || hasUpgrade && !hasNewConfiguration && x.isChecksum()
+			x.followsVersion = x.followsVersion || hasUpgrade && !hasNewConfiguration && x.isChecksum() && !isOwnEdit(x)
 		}
 	}
+}
+
+// chartLabel is all that tells the version of a chart which is kept as it was rendered.
+const chartLabel = "helm.sh/chart"
+
+// linesBesideCharts gives the edited ones in a couple's other files than Chart.yaml.
+func (c *Comparison) linesBesideCharts(pair *couple) string {
+	var lines strings.Builder
+	for _, e := range c.editsOf(pair.versions()...) {
+		if e.after.File != nil && !isChartFile(e.after.File.Path) {
+			lines.WriteString(e.after.Text())
+		}
+	}
+	return lines.String()
 }
 
 // upgrade is a new version or appVersion of a chart, as a label has it.
@@ -152,14 +172,16 @@ func (x difference) isVersionLabel(upgrades []upgrade) bool {
 	if !x.isNote() {
 		return false
 	}
-	isUpgraded := func(u upgrade) bool { return strings.Replace(x.before.Text, u.from, u.to, 1) == x.after.Text }
-	// A rendered chart that is kept in the repository tells its version only by this label.
-	const chart = "helm.sh/chart"
-	isOfNewChart := x.before.Parent.Get(chart).Str() != x.after.Parent.Get(chart).Str()
-	return isOfNewChart && slices.Contains([]string{chart, "app.kubernetes.io/version"}, x.after.Name()) || slices.ContainsFunc(upgrades, isUpgraded)
+	isOfVersion := x.after.Parent.Name() == "labels" || strings.Contains(x.after.Name(), "version") || strings.Contains(x.after.Name(), "chart")
+	isUpgraded := func(u upgrade) bool {
+		return isOfVersion && strings.Replace(x.before.Text, u.from, u.to, 1) == x.after.Text
+	}
+	isOfNewChart := x.before.Parent.Get(chartLabel).Str() != x.after.Parent.Get(chartLabel).Str()
+	return isOfNewChart && slices.Contains([]string{chartLabel, "app.kubernetes.io/version"}, x.after.Name()) || slices.ContainsFunc(upgrades, isUpgraded)
 }
 
 func (x difference) isChecksum() bool {
-	const shortest = 32
-	return x.isNote() && len(x.after.Text) >= shortest && strings.Trim(x.after.Text, "0123456789abcdef") == ""
+	const shortest, ofCommit = 32, 40
+	isCommit := len(x.after.Str()) == ofCommit && !strings.Contains(x.after.Name(), "checksum")
+	return x.isNote() && len(x.after.Text) >= shortest && !isCommit && strings.Trim(x.after.Text, "0123456789abcdef") == ""
 }

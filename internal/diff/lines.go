@@ -39,6 +39,12 @@ func (x difference) isLongText() bool {
 	return isText(x.before) && isText(x.after) && (isLong(x.before) || isLong(x.after))
 }
 
+// isOnlySpacing is true of two long texts whose lines would look the same.
+func (x difference) isOnlySpacing() bool {
+	settled := func(n *syntax.Node) string { return strings.TrimRight(unfolded(n.Str()), "\n") }
+	return x.before != nil && x.after != nil && x.isLongText() && settled(x.before) == settled(x.after)
+}
+
 // unfolded gives lines to JSON that stands on one long one.
 func unfolded(text string) string {
 	const longest = 120

@@ -53,16 +53,3 @@ func (c *Comparison) hasFailureAt(home string, s *side) bool {
 		return err == nil && output.Failure != nil
 	})
 }
-
-// versionOn takes a nil couple too.
-func (pair *couple) versionOn(s *side) *version {
-	switch {
-	case pair == nil:
-		return nil
-	case pair.before != nil && pair.before.side == s:
-		return pair.before
-	case pair.after != nil && pair.after.side == s:
-		return pair.after
-	}
-	return nil
-}

@@ -3,12 +3,13 @@ package diff
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/deployed"
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/stored"
 )
 
@@ -47,12 +48,10 @@ func addressOf(o *deployed.Object) address {
 	return address{o.Head.Group(), o.Head.Kind, cmp.Or(o.Head.Namespace, "default"), name}
 }
 
-var checksumSuffix = lazy.Regexp(`-[a-f]*\d[\da-f]{5,}$|-[\da-f]{8,}$`)
-
 // withoutHash is for the kinds that are named after their content, by kustomize or by a chart.
 func (a address) withoutHash() address {
 	if slices.Contains([]string{"ConfigMap", "Secret", "Job"}, a.kind) {
-		a.name = checksumSuffix().ReplaceAllLiteralString(kustomize.WithoutHash(a.name), "")
+		a.name = finding.WithoutHash(a.name)
 	}
 	return a
 }
@@ -131,19 +130,24 @@ func meet(before, after []*object, meetingOf func(*object) meeting) (met []*delt
 
 // mayHaveBecome takes two objects with one address.
 func mayHaveBecome(earlier, o *object) bool {
-	// The old owner may delete it before the new one takes it over.
-	if holdsData(earlier) && !isSameOwner(earlier.Target, o.Target) && earlier.isDeleted() {
-		return false
+	from, to := earlier.version, o.version
+	switch {
+	case holdsData(earlier) && !from.side.stays(from.Target, to.Target) && earlier.isDeleted():
+		return false // the old owner may delete it before the new one takes it over
+	case from.couple == to.couple, o.cluster() != render.ClusterID{}:
+		return true
+	case from.IsPlain && to.IsPlain:
+		return from.stage() == to.stage()
 	}
 	// Two targets that both stay, and are in no known cluster, are mostly meant for two.
-	stays := func(v *version) bool { return v.other() != nil && !v.IsPlain }
-	isElsewhere := o.cluster() == render.ClusterID{} && stays(earlier.version) && stays(o.version)
-	return earlier.version.couple == o.version.couple || !isElsewhere
+	return from.IsPlain || to.IsPlain || from.other() == nil || to.other() == nil
 }
 
-// isSameOwner reports whether the deployer takes two targets for one. Only a pointer or a release has a name that it knows.
-func isSameOwner(a, b *render.Target) bool {
-	return a.Basis != render.Declared || a.ID.Kind == b.ID.Kind && a.ID.Namespace == b.ID.Namespace && a.ID.Name == b.ID.Name
+var stageWord = lazy.Regexp(`\b(?:prod|stag|dev|test|qa|uat)`)
+
+// stage gives the words in a folder's name that tell of an environment.
+func (v *version) stage() string {
+	return strings.Join(stageWord().FindAllString(strings.TrimPrefix(v.ID.Name, v.side.Inventory.Snapshot.RepositoryOf(v.ID.Name)), -1), " ")
 }
 
 // counts is false for a delta that changes nothing, that was not asked for, or that may come only of what is not known.

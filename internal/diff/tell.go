@@ -14,20 +14,6 @@ import (
 
 // This file turns groups into plain values. Each text of an object passes a veil on its way.
 
-// dataOfSecrets has that of all targets that differ, on both sides. A password that moves into a Secret has stood elsewhere before.
-func (c *Comparison) dataOfSecrets() func() []string {
-	return sync.OnceValue(func() (texts []string) {
-		for _, pair := range c.couples {
-			for _, v := range pair.versions() {
-				if pair.differs {
-					texts = append(texts, deployed.Data(v.output)...)
-				}
-			}
-		}
-		return slices.Compact(slices.Sorted(slices.Values(texts)))
-	})
-}
-
 // tell takes groups whose first deltas are of one couple.
 func (c *Comparison) tell(groups []*group, data func() []string, renders int) {
 	deltas := make([]*delta, len(groups))
@@ -52,6 +38,8 @@ func (c *Comparison) tell(groups []*group, data func() []string, renders int) {
 		}
 		before, after := d.before.shown(known), d.after.shown(known)
 		for _, x := range d.differences {
+			c.noteHidden(before.veil, before.written(x.before))
+			c.noteHidden(after.veil, after.written(x.after))
 			if x.path != "metadata.name" {
 				g.told.Fields = append(g.told.Fields, fieldOf(x, before, after, q.causeOf(d, &x)))
 			}
@@ -66,9 +54,7 @@ func (g *group) head() change.Change {
 	if d.before != nil && d.before.name() != told.Name {
 		told.OldName = d.before.name()
 	}
-	if g.outcome.effect != "" {
-		told.Effects = []change.Effect{g.outcome.effect}
-	}
+	told.Effects = g.outcome.effects()
 	for _, d := range g.deltas {
 		o := d.newest()
 		told.Targets = append(told.Targets, o.Target.Label)
@@ -113,6 +99,8 @@ func fieldOf(x difference, before, after shown, cause change.Line) change.Field 
 		field.Summary, field.Old, field.New = "another checksum", before.json(x.before), after.json(x.after)
 	case x.isOrder:
 		field.Old, field.New = before.keys(x.before), after.keys(x.after)
+	case x.isOnlySpacing():
+		field.Summary = "differs only in white space"
 	case x.isLongText() && before.text(x.before) != syntax.Hidden && after.text(x.after) != syntax.Hidden:
 		const context = 2
 		old, shownOld := before.lines(x.before)

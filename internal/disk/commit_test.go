@@ -3,7 +3,6 @@
 package disk
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -138,8 +137,11 @@ func TestACommitKeepsWhatARunRepairs(t *testing.T) {
 	today, then, _ := snapshotAt(t, root, "HEAD")
 	path := filepath.Join(root, "dir", "b")
 	content, err := today.Open(File{Path: path, Abs: path})
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer content.Close()
-	if err := errors.Join(err, content.Rewrite(path, InMemory([]byte("repaired")))); err != nil {
+	if err := content.Rewrite(path, InMemory([]byte("repaired"))); err != nil {
 		t.Fatal(err)
 	}
 	if text := textAt(then, path); text != "b\n" || then.IsSame(path) || then.IsAllSame(root) {

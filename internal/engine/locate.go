@@ -21,6 +21,19 @@ func (v *verdict) pathOf(doc *syntax.Document, f *rule.Fault) string {
 	return string(path)
 }
 
+// itemAround gives the name of the innermost item of a list. A container may get another, and stay the same.
+func itemAround(n *syntax.Node) string {
+	if n.IsKey() {
+		n = n.Parent
+	}
+	for ; n != nil && n.Parent != nil; n = n.Parent {
+		if n.Parent.Kind == syntax.List && !strings.HasSuffix(n.Parent.Name(), "ontainers") && n.Parent.Name() != "items" {
+			return shown(n.Get("name"), n.Get("name").Str())
+		}
+	}
+	return ""
+}
+
 // locate turns faults into findings, with copies of all that they take from the document.
 // A plan, if given, is of the same faults.
 func (w *worker) locate(findings []finding.Finding, doc *syntax.Document, origin source.Position, faults []rule.Fault, plan *edit.Plan) []finding.Finding {
@@ -44,6 +57,7 @@ func (w *worker) describeAll(findings []finding.Finding, doc *syntax.Document, f
 		}
 		start, end := doc.Extent(f.Node)
 		found.Place, found.Path = text.Place(start, end), w.verdict.pathOf(doc, f)
+		found.Item = itemAround(f.Node)
 		found.Rule, found.Severity, found.Message = f.Rule.Name, f.Severity, f.Message
 		found.Related, found.Fix = nil, nil
 		if f.Related != nil {

@@ -15,9 +15,11 @@ type Finding struct {
 	source.Place
 	// Kind, Name and Path are those of the object.
 	Kind, Name, Path string
-	Rule             string
-	Severity         rule.Severity
-	Message          string
+	// Item names the variable or the like that the path leads through, as its index does not. It is never printed.
+	Item     string
+	Rule     string
+	Severity rule.Severity
+	Message  string
 	// Template is the Helm template that rendered the document, if it names one.
 	Template string
 	// Excerpt is empty where the text may hold a Secret.

@@ -7,18 +7,24 @@ import (
 
 // Gist is what stays the same of a fault, or of something unchecked, when its lines and files move.
 type Gist struct {
-	Rule, Kind, Name, Path, Message string
-	Severity                        rule.Severity
+	Rule, Kind, Name, Path, Item, Message string
+	Severity                              rule.Severity
 }
 
-// movable matches an index, a file with its line, and the hash of a generated name.
-var movable = lazy.Regexp(`\[\d+\]|[\w./-]+\.(?:ya?ml|json|tpl|tf|gotmpl)\b(?::\d+)*|\bline \d+|-[245-9bcdfghkmt]{10}\b`)
+var (
+	// movable matches an index, and a file with its line.
+	movable = lazy.Regexp(`\[\d+\]|[\w./-]+\.(?:ya?ml|json|tpl|tf|gotmpl)\b(?::\d+)*|\bline \d+`)
+	hash    = lazy.Regexp(`-(?:[245-9bcdfghkmt]{10}|[a-f]*\d[\da-f]{5,}|[\da-f]{8,})\b`)
+)
 
-func settled(text string) string { return movable().ReplaceAllLiteralString(text, "") }
+// WithoutHash takes off the names in a text what kustomize or a chart adds for an object's content.
+func WithoutHash(text string) string { return hash().ReplaceAllLiteralString(text, "") }
+
+func settled(text string) string { return WithoutHash(movable().ReplaceAllLiteralString(text, "")) }
 
 // Gist gives the finding's.
 func (f *Finding) Gist() Gist {
-	return Gist{Rule: f.Rule, Kind: f.Kind, Name: settled(f.Name), Path: settled(f.Path), Message: settled(f.Message), Severity: f.Severity}
+	return Gist{Rule: f.Rule, Kind: f.Kind, Name: WithoutHash(f.Name), Path: settled(f.Path), Item: f.Item, Message: settled(f.Message), Severity: f.Severity}
 }
 
 // Gist has no message, since a target's name is in that.

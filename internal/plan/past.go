@@ -22,7 +22,7 @@ func (p *Plan) At(commit *disk.Snapshot, root string) (*Plan, error) {
 	if r.Inventory, err = p.Inventory.At(commit, root); err != nil {
 		return nil, err
 	}
-	r.Outputs = &render.Outputs{Means: p.Outputs.Means, Files: p.files.At(commit), HasFlatChance: p.Outputs.HasFlatChance}
+	r.Outputs = &render.Outputs{Means: p.Outputs.Means, Files: p.files.At(commit)}
 	then := newPlan(r, nil)
 	then.today, then.scout.today, then.crds.crdTexts = p, p.scout, p.crds.crdTexts
 	if l := newLender(then); !slices.ContainsFunc(l.changed, l.mayChangeAll) {
@@ -64,7 +64,7 @@ func (l *lender) mayChangeAll(path string) bool {
 
 func (l *lender) lend(t *render.Target) *render.Output {
 	own := l.then.linkTo(t)
-	if own == nil || !hasKnownSources(t) || l.then.usesFlux != l.today.usesFlux || l.then.Outputs.HasFlatChance != l.today.Outputs.HasFlatChance {
+	if own == nil || !hasKnownSources(t) || l.then.usesFlux != l.today.usesFlux {
 		return nil
 	}
 	for _, other := range l.byLabel[t.Label] {

@@ -78,7 +78,8 @@ type standing struct {
 	// origin names the seed that it has grown from.
 	origin string
 	// host is the cluster that its pointer lives in.
-	host render.ClusterID
+	host   render.ClusterID
+	parent *render.Target
 }
 
 // Make gives an error only if the job could not be done. An earlier plan of the same files on the disk, if there is one, spares it some reading.
@@ -148,6 +149,12 @@ func (p *Plan) hasValues() bool { return p.Values != nil || p.Set != nil }
 
 // MayPoint reports whether a target's output was searched for pointers. If it fails, the plan may lack what those deploy.
 func (p *Plan) MayPoint(t *render.Target) bool { return p.standings[t].wasRendered }
+
+// Parent gives the target that deploys another's pointer, or nil.
+func (p *Plan) Parent(t *render.Target) *render.Target { return p.standings[t].parent }
+
+// Host gives the cluster that a target's pointer lives in.
+func (p *Plan) Host(t *render.Target) render.ClusterID { return p.standings[t].host }
 
 // ProviderOf gives the Terraform provider that a file's objects go through, or nil.
 func (p *Plan) ProviderOf(path string) *terraform.Target { return p.providers[path] }

@@ -86,7 +86,7 @@ func (w *worklist) settle(seeds []*seed) {
 	for _, l := range links {
 		if l.parent != nil {
 			own := w.standings[l.target]
-			own.host = w.hostOf(l.parent)
+			own.host, own.parent = w.hostOf(l.parent), l.parent.target
 			w.standings[l.target] = own
 		}
 	}

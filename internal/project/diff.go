@@ -16,6 +16,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 // Difference is what a change does. Its result has only what the change brings.
@@ -50,7 +51,13 @@ func (p *Project) Diff() (Difference, error) {
 	r.gather()
 	then.amend(&r.result)
 	changes := then.Changes(then.isRefused)
+	then.Conceal(r.result.Findings, summaryOf)
 	return Difference{r.result, changes, then.Names()}, cmp.Or(r.means.Err(), r.plan.Outputs.Err())
+}
+
+func summaryOf(name string) string {
+	rules := Rules()
+	return rules[slices.IndexFunc(rules, func(r *rule.Rule) bool { return r.Name == name })].Summary
 }
 
 func (r *round) lookBack() (*past, error) {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/diff"
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/update"
 )
@@ -37,7 +37,7 @@ func (p *past) isChanged(path string) bool {
 }
 
 func (p *past) isRefused(o *deployed.Object) bool {
-	return p.refused.Has(refusal{o.Owner(), o.Head.Kind, kustomize.WithoutHash(o.Head.Name)})
+	return p.refused.Has(refusal{o.Owner(), o.Head.Kind, finding.WithoutHash(o.Head.Name)})
 }
 
 // pair marks those of today's faults that the commit has too.

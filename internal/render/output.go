@@ -119,7 +119,7 @@ type Rendered struct {
 	Text string
 	// From is the file that it mostly comes from.
 	From *File
-	// SchemaOnly is set on a CRD that is checked elsewhere, or is somebody else's.
+	// SchemaOnly is set on a CRD that is checked elsewhere, or is somebody else's, and on what Helm leaves out for its hook.
 	SchemaOnly bool
 	// IsInstalled is set on such a one that is a file of a chart's crds folder, and is sent ahead of the rest.
 	IsInstalled bool

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -73,6 +74,8 @@ func (p Pointer) GitRepository(url, ref string) Repository {
 type Place struct {
 	// Root is the folder from which its name counts.
 	Path, Root string
+	// Pin is the tag or commit at which the user's own repository is deployed, or "". Its files are taken to be those at hand.
+	Pin string
 	// foreign is the name of its repository, if that is somebody else's.
 	foreign string
 }
@@ -117,11 +120,16 @@ func (p Pointer) Locate(name string, from Repository, at Spot) (Place, *Failure)
 		return s.download(from)
 	}
 	place, failure := s.inOurs(from)
+	if fixedRef().MatchString(from.Ref) {
+		place.Pin = from.Ref
+	}
 	if failure != nil && from.Owner == Unsure && from.URL != "" && p.Checkouts.Remote != nil {
 		return s.download(from)
 	}
 	return place, failure
 }
+
+var fixedRef = lazy.Regexp(`^(?:=|refs/tags/|v?\d+\.\d|[\da-f]{7,40}$)`)
 
 // search is for one path.
 type search struct {

@@ -35,12 +35,19 @@ func (m *Means) Err() error {
 	return nil
 }
 
+// Supposition is what a chart is told in a render that only serves a comparison.
+type Supposition struct {
+	// HasFlatChance gives the same for each random value of one form.
+	HasFlatChance bool
+	// HasFullCluster gives it every API that it asks for, and makes the render an upgrade.
+	HasFullCluster bool
+}
+
 // Outputs renders each target of one snapshot once. It is safe for concurrent use.
 type Outputs struct {
 	*Means
 	Files *Files
-	// HasFlatChance gives a chart the same for each random value of one form, so that one more of them shifts no other.
-	HasFlatChance bool
+	Supposition
 
 	known parallel.Memo[*Target, *Output]
 	// previous, if set, answers for all but the affected targets.
@@ -52,7 +59,7 @@ type Outputs struct {
 
 // After gives those of some files that differ from these only for some targets.
 func (o *Outputs) After(files *Files, affected map[*Target]bool) *Outputs {
-	return &Outputs{Means: o.Means, Files: files, HasFlatChance: o.HasFlatChance, previous: o, affected: affected}
+	return &Outputs{Means: o.Means, Files: files, Supposition: o.Supposition, previous: o, affected: affected}
 }
 
 // Of gives an error only if the job could not be done.

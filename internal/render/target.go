@@ -20,6 +20,8 @@ type Target struct {
 	// At is the line that asks for it.
 	At      Spot
 	Sources Sources
+	// Pin is as in a Place.
+	Pin string
 	// Consults has the objects that say what to deploy, and how. The first is its pointer.
 	Consults []Known
 	// IsPlain is set on a folder whose files are sent as they are, and so are judged as files.

@@ -70,10 +70,9 @@ func (c *Comparison) headline(since string) string {
 	return "Since " + since + ": " + strings.Join(parts, ", ") + c.reach() + "."
 }
 
-// mayMissChanges counts a new error too, since that is how a target shows that no longer renders.
 func (c *Comparison) mayMissChanges() bool {
 	isMissed := func(u finding.Unchecked) bool { return u.Reason != finding.Foreign && u.Reason != finding.NoSchema }
-	return c.Counts().Errors > 0 || slices.ContainsFunc(c.Unchecked, isMissed)
+	return slices.ContainsFunc(c.Unchecked, isMissed)
 }
 
 func (c *Comparison) reach() string {

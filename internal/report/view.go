@@ -53,7 +53,7 @@ func (v *view) few(names []string) string {
 	for count > 1 && len(strings.Join(names[:count], ", ")) > room {
 		count--
 	}
-	if count == len(names)-1 {
+	if count == len(names)-1 && len(names[count]) <= room {
 		count++ // the count would save little
 	}
 	return v.some(names, count)

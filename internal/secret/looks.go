@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,15 +14,18 @@ import (
 
 var (
 	assignment = lazy.Regexp(`([A-Za-z][\w.-]*)(?:\\?["']?\]?[ \t]*[:=]>?[ \t]*|>)|(?:^[ \t]*|\B-+)([A-Za-z][\w.-]*)[ \t]+`)
+	// paired matches a name and a value that stand side by side, in a flow map, XML, a call or SQL.
+	paired     = lazy.Regexp(`(?i)\b(?:name|key)["']?\s*[:=]\s*["']?([\w.-]+)["']?,?\s*["']?value["']?\s*[:=]\s*|\(["']([\w.-]+)["'],\s*|\b(?:password|identified\s+(?:with\s+\w+\s+)?by)\s+'`)
 	closed     = lazy.Regexp(`^("(?:[^"\\]|\\.)*"|true|false|null|\{\}|\[\])(?:[,}]|\s*$)`)
 	entry      = lazy.Regexp(`^([\s-]*["']?([\w./-]+)["']?[ \t]*[:=](?:[ \t]+|$)|[\s-]*)(.*)$`)
 	credential = lazy.Regexp(`://[^/\s@:]*:(\S+)@|\b\w+:([^\s@]+)@(?:tcp|unix)\(|\b(?:Bearer|Basic) ([a-z]*[A-Z\d][\w.~+/=-]{5,})|` +
+		`https?://([^/\s@:]+)@|\bmysql\w*\b.* -p(\S+)|\b(?:curl|wget)\b.* (?:-u|--user)[ =]\S*?:(\S+)|\b(?:redis|valkey)-cli\b.* -a (\S+)|sshpass -p ?(\S+)|` +
 		`hooks\.slack\.com/(\S+)|/api/webhooks/(\S+)|(\$(?:2[aby]|apr1|[156]|argon2\w+)\$\S+)|` +
 		`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(?:live|test)_|sk-|hvs\.|AGE-SECRET-KEY-|A[KS]IA|AIza|eyJ)[\w.-]{16,})`)
 )
 
 // credentialMarks spare most lines that pattern.
-var credentialMarks = []string{"@", "$", "Bearer ", "Basic ", "hooks", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "k_live_", "k_test_", "sk-", "hvs.", "AGE-", "IA", "AIza", "eyJ"}
+var credentialMarks = []string{"@", "$", "Bearer ", "Basic ", "hooks", "mysql", "curl", "wget", "-cli", "sshpass", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "k_live_", "k_test_", "sk-", "hvs.", "AGE-", "IA", "AIza", "eyJ"}
 
 // MaskLooks hides all in a text that looks like a password, line for line.
 func MaskLooks(text string) string {
@@ -72,7 +76,7 @@ func (b *secretBlock) holds(line string) bool {
 func looksIn(line string) (ranges []Range) {
 	ranges = Logins(line)
 	if hasStem(line) {
-		ranges = append(ranges, assigned(line)...)
+		ranges = slices.Concat(ranges, assigned(line, assignment()), assigned(line, paired()), afterName(line))
 	}
 	if slices.ContainsFunc(credentialMarks, func(mark string) bool { return strings.Contains(line, mark) }) {
 		for _, match := range credential().FindAllStringSubmatchIndex(line, -1) {
@@ -91,11 +95,11 @@ func looksIn(line string) (ranges []Range) {
 	return ranges
 }
 
-// assigned gives what follows each name of a secret. Without quotes, nothing says where that ends.
-func assigned(line string) (ranges []Range) {
-	for _, match := range assignment().FindAllStringSubmatchIndex(line, -1) {
-		name, value := line[max(match[2], match[4]):max(match[3], match[5])], line[match[1]:]
-		if !isNameOfOne(name) {
+// assigned gives what follows each name of a secret. Without quotes, nothing says where that ends. A match without a name is one.
+func assigned(line string, pattern *regexp.Regexp) (ranges []Range) {
+	for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
+		start, end, value := max(match[2], match[4]), max(match[3], match[5]), line[match[1]:]
+		if start >= 0 && !isNameOfOne(line[start:end]) {
 			continue
 		}
 		if parts := closed().FindStringSubmatch(value); parts != nil {
@@ -107,6 +111,19 @@ func assigned(line string) (ranges []Range) {
 		if match[1]+len(value) == len(line) {
 			break
 		}
+	}
+	return ranges
+}
+
+// afterName finds the rare words that follow the name of a secret, as in .netrc or a Dockerfile. Prose has common ones there.
+func afterName(line string) (ranges []Range) {
+	offset, previous := 0, ""
+	for word := range strings.FieldsSeq(line) {
+		offset += strings.Index(line[offset:], word) + len(word)
+		if isNameOfOne(previous) && keyName().MatchString(previous) && IsRare(strings.TrimRight(word, ".,;")) && !noValue().MatchString(word) {
+			ranges = append(ranges, Range{offset - len(word), offset})
+		}
+		previous = word
 	}
 	return ranges
 }

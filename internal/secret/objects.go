@@ -36,7 +36,7 @@ func isIntact(doc *syntax.Document) bool {
 		}
 		hasData = hasData || isData
 	}
-	return hasData
+	return hasData || root.Get("type").Str() == "kubernetes.io/service-account-token"
 }
 
 func (c *concealer) hasOnlyTexts(holder *syntax.Node) bool {

@@ -43,7 +43,6 @@ func appendHidden(parts []string, text string) []string {
 
 // Shows reports whether a text has a secret in it. A short one may be a part of any word by chance.
 func Shows(text, secret string) bool {
-	const unmistakable = 6
 	if len(secret) >= unmistakable {
 		return strings.Contains(text, secret)
 	}

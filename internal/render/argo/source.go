@@ -106,6 +106,7 @@ func (s *source) locate(written render.Value) (failure *render.Failure) {
 	if s.place, failure = s.Locate(written.Get("path").Str(), s.repositoryOf(written), s.target.At); failure != nil {
 		return failure
 	}
+	s.target.Pin = s.place.Pin
 	if s.Files.Stat(s.place.Path) != disk.Folder {
 		return s.unlessStale(render.FailHarmlessly(render.Broken, s.target.At, "Argo CD takes only a folder for a path"))
 	}

@@ -95,6 +95,7 @@ func (r *release) findLocal(from source, name string) *render.Failure {
 	if failure != nil {
 		return failure
 	}
+	r.target.Pin = a.Pin
 	if !helm.IsChart(r.Files, a.Path) {
 		failure := r.unavailable("its path holds no chart")
 		if r.chart.place = a.Place; from.repository().Owner == render.Ours && r.isSurelyMissing(from, path.Join(name, helm.ChartFile)) && !r.MayBeStale {

@@ -32,6 +32,7 @@ func Kustomization(p render.Pointer) *render.Target {
 	if p.Files.Stat(a.Path) != disk.Folder {
 		return target.Leave("its path is no folder")
 	}
+	target.Pin = a.Pin
 	b := builder{Pointer: p, artifact: a, holders: consultAll(p, target, spec.Field("postBuild", "substituteFrom"))}
 	from.steer(target)
 	if kustomize.FileIn(p.Files, a.Path) == "" {

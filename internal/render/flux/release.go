@@ -33,6 +33,7 @@ func Release(p render.Pointer) *render.Target {
 	d.Replaces, d.SkipsTests = spec.At("upgrade", "force").True(), !spec.At("test", "enable").True()
 	d.SkipsHooks = spec.At("install", "disableHooks").True() && spec.At("upgrade", "disableHooks").True()
 	d.AddsValues = spec.Get("values").Len() > 0 || spec.Get("valuesFrom").Len() > 0
+	d.Release = cmp.Or(spec.Get("storageNamespace").Str(), p.Head.Namespace) + "/" + r.nameOf(spec)
 	d.Cascades = !spec.Get("suspend").True()
 	// First, since the objects that give values must be hidden also where there is no chart.
 	r.holders = consultAll(p, r.target, spec.Field("valuesFrom"))

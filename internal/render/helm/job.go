@@ -98,6 +98,9 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 	}
 	r := &Rendering{Job: j, session: s, bundle: b, request: j.requestAt(version, s.APIVersions(release))}
 	r.request.ChartID, r.request.HasFlatChance = b.id, s.HasFlatChance
+	if s.HasFullCluster {
+		r.supposeFullCluster()
+	}
 	r.response, err = r.call(r.request)
 	if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused {
 		return render.FailHarmlessly(render.TooLarge, r.chartSpot(), refusal.Why).Output(), nil

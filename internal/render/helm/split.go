@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -25,18 +26,25 @@ func (r *Rendering) split() (documents []render.Rendered) {
 			}
 			r.parts = append(r.parts, part{i, len(output.Text) - len(rest) - len(text), text})
 			from := r.bundle.files[output.File]
-			documents = append(documents, render.Rendered{Text: text, From: from, SchemaOnly: isOldHook(text), IsGuess: r.isGuess(output.File)})
+			documents = append(documents, render.Rendered{Text: text, From: from, SchemaOnly: hasUnknownHook(text), IsGuess: r.isGuess(output.File)})
 		}
 	}
 	return documents
 }
 
-// isOldHook finds Helm 2's hook for CRDs, which later versions pass over.
-func isOldHook(text string) bool {
-	const hook = "crd-install"
-	if !strings.Contains(text, hook) {
+// Hooks are those of Helm's releaseutil.events.
+var Hooks = []string{
+	"pre-install", "post-install", "pre-delete", "post-delete", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback",
+	"test", "test-success",
+}
+
+// hasUnknownHook reports whether Helm leaves an object out, as it does one with Helm 2's hook for CRDs.
+func hasUnknownHook(text string) bool {
+	const key = "helm.sh/hook"
+	if !strings.Contains(text, key) {
 		return false
 	}
-	annotations := new(syntax.Parser).YAML(text).Root.At("metadata", "annotations")
-	return strings.Contains(annotations.Get("helm.sh/hook").Str(), hook)
+	hooks := new(syntax.Parser).YAML(text).Root.At("metadata", "annotations", key)
+	isUnknown := func(hook string) bool { return !slices.Contains(Hooks, strings.ToLower(strings.TrimSpace(hook))) }
+	return hooks.Type() == syntax.String && slices.ContainsFunc(strings.Split(hooks.Text, ","), isUnknown)
 }

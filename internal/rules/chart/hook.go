@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -22,12 +23,6 @@ func withHook(hook string) string {
 	return rule.Manifest("v1", "ConfigMap", "  annotations:", "    helm.sh/hook: "+hook)
 }
 
-// hooks are those of Helm's releaseutil.events.
-var hooks = []string{
-	"pre-install", "post-install", "pre-delete", "post-delete", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback",
-	"test", "test-success",
-}
-
 func (j *judge) unknownHooks() {
 	for _, o := range j.objectsWith("helm.sh/hook") {
 		if n := o.document().Root.At("metadata", "annotations", "helm.sh/hook"); n.Type() == syntax.String {
@@ -40,11 +35,11 @@ func (j *judge) unknownHook(o *object, n *syntax.Node) {
 	for name := range strings.SplitSeq(n.Text, ",") {
 		name = strings.TrimSpace(name)
 		// A chart that serves Helm 2 as well has its crd-install hooks dropped on purpose.
-		if slices.Contains(hooks, strings.ToLower(name)) || name == "crd-install" {
+		if slices.Contains(helm.Hooks, strings.ToLower(name)) || name == "crd-install" {
 			continue
 		}
 		hint := ""
-		if meant := schema.Nearest(name, slices.Clone(hooks)); meant != "" {
+		if meant := schema.Nearest(name, slices.Clone(helm.Hooks)); meant != "" {
 			hint = "; did you mean " + meant + "?"
 		}
 		remark := j.Warn(unknownHook, render.Spot{}, "Helm knows no hook %q, and leaves the object out%s", rule.Shorten(name), hint)

@@ -2,9 +2,11 @@ package execute
 
 import (
 	"crypto/ed25519"
+	"crypto/sha256"
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
+	"fmt"
 	"maps"
 	"math/big"
 	"math/rand/v2"
@@ -22,17 +24,20 @@ import (
 // certificate has the fields of Sprig's.
 type certificate struct{ Cert, Key string }
 
-// keyPair is a true one, since the server looks into a TLS Secret. Ed25519 needs no chance, and takes no time.
-var keyPair = sync.OnceValue(func() certificate {
-	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
-	subject := &x509.Certificate{SerialNumber: big.NewInt(1)}
-	signed, _ := x509.CreateCertificate(nil, subject, subject, key.Public(), key) // its inputs never change
+// standInKey needs no chance, and takes no time.
+var standInKey = sync.OnceValue(func() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)) })
+
+// certificateFor gives a true pair, since the server looks into a TLS Secret.
+func certificateFor(request string) certificate {
+	key, serial := standInKey(), sha256.Sum256([]byte(request))
+	subject := &x509.Certificate{SerialNumber: new(big.Int).SetBytes(append([]byte{1}, serial[:8]...))}
+	signed, _ := x509.CreateCertificate(nil, subject, subject, key.Public(), key) // any serial number will do
 	packed, _ := x509.MarshalPKCS8PrivateKey(key)
 	return certificate{
 		Cert: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})),
 		Key:  string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: packed})),
 	}
-})
+}
 
 // chance gives the same numbers in each render.
 type chance struct {
@@ -65,8 +70,11 @@ func repeatableFunctions(c *chance) template.FuncMap {
 	// Without n, o and y, no word is a boolean or a null.
 	letters := pick("bcdfghjkmpqrstvwxz")
 	encoded := func(count int) string { return base64.StdEncoding.EncodeToString([]byte(letters(count))) }
-	certify := func(...any) certificate { return keyPair() }
-	hash := func(string) string { return "$2a$10$" + letters(53) }
+	// These follow their arguments, so that a new password or host is a change.
+	certify := func(arguments ...any) certificate { return certificateFor(fmt.Sprint(arguments...)) }
+	hash := func(password string) string {
+		return fmt.Sprintf("$2a$10$%.53s", fmt.Sprintf("%x", sha256.Sum256([]byte(password))))
+	}
 	hex := pick("abcdef")
 	return template.FuncMap{
 		"randAlpha": letters, "randAlphaNum": letters, "randAscii": letters, "randNumeric": pick("123456789"), "randBytes": encoded,
@@ -78,7 +86,7 @@ func repeatableFunctions(c *chance) template.FuncMap {
 
 		"genCA": certify, "genCAWithKey": certify, "genSelfSignedCert": certify, "genSelfSignedCertWithKey": certify,
 		"genSignedCert": certify, "genSignedCertWithKey": certify, "buildCustomCert": certify,
-		"genPrivateKey": func(string) string { return keyPair().Key },
+		"genPrivateKey": func(string) string { return certificateFor("").Key },
 		"bcrypt":        hash,
 		"htpasswd":      func(user, password string) string { return user + ":" + hash(password) },
 		"encryptAES":    func(_, text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) },

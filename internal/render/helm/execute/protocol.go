@@ -23,6 +23,7 @@ type Request struct {
 	Record       bool
 	// HasFlatChance makes all random values of one form the same.
 	HasFlatChance bool
+	IsUpgrade     bool
 	// Without has the templates that are left out, and WithoutDefaults leaves out the root's own values.
 	Without         map[FileID]bool
 	WithoutDefaults bool

@@ -213,7 +213,7 @@ func renderValues(c *chart.Chart, values map[string]any, request Request) (commo
 	}
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion, capabilities.APIVersions = *version, request.APIVersions
-	release := common.ReleaseOptions{Name: request.Release, Namespace: request.Namespace, Revision: 1, IsInstall: true}
+	release := common.ReleaseOptions{Name: request.Release, Namespace: request.Namespace, Revision: 1, IsInstall: !request.IsUpgrade, IsUpgrade: request.IsUpgrade}
 	// Helm's own validation would download what a schema refers to.
 	return commonutil.ToRenderValuesWithSchemaValidation(c, values, release, capabilities, true)
 }
