@@ -36,15 +36,27 @@ func (c *Comparison) tell(groups []*group, data func() []string, renders int) {
 			g.told.Cause = q.causeOf(d, nil)
 			continue
 		}
-		before, after := d.before.shown(known), d.after.shown(known)
-		for _, x := range d.differences {
-			c.noteHidden(before.veil, before.written(x.before))
-			c.noteHidden(after.veil, after.written(x.after))
-			if x.path != "metadata.name" {
-				g.told.Fields = append(g.told.Fields, fieldOf(x, before, after, q.causeOf(d, &x)))
-			}
-		}
+		g.told.Fields = q.fieldsOf(d, d.before.shown(known), d.after.shown(known))
 	}
+}
+
+// mostTraced bounds the fields of one object that get a cause, since each trace goes through all its neighbours.
+const mostTraced = 1000
+
+func (q *inquiry) fieldsOf(d *delta, before, after shown) (fields []change.Field) {
+	for i, x := range d.differences {
+		if x.path == "metadata.name" {
+			continue
+		}
+		q.noteHidden(before.veil, before.written(x.before))
+		q.noteHidden(after.veil, after.written(x.after))
+		field := fieldOf(x, before, after)
+		if i < mostTraced {
+			field.Cause = q.causeOf(d, &x)
+		}
+		fields = append(fields, field)
+	}
+	return fields
 }
 
 func (g *group) head() change.Change {
@@ -91,8 +103,8 @@ func (o *object) shown(known func() secret.Known) shown {
 	return shown{o, o.version.side.VeilOf(o.Object, known)}
 }
 
-func fieldOf(x difference, before, after shown, cause change.Line) change.Field {
-	field := change.Field{Path: x.path, Summary: x.summary, FollowsVersion: x.followsVersion, Cause: cause}
+func fieldOf(x difference, before, after shown) change.Field {
+	field := change.Field{Path: x.path, Summary: x.summary, FollowsVersion: x.followsVersion}
 	switch {
 	case x.summary != "":
 	case x.isChecksum():

@@ -148,6 +148,7 @@ func TestNoChangeIsClaimedOnlyIfAllWasCompared(t *testing.T) {
 	}
 	failed, skipped := *c, *c
 	failed.Findings = []finding.Finding{newFinding(rule.Error, "prod/kustomization.yaml", "it does not build")}
+	failed.Unchecked = []finding.Unchecked{{File: "prod/kustomization.yaml", Reason: finding.NotRendered, Message: "prod: it fails"}}
 	skipped.Unchecked = []finding.Unchecked{{File: "prod", Reason: finding.NotCompared, Message: "its chart is remote"}}
 	for _, format := range []string{"text", "markdown"} {
 		wantNotIn(t, write(t, &failed, format)+write(t, &skipped, format), "No change")
