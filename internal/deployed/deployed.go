@@ -38,6 +38,8 @@ type Job struct {
 	PairFaults func([]*Fault) error
 
 	*verdicts
+	// remarked, if set, has the only targets whose charts are looked at, unless they fail.
+	remarked      map[*render.Target]bool
 	begin         sync.Once
 	findConsumers sync.Once
 	steered       consumers

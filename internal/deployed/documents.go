@@ -51,6 +51,10 @@ func (v *review) inspectAll() (members []*member, err error) {
 
 	index := v.indexOf(members)
 	for _, m := range members {
+		history := history
+		if history != nil && v.state.History.HadJustSo(v.Target, m.Text) {
+			history = nil
+		}
 		own := v.engineFor(e, m).With(index.Pass(&m.reduced))
 		own.History = withoutChance(history, m.From)
 		if history == nil && m.skipsLogic {

@@ -31,19 +31,33 @@ type Fault struct {
 	finding.Gist
 	// Spelling tells apart those with one gist, as long as their text stays.
 	Spelling string
-	// IsWired is set on one that only the rest of the cluster shows.
-	IsWired bool
+	Source   Source
 	// IsPaired is set once the other side is known to have it too.
 	IsPaired bool
 }
 
+// Source is what has found a fault. The later ones take longer, and are asked of a commit only where today has such a fault.
+type Source uint8
+
+const (
+	// Documents is the output of the target itself.
+	Documents Source = iota
+	// Remarks is the look at the sources of a chart.
+	Remarks
+	// Wiring is the rest of the cluster.
+	Wiring
+)
+
 // Earlier gives a job for the plan of a commit. It shares the verdicts on what is the same.
 func (j *Job) Earlier(then *plan.Plan) *Job {
-	return &Job{Plan: then, Inventory: then.Inventory, Outputs: then.Outputs, verdicts: j.start().verdicts}
+	return &Job{Plan: then, Inventory: then.Inventory, Outputs: then.Outputs, verdicts: j.start().verdicts, remarked: map[*render.Target]bool{}}
 }
 
-// Faults judges some targets, and holds some against their clusters. It proves no repair.
-func (j *Job) Faults(judged, wired []*render.Target) (faults []*Fault, err error) {
+// Faults judges some targets of such a job, and asks the other sources about some of those. It proves no repair.
+func (j *Job) Faults(judged, remarked, wired []*render.Target) (faults []*Fault, err error) {
+	for _, t := range remarked {
+		j.remarked[t] = true
+	}
 	s := j.start()
 	reviews := s.reviewsOf(judged)
 	if err := parallel.Try(reviews, func(v *review) error { return v.judge() }); err != nil {
@@ -58,7 +72,7 @@ func (j *Job) Faults(judged, wired []*render.Target) (faults []*Fault, err error
 		j.Selected[t] = true
 	}
 	ofWiring, err := s.wire()
-	return slices.Concat(faults, faultsOf(slices.DeleteFunc(problems, s.isRefuted), false), faultsOf(ofWiring, true)), err
+	return slices.Concat(faults, faultsOf(slices.DeleteFunc(problems, s.isRefuted), Documents), faultsOf(ofWiring, Wiring)), err
 }
 
 // Covered gives those of some files that are judged through a target.
@@ -71,11 +85,14 @@ func (j *Job) Covered(paths []string) (map[string]bool, error) {
 	return coveredBy(readers), nil
 }
 
-func faultsOf(problems []*problem, isWired bool) []*Fault {
+func faultsOf(problems []*problem, source Source) []*Fault {
 	faults := make([]*Fault, len(problems))
 	for i, p := range problems {
 		f := finding.Finding{Kind: p.Kind, Name: p.Name, Path: p.Path, Item: p.item, Rule: p.Rule.Name, Severity: p.Severity, Message: p.Message}
-		faults[i] = &Fault{Owner: Owner{Target: p.review.Target}, Gist: f.Gist(), Spelling: p.Path + p.At.Text(), IsWired: isWired}
+		faults[i] = &Fault{Owner: Owner{Target: p.review.Target}, Gist: f.Gist(), Spelling: p.Path + p.At.Text(), Source: source}
+		if p.isRemark {
+			faults[i].Source = Remarks
+		}
 	}
 	return faults
 }
@@ -100,7 +117,7 @@ func (s *state) withoutOld(judged, wired []*problem) (newJudged, newWired []*pro
 	if s.PairFaults == nil {
 		return judged, wired, nil
 	}
-	ofJudged, ofWired := faultsOf(judged, false), faultsOf(wired, true)
+	ofJudged, ofWired := faultsOf(judged, Documents), faultsOf(wired, Wiring)
 	all := slices.Concat(ofJudged, ofWired)
 	for _, v := range s.asked() {
 		v.unchecked = v.uncheckedFaults()

@@ -46,6 +46,8 @@ type problem struct {
 	// document is set for a fault in the output, and index is its number there.
 	document *syntax.Document
 	index    int
+	// isRemark is set where only the sources show it.
+	isRemark bool
 	// isCertain is set where it is one whatever the values are.
 	isCertain bool
 	// isConcealed is set where the document may be a Secret, or hand the value to one.
@@ -76,7 +78,9 @@ func (v *review) judgeOnce() error {
 		v.add(m)
 	}
 	for _, stage := range v.output.Stages {
-		v.addRemarks(v.state.remarksOn(stage))
+		if _, isChart := stage.(*helm.Rendering); !isChart || v.wantsRemarks() {
+			v.addRemarks(v.state.remarksOn(stage))
+		}
 	}
 	v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return !p.isCertain && v.output.Gap.HangsOn(p.At) })
 	for _, why := range v.output.Unread {
@@ -93,6 +97,10 @@ func (v *review) judgeOnce() error {
 	}
 	v.problems = slices.DeleteFunc(v.problems, v.state.ignores)
 	return nil
+}
+
+func (v *review) wantsRemarks() bool {
+	return v.state.remarked == nil || v.state.remarked[v.Target] || v.isUnseen()
 }
 
 func (all *verdicts) remarksOn(stage render.Tracer) []render.Remark {
@@ -188,7 +196,7 @@ func (v *review) addRemarks(remarks []render.Remark) {
 		if remark.Refutes {
 			v.refuted = append(v.refuted, remark.At)
 		} else {
-			v.problems = append(v.problems, &problem{Remark: remark, review: v, safety: rule.Safe})
+			v.problems = append(v.problems, &problem{Remark: remark, review: v, safety: rule.Safe, isRemark: true})
 		}
 	}
 }

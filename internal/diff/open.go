@@ -1,7 +1,9 @@
 package diff
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
@@ -22,8 +24,7 @@ func (c *Comparison) open(pair *couple) (err error) {
 	if pair.isSame() || !c.isComparable(pair) {
 		return nil
 	}
-	if pair.hasOwnDocuments() && pair.hasChart((*helm.Rendering).UsesChance) {
-		// Else one more random value would change all that are drawn after it.
+	if pair.hasOwnDocuments() && c.mayShiftDraws(pair) {
 		if err := pair.suppose(render.Supposition{HasFlatChance: true}); err != nil {
 			return err
 		}
@@ -94,6 +95,18 @@ func (v *version) charts() (charts []*helm.Rendering) {
 		}
 	}
 	return charts
+}
+
+// mayShiftDraws reports whether a random value may differ only since another is drawn before it.
+func (c *Comparison) mayShiftDraws(pair *couple) bool {
+	if !pair.hasChart(func(r *helm.Rendering) bool { return len(r.Draws()) > 0 }) {
+		return false
+	}
+	drawsAlike := func(a, b *helm.Rendering) bool { return slices.Equal(a.Draws(), b.Draws()) }
+	isTemplate := func(path string) bool {
+		return strings.Contains(filepath.ToSlash(path), "/templates/") && (pair.before.Sources.Has(path) || pair.after.Sources.Has(path))
+	}
+	return !slices.EqualFunc(pair.before.charts(), pair.after.charts(), drawsAlike) || slices.ContainsFunc(c.past.Changed, isTemplate)
 }
 
 // hasChart reports whether a test holds for one on each side.

@@ -34,8 +34,9 @@ type commit struct {
 	// moved has, for each folder of today, the objects of plain files that no longer hold them.
 	moved parallel.Memo[string, *objects]
 	gone  func() goneFiles
-	// earlier has the objects of a target of then.
+	// earlier has the objects of a target of then, and texts its documents.
 	earlier parallel.Memo[*render.Target, *objects]
+	texts   parallel.Memo[*render.Target, map[string]bool]
 	// left has each target that could not be compared.
 	left parallel.Set[finding.Unchecked]
 }
@@ -132,6 +133,19 @@ func (c *commit) objectsOf(earlier *render.Target) *objects {
 	return c.earlier.Value(earlier, func() *objects {
 		then, _ := c.then() // the target comes from it
 		return objectsIn(then.Outputs, earlier)
+	})
+}
+
+func (c *commit) textsOf(earlier *render.Target) map[string]bool {
+	return c.texts.Value(earlier, func() map[string]bool {
+		then, _ := c.then() // the target comes from it
+		texts := map[string]bool{}
+		if output, err := then.Outputs.Of(earlier); err == nil {
+			for _, document := range output.Documents {
+				texts[document.Text] = true
+			}
+		}
+		return texts
 	})
 }
 

@@ -60,6 +60,15 @@ func (h *History) OfTarget(t *render.Target, output *render.Output) (history rul
 	return either(history, earlier), err
 }
 
+// HadJustSo reports whether all that is known of a document's past is that the earlier self of its target had the same text.
+func (h *History) HadJustSo(t *render.Target, text string) bool {
+	if h.live != nil {
+		return false
+	}
+	twin := h.commit.twinOf(t)
+	return twin != nil && twin.Deployer.Namespace == t.Deployer.Namespace && h.commit.textsOf(twin)[text]
+}
+
 // File is one that is judged alone.
 type File struct {
 	Path   string

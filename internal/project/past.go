@@ -44,7 +44,7 @@ func (p *past) isRefused(o *deployed.Object) bool {
 func (p *past) pair(faults []*deployed.Fault) error {
 	moves, gone := p.Moves(), p.Gone()
 	origins := map[deployed.Owner]origin{}
-	var wanted, wired []deployed.Owner
+	wanted := map[deployed.Source][]deployed.Owner{}
 	needsGone := false
 	for _, f := range faults {
 		if f.Rule == update.Immutable.Name && f.Severity == rule.Error {
@@ -54,17 +54,15 @@ func (p *past) pair(faults []*deployed.Fault) error {
 		if !isKnown {
 			from = p.originOf(f.Owner)
 			from.others = append(from.others, moves[f.Owner]...)
-			origins[f.Owner], wanted = from, append(append(wanted, from.own), from.others...)
-			needsGone = needsGone || from.own == vacated
+			origins[f.Owner], needsGone = from, needsGone || from.own == vacated
+			wanted[deployed.Documents] = append(append(wanted[deployed.Documents], from.own), from.others...)
 		}
-		if f.IsWired {
-			wired = append(wired, from.own)
-		}
+		wanted[f.Source] = append(wanted[f.Source], from.own)
 	}
 	if needsGone {
-		wanted = append(wanted, gone...)
+		wanted[deployed.Documents], wanted[deployed.Remarks] = append(wanted[deployed.Documents], gone...), append(wanted[deployed.Remarks], gone...)
 	}
-	earlier, err := p.faultsOf(p.ledger.unknown(wanted), wired)
+	earlier, err := p.faultsOf(wanted)
 	p.ledger.add(earlier, gone)
 	p.ledger.pair(faults, origins)
 	return err
@@ -112,10 +110,11 @@ func (p *past) hasFailed(t *render.Target) bool {
 	return err == nil && output.Failure != nil
 }
 
-func (p *past) faultsOf(judged, wired []deployed.Owner) ([]*deployed.Fault, error) {
-	targets, paths := split(judged)
-	inClusters, _ := split(wired)
-	ofTargets, err := p.job.Faults(targets, inClusters)
+func (p *past) faultsOf(wanted map[deployed.Source][]deployed.Owner) ([]*deployed.Fault, error) {
+	targets, paths := split(p.ledger.unknown(wanted[deployed.Documents]))
+	remarked, _ := split(wanted[deployed.Remarks])
+	wired, _ := split(wanted[deployed.Wiring])
+	ofTargets, err := p.job.Faults(targets, remarked, wired)
 	if err != nil || paths == nil {
 		return ofTargets, err
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/cache"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
 )
@@ -26,7 +28,10 @@ func (r *Rendering) Flow() *flow.Chart {
 		for _, c := range r.Chart().Tree() {
 			templates = append(templates, r.bundle.templatesOf(c)...)
 		}
-		return flow.Read(templates)
+		// The same templates mostly come again with other values.yaml, at a commit or in a trial.
+		type flowOf cache.Key
+		chart, _ := render.DeriveByContent(r.session.Files, flowOf(cache.KeyOf(templates)), func() (*flow.Chart, error) { return flow.Read(templates), nil })
+		return chart
 	})
 }
 

@@ -47,8 +47,8 @@ func (r *Rendering) Texts() iter.Seq2[int, string] {
 	}
 }
 
-// UsesChance reports whether a template has asked for a random value.
-func (r *Rendering) UsesChance() bool { return r.response.UsesChance }
+// Draws has the lengths of the random values that the templates have asked for.
+func (r *Rendering) Draws() []int { return r.response.Draws }
 
 // HasFailed reports whether there are no documents.
 func (r *Rendering) HasFailed() bool { return r.failure != nil }

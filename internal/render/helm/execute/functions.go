@@ -45,9 +45,12 @@ type chance struct {
 	isFlat bool
 	// source is nil until the first draw.
 	source *rand.Rand
+	// lengths has that of each draw.
+	lengths []int
 }
 
-func (c *chance) draw() *rand.Rand {
+func (c *chance) draw(length int) *rand.Rand {
+	c.lengths = append(c.lengths, length)
 	if c.source == nil || c.isFlat {
 		c.source = rand.New(rand.NewPCG(1, 2))
 	}
@@ -59,7 +62,7 @@ func (c *chance) draw() *rand.Rand {
 func repeatableFunctions(c *chance) template.FuncMap {
 	pick := func(alphabet string) func(int) string {
 		return func(count int) string {
-			random := c.draw()
+			random := c.draw(count)
 			text := make([]byte, max(count, 0))
 			for i := range text {
 				text[i] = alphabet[random.IntN(len(alphabet))]

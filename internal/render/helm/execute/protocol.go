@@ -57,8 +57,8 @@ type Response struct {
 	SchemaFaults []SchemaFault
 	Failure      *Failure
 	Record       Record
-	// UsesChance is set where a template has asked for a random value.
-	UsesChance bool
+	// Draws has the length of each random value, in the order in which they were asked for.
+	Draws []int
 }
 
 // Record is what a render has done, besides the pieces of its outputs.

@@ -82,7 +82,7 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 		maps.Copy(helm.CustomTemplateFuncs, record.functions())
 	}
 	texts, err := helm.RenderWithContext(context.Background(), c, top)
-	response.Record, response.UsesChance = record.Record, random.source != nil
+	response.Record, response.Draws = record.Record, random.lengths
 	if err != nil {
 		response.Record.Stop = record.stop()
 		return failureOf(err, templates)
