@@ -132,7 +132,11 @@ func (c *Comparison) findTwins() (taken map[*render.Target]bool) {
 }
 
 // isStandby takes a target without a twin. Nobody declares a standby, and the other side has the files that make it one.
+// What such a one points to is one too.
 func (s *side) isStandby(t *render.Target) bool {
+	if above := s.couples[s.Plan.Parent(t)]; above != nil {
+		return above.isStandby
+	}
 	paths := []string{t.Home()}
 	if t.IsOwnSet() {
 		paths = slices.AppendSeq(paths, maps.Keys(t.Sources.Files))

@@ -64,7 +64,7 @@ func (v *view) counted(group []change.Change) block {
 	for _, same := range groupBy(group, kindAndTargets) {
 		kinds = append(kinds, fmt.Sprintf("%d %s", len(same), same[0].Kind))
 	}
-	b.rows = v.wrapped(v.some(kinds, maxKinds))
+	b.rows = v.wrapped(1, v.some(kinds, maxKinds))
 	return b
 }
 

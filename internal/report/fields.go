@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -41,13 +42,14 @@ func (v *view) firstRows(rows []row) []row {
 // field has the values beside the path if there is room, and else below it.
 func (v *view) field(f change.Field) []row {
 	head := row{depth: 1, text: v.text(f.Path) + ":", cause: v.cause(f.Cause)}
-	if f.Summary != "" {
-		head.text += " " + v.text(f.Summary)
-	}
-	if f.Summary != "" || f.Old == "" && f.New == "" {
-		if f.Summary == "" && len(f.Lines) == 0 {
-			head.text += " differs"
-		}
+	summary := v.text(f.Summary)
+	switch {
+	case summary != "" && indentOf(1)+cells(head.text+" "+summary) > v.width:
+		return append([]row{head}, v.wrapped(2, summary)...)
+	case summary != "", f.Old == "" && f.New == "" && len(f.Lines) == 0:
+		head.text += " " + cmp.Or(summary, "differs")
+		return []row{head}
+	case f.Old == "" && f.New == "":
 		return append([]row{head}, v.lines(f.Lines)...)
 	}
 
@@ -118,13 +120,13 @@ func (v *view) apart(before, after string) (string, string) {
 }
 
 // wrapped breaks a list into rows, at its commas.
-func (v *view) wrapped(list string) (rows []row) {
+func (v *view) wrapped(depth int, list string) (rows []row) {
 	for item := range strings.SplitSeq(list, ", ") {
 		last := len(rows) - 1
-		if last >= 0 && indentOf(1)+cells(rows[last].text+", "+item) <= v.width {
+		if last >= 0 && indentOf(depth)+cells(rows[last].text+", "+item) <= v.width {
 			rows[last].text += ", " + item
 		} else {
-			rows = append(rows, row{depth: 1, text: item})
+			rows = append(rows, row{depth: depth, text: item})
 		}
 	}
 	return v.firstRows(rows)
