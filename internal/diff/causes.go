@@ -23,12 +23,13 @@ type inquiry struct {
 	couple *couple
 	// all has the edits in its sources. Where they are many, suspects lacks the comments.
 	all, suspects []edit
+	upgrades      []upgrade
 	trials        trials
 	texts         map[*render.File]*source.Text
 }
 
 func (c *Comparison) inquire(pair *couple, deltas []*delta, renders int) *inquiry {
-	q := &inquiry{Comparison: c, couple: pair, texts: map[*render.File]*source.Text{}}
+	q := &inquiry{Comparison: c, couple: pair, upgrades: pair.upgrades(), texts: map[*render.File]*source.Text{}}
 	versions := pair.versions()
 	for _, d := range deltas {
 		if d.before != nil && !slices.Contains(versions, d.before.version) {
@@ -78,6 +79,13 @@ func (q *inquiry) guess(d *delta, x *difference, later []render.Spot) change.Lin
 			return q.lineOf(suspects[i])
 		}
 	}
+	// Which remote chart a target takes is settled in its plan, so no trial can take that back.
+	isOfUpgrade := func(e edit) bool {
+		return slices.ContainsFunc(q.upgrades, func(u upgrade) bool { return u.to == e.version() })
+	}
+	if i := slices.IndexFunc(suspects, isOfUpgrade); i >= 0 && q.couple.newest().Sources.HasRemote {
+		return q.lineOf(suspects[i])
+	}
 	switch {
 	case len(suspects) == 1, len(suspects) > 1 && (d.newest().version.other() == nil || followsVersion):
 		return q.lineOf(suspects[0])
@@ -94,7 +102,7 @@ func (e edit) isOneLine() bool {
 	return isShort(e.before) && isShort(e.after)
 }
 
-var versionLine = lazy.Regexp(`(?i)version"?\s*[:=]\s*["']?v?([^\s"']+)`)
+var versionLine = lazy.Regexp(`(?i)(?:version|revision|tag)"?\s*[:=]\s*["']?v?([^\s"']+)`)
 
 // version gives the one that an edit sets, or "".
 func (e edit) version() string {
