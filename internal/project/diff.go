@@ -27,7 +27,7 @@ type Difference struct {
 	Names map[string]change.TargetName
 }
 
-// Diff compares the commit in Options.Since with the working tree. It checks all of today, since a change may make a fault of any other file.
+// Diff compares the commit in Options.Since with the working tree. It checks all of today that the change can reach, since a change may make a fault of another file.
 func (p *Project) Diff() (Difference, error) {
 	pool := sandbox.NewPool()
 	defer p.Inventory.Settings.Close()
