@@ -36,7 +36,9 @@ func (c *Comparison) inquire(pair *couple, deltas []*delta, renders int) *inquir
 			versions = append(versions, d.before.version)
 		}
 	}
-	q.all = c.editsOf(versions...)
+	if q.all = c.editsOf(versions...); q.all == nil {
+		q.all = c.editsOfSettings(pair.newest())
+	}
 	q.suspects = slices.DeleteFunc(slices.Clone(q.all), edit.isComment)
 	if len(q.suspects) == 0 || len(q.all) <= fewEdits {
 		q.suspects = q.all

@@ -124,6 +124,7 @@ func (c *Comparison) findTwins() (taken map[*render.Target]bool) {
 			}
 			if twin := c.past.Twin(t); twin != nil && !taken[twin] && twin.Basis == t.Basis && (twin.ID == t.ID) == wantsSameID {
 				c.twins[t], taken[twin] = twin, true
+				c.today.clusters.join(twin.ID.Cluster, t.ID.Cluster)
 			}
 		}
 	}

@@ -33,14 +33,29 @@ type side struct {
 	// couples is by each of its targets that is in one.
 	couples map[*render.Target]*couple
 	heirs   parallel.Memo[*render.Target, *render.Target]
+	// holders has the targets and the loose files that deploy pointers. Both sides have the same clusters.
+	holders  map[deployed.Owner]bool
+	clusters aliases
+}
+
+func newSide(job *deployed.Job, clusters aliases) *side {
+	s := &side{Job: job, couples: map[*render.Target]*couple{}, holders: map[deployed.Owner]bool{}, clusters: clusters}
+	for _, t := range job.Plan.Targets {
+		if pointer := t.Pointer(); pointer != nil {
+			s.holders[deployed.Owner{Path: pointer.Path}] = true
+			s.holders[deployed.Owner{Target: pointer.Target}] = true
+		}
+	}
+	return s
 }
 
 // Compare pairs the objects. The job of today has its selection, and the other is for the plan of the commit.
 func Compare(past history.Past, then, today *deployed.Job) (*Comparison, error) {
 	c := &Comparison{past: past, twins: map[*render.Target]*render.Target{}}
-	c.then = &side{Job: then, couples: map[*render.Target]*couple{}}
-	c.today = &side{Job: today, other: c.then, selected: today.Selected, couples: map[*render.Target]*couple{}}
-	c.then.other, c.then.selected = c.today, c.selectThen()
+	clusters := aliases{}
+	c.then, c.today = newSide(then, clusters), newSide(today, clusters)
+	c.then.other, c.today.other = c.today, c.then
+	c.then.selected, c.today.selected = c.selectThen(), today.Selected
 
 	c.coupleTargets()
 	if err := parallel.Try(c.couples, c.open); err != nil {

@@ -43,6 +43,15 @@ func (c *Comparison) editsOf(versions ...*version) (edits []edit) {
 	return edits
 }
 
+// editsOfSettings gives those in the file that may have told how to render a version.
+func (c *Comparison) editsOfSettings(v *version) []edit {
+	path := v.side.Inventory.Settings.At(v.Home()).File.Path
+	if path = v.side.Inventory.Settings.Absolute(path); !slices.Contains(c.past.Changed, path) {
+		return nil
+	}
+	return editsBetween(c.then.file(path), c.today.file(path))
+}
+
 // file gives nil for one that cannot be read.
 func (s *side) file(path string) *render.File {
 	if path == "" {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/stored"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -23,19 +24,24 @@ type difference struct {
 	followsVersion bool
 }
 
-// compare takes today's schema for both, so that only the objects' own differences count.
+// compare takes today's release for both, and each side's own CRD if it has one.
 func (d *delta) compare() {
 	if d.before == nil || d.after == nil {
 		return
 	}
 	resource := d.after.Resource
 	d.after.stored = stored.Of(d.after.Node, resource, d.after.Release)
-	if d.before.Head.APIVersion != d.after.Head.APIVersion {
+	if d.before.Head.APIVersion != d.after.Head.APIVersion || d.hasNewCRD() {
 		resource = cmp.Or(d.before.Resource, resource)
 	}
 	d.before.stored = stored.Of(d.before.Node, resource, d.after.Release)
 	d.differences = nil
 	d.walk(d.before.stored.Root, d.after.stored.Root)
+}
+
+func (d *delta) hasNewCRD() bool {
+	before, after := d.before.Resource, d.after.Resource
+	return before != nil && after != nil && before.Type != after.Type && !schema.IsBuiltin(after.APIVersion(), after.Kind)
 }
 
 func (d *delta) walk(before, after *syntax.Node) {
@@ -66,7 +72,9 @@ func (d *delta) isBesideThePoint(before, after *syntax.Node) bool {
 	}
 	isNamespace := n.Name() == "namespace" && n.Parent.Name() == "metadata" && n.Parent.Parent.Parent == nil
 	isMereDefault := before == nil && d.after.stored.Written(after) == nil || after == nil && d.before.stored.Written(before) == nil
-	return isNamespace || isMereDefault || n.Parent.Parent == nil && secret.IsSOPS(n)
+	// An object that is there keeps the default that it got.
+	isNewDefault := before != nil && after != nil && d.hasNewCRD() && d.before.stored.Written(before) == nil && d.after.stored.Written(after) == nil
+	return isNamespace || isMereDefault || isNewDefault || n.Parent.Parent == nil && secret.IsSOPS(n)
 }
 
 // isShownWhole is for a value that is added or removed. A few fields are clearer one by one, each with its own line.

@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
-	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/hcl"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -158,28 +156,20 @@ func (c *Comparison) Unchecked() (entries []finding.Unchecked) {
 		entry.Message = subject + g.what + ": " + g.why
 		entries = append(entries, entry)
 	}
-	return append(entries, c.leftToTerraform()...)
+	return slices.Concat(entries, c.leftToTerraform(), c.takenAsToday())
 }
 
-var (
-	anyResource   = lazy.Regexp(`resource\s+"(?:kubernetes_|kubectl_|helm_release)`)
-	typedResource = lazy.Regexp(`resource\s+"kubernetes_(?:[^m]|m[^a])`)
-	decidesCount  = lazy.Regexp(`(?m)^\s*(?:count|for_each|moved|removed|resource)\b`)
-)
-
-// leftToTerraform names the files in which an edit may make or destroy what no target shows.
-func (c *Comparison) leftToTerraform() (entries []finding.Unchecked) {
-	for _, path := range c.past.Changed {
-		if !hcl.IsFile(path) || !c.isNamed(path) {
-			continue
-		}
-		reaches := func(at render.Spot) bool {
-			return at.File != nil && (typedResource().MatchString(at.File.Text) || anyResource().MatchString(at.File.Text) && decidesCount().MatchString(at.Text()))
-		}
-		if slices.ContainsFunc(editsBetween(c.then.file(path), c.today.file(path)), func(e edit) bool { return !e.isComment() && (reaches(e.before) || reaches(e.after)) }) {
-			const why = "its typed resources are not compared, nor which resources there are; `terraform plan` tells of those"
-			entries = append(entries, finding.Unchecked{File: c.today.Inventory.Name(path), Reason: finding.NotCompared, Message: why, IsPartial: true})
+// takenAsToday names the values files that a flag gives, and that are new in the repository.
+func (c *Comparison) takenAsToday() (entries []finding.Unchecked) {
+	v := c.today.Inventory
+	for _, path := range c.past.Lent {
+		if slices.Contains(c.today.Plan.Values, path) && v.Snapshot.RepositoryOf(path) != "" && !v.IsIgnored(path) {
+			entries = append(entries, c.partLeftOut(path, "it is not there at "+c.past.Name+", so both sides take it as it is now"))
 		}
 	}
 	return entries
+}
+
+func (c *Comparison) partLeftOut(path, why string) finding.Unchecked {
+	return finding.Unchecked{File: c.today.Inventory.Name(path), Reason: finding.NotCompared, Message: why, IsPartial: true}
 }

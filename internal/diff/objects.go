@@ -3,12 +3,11 @@ package diff
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/finding"
-	"github.com/kubetrue/kubetrue/internal/lazy"
+	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/stored"
 )
@@ -101,12 +100,13 @@ func (v *version) allObjects() []*object {
 	return v.objects
 }
 
-// cluster is none for a standby, since no deployer is known to take that anywhere.
+// cluster is none for a standby without pointers, since no deployer is known to take that anywhere.
 func (o *object) cluster() render.ClusterID {
-	if o.version.couple.isStandby {
+	s := o.version.side
+	if o.version.couple.isStandby && !s.holders[o.Owner()] {
 		return render.ClusterID{}
 	}
-	return o.Target.ID.Cluster
+	return s.clusters.nameOf(o.Target.ID.Cluster)
 }
 
 func meet(before, after []*object, meetingOf func(*object) meeting) (met []*delta, leftBefore, leftAfter []*object) {
@@ -140,15 +140,11 @@ func mayHaveBecome(earlier, o *object) bool {
 		return from.stage() == to.stage()
 	}
 	// Two targets that both stay, and are in no known cluster, are mostly meant for two.
-	return from.IsPlain || to.IsPlain || from.other() == nil || to.other() == nil
+	isHandedOver := from.IsPlain || to.IsPlain || from.other() == nil || to.other() == nil
+	return isHandedOver && !plan.AreOtherStages(from.stage(), to.stage())
 }
 
-var stageWord = lazy.Regexp(`\b(?:prod|stag|dev|test|qa|uat)`)
-
-// stage gives the words in a folder's name that tell of an environment.
-func (v *version) stage() string {
-	return strings.Join(stageWord().FindAllString(strings.TrimPrefix(v.ID.Name, v.side.Inventory.Snapshot.RepositoryOf(v.ID.Name)), -1), " ")
-}
+func (v *version) stage() string { return v.side.Plan.StageOf(v.Target) }
 
 // counts is false for a delta that changes nothing, that was not asked for, or that may come only of what is not known.
 func (c *Comparison) counts(d *delta) bool {

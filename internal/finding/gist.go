@@ -12,8 +12,8 @@ type Gist struct {
 }
 
 var (
-	// movable matches an index, and a file with its line.
-	movable = lazy.Regexp(`\[\d+\]|[\w./-]+\.(?:ya?ml|json|tpl|tf|gotmpl)\b(?::\d+)*|\bline \d+`)
+	// movable matches an index, a file with its line, and the release that judges.
+	movable = lazy.Regexp(`\[\d+\]|[\w./-]+\.(?:ya?ml|json|tpl|tf|gotmpl)\b(?::\d+)*|\bline \d+|\bKubernetes 1\.\d+`)
 	hash    = lazy.Regexp(`-(?:[245-9bcdfghkmt]{10}|[a-f]*\d[\da-f]{5,}|[\da-f]{8,})\b`)
 )
 

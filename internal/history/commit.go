@@ -24,9 +24,9 @@ type commit struct {
 	name     string
 	root     string
 	snapshot *disk.Snapshot
-	// changed has the paths that differ today, in order.
-	changed []string
-	today   *plan.Plan
+	// changed has the paths that differ today, in order, and lent those that it takes from today.
+	changed, lent []string
+	today         *plan.Plan
 	// then plans the commit, and pairs gives the targets of then by those of today.
 	then  func() (*plan.Plan, error)
 	pairs func() pairing
@@ -89,6 +89,7 @@ func openCommit(today *plan.Plan, since *Since) (*commit, error) {
 	for _, path := range append(slices.Clip(today.Values), v.Settings.Absolute(v.Settings.Config)) {
 		if data, err := v.Snapshot.Read(path, render.MaxFile); err == nil && !c.snapshot.Exists(path) {
 			c.snapshot.Lay(path, disk.InMemory(data))
+			c.lent = append(c.lent, path)
 		}
 	}
 	c.changed = c.snapshot.Changed()

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -12,18 +13,15 @@ type pairing struct {
 	twins map[*render.Target]*render.Target
 	// gone has those of then that have none.
 	gone []*render.Target
-	// clusters has those of today.
-	clusters map[render.ClusterID]bool
 }
 
 // pair goes by the label only among those of one identity, such as a chart's sets of values.
 func (c *commit) pair() pairing {
 	then, _ := c.then() // the caller has seen to that
-	p := pairing{twins: map[*render.Target]*render.Target{}, clusters: map[render.ClusterID]bool{}}
+	p := pairing{twins: map[*render.Target]*render.Target{}}
 	before, now := byID(then.Targets), byID(c.today.Targets)
 	isPaired := map[*render.Target]bool{}
 	for id, targets := range now {
-		p.clusters[id.Cluster] = true
 		earlier := before[id]
 		var unpaired []*render.Target
 		for _, t := range targets {
@@ -59,19 +57,20 @@ func (c *commit) twinOf(t *render.Target) *render.Target {
 	return c.twins.Value(t, func() *render.Target { return c.findTwin(t) })
 }
 
-// findTwin takes, after a rename, the one among those that are gone which has most of its objects.
+// findTwin takes, after a rename, the likest among those that are gone. One that has no objects here goes by its name.
 func (c *commit) findTwin(t *render.Target) (twin *render.Target) {
 	p := c.pairs()
 	if p.twins[t] != nil {
 		return p.twins[t]
 	}
-	candidates := slices.DeleteFunc(slices.Clone(p.gone), func(earlier *render.Target) bool { return !p.mayHaveBecome(earlier, t) || !c.hasSameValues(earlier, t) })
+	candidates := slices.DeleteFunc(slices.Clone(p.gone), func(earlier *render.Target) bool { return !c.mayHaveBecome(earlier, t) })
 	isNamesake := func(earlier *render.Target) bool {
 		id := earlier.ID
 		id.Cluster = t.ID.Cluster
 		return id == t.ID
 	}
-	if slices.ContainsFunc(candidates, isNamesake) {
+	hasNamesake := slices.ContainsFunc(candidates, isNamesake)
+	if hasNamesake {
 		candidates = slices.DeleteFunc(candidates, func(earlier *render.Target) bool { return !isNamesake(earlier) })
 	}
 	if len(candidates) == 0 {
@@ -82,10 +81,10 @@ func (c *commit) findTwin(t *render.Target) (twin *render.Target) {
 	var best []int
 	for _, earlier := range candidates {
 		shared := own.shared(c.objectsOf(earlier))
-		if shared == 0 {
+		if shared == 0 && (!hasNamesake || own.byHead != nil) {
 			continue
 		}
-		likeness := []int{shared, sharedEnd(earlier.ID.Name, t.ID.Name), c.sharedSources(earlier, t)}
+		likeness := []int{sharedEnd(earlier.ID.Cluster.Root, t.ID.Cluster.Root), shared, sharedEnd(earlier.ID.Name, t.ID.Name), c.sharedSources(earlier, t)}
 		switch order := slices.Compare(likeness, best); {
 		case order > 0:
 			twin, best = earlier, likeness
@@ -93,7 +92,7 @@ func (c *commit) findTwin(t *render.Target) (twin *render.Target) {
 			twin = nil
 		}
 	}
-	if twin == nil && best != nil {
+	if twin == nil && best != nil && own.byHead != nil {
 		c.leave(t, "several targets were equally like it")
 	}
 	return twin
@@ -135,10 +134,23 @@ func (c *commit) sharedSources(earlier, t *render.Target) (count int) {
 	return count
 }
 
-// mayHaveBecome is false where the two are surely in different clusters, or where one of them is a chart's own set.
-func (p pairing) mayHaveBecome(earlier, t *render.Target) bool {
+// mayHaveBecome is false where the two are meant for different clusters, or where only one is a chart's own set.
+func (c *commit) mayHaveBecome(earlier, t *render.Target) bool {
+	then, _ := c.then() // the target comes from it
 	from, to := earlier.ID.Cluster, t.ID.Cluster
-	none := render.ClusterID{}
-	mayBeSame := from == to || from == none || to == none || !p.clusters[from]
-	return mayBeSame && from.Destination == to.Destination && earlier.IsOwnSet() == t.IsOwnSet()
+	stageThen, stageNow := then.StageOf(earlier), c.today.StageOf(t)
+	switch none := (render.ClusterID{}); {
+	case from.Destination != to.Destination, earlier.IsOwnSet() != t.IsOwnSet(), !c.hasSameValues(earlier, t):
+		return false
+	case from == to && from != none:
+		return true
+	case from != none && to != none && c.today.HasCluster(from):
+		// A folder that is new may only be another drawer of the same cluster.
+		return !then.HasCluster(to) && !c.today.AreApart(from, to) && stageThen == stageNow
+	}
+	return !plan.AreOtherStages(stageThen, stageNow) || c.isMerelyMoved(earlier, t)
+}
+
+func (c *commit) isMerelyMoved(earlier, t *render.Target) bool {
+	return len(t.Sources.Files) > 0 && c.sharedSources(earlier, t) == max(len(t.Sources.Files), len(earlier.Sources.Files))
 }

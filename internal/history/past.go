@@ -12,6 +12,8 @@ type Past struct {
 	Plan *plan.Plan
 	// Changed has the absolute paths of the files that differ from today's.
 	Changed []string
+	// Lent has those that a flag names, and that the commit lacks. It is given today's.
+	Lent []string
 	// Twin gives the earlier self of one of today's targets, or nil.
 	Twin func(*render.Target) *render.Target
 }
@@ -20,5 +22,5 @@ type Past struct {
 func (h *History) Past() (Past, error) {
 	c := h.commit
 	then, err := c.then()
-	return Past{Name: c.name, Plan: then, Changed: c.changed, Twin: c.twinOf}, err
+	return Past{Name: c.name, Plan: then, Changed: c.changed, Lent: c.lent, Twin: c.twinOf}, err
 }

@@ -31,6 +31,12 @@ func (c *Cluster) isApartFrom(other *Cluster) bool {
 	return c.ID.Destination != other.ID.Destination || c.isDistinct && other.isDistinct || slices.ContainsFunc(c.kustomizations, isInOther)
 }
 
+// HasCluster reports whether some target goes there.
+func (p *Plan) HasCluster(id render.ClusterID) bool { return p.clusters[id] != nil }
+
+// AreApart takes two clusters of the plan. It is false where they may be one.
+func (p *Plan) AreApart(a, b render.ClusterID) bool { return p.clusters[a].isApartFrom(p.clusters[b]) }
+
 var clusterWords = lazy.Regexp(`cluster|env|flux-system|(?:^|/)(?:prod|stag|dev)`)
 
 // clusterAfter gives the cluster that a deployer in another takes its target to.

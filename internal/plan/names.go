@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"cmp"
 	"path/filepath"
+	"strings"
+	"unicode"
 
 	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/disk"
@@ -39,3 +42,26 @@ func (p *Plan) originOf(s *seed) string {
 	}
 	return s.label
 }
+
+var stages = map[string]string{
+	"prod": "prod", "production": "prod", "stage": "stage", "staging": "stage",
+	"dev": "dev", "develop": "dev", "development": "dev", "test": "test", "testing": "test", "qa": "qa", "uat": "uat",
+}
+
+// StageOf gives the environments that the name of a target's cluster, or else its path, tells of. It is "" for most.
+func (p *Plan) StageOf(t *render.Target) string {
+	place := cmp.Or(t.ID.Cluster.Root, t.ID.Name)
+	if filepath.IsAbs(place) {
+		place = strings.TrimPrefix(place, p.Inventory.Snapshot.RepositoryOf(place))
+	}
+	var found []string
+	for word := range strings.FieldsFuncSeq(place, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if stage := stages[strings.ToLower(word)]; stage != "" {
+			found = append(found, stage)
+		}
+	}
+	return strings.Join(found, " ")
+}
+
+// AreOtherStages is false where either is not known.
+func AreOtherStages(a, b string) bool { return a != b && a != "" && b != "" }

@@ -89,6 +89,8 @@ func (r *round) targetsToShow(s Showing) ([]*render.Target, error) {
 // isCalled takes a target's label or short name, its pointer's or release's name with or without the namespace, or its cluster's.
 func (r *round) isCalled(t *render.Target, name string) bool {
 	names := []string{t.Label, r.plan.ShortName(t).Short, t.ID.Name, t.ID.Namespace + "/" + t.ID.Name, r.plan.ClusterName(t)}
+	// A diff leaves out the folders that all clusters have.
+	names = slices.AppendSeq(names, strings.SplitSeq(r.plan.ClusterName(t), "/"))
 	return name != "" && slices.Contains(names, cmp.Or(strings.TrimSuffix(strings.TrimPrefix(name, "./"), "/"), "."))
 }
 

@@ -20,7 +20,8 @@ var (
 		`\b(?:names?|namespaces?|ref|env|file|path|dir|url|uri|endpoint|host|port|ttl|timeout|interval|expiry|expiration|lifetime|seconds|` +
 		`length|size|count|enabled|optional|type|kind|mode|method|policy|header|provider|store|selector|labels?|prefix|audience|issuer|checksum)$`)
 	setting = lazy.Regexp(`\b(?:image|tag|repository|registry|digest|version|chart|replicas?|count|cpu|memory|size|storage|port|enabled|policy|type|` +
-		`class|name|namespace|interval|timeout|schedule|level|retention|unavailable|available|percentage|seconds|threshold)$`)
+		`class|name|namespace|interval|timeout|schedule|level|retention|unavailable|available|percentage|seconds|threshold|` +
+		`hosts?|hostnames?|domain|tz|timezone|issuer|workers|existing claim|existing secret|mount path)$`)
 	noValue = lazy.Regexp(`(?i)^["']?(?:true|false|yes|no|on|off|null|none|\{\}|\[\]|(?-i:\$[A-Z_][A-Z\d_]*|\$[a-z_]+)|\$\(\w+\)|\$\{\w+\}|\{\{[^{}"']*\}\}|)["']?[,;]?$`)
 )
 
@@ -80,7 +81,7 @@ func isLabel(n *syntax.Node) bool {
 
 // IsSetting reports whether it is plainly no secret wherever it goes, as a switch, a tag or a count is.
 func (s Scalar) IsSetting() bool {
-	return s.Node.Kind == syntax.Bool || s.Node.Parent != nil && isSetting(s.name(), s.Node.Text)
+	return s.Node.Kind == syntax.Bool || isLabel(s.Node) || s.Node.Parent != nil && isSetting(s.name(), s.Node.Text)
 }
 
 func isSetting(name, value string) bool {
