@@ -134,8 +134,11 @@ func mayHaveBecome(earlier, o *object) bool {
 	switch {
 	case holdsData(earlier) && !from.side.stays(from.Target, to.Target) && earlier.isDeleted():
 		return false // the old owner may delete it before the new one takes it over
-	case from.couple == to.couple, o.cluster() != render.ClusterID{}:
+	case from.couple == to.couple:
 		return true
+	case o.cluster() != render.ClusterID{}:
+		// A pointer that a lasting target lists or drops comes or goes, though its file stays.
+		return (!from.couple.isStandby || to.other() == nil) && (!to.couple.isStandby || from.other() == nil)
 	case from.IsPlain && to.IsPlain:
 		return from.stage() == to.stage()
 	}
