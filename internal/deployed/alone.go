@@ -40,7 +40,7 @@ func (j *Job) Unproven(path string) (u Unproven, err error) {
 		if err := v.render(); err != nil {
 			return u, err
 		}
-		if v.output.Lack != nil && v.reachesLack(render.Edit{Spot: file.All()}) && v.Sources.Has(path) {
+		if v.output.Lack != nil && v.output.ReachesLack(file.All()) && v.Sources.Has(path) {
 			u.Whole = &finding.Related{Place: d.place(v.doubtAtHome(render.Edit{Spot: file.All()}, "").reaches.Spot), Message: unseenPart}
 		}
 		if !v.isUnseen() {

@@ -116,7 +116,7 @@ func (v *review) contested(stakes map[address][]stake) (remarks []render.Remark)
 	own.add(v)
 	isRival := func(other stake) bool {
 		// Of the sources of one Application, the last wins by design.
-		isSamePointer := other.ID.Kind == v.ID.Kind && other.ID.Namespace == v.ID.Namespace && other.ID.Name == v.ID.Name
+		isSamePointer := other.ID.HasNameOf(v.ID)
 		return !isSamePointer && own.mayMeet(other.Target) && other.Deployer.Owns(other.object.Value().Node)
 	}
 	for _, o := range v.objects() {

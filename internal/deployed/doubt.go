@@ -78,7 +78,7 @@ func (s *state) doubtsOf(before, after *review, edits []render.Edit) (doubts []d
 			doubts = append(doubts, doubt{e.Spot, render.Related{Spot: at, Message: unseenTarget}})
 		case isRead && before.output.Gap.HangsOn(e.Spot):
 			doubts = append(doubts, before.doubtAtHome(e, unseenValues))
-		case (isRead || isSteeredAnew) && before.reachesLack(e):
+		case (isRead || isSteeredAnew) && before.output.ReachesLack(e.Spot):
 			doubts = append(doubts, before.doubtAtHome(e, unseenPart))
 		}
 	}
@@ -88,12 +88,6 @@ func (s *state) doubtsOf(before, after *review, edits []render.Edit) (doubts []d
 func (v *review) doubtAtHome(e render.Edit, message string) doubt {
 	home, _ := v.state.files().Read(v.Home()) // it was read when it was planned
 	return doubt{e.Spot, render.Related{Spot: cmp.Or(home, e.File).Line(1), Message: message}}
-}
-
-func (v *review) reachesLack(e render.Edit) bool {
-	v.output.Lock()
-	defer v.output.Unlock()
-	return v.output.Lack != nil && v.output.Lack.Reaches(e.Spot)
 }
 
 func branchesOf(before, after *review, edits []render.Edit) (branches []render.Branch) {

@@ -2,7 +2,6 @@ package deployed
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/secret"
@@ -165,7 +165,7 @@ func (i *site) moveTo(spot render.Spot) {
 }
 
 func roleOf(spot render.Spot) string {
-	if strings.Contains(filepath.ToSlash(spot.File.Path), "/templates/") {
+	if helm.IsInTemplates(spot.File.Path) {
 		return finding.TheTemplate
 	}
 	return "the value"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/batch"
 	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/parallel"
@@ -31,13 +32,13 @@ type likeness struct {
 // Changes gives what the comparison has found. The function says whether the server refuses an update. It may render again.
 func (c *Comparison) Changes(isRefused func(*deployed.Object) bool) []change.Change {
 	deltas := slices.DeleteFunc(slices.Clone(c.deltas), func(d *delta) bool { return !c.counts(d) })
-	for _, own := range byCouple(deltas, func(d *delta) *delta { return d }) {
-		c.markVersions(own[0].newest().version.couple, own)
+	for _, own := range batch.By(deltas, (*delta).couple) {
+		c.markVersions(own[0].couple(), own)
 	}
 	groups := groupAll(deltas, isRefused)
-	batches := byCouple(groups, func(g *group) *delta { return g.deltas[0] })
+	batches := batch.By(groups, func(g *group) *couple { return g.deltas[0].couple() })
 	data := c.dataOfSecrets()
-	parallel.Each(batches, func(batch *[]*group) { c.tell(*batch, data, rendersForEach(len(batches))) })
+	parallel.Each(batches, func(own *[]*group) { c.tell(*own, data, rendersForEach(len(batches))) })
 
 	changes := make([]change.Change, len(groups))
 	for i, g := range groups {
@@ -53,18 +54,6 @@ func (c *Comparison) Changes(isRefused func(*deployed.Object) bool) []change.Cha
 func rendersForEach(targets int) int {
 	const least, most, inAll = 6, 48, 400
 	return min(max(inAll/targets, least), most)
-}
-
-func byCouple[T any](all []T, deltaOf func(T) *delta) (batches [][]T) {
-	places := map[*couple]int{}
-	for _, item := range all {
-		pair := deltaOf(item).newest().version.couple
-		if _, isKnown := places[pair]; !isKnown {
-			places[pair], batches = len(batches), append(batches, nil)
-		}
-		batches[places[pair]] = append(batches[places[pair]], item)
-	}
-	return batches
 }
 
 // groupAll keeps apart the namesakes in one target, which are different objects.

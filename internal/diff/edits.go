@@ -38,7 +38,7 @@ func (c *Comparison) editsOf(versions ...*version) (edits []edit) {
 		}
 	}
 	for _, pair := range append(pairs, c.renames(gone, fresh)...) {
-		edits = append(edits, c.edits.Value(pair, func() []edit { return editsBetween(c.then.file(pair.before), c.today.file(pair.after)) })...)
+		edits = append(edits, c.editsIn(pair)...)
 	}
 	return edits
 }
@@ -46,10 +46,15 @@ func (c *Comparison) editsOf(versions ...*version) (edits []edit) {
 // editsOfSettings gives those in the file that may have told how to render a version.
 func (c *Comparison) editsOfSettings(v *version) []edit {
 	path := v.side.Inventory.Settings.At(v.Home()).File.Path
-	if path = v.side.Inventory.Settings.Absolute(path); !slices.Contains(c.past.Changed, path) {
+	if path = v.side.Inventory.Settings.Absolute(path); !c.past.IsChanged(path) {
 		return nil
 	}
-	return editsBetween(c.then.file(path), c.today.file(path))
+	return c.editsIn(filePair{path, path})
+}
+
+// editsIn gives a list that others have too.
+func (c *Comparison) editsIn(pair filePair) []edit {
+	return c.edits.Value(pair, func() []edit { return editsBetween(c.then.file(pair.before), c.today.file(pair.after)) })
 }
 
 // file gives nil for one that cannot be read.

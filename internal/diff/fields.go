@@ -35,7 +35,6 @@ func (d *delta) compare() {
 		resource = cmp.Or(d.before.Resource, resource)
 	}
 	d.before.stored = stored.Of(d.before.Node, resource, d.after.Release)
-	d.differences = nil
 	d.walk(d.before.stored.Root, d.after.stored.Root)
 }
 
@@ -73,7 +72,7 @@ func (d *delta) isBesideThePoint(before, after *syntax.Node) bool {
 	isNamespace := n.Name() == "namespace" && n.Parent.Name() == "metadata" && n.Parent.Parent.Parent == nil
 	isMereDefault := before == nil && d.after.stored.Written(after) == nil || after == nil && d.before.stored.Written(before) == nil
 	// An object that is there keeps the default that it got.
-	isNewDefault := before != nil && after != nil && d.hasNewCRD() && d.before.stored.Written(before) == nil && d.after.stored.Written(after) == nil
+	isNewDefault := before != nil && after != nil && d.before.stored.Written(before) == nil && d.after.stored.Written(after) == nil && d.hasNewCRD()
 	return isNamespace || isMereDefault || isNewDefault || n.Parent.Parent == nil && secret.IsSOPS(n)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/batch"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -123,9 +124,7 @@ func (c *Comparison) reachesLack(pair *couple) bool {
 		if at.File == nil || v.output.Lack == nil || !v.Sources.Has(at.File.Path) {
 			return false
 		}
-		v.output.Lock()
-		defer v.output.Unlock()
-		return isChartFile(at.File.Path) || v.output.Lack.Reaches(at)
+		return isChartFile(at.File.Path) || v.output.ReachesLack(at)
 	}
 	return pair.isSteeredAnew() || slices.ContainsFunc(c.editsOf(pair.versions()...), func(e edit) bool {
 		return reaches(pair.before, e.before) || reaches(pair.after, e.after)
@@ -136,21 +135,12 @@ func isChartFile(path string) bool { return strings.HasPrefix(filepath.Base(path
 
 // Unchecked has the targets that the change reaches, and that could not be compared, or only in part.
 func (c *Comparison) Unchecked() (entries []finding.Unchecked) {
-	var gaps []gap
-	labels := map[gap][]string{}
-	for _, pair := range c.couples {
-		if pair.gap == (gap{}) || !pair.isSelected {
-			continue
-		}
-		if labels[pair.gap] == nil {
-			gaps = append(gaps, pair.gap)
-		}
-		labels[pair.gap] = append(labels[pair.gap], pair.newest().Label)
-	}
-	for _, g := range gaps {
-		subject := labels[g][0] + " is "
-		if others := len(labels[g]) - 1; others > 0 {
-			subject = labels[g][0] + " and " + rule.Plural(others, "more target") + " are "
+	lacking := slices.DeleteFunc(slices.Clone(c.couples), func(pair *couple) bool { return pair.gap == (gap{}) || !pair.isSelected })
+	for _, alike := range batch.By(lacking, func(pair *couple) gap { return pair.gap }) {
+		g, first := alike[0].gap, alike[0].newest().Label
+		subject := first + " is "
+		if others := len(alike) - 1; others > 0 {
+			subject = first + " and " + rule.Plural(others, "more target") + " are "
 		}
 		entry := finding.Unchecked{File: c.today.Inventory.Name(g.home), Reason: finding.NotCompared, IsPartial: g.isPartial}
 		entry.Message = subject + g.what + ": " + g.why

@@ -55,7 +55,6 @@ func (c *Comparison) changesHands(path string) bool {
 func (c *Comparison) loose(s *side, paths []string) []*render.Target {
 	var counting, standbys []string
 	for _, path := range paths {
-		_, isChanged := slices.BinarySearch(c.past.Changed, path)
 		isRead := slices.ContainsFunc(s.other.Plan.Readers(path), func(t *render.Target) bool { return t.Basis != render.Spare && t.Sources.Has(path) })
 		switch {
 		case !s.Plan.IsLoose(path):
@@ -68,7 +67,7 @@ func (c *Comparison) loose(s *side, paths []string) []*render.Target {
 			if !s.Plan.Role(path).IsUnlisted {
 				standbys = append(standbys, path)
 			}
-		case isChanged && !s.other.Inventory.Settings.Excludes(path):
+		case c.past.IsChanged(path) && !s.other.Inventory.Settings.Excludes(path):
 			counting = append(counting, path)
 		}
 	}

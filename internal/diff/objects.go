@@ -29,6 +29,8 @@ type delta struct {
 
 func (d *delta) newest() *object { return cmp.Or(d.after, d.before) }
 
+func (d *delta) couple() *couple { return d.newest().version.couple }
+
 func (d *delta) action() change.Action {
 	switch {
 	case d.before == nil:

@@ -1,9 +1,7 @@
 package diff
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
@@ -24,15 +22,16 @@ func (c *Comparison) open(pair *couple) (err error) {
 	if pair.isSame() || !c.isComparable(pair) {
 		return nil
 	}
-	if pair.hasOwnDocuments() && c.mayShiftDraws(pair) {
+	own := pair.ownDocuments()
+	if len(own) > 0 && c.mayShiftDraws(pair) {
 		if err := pair.suppose(render.Supposition{HasFlatChance: true}); err != nil {
 			return err
 		}
+		own = pair.ownDocuments()
 	}
-	if !pair.hasOwnDocuments() {
+	if len(own) == 0 {
 		return c.askFullCluster(pair)
 	}
-	own := pair.ownDocuments()
 	for _, v := range pair.versions() {
 		found, failure := v.side.Objects(v.Target, v.output, own[v])
 		if failure != nil {
@@ -55,8 +54,6 @@ func (pair *couple) keepsOwner() bool {
 	before, after := pair.before, pair.after
 	return before.side.stays(before.Target, after.Target) && before.Deployer.Namespace == after.Deployer.Namespace
 }
-
-func (pair *couple) hasOwnDocuments() bool { return len(pair.ownDocuments()) > 0 }
 
 // ownDocuments gives the indexes of those that the other version has not in the same text.
 func (pair *couple) ownDocuments() map[*version][]int {
@@ -104,7 +101,7 @@ func (c *Comparison) mayShiftDraws(pair *couple) bool {
 	}
 	drawsAlike := func(a, b *helm.Rendering) bool { return slices.Equal(a.Draws(), b.Draws()) }
 	isTemplate := func(path string) bool {
-		return strings.Contains(filepath.ToSlash(path), "/templates/") && (pair.before.Sources.Has(path) || pair.after.Sources.Has(path))
+		return helm.IsInTemplates(path) && (pair.before.Sources.Has(path) || pair.after.Sources.Has(path))
 	}
 	return !slices.EqualFunc(pair.before.charts(), pair.after.charts(), drawsAlike) || slices.ContainsFunc(c.past.Changed, isTemplate)
 }
@@ -137,7 +134,7 @@ func (c *Comparison) askFullCluster(pair *couple) error {
 		return nil
 	}
 	err := pair.suppose(render.Supposition{HasFlatChance: true, HasFullCluster: true})
-	if pair.hasOwnDocuments() {
+	if len(pair.ownDocuments()) > 0 {
 		c.leavePart(pair.after, "it changes in an upgrade, or in a cluster with an API for which the repository has no CRD")
 	}
 	return err

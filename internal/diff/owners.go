@@ -14,7 +14,7 @@ import (
 // isNamesake reports whether the deployer knows two targets by one name. Only a pointer or a release has one.
 func isNamesake(a, b *render.Target) bool {
 	isInOneModule := a.Deployer.Tool == deployer.Terraform && a.Deployer.Method != deployer.Release && filepath.Dir(a.Home()) == filepath.Dir(b.Home())
-	return a.Basis != render.Declared || isInOneModule || a.ID.Kind == b.ID.Kind && a.ID.Namespace == b.ID.Namespace && a.ID.Name == b.ID.Name
+	return a.Basis != render.Declared || isInOneModule || a.ID.HasNameOf(b.ID)
 }
 
 // stays reports whether a target of today is an earlier one to its deployer, and has not been deleted and made anew.

@@ -20,7 +20,7 @@ func (c *Comparison) tell(groups []*group, data func() []string, renders int) {
 	for i, g := range groups {
 		deltas[i] = g.deltas[0]
 	}
-	pair := deltas[0].newest().version.couple
+	pair := deltas[0].couple()
 	known := sync.OnceValue(func() secret.Known {
 		texts, public := slices.Clone(data()), []string(nil)
 		for _, v := range pair.versions() {

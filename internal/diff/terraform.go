@@ -30,7 +30,7 @@ func (c *Comparison) leftToTerraform() (entries []finding.Unchecked) {
 		if !isInput && !hcl.IsFile(path) || !c.isNamed(path) {
 			continue
 		}
-		edits := slices.DeleteFunc(editsBetween(c.then.file(path), c.today.file(path)), edit.isComment)
+		edits := slices.DeleteFunc(slices.Clone(c.editsIn(filePair{path, path})), edit.isComment)
 		hasEdit := func(test func(render.Spot) bool) bool {
 			holds := func(at render.Spot) bool { return at.File != nil && test(at) }
 			return slices.ContainsFunc(edits, func(e edit) bool { return holds(e.before) || holds(e.after) })

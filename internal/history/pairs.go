@@ -138,7 +138,6 @@ func (c *commit) sharedSources(earlier, t *render.Target) (count int) {
 func (c *commit) mayHaveBecome(earlier, t *render.Target) bool {
 	then, _ := c.then() // the target comes from it
 	from, to := earlier.ID.Cluster, t.ID.Cluster
-	stageThen, stageNow := then.StageOf(earlier), c.today.StageOf(t)
 	switch none := (render.ClusterID{}); {
 	case from.Destination != to.Destination, earlier.IsOwnSet() != t.IsOwnSet(), !c.hasSameValues(earlier, t):
 		return false
@@ -146,9 +145,9 @@ func (c *commit) mayHaveBecome(earlier, t *render.Target) bool {
 		return true
 	case from != none && to != none && c.today.HasCluster(from):
 		// A folder that is new may only be another drawer of the same cluster.
-		return !then.HasCluster(to) && !c.today.AreApart(from, to) && stageThen == stageNow
+		return !then.HasCluster(to) && !c.today.AreApart(from, to) && then.StageOf(earlier) == c.today.StageOf(t)
 	}
-	return !plan.AreOtherStages(stageThen, stageNow) || c.isMerelyMoved(earlier, t)
+	return !plan.AreOtherStages(then.StageOf(earlier), c.today.StageOf(t)) || c.isMerelyMoved(earlier, t)
 }
 
 func (c *commit) isMerelyMoved(earlier, t *render.Target) bool {

@@ -65,7 +65,7 @@ func (r *round) lookBack() (*past, error) {
 	if err != nil {
 		return nil, fmt.Errorf("what %s deploys cannot be told: %w", r.Since, err)
 	}
-	p := &past{today: r, plan: commit.Plan, job: r.targets.Earlier(commit.Plan), changed: commit.Changed, ledger: newLedger()}
+	p := &past{today: r, commit: commit, job: r.targets.Earlier(commit.Plan), ledger: newLedger()}
 	p.Comparison, err = diff.Compare(commit, p.job, r.targets)
 	return p, err
 }
@@ -73,8 +73,8 @@ func (r *round) lookBack() (*past, error) {
 // withinReach leaves out the inputs in other folders, if only loose files have changed that say nothing of any other.
 func (p *past) withinReach(inputs []*input) []*input {
 	folders := map[string]bool{}
-	for _, path := range p.changed {
-		if !isSelfContained(p.plan, path) || !isSelfContained(p.today.plan, path) {
+	for _, path := range p.commit.Changed {
+		if !isSelfContained(p.commit.Plan, path) || !isSelfContained(p.today.plan, path) {
 			return inputs
 		}
 		folders[inventory.Dir(path)] = true
@@ -94,7 +94,7 @@ func (p *past) dropOld(inputs []*input) error {
 	for i, in := range inputs {
 		// Another tool's file is no news, unless it was ours.
 		isNoNews := func(u finding.Unchecked) bool {
-			return u.Reason == finding.Foreign && (!p.isChanged(in.Abs) || !p.plan.IsLoose(in.Abs))
+			return u.Reason == finding.Foreign && (!p.commit.IsChanged(in.Abs) || !p.commit.Plan.IsLoose(in.Abs))
 		}
 		in.notes, in.result.Unchecked = nil, slices.DeleteFunc(in.result.Unchecked, isNoNews)
 		faults[i] = in.faults()
@@ -124,15 +124,15 @@ func (in *input) faults() (faults []*deployed.Fault) {
 
 // amend leaves in a result what is news of the repository as a whole, and adds what could not be compared.
 func (p *past) amend(result *Result) {
-	v := p.plan.Inventory
+	v := p.commit.Plan.Inventory
 	old := map[finding.Unchecked]bool{}
-	for _, entry := range slices.Concat(p.plan.Unchecked, v.Unchecked) {
+	for _, entry := range slices.Concat(p.commit.Plan.Unchecked, v.Unchecked) {
 		old[entry] = true
 	}
 	result.Unchecked = slices.DeleteFunc(result.Unchecked, func(u finding.Unchecked) bool { return old[u] || u.Reason == finding.NotCompared })
 	result.Unchecked = append(result.Unchecked, p.Unchecked()...)
 
-	oldNotes := slices.Concat(p.plan.Notes, v.Notes, p.today.history.Gaps().Notes)
+	oldNotes := slices.Concat(p.commit.Plan.Notes, v.Notes, p.today.history.Gaps().Notes)
 	result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool { return slices.Contains(oldNotes, note) })
 	// A path that is named may be one that the change deletes.
 	result.Failures = slices.DeleteFunc(result.Failures, func(err error) bool {

@@ -7,8 +7,8 @@ import (
 	"github.com/kubetrue/kubetrue/internal/deployed"
 	"github.com/kubetrue/kubetrue/internal/diff"
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/history"
 	"github.com/kubetrue/kubetrue/internal/parallel"
-	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/update"
@@ -17,11 +17,10 @@ import (
 // past is the commit of a diff. Only those of its targets and files are judged that may have had one of today's faults.
 type past struct {
 	*diff.Comparison
-	today   *round
-	plan    *plan.Plan
-	job     *deployed.Job
-	changed []string
-	ledger  *ledger
+	today  *round
+	commit history.Past
+	job    *deployed.Job
+	ledger *ledger
 	// refused has today's objects whose update the server refuses.
 	refused parallel.Set[refusal]
 }
@@ -29,11 +28,6 @@ type past struct {
 type refusal struct {
 	deployed.Owner
 	kind, name string
-}
-
-func (p *past) isChanged(path string) bool {
-	_, isChanged := slices.BinarySearch(p.changed, path)
-	return isChanged
 }
 
 func (p *past) isRefused(o *deployed.Object) bool {
@@ -71,10 +65,10 @@ func (p *past) pair(faults []*deployed.Fault) error {
 // originOf adds, for a file, the targets that it was judged through, and the reverse for a target that did not render.
 func (p *past) originOf(owner deployed.Owner) (from origin) {
 	if owner.Target == nil {
-		if p.plan.Inventory.File(owner.Path) != nil {
+		if p.commit.Plan.Inventory.File(owner.Path) != nil {
 			from.own = owner
 		}
-		for _, t := range p.plan.Readers(owner.Path) {
+		for _, t := range p.commit.Plan.Readers(owner.Path) {
 			if t.Sources.Files[owner.Path] && !t.IsPlain && p.isChangedIn(t) {
 				from.others = append(from.others, deployed.Owner{Target: t})
 			}
@@ -96,17 +90,19 @@ func (p *past) twinOf(t *render.Target) *render.Target {
 	if t.Basis != render.Spare {
 		return p.Twin(t)
 	}
-	readers := p.plan.Readers(t.Home())
+	readers := p.commit.Plan.Readers(t.Home())
 	if i := slices.IndexFunc(readers, func(other *render.Target) bool { return other.Label == t.Label }); i >= 0 {
 		return readers[i]
 	}
 	return nil
 }
 
-func (p *past) isChangedIn(t *render.Target) bool { return slices.ContainsFunc(p.changed, t.MayRead) }
+func (p *past) isChangedIn(t *render.Target) bool {
+	return slices.ContainsFunc(p.commit.Changed, t.MayRead)
+}
 
 func (p *past) hasFailed(t *render.Target) bool {
-	output, err := p.plan.Outputs.Of(t)
+	output, err := p.commit.Plan.Outputs.Of(t)
 	return err == nil && output.Failure != nil
 }
 
@@ -135,7 +131,7 @@ func split(owners []deployed.Owner) (targets []*render.Target, paths []string) {
 
 // faultsOfFiles runs a round on the commit with only these inputs.
 func (p *past) faultsOfFiles(paths []string) (faults []*deployed.Fault, err error) {
-	r := &round{Project: p.today.Project, inventory: p.plan.Inventory, means: p.today.means, plan: p.plan, targets: p.job, sameToday: p.sameToday}
+	r := &round{Project: p.today.Project, inventory: p.commit.Plan.Inventory, means: p.today.means, plan: p.commit.Plan, targets: p.job, sameToday: p.sameToday}
 	for _, path := range paths {
 		if file := r.inventory.File(path); file != nil {
 			r.inputs = append(r.inputs, newInput(file))
@@ -154,7 +150,7 @@ func (p *past) faultsOfFiles(paths []string) (faults []*deployed.Fault, err erro
 
 // sameToday gives today's input for a file that has not changed, if that has been judged as a plain one.
 func (p *past) sameToday(path string) *input {
-	if in := p.today.inputAt(path); in != nil && in.isPlain() && !p.isChanged(path) {
+	if in := p.today.inputAt(path); in != nil && in.isPlain() && !p.commit.IsChanged(path) {
 		return in
 	}
 	return nil

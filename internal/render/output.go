@@ -75,6 +75,13 @@ func (l *Lack) And(other *Lack) *Lack {
 	return &Lack{Why: l.Why, Reaches: func(at Spot) bool { return l.Reaches(at) || other.Reaches(at) }}
 }
 
+// ReachesLack reports whether an edit at a place may change a part that is not here.
+func (o *Output) ReachesLack(at Spot) bool {
+	o.Lock()
+	defer o.Unlock()
+	return o.Lack != nil && o.Lack.Reaches(at)
+}
+
 // WhyPartial gives "" for an output that is all that will be deployed, and just so.
 func (o *Output) WhyPartial() string {
 	switch {

@@ -140,7 +140,12 @@ type search struct {
 }
 
 func (s search) fail(cause Cause, why string) (Place, *Failure) {
-	return Place{}, Fail(cause, s.at, "the path "+syntax.Quote(syntax.Clip(s.name, 200))+" "+why)
+	return Place{}, FailOnPath(cause, s.at, s.name, why)
+}
+
+// FailOnPath takes one as a pointer has written it, and the rest of the sentence.
+func FailOnPath(cause Cause, at Spot, name, why string) *Failure {
+	return Fail(cause, at, "the path "+syntax.Quote(syntax.Clip(name, 200))+" "+why)
 }
 
 // inOurs looks from the git root, and else from the nearest folder above the pointer, unless the URL leaves no doubt.

@@ -42,6 +42,11 @@ type ID struct {
 	Part int
 }
 
+// HasNameOf leaves out the cluster and the part.
+func (id ID) HasNameOf(other ID) bool {
+	return id.Kind == other.Kind && id.Namespace == other.Namespace && id.Name == other.Name
+}
+
 // ClusterID is the zero value for a target in no known cluster.
 type ClusterID struct {
 	// Root is the path at which its chain of pointers starts, or its name in the settings.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/batch"
 	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
@@ -61,7 +62,7 @@ func (v *view) counted(group []change.Change) block {
 	}
 	b.cause = v.causes(causes)
 	var kinds []string
-	for _, same := range groupBy(group, kindAndTargets) {
+	for _, same := range batch.By(group, kindAndTargets) {
 		kinds = append(kinds, fmt.Sprintf("%d %s", len(same), same[0].Kind))
 	}
 	b.rows = v.wrapped(1, v.some(kinds, maxKinds))
@@ -82,7 +83,7 @@ func (v *view) folded(group []change.Change) block {
 		b.words = "1 label or checksum follows the chart's version"
 	}
 	restarted, _ := split(group, restarts)
-	for _, same := range groupBy(restarted, kindAndTargets) {
+	for _, same := range batch.By(restarted, kindAndTargets) {
 		b.rank = rankRestart
 		b.rows = append(b.rows, row{depth: 1, text: v.objects(same) + " in " + v.targets(same), outcome: outcomeOf(same), outcomeStyle: yellow})
 	}

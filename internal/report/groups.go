@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/batch"
 	"github.com/kubetrue/kubetrue/internal/change"
 )
 
@@ -66,9 +67,9 @@ func (v *view) blocks(changes []change.Change) (blocks []block) {
 		ofOneCause, rest := gather(rest, fateAndCause, manyOfOneCause)
 		ofOneTarget, rest := gather(rest, fate, manyOfOneTarget)
 		add(singly(lost), v.alike)
-		add(groupBy(slices.Concat(changed, rest), allButName), v.alike)
+		add(batch.By(slices.Concat(changed, rest), allButName), v.alike)
 		add(slices.Concat(ofOneCause, ofOneTarget), v.counted)
-		add(groupBy(followers, causeFile), v.folded)
+		add(batch.By(followers, causeFile), v.folded)
 	}
 	slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Compare(a.rank, b.rank) })
 	return blocks
@@ -117,23 +118,9 @@ func singly(changes []change.Change) [][]change.Change {
 	return slices.Collect(slices.Chunk(changes, 1))
 }
 
-// groupBy keeps the order in which the keys come.
-func groupBy(changes []change.Change, keyOf func(change.Change) string) (groups [][]change.Change) {
-	places := map[string]int{}
-	for _, c := range changes {
-		key := keyOf(c)
-		if _, isKnown := places[key]; !isKnown {
-			places[key] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[places[key]] = append(groups[places[key]], c)
-	}
-	return groups
-}
-
 // gather gives the groups that have at least some members, and the changes in none of those.
 func gather(changes []change.Change, keyOf func(change.Change) string, least int) (groups [][]change.Change, rest []change.Change) {
-	groups, small := split(groupBy(changes, keyOf), func(group []change.Change) bool { return len(group) >= least })
+	groups, small := split(batch.By(changes, keyOf), func(group []change.Change) bool { return len(group) >= least })
 	return groups, slices.Concat(small...)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/batch"
 	"github.com/kubetrue/kubetrue/internal/change"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -39,8 +40,8 @@ func (c *Comparison) markdownSummary(v *view) string {
 	restarted, _ := split(c.Changes, restarts)
 	items := slices.Concat(
 		v.alert("Data loss", singly(lost)),
-		v.alert("Refused updates", groupBy(refused, kindAndTargets)),
-		v.alert("Restarts", groupBy(restarted, kindAndTargets)),
+		v.alert("Refused updates", batch.By(refused, kindAndTargets)),
+		v.alert("Restarts", batch.By(restarted, kindAndTargets)),
 	)
 	if counts.Errors+counts.Warnings > 0 {
 		items = append(items, "- **New findings:** "+c.outcome(counts)+"\n")

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // This file follows the rules by which an ArtifactGenerator puts folders into an artifact.
@@ -38,7 +37,7 @@ func (s source) locateCopied(name string, at render.Spot) (render.Place, *render
 		isSure = isSure && failure.Cause == render.Broken
 	}
 	if isSure && !s.MayDiffer && !s.MayBeStale && !strings.Contains(name, "${") {
-		return render.Place{}, render.Fail(render.Broken, at, "the path "+syntax.Quote(syntax.Clip(name, 200))+" is not among what its ArtifactGenerator copies")
+		return render.Place{}, render.FailOnPath(render.Broken, at, name, "is not among what its ArtifactGenerator copies")
 	}
 	return render.Place{}, render.Fail(render.Unavailable, at, "no ArtifactGenerator says which folder its artifact is made of")
 }

@@ -88,7 +88,7 @@ func (s source) locate(name string, at render.Spot) (*artifact, *render.Failure)
 	}
 	a := s.artifactAt(place)
 	if cause, why := a.withholds(filepath.Join(place.Root, name)); why != "" {
-		return nil, render.Fail(cause, at, "the path "+syntax.Quote(syntax.Clip(name, 200))+" "+why)
+		return nil, render.FailOnPath(cause, at, name, why)
 	}
 	return a, nil
 }

@@ -4,6 +4,7 @@ package helm
 import (
 	"iter"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -82,3 +83,6 @@ func localPath(dir string, dependency render.Value) string {
 	}
 	return disk.Absolute(dir, path)
 }
+
+// IsInTemplates goes by the path alone.
+func IsInTemplates(path string) bool { return strings.Contains(filepath.ToSlash(path), "/templates/") }

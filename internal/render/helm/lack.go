@@ -26,7 +26,7 @@ func (r *Rendering) lack() *render.Lack {
 	}
 	unseen := sync.OnceValue(func() []render.Spot { return append(r.valuesForMissing(), r.valuesOfLeftOut()...) })
 	return &render.Lack{Why: r.missing.failure.Message, Reaches: func(at render.Spot) bool {
-		if strings.Contains(filepath.ToSlash(at.File.Path), "/templates/") {
+		if IsInTemplates(at.File.Path) {
 			return r.request.Without != nil && strings.HasPrefix(filepath.Base(at.File.Path), "_")
 		}
 		return r.missing.isLibrary || slices.ContainsFunc(unseen(), at.Meets)

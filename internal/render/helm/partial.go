@@ -22,7 +22,7 @@ func Doubt(output *render.Output, charts []string, why string) {
 // DoubtKeys is Doubt where only the values under some topmost keys are not known.
 func DoubtKeys(output *render.Output, keys []string, why string) {
 	output.LeaveGap(&render.Gap{Why: why, IsUntouched: func(at render.Spot) bool {
-		if !strings.Contains(filepath.ToSlash(at.File.Path), "/templates/") {
+		if !IsInTemplates(at.File.Path) {
 			return !slices.ContainsFunc(keys, func(key string) bool {
 				value := at.File.Root().Field(key)
 				return value.Node != nil && slices.ContainsFunc(value.Whole(), at.Meets)
