@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -14,7 +15,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/cluster"
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
@@ -81,6 +82,22 @@ func (s sources) Set(pair string) error {
 	return err
 }
 
+// assignments is the value of --set, or of one of its kin.
+type assignments struct {
+	flag helmflag.Flag
+	all  *[]helmflag.Assignment
+}
+
+func (assignments) String() string { return "" }
+func (assignments) Type() string   { return "stringArray" }
+
+// Set leaves the check for later, since an error here would be printed with the value.
+func (a assignments) Set(text string) error {
+	*a.all = append(*a.all, helmflag.Assignment{Flag: a.flag, Text: text})
+	helmflag.Sort(*a.all)
+	return nil
+}
+
 func addChoice(cmd *cobra.Command, value *string, name, shorthand, usage string, words ...string) {
 	cmd.Flags().VarP(choice{value, words}, name, shorthand, usage)
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // the flag was just added
@@ -125,7 +142,9 @@ func (j *job) registerJudging(cmd *cobra.Command, failOn string, formats []strin
 func (j *job) registerRendering(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVarP(&j.options.Values, "values", "f", nil, "render the charts with the values in `FILE`, as Helm does")
-	flags.StringArrayVar(&j.options.Set, "set", nil, "render the charts with `KEY=VALUE`, as Helm does")
+	flags.Var(assignments{helmflag.Set, &j.options.Set}, "set", "render the charts with `KEY=VALUE`, as Helm does")
+	flags.Var(assignments{helmflag.SetString, &j.options.Set}, "set-string", "the same, for a `KEY=VALUE` whose value stays a string")
+	flags.Var(assignments{helmflag.SetJSON, &j.options.Set}, "set-json", "the same, for a `KEY=JSON`")
 	flags.BoolVar(&j.options.Online, "online", os.Getenv("KUBETRUE_ONLINE") == "1", "download remote charts, bases and missing schemas; also KUBETRUE_ONLINE=1")
 	flags.Var(sources{&j.options.Sources}, "source", "take another git repository from a local checkout, as `URL=DIR`")
 }
@@ -134,6 +153,11 @@ func (j *job) registerRendering(cmd *cobra.Command) {
 func (j *job) registerChecking(cmd *cobra.Command) {
 	j.registerRendering(cmd)
 	flags := cmd.Flags()
+	flags.BoolFunc("explore", "also check the branches of charts that their values skip", func(word string) error {
+		explores, err := strconv.ParseBool(word)
+		j.options.Explore = &explores
+		return err
+	})
 	flags.StringVar(&j.options.Since, "since", "", "also report what an update may not change, against the commit `GIT-REF`")
 	flags.BoolVar(&j.options.NoRender, "no-render", false, "judge each file alone")
 }
@@ -154,7 +178,7 @@ func (j *job) checkFlags() error {
 		}
 	}
 	for _, assignment := range j.options.Set {
-		if err := helm.CheckAssignment(assignment); err != nil {
+		if err := assignment.Check(); err != nil {
 			return err
 		}
 	}
@@ -162,6 +186,9 @@ func (j *job) checkFlags() error {
 		if info, err := os.Stat(source.Dir); err != nil || !info.IsDir() {
 			return fmt.Errorf("--source: %s is no folder", source.Dir)
 		}
+	}
+	if explores := j.options.Explore; explores != nil && *explores && j.options.NoRender {
+		return errors.New("--explore is for rendering, which --no-render switches off")
 	}
 	if j.maxFindings < 0 {
 		return errors.New("--max-findings must not be negative")

@@ -24,11 +24,11 @@ type Config struct {
 	KubeVersion string
 	Release     schema.Release
 	// CRDs and SchemaLocations are usable from the working directory.
-	CRDs, SchemaLocations []string
-	RequireSchemas        bool
-	FeatureGates          gate.Set
-	Charts                []Chart
-	Clusters              []Cluster
+	CRDs, SchemaLocations   []string
+	RequireSchemas, Explore bool
+	FeatureGates            gate.Set
+	Charts                  []Chart
+	Clusters                []Cluster
 
 	// dir is absolute, as the paths that are matched against it are.
 	dir     string
@@ -120,13 +120,10 @@ func glob(pattern string) string {
 }
 
 func (r *reader) settings(c *Config, root *syntax.Node) {
-	r.keys(root, "kubeVersion", "crds", "schemaLocations", "requireSchemas", "exclude", "ignore", "charts", "clusters", "featureGates")
+	r.keys(root, "kubeVersion", "crds", "schemaLocations", "requireSchemas", "exclude", "ignore", "charts", "clusters", "featureGates", "explore")
 	c.FeatureGates = r.gates(root.Get("featureGates"))
 	c.KubeVersion, c.Release = root.Get("kubeVersion").Str(), r.release(root.Get("kubeVersion"))
-	if required := root.Get("requireSchemas"); required != nil && required.Kind != syntax.Bool {
-		r.fail(required, "requireSchemas takes true or false")
-	}
-	c.RequireSchemas = root.Get("requireSchemas").True()
+	c.RequireSchemas, c.Explore = r.boolean(root.Get("requireSchemas")), r.boolean(root.Get("explore"))
 	c.CRDs = r.texts(root.Get("crds"), r.existing)
 	c.SchemaLocations = r.texts(root.Get("schemaLocations"), anyText)
 	for _, paths := range [][]string{c.CRDs, c.SchemaLocations} {
@@ -144,6 +141,13 @@ func (r *reader) settings(c *Config, root *syntax.Node) {
 	for _, item := range items(root.Get("clusters")) {
 		c.Clusters = append(c.Clusters, r.cluster(item, c.dir))
 	}
+}
+
+func (r *reader) boolean(n *syntax.Node) bool {
+	if n != nil && n.Kind != syntax.Bool {
+		r.fail(n, "%s takes true or false", n.Name())
+	}
+	return n.True()
 }
 
 // release gives 0 for a version that is not set.

@@ -21,6 +21,7 @@ type expectation struct {
 	respeller *strings.Replacer
 	// steering has the objects, such as a HelmRelease, whose change is judged by the output that they lead to.
 	steering map[render.Ref]bool
+	edits    []render.Edit
 }
 
 func newExpectation(edits []render.Edit, readers []*review) expectation {
@@ -31,7 +32,7 @@ func newExpectation(edits []render.Edit, readers []*review) expectation {
 	isMade := func(repair render.Repair) bool {
 		return len(repair.Edits) > 0 && !slices.ContainsFunc(repair.Edits, func(e render.Edit) bool { return !inSet[e] })
 	}
-	x := expectation{made: map[*problem]*render.Repair{}, steering: map[render.Ref]bool{}}
+	x := expectation{made: map[*problem]*render.Repair{}, steering: map[render.Ref]bool{}, edits: edits}
 	var spellings []string
 	for _, v := range readers {
 		isJudge := v.output.Failure == nil
@@ -68,12 +69,16 @@ func spellingsOf(repair render.Repair) []string {
 }
 
 // weigh says whether an output is a target's old one, plus the intended changes and what follows from them.
-func (x expectation) weigh(before *review, after *render.Output) outcome {
-	old := before.output
+func (x expectation) weigh(before *review, next *review) outcome {
+	old, after := before.output, next.output
 	switch {
 	case old.Failure != nil:
 		return x.weighFailure(before, after.Failure)
-	case after.Failure != nil, after.Objections > old.Objections, len(after.Documents) != len(old.Documents):
+	case after.Failure != nil, after.Objections > old.Objections, !x.endsRewritten(before, next):
+		return fails
+	case slices.ContainsFunc(before.problems, func(p *problem) bool { return x.rewrites(p) && p.document == nil }):
+		return isDelicate
+	case len(after.Documents) != len(old.Documents):
 		return fails
 	}
 	problems := map[int][]*problem{}
@@ -86,6 +91,10 @@ func (x expectation) weigh(before *review, after *render.Output) outcome {
 	for i, document := range old.Documents {
 		isRepaired := slices.ContainsFunc(problems[i], func(p *problem) bool { return x.made[p] != nil })
 		if x.steering[render.Ref{Target: before.Target, Index: i}] && !isRepaired {
+			continue
+		}
+		if slices.ContainsFunc(problems[i], x.rewrites) {
+			worst = isDelicate
 			continue
 		}
 		c := &comparison{respeller: x.respeller, welcome: map[string][]string{}}
@@ -103,7 +112,7 @@ func (x expectation) weigh(before *review, after *render.Output) outcome {
 func (x expectation) weighFailure(before *review, after *render.Failure) outcome {
 	old := before.output.Failure
 	isMended := slices.ContainsFunc(before.problems, func(p *problem) bool { return p.Rule == renderRule && x.made[p] != nil })
-	if isMended && after != nil && after.Message == old.Message {
+	if isMended && after != nil && after.Message == old.Message && after.At.Start == x.shifted(old.At) {
 		return fails
 	}
 	return holds

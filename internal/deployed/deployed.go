@@ -9,12 +9,14 @@ import (
 	"sync/atomic"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/explore"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/history"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rules/gitops"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -34,6 +36,8 @@ type Job struct {
 	SkipsContests bool
 	// These are as in engine.Engine.
 	Fix, Unsafe, ListFixed, ListEdits, ListSecretEdits bool
+	// Explorable has the starts of each chart that is to be explored.
+	Explorable [][]plan.Start
 	// PairFaults, if set, marks those that a commit has too. Only the others are then reported.
 	PairFaults func([]*Fault) error
 
@@ -44,6 +48,8 @@ type Job struct {
 	findConsumers sync.Once
 	steered       consumers
 	wirings       parallel.Memo[*plan.Residents, *gitops.Wiring]
+	guides        parallel.Memo[*helm.Rendering, explore.Guide]
+	variants      parallel.Memo[variantKey, *render.Target]
 	directives    parallel.Memo[*render.File, engine.Directives]
 
 	// first is the state before the repairs, and last that after them.

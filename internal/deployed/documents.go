@@ -132,7 +132,7 @@ func (v *review) indexOf(members []*member) *across.Index {
 
 // history gives nil where the output is not quite what will be deployed.
 func (v *review) history() (rule.History, error) {
-	if v.state.History == nil || v.Basis == render.Spare {
+	if v.state.History == nil || v.Basis >= render.Spare {
 		return nil, nil
 	}
 	if why := v.output.WhyPartial(); why != "" {

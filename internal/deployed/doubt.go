@@ -29,16 +29,55 @@ const (
 func (s *state) doubt(proposals []*proposal, edits []render.Edit, next *state) {
 	var doubts []doubt
 	var branches []render.Branch
-	read := s.editsByReader(edits)
-	for _, before := range s.readersOfAll(edits) {
+	read, readers := s.editsByReader(edits), s.readersOfAll(edits)
+	for _, before := range readers {
 		after, own := next.reviewOf(before.Target), read[before]
 		doubts = append(doubts, s.doubtsOf(before, after, own)...)
 		branches = append(branches, branchesOf(before, after, own)...)
 	}
-	doubts = append(doubts, unseen(branches)...)
+	mark(proposals, doubts)
+	left := unseen(branches)
+	hopeful := slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool { return !p.isSafe() || reachedBy(left, p.edits) == nil })
+	mark(proposals, doubtsAbout(left))
+	if len(hopeful) > 0 {
+		s.lookFurther(hopeful, branches)
+	}
+}
+
+func mark(proposals []*proposal, doubts []doubt) {
 	for _, p := range proposals {
-		if i := slices.IndexFunc(doubts, func(d doubt) bool { return d.edited.MeetsAny(p.edits) }); i >= 0 {
+		if i := slices.IndexFunc(doubts, func(d doubt) bool { return d.edited.MeetsAny(p.edits) }); i >= 0 && p.doubt == nil {
 			p.doubt = &doubts[i].reaches
+		}
+	}
+}
+
+func reachedBy(branches []render.Branch, edits []render.Edit) (own []render.Branch) {
+	for _, b := range branches {
+		if b.Changed.MeetsAny(edits) {
+			own = append(own, b)
+		}
+	}
+	return own
+}
+
+// lookFurther takes the doubt off the proposals whose branches some variants show. One that does harm there must not keep the others in doubt.
+func (s *state) lookFurther(proposals []*proposal, branches []render.Branch) {
+	edits := editsOf(proposals)
+	branches = reachedBy(branches, edits)
+	left, next, readers := unseen(branches), s.after(edits), s.readersOfAll(edits)
+	for i := 0; i < min(len(readers), mostWitnesses) && left != nil; i++ {
+		branches = append(branches, s.witnessed(readers[i], left, readers, edits, next)...)
+		left = unseen(branches)
+	}
+	for _, p := range proposals {
+		p.doubt = nil
+	}
+	mark(proposals, doubtsAbout(left))
+	doubted := slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool { return p.doubt == nil })
+	for half := range slices.Chunk(doubted, (len(proposals)+1)/2) {
+		if len(proposals) > 1 {
+			s.lookFurther(half, branches)
 		}
 	}
 }
@@ -115,7 +154,7 @@ func branchesOf(before, after *review, edits []render.Edit) (branches []render.B
 }
 
 // unseen asks one reader after the other, since each answer may take a render.
-func unseen(branches []render.Branch) (doubts []doubt) {
+func unseen(branches []render.Branch) (left []render.Branch) {
 	isDone := map[render.BranchID]bool{}
 	for _, b := range branches {
 		isDone[b.BranchID] = isDone[b.BranchID] || b.WasSeen()
@@ -123,8 +162,15 @@ func unseen(branches []render.Branch) (doubts []doubt) {
 	for _, b := range branches {
 		if !isDone[b.BranchID] {
 			isDone[b.BranchID] = true
-			doubts = append(doubts, doubt{b.Changed, render.Related{Spot: b.At, Message: unseenBranch}})
+			left = append(left, b)
 		}
+	}
+	return left
+}
+
+func doubtsAbout(unseen []render.Branch) (doubts []doubt) {
+	for _, b := range unseen {
+		doubts = append(doubts, doubt{b.Changed, render.Related{Spot: b.At, Message: unseenBranch}})
 	}
 	return doubts
 }

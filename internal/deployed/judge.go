@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/explore"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/appset"
@@ -50,6 +51,9 @@ type problem struct {
 	isRemark bool
 	// isCertain is set where it is one whatever the values are.
 	isCertain bool
+	// mayBeCharts is set where values that we have made up are not to blame. with has the arguments for those, once it is to be reported.
+	mayBeCharts bool
+	with        []string
 	// isConcealed is set where the document may be a Secret, or hand the value to one.
 	isConcealed bool
 	// key is that of the faulty entry.
@@ -122,7 +126,7 @@ func (v *review) fail(failure *render.Failure) {
 	if v.weighFailure() == render.Excused || isExplained {
 		return
 	}
-	broken := &problem{review: v, safety: rule.Safe}
+	broken := &problem{review: v, safety: rule.Safe, mayBeCharts: explore.BlamesFor(failure)}
 	broken.Remark = render.Remark{Rule: renderRule, Severity: rule.Error, Message: failure.Message, IsHarmless: failure.IsHarmless, Origin: failure.Origin}
 	if failure.Cause == render.TooLarge {
 		broken.Rule = engine.Limit
@@ -148,13 +152,11 @@ func (v *review) trace(index int, found *engine.Inspection, i int) *problem {
 		Rule: fault.Rule, Severity: f.Severity, Message: f.Message, IsHarmless: p.isConcealed,
 		Kind: f.Kind, Name: f.Name, Path: f.Path, Lacks: strings.Join(fault.Missing, "."),
 	}
-	place := render.ClueAt(index, doc, fault.Node)
-	place.Missing = fault.Missing
 	if f.Fix != nil {
-		place.Intents, place.Edits, place.Description = fault.Fix.Intents, found.Edits[i], f.Fix.Description
-		place.TakesEmptyText, p.safety = fault.Fix.TakesEmptyText, f.Fix.Safety
+		p.safety = f.Fix.Safety
 	}
-	p.Origin = v.output.Trace(place)
+	p.Origin = v.output.Trace(render.ClueOf(index, doc, fault, found.Edits[i]))
+	p.mayBeCharts = explore.Blames(fault, p.Origin)
 	if p.Cause != "" {
 		withoutGuess, _, _ := strings.Cut(p.Message, "; did you mean")
 		p.Message = withoutGuess + "; " + p.Cause
@@ -196,7 +198,7 @@ func (v *review) addRemarks(remarks []render.Remark) {
 		if remark.Refutes {
 			v.refuted = append(v.refuted, remark.At)
 		} else {
-			v.problems = append(v.problems, &problem{Remark: remark, review: v, safety: rule.Safe, isRemark: true})
+			v.problems = append(v.problems, &problem{Remark: remark, review: v, safety: rule.Safe, isRemark: true, mayBeCharts: remark.IsMisprinted})
 		}
 	}
 }

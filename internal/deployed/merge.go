@@ -41,6 +41,11 @@ func (s *state) sites() ([]*site, error) {
 	if err != nil {
 		return nil, err
 	}
+	explored, err := s.explore()
+	if err != nil {
+		return nil, err
+	}
+	problems = append(problems, explored...)
 	isSpare := func(p *problem) bool { return p.review.Basis == render.Spare }
 	counting := slices.DeleteFunc(slices.Clone(problems), isSpare)
 	if err := s.prove(counting); err != nil {
@@ -120,6 +125,9 @@ func merge(problems []*problem) (sites []*site) {
 
 func (p *problem) weight() (weight int) {
 	if p.Severity == rule.Error {
+		weight += 8
+	}
+	if p.with == nil {
 		weight += 4
 	}
 	if p.proven != nil {

@@ -39,7 +39,9 @@ type claim struct {
 // isSafe reports whether the change is a guess for none of the objects that it feeds.
 func (p *proposal) isSafe() bool {
 	isGuess := func(c claim) bool { return c.safety != rule.Safe || c.Repairs[c.choice].Unsafe }
-	return p.outcome == holds && p.doubt == nil && !slices.ContainsFunc(p.claims, isGuess)
+	// Users of a branch that only exploring has reached may have worked around its fault.
+	isNeeded := func(c claim) bool { return c.review.Basis != render.Explored }
+	return p.outcome == holds && p.doubt == nil && slices.ContainsFunc(p.claims, isNeeded) && !slices.ContainsFunc(p.claims, isGuess)
 }
 
 func editsOf(proposals []*proposal) (edits []render.Edit) {
@@ -94,7 +96,7 @@ func (s *state) propose(problems []*problem, choice int) (proposals []*proposal)
 			proposals = append(proposals, byEdit[first])
 		}
 	}
-	for _, v := range s.readersOfAll(editsOf(proposals)) {
+	for _, v := range s.judgesOf(editsOf(proposals)) {
 		for _, p := range v.problems {
 			s.join(p, byEdit)
 		}

@@ -13,7 +13,7 @@ import (
 // report gives the counts of the targets, and a finding for each site.
 func (s *state) report(sites []*site) Result {
 	result := Result{Covered: coveredBy(s.asked()), Failures: s.limitsReached()}
-	result.Fixed = len(s.changed)
+	result.Fixed, result.Explorations = len(s.changed), s.explorations
 	listed := map[finding.Unchecked]bool{}
 	for _, v := range s.asked() {
 		counts := v.counts
@@ -96,7 +96,7 @@ func (d describer) place(spot render.Spot) source.Place {
 func (d describer) describe(i *site) finding.Finding {
 	f := finding.Finding{
 		Place: d.place(i.at), Kind: i.Kind, Name: i.Name, Path: i.Path,
-		Rule: i.Rule.Name, Severity: i.Severity, Message: i.Message, Rendered: i.rendered,
+		Rule: i.Rule.Name, Severity: i.Severity, Message: i.Message, Rendered: i.rendered, With: i.with,
 		Excerpt: d.text(i.at.File).Excerpt(i.at.Start, i.at.End),
 	}
 	for _, related := range i.related {
@@ -105,10 +105,7 @@ func (d describer) describe(i *site) finding.Finding {
 			f.Related = append(f.Related, finding.Related{Place: d.place(related.Spot), Message: related.Message})
 		}
 	}
-	for _, p := range i.all {
-		f.Targets = append(f.Targets, p.review.Label)
-	}
-	f.Targets = slices.Compact(f.Targets)
+	f.Targets = i.targets()
 	if i.proven != nil {
 		f.Fix = d.fix(i)
 	}
@@ -117,6 +114,18 @@ func (d describer) describe(i *site) finding.Finding {
 	}
 	d.conceal(&f, i)
 	return f
+}
+
+// targets leaves out those in which the same line has another fault.
+func (i *site) targets() (labels []string) {
+	isListed := map[string]bool{}
+	for _, p := range i.all {
+		isSame := p.Rule == i.Rule && (p.Rule != renderRule || p.Message == i.Message) && (p.with == nil) == (i.with == nil)
+		if isSame && !isListed[p.review.Label] {
+			labels, isListed[p.review.Label] = append(labels, p.review.Label), true
+		}
+	}
+	return labels
 }
 
 func (d describer) fix(i *site) *finding.Fix {

@@ -18,8 +18,13 @@ type state struct {
 	reviews parallel.Memo[*render.Target, *review]
 	gates   parallel.Memo[*render.File, *gate]
 	// previous is the state that this one differs from for the affected targets alone.
-	previous *state
-	affected map[*render.Target]bool
+	previous   *state
+	isAffected func(*render.Target) bool
+
+	// explored is by a chart's first start. The other two are set with the sites.
+	explored     parallel.Memo[*render.Target, *exploration]
+	explorations []finding.Exploration
+	cases        []*review
 }
 
 // review is one target in one state. Each of its steps is done once, on demand.
@@ -47,7 +52,7 @@ type review struct {
 func (s *state) files() *render.Files { return s.outputs.Files }
 
 func (s *state) reviewOf(t *render.Target) *review {
-	if s.previous != nil && !s.affected[t] {
+	if s.previous != nil && !s.isAffected(t) {
 		return s.previous.reviewOf(t)
 	}
 	return s.reviews.Value(t, func() *review {
@@ -97,14 +102,18 @@ func coveredBy(reviews []*review) map[string]bool {
 
 // after gives the state that some edits lead to. The targets that do not read those files keep their reviews.
 func (s *state) after(edits []render.Edit) *state {
-	affected := s.Plan.Affected(slices.Collect(maps.Keys(pathsOf(edits))))
+	paths := slices.Collect(maps.Keys(pathsOf(edits)))
+	affected := s.Plan.Affected(paths)
+	isAffected := func(t *render.Target) bool {
+		return affected[t] || t.Basis == render.Explored && slices.ContainsFunc(paths, t.MayRead)
+	}
 	tidy := map[string]func(before, after string) string{}
 	for t := range affected {
 		if t.Tidy != nil {
 			tidy[t.Home()] = t.Tidy
 		}
 	}
-	return &state{Job: s.Job, outputs: s.outputs.After(s.files().With(edits, tidy), affected), previous: s, affected: affected}
+	return &state{Job: s.Job, outputs: s.outputs.After(s.files().With(edits, tidy), isAffected), previous: s, isAffected: isAffected}
 }
 
 func (s *state) asked() []*review {
@@ -116,6 +125,11 @@ func (s *state) readersOf(path string) []*review { return s.reviewsOf(s.Plan.Rea
 
 func (s *state) readersOfAll(edits []render.Edit) []*review {
 	return s.reviewsOf(s.Plan.Readers(slices.Collect(maps.Keys(pathsOf(edits)))...))
+}
+
+// judgesOf adds the cases that the edits are meant for.
+func (s *state) judgesOf(edits []render.Edit) []*review {
+	return append(s.readersOfAll(edits), s.casesFor(edits)...)
 }
 
 func pathsOf(edits []render.Edit) map[string]bool {

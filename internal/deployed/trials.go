@@ -160,7 +160,7 @@ func (s *state) try(edits []render.Edit, stopsAtFailure bool) (trial, error) {
 	if overlap(edits) {
 		return trial{worst: fails}, nil
 	}
-	readers := s.readersOfAll(edits)
+	readers := s.judgesOf(edits)
 	for _, before := range readers {
 		if err := before.judge(); err != nil || s.isPastLimit(before, edits) {
 			return trial{worst: fails}, err
@@ -179,7 +179,7 @@ func (s *state) try(edits []render.Edit, stopsAtFailure bool) (trial, error) {
 		if err := after.render(); err != nil {
 			return err
 		}
-		result := change.weigh(before, after.output)
+		result := change.weigh(before, after)
 		if s.isPastLimit(after, edits) {
 			result = fails
 		}

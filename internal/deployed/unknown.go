@@ -29,7 +29,7 @@ func hangsOnUnknown(doc *syntax.Document, f *rule.Fault, release schema.Release)
 		return true
 	case f.Node.IsScalar() && release.Resource(head.APIVersion, head.Kind) == nil:
 		return false // a CRD's schema looks at no neighbour
-	case f.Rule.Name == "reference":
+	case f.Rule == rule.Reference:
 		return holdsUnknownName(doc.Root)
 	}
 	return isUnderUnknownSwitch(f.Node)

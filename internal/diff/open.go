@@ -116,7 +116,7 @@ func (pair *couple) hasChart(test func(*helm.Rendering) bool) bool {
 func (pair *couple) suppose(s render.Supposition) error {
 	before, after := *pair.before, *pair.after
 	for _, v := range []*version{&before, &after} {
-		v.outputs = v.outputs.After(v.outputs.Files, map[*render.Target]bool{v.Target: true})
+		v.outputs = v.outputs.After(v.outputs.Files, func(t *render.Target) bool { return t == v.Target })
 		v.outputs.Supposition = s
 		var err error
 		if v.output, err = v.outputs.Of(v.Target); err != nil || v.output.Failure != nil {

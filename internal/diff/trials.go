@@ -112,7 +112,8 @@ func (all *trials) without(s span) *trial {
 	}
 	t, v := &trial{differences: map[*object][]difference{}}, all.target
 	all.known[s] = t
-	output, err := v.outputs.After(v.outputs.Files.With(undone, nil), v.side.Plan.Affected(paths)).Of(v.Target)
+	affected := v.side.Plan.Affected(paths)
+	output, err := v.outputs.After(v.outputs.Files.With(undone, nil), func(t *render.Target) bool { return affected[t] }).Of(v.Target)
 	if err != nil {
 		return t
 	}

@@ -184,7 +184,7 @@ func (w *worker) judgeObject(s *rule.Subject) (err error) {
 		return err
 	}
 	switch {
-	case s.Form == rule.Object && !s.Wire && hasPatchDirective(s):
+	case s.Form == rule.Object && !s.Wire && s.Deployer.Method != deployer.Release && hasPatchDirective(s):
 		s.Form = rule.StrategicPatch
 	case s.Form != rule.Object && s.Node.Kind == syntax.List:
 		s.Form = rule.JSONPatch

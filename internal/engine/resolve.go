@@ -97,7 +97,7 @@ func followsFromMisplacing(f *rule.Fault, homes map[*syntax.Node]bool) bool {
 	if homes == nil || f.Home != nil || f.Stage != rule.Validate {
 		return false
 	}
-	isAboutTwo := f.Rule.Name == "reference" || f.Rule == rule.DeadName
+	isAboutTwo := f.Rule == rule.Reference || f.Rule == rule.DeadName
 	isAboutSibling := f.Rule.Name == "conflict" || f.Rule.Name == "no-effect"
 	return isAboutTwo || homes[f.Node] || isAboutSibling && homes[f.Node.Parent]
 }

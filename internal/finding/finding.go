@@ -28,7 +28,9 @@ type Finding struct {
 	// Targets names those in whose output it occurs. Rendered has the lines of output around a syntax error.
 	Targets  []string
 	Rendered string
-	Fix      *Fix
+	// With has the arguments of Helm that show it, where only exploring does.
+	With []string
+	Fix  *Fix
 }
 
 // Related is another place that a finding is about.

@@ -30,6 +30,18 @@ type Result struct {
 	Unchecked []Unchecked
 	// HasTimedOut is as in rule.Log. No cache keeps such a result.
 	HasTimedOut bool
+	// Explorations has one for each chart that was to be explored.
+	Explorations []Exploration
+}
+
+// Exploration says how far that of a chart has got.
+type Exploration struct {
+	Chart string
+	// Branches counts the arms that have a body. Hidden has those of the rest which lie behind a fault.
+	Branches, Reached, Hidden int
+	Renders                   int
+	// IsCutShort is set where it has reached its limit. HasNoStart is set where no values were found with which the chart renders.
+	IsCutShort, HasNoStart bool
 }
 
 // Reason is why something was not checked.
@@ -131,6 +143,7 @@ func (r *Result) Add(other Result) {
 	if len(r.Repairs) < MaxListed {
 		r.Repairs = append(r.Repairs, other.Repairs...)
 	}
+	r.Explorations = append(r.Explorations, other.Explorations...)
 	r.Documents += other.Documents
 	r.Partly += other.Partly
 	r.Skipped += other.Skipped

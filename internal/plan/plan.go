@@ -14,6 +14,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
 	"github.com/kubetrue/kubetrue/internal/render/helmfile"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/settings"
@@ -26,8 +27,9 @@ type Request struct {
 	Outputs   *render.Outputs
 	// NoRender leaves a plan without targets, which still knows the roles of the files and their CRDs.
 	NoRender bool
-	// Values has absolute paths, and Set is as Helm's flag. RemoteCharts has the OCI addresses that were named.
-	Values, Set, RemoteCharts []string
+	// Values has absolute paths, and RemoteCharts the OCI addresses that were named.
+	Values, RemoteCharts []string
+	Set                  []helmflag.Assignment
 	// Sources has the checkouts of other repositories that the user has named.
 	Sources []render.Source
 	// Provider is the one that the user has named, or nil.

@@ -19,6 +19,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
@@ -53,9 +54,12 @@ type Options struct {
 	// Rendered says that the inputs came out of templates, and so are none.
 	Rendered bool
 
-	// NoRender judges files alone. Values has paths, and Set is as Helm's flag.
-	NoRender    bool
-	Values, Set []string
+	// NoRender judges files alone. Values has paths, and Set is in Helm's order.
+	NoRender bool
+	Values   []string
+	Set      []helmflag.Assignment
+	// Explore, if set, wins over the settings.
+	Explore *bool
 	// Sources has checkouts of other repositories.
 	Sources []render.Source
 	// Since names the commit that the objects are updates of, unless the Cluster has them.

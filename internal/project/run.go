@@ -83,6 +83,10 @@ func (r *round) run() error {
 	if err := r.begin(); err != nil {
 		return err
 	}
+	// It takes too long for a keystroke.
+	if r.Editor == nil {
+		r.targets.Explorable = r.plan.Explorable(r.targets.Selected, r.explores)
+	}
 	if err := r.judgeAll(); err != nil {
 		return err
 	}

@@ -36,6 +36,13 @@ func (r *round) renderTargets() error {
 	return r.targets.Render(r.count("target", len(r.targets.Selected)))
 }
 
+func (r *round) explores(chartFile string) bool {
+	if r.Explore != nil {
+		return *r.Explore
+	}
+	return r.inventory.Settings.At(chartFile).File.Explore
+}
+
 func (r *round) selectTargets() {
 	r.targets = &deployed.Job{
 		Plan: r.plan, Selected: r.plan.Select(r.inventory.Named), Inventory: r.inventory, Outputs: r.plan.Outputs,

@@ -36,10 +36,12 @@ const (
 	Conventional
 	// Spare is what lies around: test data, a parked overlay or an old patch.
 	Spare
+	// Explored is a chart with values that we have made up. No plan has such a target.
+	Explored
 )
 
 func (b Basis) String() string {
-	return [...]string{Declared: "declared", Conventional: "conventional", Spare: "spare"}[b]
+	return [...]string{Declared: "declared", Conventional: "conventional", Spare: "spare", Explored: "explored"}[b]
 }
 
 // Weight is what a failure means to the user.
@@ -54,14 +56,14 @@ const (
 )
 
 // weights has a row for each cause, and a column for each basis.
-var weights = [...][3]Weight{
-	//           Declared, Conventional, Spare
-	Broken:      {Fails, Fails, Warns},
-	Refused:     {Fails, Fails, Warns},
-	Undeclared:  {Fails, Fails, Excused},
-	Ungiven:     {Fails, Excused, Excused},
-	Unavailable: {Excused, Excused, Excused},
-	TooLarge:    {Fails, Fails, Warns},
+var weights = [...][4]Weight{
+	//           Declared, Conventional, Spare, Explored
+	Broken:      {Fails, Fails, Warns, Fails},
+	Refused:     {Fails, Fails, Warns, Fails},
+	Undeclared:  {Fails, Fails, Excused, Fails},
+	Ungiven:     {Fails, Excused, Excused, Excused},
+	Unavailable: {Excused, Excused, Excused, Excused},
+	TooLarge:    {Fails, Fails, Warns, Excused},
 }
 
 // Weigh is the one place that decides whether a failure is excused.
@@ -73,6 +75,8 @@ type Failure struct {
 	// Message may quote the text at its place, and nothing else. IsHarmless is set where it quotes no value at all.
 	Message    string
 	IsHarmless bool
+	// IsInValue is set where the template that has failed is the text of a value.
+	IsInValue bool
 	Origin
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -165,12 +166,25 @@ type Clue struct {
 	Description string
 	// TakesEmptyText is as in rule.Fix.
 	TakesEmptyText bool
+	// IsMisplaced is set where the node cannot be read as what stands there, and Dangles where it is a name that leads nowhere.
+	IsMisplaced, Dangles bool
 }
 
 // ClueAt gives one without a repair.
 func ClueAt(index int, doc *syntax.Document, n *syntax.Node) Clue {
 	start, end := doc.Extent(n)
 	return Clue{Index: index, Document: doc, Node: n, Start: start, End: end}
+}
+
+// ClueOf gives the one for a fault. Its edits are nil unless its fix can be made.
+func ClueOf(index int, doc *syntax.Document, fault *rule.Fault, edits []edit.Edit) Clue {
+	c := ClueAt(index, doc, fault.Node)
+	c.Missing, c.Dangles = fault.Missing, fault.Rule == rule.Reference
+	c.IsMisplaced = fault.Stage == rule.Decode && (fault.Node.IsKey() || fault.Node.Kind >= syntax.Map || strings.HasPrefix(fault.Node.Text, "map["))
+	if edits != nil {
+		c.Intents, c.Edits, c.Description, c.TakesEmptyText = fault.Fix.Intents, edits, fault.Fix.Description, fault.Fix.TakesEmptyText
+	}
+	return c
 }
 
 // WantedText gives the string that would repair the node, if that is all it needs.
@@ -204,6 +218,10 @@ type Origin struct {
 	Spelling string
 	// IsLiteral is set where a template has the scalar as it is, so that no value has a part in it.
 	IsLiteral bool
+	// IsMisprinted is set where the values are right, and a template has spoiled them: by its indentation, its quotes or its dot.
+	IsMisprinted bool
+	// IsAssigned is set where a value from a --set has a part in it, other than a switch.
+	IsAssigned bool
 	// IsUnsure is set where another version of the tool would not give the fault.
 	IsUnsure bool
 	// Repairs are the ways that might work, the best first. Only rendering again can tell.
@@ -226,6 +244,8 @@ type Repair struct {
 	// Intents are on the tree of the fault's document.
 	Intents  []edit.Intent
 	Respells Respelling
+	// Rewrites is set in place of intents where the new output cannot be foretold. It then only has to end the fault, and bring no other.
+	Rewrites bool
 }
 
 // Respelling lets any string of an output have a new text in the place of an old one.

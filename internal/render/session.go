@@ -10,6 +10,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/parallel"
+	"github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 )
 
@@ -26,6 +27,13 @@ type Means struct {
 
 // Abort fails the run, for a render that could not be done, and whose error nobody can be handed.
 func (m *Means) Abort(err error) { m.aborted.CompareAndSwap(nil, &err) }
+
+// AbortUnlessRefused takes the error of a render that only explains another. One that went past a limit only leaves us knowing less.
+func (m *Means) AbortUnlessRefused(err error) {
+	if _, isRefusal := errors.AsType[*sandbox.Refusal](err); err != nil && !isRefusal {
+		m.Abort(err)
+	}
+}
 
 // Err is set after Abort, so that nothing is printed or written on the word of that render.
 func (m *Means) Err() error {
@@ -51,27 +59,27 @@ type Outputs struct {
 
 	known parallel.Memo[*Target, *Output]
 	// previous, if set, answers for all but the affected targets.
-	previous *Outputs
-	affected map[*Target]bool
+	previous   *Outputs
+	isAffected func(*Target) bool
 	// Borrow, if set, gives an output of other files that is surely a target's, or nil.
 	Borrow func(*Target) *Output
 }
 
 // After gives those of some files that differ from these only for some targets.
-func (o *Outputs) After(files *Files, affected map[*Target]bool) *Outputs {
-	return &Outputs{Means: o.Means, Files: files, Supposition: o.Supposition, previous: o, affected: affected}
+func (o *Outputs) After(files *Files, isAffected func(*Target) bool) *Outputs {
+	return &Outputs{Means: o.Means, Files: files, Supposition: o.Supposition, previous: o, isAffected: isAffected}
 }
 
 // Of gives an error only if the job could not be done.
 func (o *Outputs) Of(t *Target) (*Output, error) {
-	if o.previous != nil && !o.affected[t] {
+	if o.previous != nil && !o.isAffected(t) {
 		return o.previous.Of(t)
 	}
 	return o.known.Get(t, func() (*Output, error) {
 		if output := o.borrowed(t); output != nil {
 			return output, nil
 		}
-		s := &Session{Outputs: o, Server: t.Server, label: t.Label}
+		s := &Session{Outputs: o, Server: t.Server, Variant: t.Variant, label: t.Label}
 		output, err := t.render(s)
 		if errors.Is(err, sandbox.ErrKilled) {
 			err = s.named(err)
@@ -91,15 +99,16 @@ func (o *Outputs) borrowed(t *Target) *Output {
 type Session struct {
 	*Outputs
 	Server
-	label string
+	Variant helmflag.Variant
+	label   string
 }
 
 func (s *Session) named(err error) error { return fmt.Errorf("%s: %w", s.label, err) }
 
-// AbortUnlessRefused takes the error of a render that a tracer has asked for. One that went past a limit only leaves it knowing less.
+// AbortUnlessRefused is as that of the Means, and names the target.
 func (s *Session) AbortUnlessRefused(err error) {
-	if _, isRefusal := errors.AsType[*sandbox.Refusal](err); err != nil && !isRefusal {
-		s.Abort(s.named(err))
+	if err != nil {
+		s.Means.AbortUnlessRefused(s.named(err))
 	}
 }
 

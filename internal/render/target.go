@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/deployer"
+	"github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
@@ -17,6 +18,8 @@ type Target struct {
 	Deployer deployer.Deployer
 	Basis    Basis
 	Server   Server
+	// Variant is added to the arguments of its charts.
+	Variant helmflag.Variant
 	// At is the line that asks for it.
 	At      Spot
 	Sources Sources
@@ -60,6 +63,13 @@ type Server struct {
 	schema.Version
 	// APIVersions gives such as "apps/v1" and "apps/v1/Deployment".
 	APIVersions func(schema.Release) []string
+}
+
+// With gives the same target, as it is explored with some more arguments.
+func (t *Target) With(v helmflag.Variant) *Target {
+	varied := *t
+	varied.Basis, varied.Variant = Explored, v
+	return &varied
 }
 
 // Home is the path of the file with the line that asks for it.

@@ -18,6 +18,7 @@ import (
 type jsonReport struct {
 	Findings  []jsonFinding   `json:"findings"`
 	Unchecked []jsonUnchecked `json:"unchecked"`
+	Explored  []jsonExplored  `json:"explored,omitempty"`
 	Summary   jsonSummary     `json:"summary"`
 }
 
@@ -25,6 +26,15 @@ type jsonUnchecked struct {
 	File    string         `json:"file"`
 	Reason  finding.Reason `json:"reason"`
 	Message string         `json:"message"`
+}
+
+type jsonExplored struct {
+	Chart      string `json:"chart"`
+	Branches   int    `json:"branches"`
+	Reached    int    `json:"reached"`
+	Renders    int    `json:"renders"`
+	IsCutShort bool   `json:"cutShort,omitempty"`
+	HasNoStart bool   `json:"notRendered,omitempty"`
 }
 
 type jsonRelated struct {
@@ -49,6 +59,7 @@ type jsonFinding struct {
 	Template  string        `json:"template,omitempty"`
 	Related   []jsonRelated `json:"related,omitempty"`
 	Targets   []string      `json:"targets,omitempty"`
+	With      []string      `json:"with,omitempty"`
 	Rendered  string        `json:"rendered,omitempty"`
 	Fix       *jsonFix      `json:"fix,omitempty"`
 }
@@ -87,6 +98,9 @@ func (r *Report) jsonReport() jsonReport {
 	for i, u := range r.Unchecked {
 		report.Unchecked[i] = jsonUnchecked{u.File, u.Reason, u.Message}
 	}
+	for _, e := range r.Explorations {
+		report.Explored = append(report.Explored, jsonExplored{e.Chart, e.Branches, e.Reached, e.Renders, e.IsCutShort, e.HasNoStart})
+	}
 	return report
 }
 
@@ -109,7 +123,7 @@ func jsonFindingOf(f *finding.Finding) jsonFinding {
 	written := jsonFinding{
 		File: f.File, Line: f.Start.Line, Column: f.Start.Column, EndLine: f.End.Line, EndColumn: f.End.Column,
 		Kind: f.Kind, Name: f.Name, Path: f.Path, Rule: f.Rule, Severity: f.Severity, Message: f.Message, Template: f.Template,
-		Targets: f.Targets, Rendered: f.Rendered,
+		Targets: f.Targets, With: f.With, Rendered: f.Rendered,
 	}
 	for _, related := range f.Related {
 		written.Related = append(written.Related, jsonRelated{related.File, related.Start.Line, related.Start.Column, related.Message})

@@ -18,6 +18,9 @@ func (r *Report) summary(out *bufio.Writer, shown int) {
 		for _, target := range r.Targets {
 			line(out, "%s %s", r.paint(faint, "rendered:"), rule.Printable(target))
 		}
+		for _, e := range r.Explorations {
+			line(out, "%s %s: %s", r.paint(faint, "explored:"), rule.Printable(e.Chart), reach([]finding.Exploration{e}))
+		}
 		for _, u := range r.Unchecked {
 			line(out, "%s", r.uncheckedLine(u))
 		}
@@ -26,6 +29,7 @@ func (r *Report) summary(out *bufio.Writer, shown int) {
 	c := r.Counts()
 	line(out, "%s: %s.", r.scope(), r.paint(bold, r.outcome(c)))
 	line(out, "%s", r.coverage())
+	r.explored(out)
 	switch {
 	case c.Safe > 0 && c.Unsafe > 0:
 		line(out, "`kubetrue fix` would repair %d, and %d more with --unsafe.", c.Safe, c.Unsafe)

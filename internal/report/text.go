@@ -124,6 +124,9 @@ func context(f *finding.Finding) (lines []string) {
 	for _, other := range related {
 		lines = append(lines, describeRelated(other))
 	}
+	if f.With != nil {
+		lines = append(lines, "for "+f.Targets[0]+" with "+shellWords(f.With))
+	}
 	// Where the line is not in the values that bring the fault out, the reader needs to know which those are.
 	if len(f.Targets) > 0 && strings.Contains(f.Targets[0], " with ") && !strings.Contains(f.Targets[0], f.File) {
 		lines = append(lines, "for "+f.Targets[0])

@@ -46,6 +46,18 @@ var (
 	}
 )
 
+// Reference is for a name that the server refuses, since it leads nowhere.
+var Reference = &Rule{
+	Name:    "reference",
+	Summary: "One part of an object names another that is not there",
+	Problem: "Such as a mount without its volume, or a selector that does not match the labels of its template.",
+	Server:  "Refuses the object with 422.",
+	Example: Example{
+		Before: Container("volumeMounts: [{name: data, mountPath: /data}]"),
+		After:  Container("volumeMounts: [{name: data, mountPath: /data}]") + "  volumes: [{name: data, emptyDir: {}}]\n",
+	},
+}
+
 // DeadName is for a name within an object, and for one that leads to another.
 var DeadName = &Rule{
 	Name:    "dead-name",

@@ -34,6 +34,8 @@ type Fault struct {
 	TooLong bool
 	// IsBackstop is set on a fault that is shown only if no earlier stage has found an error in the object.
 	IsBackstop bool
+	// IsOfOtherRelease is set on a kind that this release has in no version.
+	IsOfOtherRelease bool
 	// Object is the index of the object in its document, or -1. The engine sets it.
 	Object int32
 	// Node is the faulty value or key. With Missing set, it is the nearest map that is there.

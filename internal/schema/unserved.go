@@ -27,7 +27,7 @@ func (r Release) Unserved(apiVersion, kind string) (Unserved, bool) {
 	switch {
 	case apiVersion == "v1" && isClientKind(kind):
 		return Unserved{}, false
-	case apiVersion == "v1" || group != "" && isBuiltinGroup(group):
+	case apiVersion == "v1" || group != "" && IsBuiltinGroup(group):
 		return Unserved{}.instead(r.nearestKind(apiVersion, kind)), true
 	}
 	// A CRD's group needs a dot, but the files of other tools have such versions too.
@@ -57,7 +57,8 @@ func isClientKind(kind string) bool {
 	return false
 }
 
-func isBuiltinGroup(group string) bool {
+// IsBuiltinGroup reports whether any release has the group.
+func IsBuiltinGroup(group string) bool {
 	for i := range index().kinds {
 		if index().kinds[i].resource.Group == group {
 			return true

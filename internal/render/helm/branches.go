@@ -121,6 +121,15 @@ func (r *Rendering) branchesTo(u use, arm execute.Arm) []render.Branch {
 	return []render.Branch{{BranchID: id, WasSeen: func() bool { return r.isOn(u.scope) && r.record().Arms[arm] }}}
 }
 
+// ArmOf gives the one that a branch is, if it is one.
+func (r *Rendering) ArmOf(id render.BranchID) (arm execute.Arm, isOne bool) {
+	siteOf := func(at render.Spot) execute.Site {
+		return execute.Site{File: r.bundle.ids[at.File], Start: int32(at.Start), End: int32(at.End)}
+	}
+	arm = execute.Arm{Root: siteOf(id.Through), Branch: siteOf(id.At), IsTaken: id.Way == taken}
+	return arm, arm.Branch.File != 0 && (id.Way == taken || id.Way == skipped)
+}
+
 // hasHadTurn is false where an action has read only other items. That it was reached at all is for its arm to say.
 func (r *Rendering) hasHadTurn(site execute.Site, c change) bool {
 	reads, changed := r.record().Turns[site], c.steps[1:]

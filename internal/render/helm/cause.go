@@ -21,7 +21,10 @@ func (r *Rendering) findCause(failure *render.Failure, f *execute.Failure, stop 
 			facts |= condition.Facts
 		}
 	}
+	failure.IsAssigned, failure.IsInValue = slices.ContainsFunc(stop.Inputs.Reads, r.isAssigned), f.IsInText
 	switch {
+	case stop.Lost != nil && !f.IsDeliberate && !f.IsInText && speaksOfField(f.Message):
+		r.blameDot(failure, stop.Lost)
 	case facts&r.Cluster != 0 && (f.IsDeliberate || f.IsInText || speaksOfNothing(f.Message) || stop.Inputs.Reads == nil):
 		failure.Cause, failure.Message = render.Unavailable, "it depends on what the cluster has: "+failure.Message
 	case f.IsDeliberate && stop.Requires:
@@ -36,8 +39,40 @@ func (r *Rendering) findCause(failure *render.Failure, f *execute.Failure, stop 
 	case strings.HasPrefix(f.Message, "error calling") && r.areEmpty(stop.Reads):
 		failure.Cause = render.Ungiven
 	default:
+		failure.IsMisprinted = !f.IsInText && wrongCall().MatchString(f.Message)
 		r.relate(failure, stop.Reads)
 	}
+	r.moveToCall(failure, stop.Calls)
+}
+
+// wrongCall matches what fails whatever the values are.
+var wrongCall = lazy.Regexp(`wrong number of args|give argument to non-function|cannot be invoked as function|is not a method but|no template "|" not defined`)
+
+const theDefine = "the define"
+
+// moveToCall takes a failure out of a library, whose user has called it wrongly as likely as not, and out of somebody else's chart.
+func (r *Rendering) moveToCall(failure *render.Failure, calls []execute.Site) {
+	isOthers := func(file *render.File) bool {
+		return IsInTemplates(file.Path) && (file.Anchor != nil || r.bundle.charts[r.bundle.ids[file]].isLibrary())
+	}
+	if !isOthers(failure.At.File) || failure.Repairs != nil {
+		return
+	}
+	for _, call := range slices.Backward(calls) {
+		if at := r.Spot(call); !isOthers(at.File) {
+			failure.At, failure.Related = at, slices.Insert(failure.Related, 0, render.Related{Spot: failure.At, Message: theDefine})
+			return
+		}
+	}
+}
+
+// isAssigned reports whether a read leads to what a --set has given, or into that.
+func (r *Rendering) isAssigned(read execute.Read) bool {
+	return !read.IsChart && r.holeAt(read.Path).parent.isAssigned()
+}
+
+func speaksOfField(message string) bool {
+	return strings.Contains(message, "can't evaluate field") || speaksOfNothing(message)
 }
 
 // areEmpty reports whether an action has read nothing but values that the chart leaves empty.

@@ -1,14 +1,12 @@
 package helm
 
 import (
-	"encoding/json"
 	"path"
 	"strings"
 	"sync"
 
-	"helm.sh/helm/v4/pkg/strvals"
-
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -75,7 +73,14 @@ const (
 
 var literally = strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`)
 
-func (p Parameter) assignment() string {
+func (p Parameter) assignment() helmflag.Assignment {
+	if p.IsString {
+		return helmflag.Assignment{Flag: helmflag.SetString, Text: p.argument()}
+	}
+	return helmflag.Assignment{Flag: helmflag.Set, Text: p.argument()}
+}
+
+func (p Parameter) argument() string {
 	switch isList := strings.HasPrefix(p.Text, "{") && strings.HasSuffix(p.Text, "}"); {
 	case p.Commas == Literal:
 		return p.Name + "=" + literally.Replace(p.Text)
@@ -86,7 +91,7 @@ func (p Parameter) assignment() string {
 }
 
 // IsReadable is false where Helm's parser fails on it.
-func (p Parameter) IsReadable() bool { return CheckAssignment(p.assignment()) == nil }
+func (p Parameter) IsReadable() bool { return p.assignment().Check() == nil }
 
 // addPacked lays the chart's own files that the job names under its other values.
 func (j *Job) addPacked(root *Chart) *render.Failure {
@@ -106,13 +111,7 @@ func (j *Job) addPacked(root *Chart) *render.Failure {
 
 // values gives what the parameter sets, with the way back to its line.
 func (p Parameter) values() render.Value {
-	parse := strvals.Parse
-	if p.IsString {
-		parse = strvals.ParseString
-	}
-	values, _ := parse(p.assignment()) // Helm has taken it
-	text, _ := json.Marshal(values)    // it is all text, integers and booleans
-	return render.Derived(string(text), p.Value.Doc.File, p.trace)
+	return render.Derived(p.assignment().JSON(), p.Value.Doc.File, p.trace)
 }
 
 func (p Parameter) trace(f render.Clue) render.Origin {

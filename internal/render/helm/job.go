@@ -9,7 +9,9 @@ import (
 	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // Job is one render of a chart, for a target of any tool.
@@ -26,7 +28,7 @@ type Job struct {
 	PackedMayBeMissing bool
 	// Layers are later the stronger. Set is stronger still, and then come the Parameters.
 	Layers             []Layer
-	Set                []string
+	Set                []helmflag.Assignment
 	Parameters         []Parameter
 	Release, Namespace string
 	// APIVersions are added to the session's, unless they are all that the chart is told. KubeVersion, if set, is what it is told.
@@ -98,6 +100,7 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 	}
 	r := &Rendering{Job: j, session: s, bundle: b, request: j.requestAt(version, s.APIVersions(release))}
 	r.request.ChartID, r.request.HasFlatChance = b.id, s.HasFlatChance
+	r.add(s.Variant)
 	if s.HasFullCluster {
 		r.supposeFullCluster()
 	}
@@ -127,10 +130,14 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 
 func (j Job) requestAt(kubeVersion string, apiVersions []string) execute.Request {
 	request := execute.Request{
-		Set: slices.Clip(j.Set), Verbatim: map[int]bool{}, SkipsSchemas: j.SkipsSchemas,
+		Set: slices.Clip(j.Set), SkipsSchemas: j.SkipsSchemas,
 		Release: cmp.Or(j.Release, inventedName), Namespace: cmp.Or(j.Namespace, "default"),
 		KubeVersion: kubeVersion, APIVersions: slices.Concat(apiVersions, j.APIVersions),
 		WithoutDefaults: j.ReplacesDefaults, VersionMetadata: j.VersionMetadata,
+	}
+	if j.Basis == render.Explored {
+		// Helm's own command knows no CRD, so a variant has to name those that it needs.
+		request.APIVersions = slices.DeleteFunc(request.APIVersions, IsCustom)
 	}
 	if j.HasAllAPIs {
 		// Helm adds those that are built in.
@@ -140,16 +147,20 @@ func (j Job) requestAt(kubeVersion string, apiVersions []string) execute.Request
 		request.Values = append(request.Values, layer.Text)
 	}
 	for _, parameter := range j.Parameters {
-		request.Verbatim[len(request.Set)] = parameter.IsString
 		request.Set = append(request.Set, parameter.assignment())
 	}
 	return request
 }
 
 func isKindOrCustom(apiVersion string) bool {
-	group, rest, _ := strings.Cut(apiVersion, "/")
-	isCustom := strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
-	return isCustom || strings.ToLower(rest) != rest
+	_, rest, _ := strings.Cut(apiVersion, "/")
+	return IsCustom(apiVersion) || strings.ToLower(rest) != rest
+}
+
+// IsCustom takes such as "apps/v1" or "apps/v1/Deployment".
+func IsCustom(apiVersion string) bool {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	return strings.Contains(group, ".") && !schema.IsBuiltinGroup(group)
 }
 
 func (r *Rendering) call(request execute.Request) (execute.Response, error) {
@@ -162,13 +173,17 @@ func (r *Rendering) call(request execute.Request) (execute.Response, error) {
 		}
 		return request
 	}
-	task := sandbox.Task[execute.Request]{Job: execute.JobName, Key: cache.KeyOf(request), Topic: r.bundle.id, Request: withChart}
+	task := sandbox.Task[execute.Request]{Job: execute.JobName, Topic: r.bundle.id, Request: withChart}
+	if request.IsLenient {
+		return sandbox.Run[execute.Response](r.session.Context, r.session.Pool, task) // there are too many to keep
+	}
+	task.Key = cache.KeyOf(request)
 	response, err := sandbox.Call[execute.Response](r.session.Context, r.session.Pool, r.session.Results, task)
 	for i := range response.Outputs {
 		response.Outputs[i].Text = r.session.Files.Intern(response.Outputs[i].Text)
 	}
 	refusal, refused := errors.AsType[*sandbox.Refusal](err)
-	isOfDefaults := !request.Record && request.Values == nil && len(request.Set) == 0
+	isOfDefaults := request.Detail == execute.NoRecord && request.Values == nil && len(request.Set) == 0
 	if refused && isOfDefaults {
 		r.bundle.refusal.Store(refusal)
 	}
@@ -189,7 +204,7 @@ func (r *Rendering) record() *execute.Record {
 	}
 	r.recorded, r.spans = true, map[int][]span{}
 	request := r.request
-	request.Record = true
+	request.Detail = execute.WholeRecord
 	again := r.callAgain(request)
 	r.response.Record = again.Record
 	for i := range min(len(again.Outputs), len(r.response.Outputs)) {

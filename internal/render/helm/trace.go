@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,13 +25,24 @@ func (r *Rendering) Trace(f render.Clue) render.Origin {
 	if f.Document.Err != nil {
 		return t.syntaxError()
 	}
-	origin := t.inTemplate(t.base+f.Start, t.base+f.End)
-	if action := t.outdented(); action != nil {
-		origin = t.atAction(*action)
-		origin.Cause = "this is indented too little to lie under the key before it"
-		return origin
+	if !f.IsMisplaced {
+		return t.origin()
 	}
+	if b, isAstray := t.astray(); isAstray {
+		return t.atAstray(b)
+	}
+	if action := t.inGoNotation(); action != nil {
+		return t.atGoNotation(action)
+	}
+	return t.origin()
+}
+
+func (t tracing) origin() render.Origin {
+	r, f := t.Rendering, t.Clue
+	origin := t.inTemplate(t.base+f.Start, t.base+f.End)
 	m := t.match()
+	origin.IsAssigned = t.isAssigned()
+	origin.IsMisprinted = t.changesType() && !m.keepsType && m.line.File == nil && t.trailOf(t.Node, true).onlyAction() != nil
 	if m.isWholeValue() && m.value.IsScalar() && m.value.Kind != syntax.String {
 		origin.Spelling = m.value.Spelling()
 	}
@@ -66,21 +78,16 @@ func touchesAction(spot render.Spot) bool {
 	return strings.HasSuffix(before, "}}") || strings.HasPrefix(after, "{{")
 }
 
-// outdented gives the action whose entries stand beside the key that they were meant for, if the fault is at one of those.
-func (t tracing) outdented() *span {
-	action := t.trailOf(t.Node, false).onlyAction()
-	if !t.Node.IsKey() || action == nil || len(t.stepsWithin(t.Node.Parent, action)) != 1 {
-		return nil
+// isAssigned looks at a scalar, and at the start of a map or a list.
+func (t tracing) isAssigned() bool {
+	end := t.Node.End
+	if t.Node.Kind >= syntax.Map {
+		end = t.Node.Start + 1
 	}
-	text := t.response.Outputs[t.output].Text
-	before := strings.TrimRightFunc(text[:action.start], unicode.IsSpace)
-	keyLine := before[strings.LastIndexByte(before, '\n')+1:]
-	keyColumn := len(keyLine) - len(strings.TrimLeft(keyLine, " -"))
-	column := action.start - strings.LastIndexByte(text[:action.start], '\n') - 1
-	if !strings.HasSuffix(keyLine, ":") || column > keyColumn {
-		return nil
-	}
-	return action
+	found := t.follow(t.output, t.base+int(t.Node.Start), t.base+int(end), true)
+	return slices.ContainsFunc(found.spans, func(s span) bool {
+		return slices.ContainsFunc(t.readsOf(s.piece), func(v *Value) bool { return slices.ContainsFunc(v.Tree(), (*Value).isAssigned) })
+	})
 }
 
 func (t tracing) trailOf(n *syntax.Node, deep bool) trail {
@@ -128,8 +135,8 @@ func (t tracing) syntaxError() render.Origin {
 			case isAround && t.startsInStep(s) && t.expand(t.output, s) != nil:
 				spans = s.inner
 			case s.end > lineStart, strings.Contains(text[s.start:s.end], "\n"), t.indentsMidLine(s):
-				origin := t.atAction(*s)
-				if strings.Contains(origin.At.Text(), " indent ") {
+				origin := t.atBlock(t.blockOf(*s))
+				if strings.Contains(origin.At.Text(), " indent ") && !t.startsInStep(s) {
 					origin.Cause = "indent starts no new line; write {{- … | nindent N }}"
 				}
 				return origin
@@ -164,6 +171,8 @@ func (t tracing) blames(m match) bool {
 		return true
 	case t.changesType():
 		return m.keepsType
+	case t.Dangles && !m.value.Given && !m.isWhole, t.Dangles && filepath.Base(m.value.Doc.File.Path) == ChartFile:
+		return false
 	case m.isWhole:
 		return true
 	}

@@ -2,8 +2,6 @@ package helm
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -11,10 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/strvals"
-
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
+	"github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -64,6 +61,14 @@ func (v *Value) Default() *Value {
 		v = v.Under
 	}
 	return v
+}
+
+// isAssigned is false for a switch of the chart's, and for a map of the chart's that has only gained an entry.
+func (v *Value) isAssigned() bool {
+	own := v.Default()
+	isFlipped := v.Kind == syntax.Bool && own != nil && own.Kind == syntax.Bool
+	hasGrown := v.Kind == syntax.Map && own != nil && !own.isEmpty()
+	return v.Given && v.Doc == nil && !isFlipped && !hasGrown
 }
 
 func (v *Value) isEmpty() bool {
@@ -193,21 +198,11 @@ func (r *Rendering) Sources() iter.Seq2[render.Value, bool] {
 }
 
 // assignments gives the values of --set, which are in no file.
-func assignments(set []string) (roots []render.Value) {
+func assignments(set []helmflag.Assignment) (roots []render.Value) {
 	for _, assignment := range set {
-		values, _ := strvals.Parse(assignment) // Helm has taken it
-		text, _ := json.Marshal(values)        // it is all text, integers and booleans
-		roots = append(roots, render.Value{Node: new(syntax.Parser).JSON(string(text)).Root})
+		roots = append(roots, render.Value{Node: new(syntax.Parser).JSON(assignment.JSON()).Root})
 	}
 	return roots
-}
-
-// CheckAssignment says what is wrong with the argument of a --set, without its value.
-func CheckAssignment(assignment string) error {
-	if _, err := strvals.Parse(assignment); err != nil {
-		return errors.New("--set takes such as name=value or a.b=1,c[0]=2")
-	}
-	return nil
 }
 
 // read gives what is behind one of an action's reads, or nil.

@@ -71,10 +71,11 @@ type Task[Request any] struct {
 
 // Call gives the response to a task, from the cache or from a worker. A render that was stopped gives an error, and so is never kept.
 func Call[Response, Request any](ctx context.Context, p *Pool, results *cache.Results, task Task[Request]) (Response, error) {
-	return cache.Work[Response]{Key: task.Key, Do: func() (Response, error) { return run[Response](ctx, p, task) }}.Through(results)
+	return cache.Work[Response]{Key: task.Key, Do: func() (Response, error) { return Run[Response](ctx, p, task) }}.Through(results)
 }
 
-func run[Response, Request any](ctx context.Context, p *Pool, task Task[Request]) (response Response, err error) {
+// Run is Call without the cache.
+func Run[Response, Request any](ctx context.Context, p *Pool, task Task[Request]) (response Response, err error) {
 	select {
 	case p.turns <- struct{}{}:
 		defer func() { <-p.turns }()

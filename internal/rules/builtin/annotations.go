@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -81,7 +82,7 @@ func seccompAnnotation(annotation, profile field) {
 func appArmorAnnotation(annotation, spec field) {
 	key, text := annotation.node.Name(), annotation.text()
 	if !containerNamed(spec, strings.TrimPrefix(key, containerAppArmor)).isSet() {
-		annotation.key().fail(reference, "is for none of the Pod's containers")
+		annotation.key().fail(rule.Reference, "is for none of the Pod's containers")
 	}
 	isValid := text == "" || text == "runtime/default" || text == "unconfined" || strings.HasPrefix(text, "localhost/")
 	annotation.invalidIf(!isValid && annotation.node.Kind == syntax.String, "must be runtime/default, unconfined, or localhost/ and a name")

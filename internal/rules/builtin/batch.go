@@ -146,7 +146,7 @@ func failureRule(r, spec field) {
 	}
 	name := codes.ptr("containerName")
 	if name.isString() && !containerNamed(spec.at("template", "spec"), name.text()).isSet() {
-		name.fail(reference, "is none of the Pod's containers")
+		name.fail(rule.Reference, "is none of the Pod's containers")
 	}
 }
 

@@ -16,16 +16,6 @@ var (
 			After:  rule.Container("resources:", "  requests: {cpu: 1}", "  limits: {cpu: 1}"),
 		},
 	}
-	reference = &rule.Rule{
-		Name:    "reference",
-		Summary: "One part of an object names another that is not there",
-		Problem: "Such as a mount without its volume, or a selector that does not match the labels of its template.",
-		Server:  "Refuses the object with 422.",
-		Example: rule.Example{
-			Before: rule.Container("volumeMounts: [{name: data, mountPath: /data}]"),
-			After:  rule.Container("volumeMounts: [{name: data, mountPath: /data}]") + "  volumes: [{name: data, emptyDir: {}}]\n",
-		},
-	}
 )
 
 var embeddedJSON = &rule.Rule{
@@ -51,7 +41,7 @@ var noEffect = &rule.Rule{
 
 // Pass judges a whole object. Values of the wrong type are passed over in silence.
 func Pass() rule.Pass {
-	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, reference, embeddedJSON, deprecated, noEffect, ApplySize, rule.DeadName)}
+	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, rule.Reference, embeddedJSON, deprecated, noEffect, ApplySize, rule.DeadName)}
 }
 
 func object(s *rule.Subject) {

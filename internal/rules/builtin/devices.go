@@ -78,7 +78,7 @@ func deviceClaim(devices field) {
 	}
 	requestsOf := func(item field) {
 		for name := range item.get("requests").maxItems(maxDeviceItems).unique("").items() {
-			name.when(!known.has(name.text())).fail(reference, "is none of the claim's requests")
+			name.when(!known.has(name.text())).fail(rule.Reference, "is none of the claim's requests")
 		}
 	}
 	for constraint := range devices.get("constraints").maxItems(maxDeviceItems).each(requestsOf).items() {

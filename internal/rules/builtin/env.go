@@ -63,7 +63,7 @@ func fileKeyRef(ref, spec field) {
 			return
 		}
 	}
-	name.when(name.isSet()).fail(reference, "is none of the Pod's volumes")
+	name.when(name.isSet()).fail(rule.Reference, "is none of the Pod's volumes")
 }
 
 func keyRef(ref field) {

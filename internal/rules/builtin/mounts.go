@@ -1,8 +1,10 @@
 package builtin
 
+import "github.com/kubetrue/kubetrue/internal/rule"
+
 func volumeName(use field, scope *podScope) {
 	if name := use.get("name").required(); name.isString() && !scope.volumes.has(name.text()) {
-		name.fail(reference, "is none of the Pod's volumes")
+		name.fail(rule.Reference, "is none of the Pod's volumes")
 	}
 }
 
@@ -10,7 +12,7 @@ func volumeDevices(devices field, scope *podScope) {
 	for device := range devices.unique("name").unique("devicePath").items() {
 		volumeName(device, scope)
 		if name := device.get("name"); name.isString() && !scope.blockVolumes.has(name.text()) {
-			name.fail(reference, "must be a volume with a claim")
+			name.fail(rule.Reference, "must be a volume with a claim")
 		}
 		device.get("devicePath").required().is(noBackstep)
 	}

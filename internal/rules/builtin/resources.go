@@ -30,7 +30,7 @@ func resources(r field, scope *podScope) {
 	for claim := range r.get("claims").since(34).items() {
 		name := claim.get("name").required()
 		if name.isString() && !scope.claims.has(name.text()) {
-			name.fail(reference, "is none of the Pod's resourceClaims")
+			name.fail(rule.Reference, "is none of the Pod's resourceClaims")
 		}
 		request := claim.get("request").is(dnsLabel)
 		wasUsed, wasUsedWhole := seen.has(name.text()), seen.has(name.text()+"/")

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -40,7 +41,7 @@ func selects(selector, labels field) {
 	for expression := range selector.get("matchExpressions").items() {
 		label := find.Get(expression.get("key").text())
 		if !meets(label, expression) {
-			expression.fail(reference, "does not match the labels of the template")
+			expression.fail(rule.Reference, "does not match the labels of the template")
 		}
 	}
 }
@@ -67,7 +68,7 @@ func matchLabels(wanted, labels field) {
 		found := find.Get(label.node.Name())
 		isMet := found != nil && found.Str() == label.text()
 		if labels.node != nil && !isMet {
-			label.fail(reference, "is in the selector, but not among the labels of the template")
+			label.fail(rule.Reference, "is in the selector, but not among the labels of the template")
 		}
 	}
 }

@@ -186,7 +186,7 @@ func listType(s field) {
 	for key := range s.get("x-kubernetes-list-map-keys").required().unique("").items() {
 		switch property := items.get("properties").ptr(key.text()); {
 		case !property.isSet():
-			key.fail(reference, "is no property of the items")
+			key.fail(rule.Reference, "is no property of the items")
 		case !items.get("required").has(key.text()) && property.ptr("default").isUnset():
 			key.fail(conflict, "must be required or have a default")
 		}

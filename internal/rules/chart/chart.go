@@ -15,7 +15,7 @@ import (
 
 // Rules lists the rules of this package.
 func Rules() []*rule.Rule {
-	return []*rule.Rule{retyped, swallowed, quotedFalse, unread, goValue, doubleEncoding, versionInSelector, unknownHook, valuesSchema}
+	return []*rule.Rule{retyped, swallowed, quotedFalse, unread, GoValue, doubleEncoding, versionInSelector, unknownHook, valuesSchema}
 }
 
 // Judge gives the remarks on a chart. Where it has not rendered, only its schema can tell any.

@@ -38,6 +38,7 @@ func Unserved(s *rule.Subject, why schema.Unserved) {
 		return
 	}
 	f := s.Errorf(apiVersion, typeNode(s, "apiVersion"), "Kubernetes %s does not serve %s in %s", s.Release, kind, version)
+	f.IsOfOtherRelease = why.APIVersion == "" || why.Added != 0
 	if why.Removed != 0 {
 		f.Message += ": it was removed in " + why.Removed.String()
 	} else if why.Added != 0 {

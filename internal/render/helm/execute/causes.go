@@ -99,12 +99,37 @@ func (r *recorder) stop() *Stop {
 	last := r.top().current
 	stop := &Stop{Piece: last.Piece, Literals: last.step.literals, Requires: last.step.requires, Inputs: inputsOf(last)}
 	stop.Inputs.Facts |= inputsOf(r.sharedWrites...).Facts & (Lookup | APIs)
+	for _, f := range r.frames[:len(r.frames)-1] {
+		stop.Calls = append(stop.Calls, f.current.Site)
+	}
+	if last.missesContext != "" {
+		stop.Lost = r.lostDot(last.missesContext)
+	}
 	for _, f := range slices.Backward(r.frames) {
 		for _, condition := range f.conditions() {
 			stop.Conditions = append(stop.Conditions, inputsOf(condition))
 		}
 	}
 	return stop
+}
+
+// lostDot goes outwards from a reference, for as long as a define has only handed on what it was given.
+func (r *recorder) lostDot(base string) *LostDot {
+	for depth, f := range slices.Backward(r.frames) {
+		s := f.current.step
+		lost := &LostDot{Site: s.Site, IsCall: depth < len(r.frames)-1}
+		if lost.IsCall {
+			base = s.handsOn
+		}
+		switch {
+		case base == "." && s.scope != nil:
+			lost.Scope = s.scope.Site
+			return lost
+		case base != "." && base != "$":
+			return lost
+		}
+	}
+	return nil
 }
 
 func inputsOf(actions ...*action) (inputs Inputs) {

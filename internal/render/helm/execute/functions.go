@@ -102,6 +102,17 @@ func repeatableFunctions(c *chance) template.FuncMap {
 	}
 }
 
+// lenientFunctions let a render go on past a chart's own refusals.
+var lenientFunctions = template.FuncMap{
+	"fail": func(string) string { return "" },
+	"required": func(_ string, value any) any {
+		if value == nil || value == "" {
+			return "example"
+		}
+		return value
+	},
+}
+
 // SortedKeys stands in for Sprig's keys, whose order differs from run to run.
 func SortedKeys(dicts ...map[string]any) []string {
 	keys := []string{}

@@ -23,6 +23,8 @@ type step struct {
 	// isPlain is set where the pipeline is one reference, so that its result is that very value.
 	isPlain  bool
 	declares []string
+	// handsOn is the dot or the variable that the action gives to a define as it is, or "".
+	handsOn string
 	// isAssignment is set where those variables were there before.
 	isAssignment bool
 	// fills has the variables whose dictionaries the action writes into.
@@ -38,8 +40,10 @@ type step struct {
 	asksAbsence bool
 	surroundings
 	// field is the key under which the body of an if or a with prints the value that it tests.
-	field  string
-	source string
+	field string
+	// isInDefine is set only for a record of the arms.
+	isInDefine bool
+	source     string
 }
 
 // surroundings has the innermost branch around a step, and the with or range that sets its dot. Both may be nil.
@@ -50,14 +54,15 @@ type surroundings struct {
 
 // script is a chart's templates in the form that tells a recorder of every step.
 type script struct {
+	detail Detail
 	// steps is by the number that a rewritten template gives.
 	steps     []*step
 	literals  map[Site]string
 	rewritten map[*common.File]*common.File
 }
 
-func newScript() *script {
-	return &script{literals: map[Site]string{}, rewritten: map[*common.File]*common.File{}}
+func newScript(detail Detail) *script {
+	return &script{detail: detail, literals: map[Site]string{}, rewritten: map[*common.File]*common.File{}}
 }
 
 func (s *script) add(step *step) (number int) {
@@ -66,23 +71,27 @@ func (s *script) add(step *step) (number int) {
 	return len(s.steps) - 1
 }
 
-// instrument replaces each template with one that prints the same, and tells the recorder of every step.
-func (r *Renderer) instrument(c *chart.Chart) {
-	c.Templates = slices.Clone(c.Templates)
-	for i, template := range c.Templates {
-		if r.script.rewritten[template] == nil {
-			r.script.rewritten[template] = r.rewrite(template)
+// instrumented gives a chart whose templates print the same, and tell the recorder what it wants to know.
+func (r *Renderer) instrumented(s *script, plain *chart.Chart) *chart.Chart {
+	if s.detail == NoRecord {
+		return plain
+	}
+	root := copyChart(plain)
+	for c := range chartsIn(root) {
+		c.Templates = slices.Clone(c.Templates)
+		for i, template := range c.Templates {
+			if s.rewritten[template] == nil {
+				s.rewritten[template] = r.rewrite(s, template)
+			}
+			c.Templates[i] = s.rewritten[template]
 		}
-		c.Templates[i] = r.script.rewritten[template]
 	}
-	for _, sub := range c.Dependencies() {
-		r.instrument(sub)
-	}
+	return root
 }
 
-func (r *Renderer) rewrite(template *common.File) *common.File {
+func (r *Renderer) rewrite(s *script, template *common.File) *common.File {
 	id := r.ids[template]
-	w := rewriter{script: r.script, file: id, margin: r.margins[id], source: string(template.Data)}
+	w := rewriter{script: s, file: id, margin: r.margins[id], source: string(template.Data)}
 	trees, err := gotemplate.Parse(template.Name, w.source)
 	if err != nil {
 		return template // Helm reports it
@@ -107,9 +116,12 @@ func (w *rewriter) tree(name string, tree *parse.Tree, isDefine bool) {
 	if isDefine {
 		w.write("{{define %q}}", name)
 	}
-	if isDefine && parse.IsEmptyTree(tree.Root) {
+	switch {
+	case isDefine && parse.IsEmptyTree(tree.Root):
 		w.write("%s", tree.Root) // it must stay empty, or it would replace another of its name
-	} else {
+	case w.script.detail == OnlyArms:
+		w.armsOf(tree.Root, isDefine)
+	default:
 		w.write("{{_open .}}")
 		w.list(tree.Root, surroundings{})
 		w.write("{{_close}}")
@@ -135,22 +147,23 @@ func (w *rewriter) list(list *parse.ListNode, around surroundings) {
 		case *parse.TemplateNode:
 			w.begin(n, n.Pipe, around)
 			w.write("%s{{_included}}", n)
-		case *parse.IfNode:
-			w.branch("if", &n.BranchNode, around)
-		case *parse.WithNode:
-			w.branch("with", &n.BranchNode, around)
-		case *parse.RangeNode:
-			w.branch("range", &n.BranchNode, around)
+		case *parse.IfNode, *parse.WithNode, *parse.RangeNode:
+			w.branch(gotemplate.BranchOf(n), around)
 		default:
 			w.write("%s", n)
 		}
 	}
 }
 
+func (w *rewriter) siteOf(node parse.Node) Site {
+	start, end := gotemplate.Extent(w.source, int(node.Position()))
+	return Site{w.file, w.margin + int32(start), w.margin + int32(end)}
+}
+
 // begin comes before an action, and hands the recorder all that the action's references start from.
 func (w *rewriter) begin(node parse.Node, pipe *parse.PipeNode, around surroundings) (s *step, number int) {
-	start, end := gotemplate.Extent(w.source, int(node.Position()))
-	s = &step{Site: Site{w.file, w.margin + int32(start), w.margin + int32(end)}, refs: gotemplate.Refs(pipe), surroundings: around, source: w.source[start:end]}
+	s = &step{Site: w.siteOf(node), refs: gotemplate.Refs(pipe), surroundings: around}
+	s.source = w.source[s.Start-w.margin : s.End-w.margin]
 	_, s.isPlain = gotemplate.RefOf(pipe)
 	for _, ref := range s.refs {
 		if !slices.Contains(s.bases, ref.Base) {
@@ -159,6 +172,9 @@ func (w *rewriter) begin(node parse.Node, pipe *parse.PipeNode, around surroundi
 	}
 	for i := 0; pipe != nil && i < len(pipe.Decl); i++ {
 		s.declares = append(s.declares, pipe.Decl[i].Ident[0])
+	}
+	if argument := gotemplate.Argument(node); argument != nil {
+		s.handsOn = argument.String()
 	}
 	s.fills, s.changesShared = gotemplate.Filled(pipe)
 	s.literals, s.requires = gotemplate.Strings(pipe), gotemplate.Calls(pipe, "required")
@@ -176,7 +192,8 @@ func (w *rewriter) begin(node parse.Node, pipe *parse.PipeNode, around surroundi
 	return s, number
 }
 
-func (w *rewriter) branch(keyword string, n *parse.BranchNode, around surroundings) {
+func (w *rewriter) branch(n *parse.BranchNode, around surroundings) {
+	keyword := gotemplate.Keyword(n)
 	s, number := w.begin(n, n.Pipe, around)
 	w.write("{{%s %s}}{{_arm %d true}}", keyword, n.Pipe, number)
 	taken := surroundings{s, s, around.isInLoop || keyword == "range"}

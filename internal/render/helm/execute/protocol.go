@@ -3,6 +3,8 @@
 // which part of which template printed what.
 package execute
 
+import "github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
+
 // JobName is the sandbox's name for Render.
 const JobName = "helm"
 
@@ -11,16 +13,15 @@ type Request struct {
 	// Chart may be left out where the request before had the same ChartID, which changes whenever the chart does.
 	Chart   Chart
 	ChartID string
-	// Values are texts of YAML, and Set is as Helm's flag. Later ones win.
-	Values, Set []string
-	// Verbatim has the indexes of those in Set that are as Helm's --set-string.
-	Verbatim           map[int]bool
+	// Values are texts of YAML. Later ones win, and then Set does.
+	Values             []string
+	Set                []helmflag.Assignment
 	Release, Namespace string
 	KubeVersion        string
 	APIVersions        []string
 	// SkipsSchemas is as Helm's --skip-schema-validation.
 	SkipsSchemas bool
-	Record       bool
+	Detail       Detail
 	// HasFlatChance makes all random values of one form the same.
 	HasFlatChance bool
 	IsUpgrade     bool
@@ -29,7 +30,21 @@ type Request struct {
 	WithoutDefaults bool
 	// VersionMetadata, if set, is what follows the "+" in the root's version.
 	VersionMetadata string
+	// IsLenient goes on where a chart calls fail, or misses a value that it requires.
+	IsLenient bool
+	// Only, if set, has the templates that such a render executes. They may still include any other.
+	Only map[FileID]bool
 }
+
+// Detail is how much of a Record is asked for.
+type Detail uint8
+
+// The details. Only without one does a failure have its true line.
+const (
+	NoRecord Detail = iota
+	OnlyArms
+	WholeRecord
+)
 
 // Chart is the files of a chart, but those of its subcharts.
 type Chart struct {
@@ -89,6 +104,18 @@ type Stop struct {
 	// Inputs has what the action hangs on, and Conditions the same for each branch around it, the innermost first.
 	Inputs     Inputs
 	Conditions []Inputs
+	// Calls has the actions that have led there, the outermost first.
+	Calls []Site
+	// Lost is set where the action has looked for such as .Values in something else.
+	Lost *LostDot
+}
+
+// LostDot is the action that has taken a dot for the chart's own, or has handed it to a define that does so.
+type LostDot struct {
+	Site
+	// Scope is the with or range that has set that dot, or zero.
+	Scope  Site
+	IsCall bool
 }
 
 // Inputs is all that has had a say in a result.

@@ -29,6 +29,9 @@ type recorder struct {
 	sharedWrites []*action
 	turns        map[turn]bool
 
+	// root is the action at work in the template that Helm executes. It is kept only in place of the frames.
+	root Site
+
 	outputs map[string][]Piece
 	Record
 }
@@ -51,17 +54,27 @@ type action struct {
 	// facts has those that it asks itself, and causes the actions whose results have had a say in it.
 	facts  Facts
 	causes []*action
+	// missesContext is the base of a reference to such as .Values, where that base has no such thing.
+	missesContext string
 	// ranged is what a range goes over, and items counts its turns.
 	ranged []Read
 	keys   []string
 	items  int
 }
 
-func newRecorder(s *script, values map[string]any, apiVersions []string) *recorder {
-	r := &recorder{script: s, values: values, apiVersions: apiVersions, paths: map[unsafe.Pointer][]string{}, outputs: map[string][]Piece{}}
-	r.Arms, r.Turns, r.turns = map[Arm]bool{}, map[Site][]Read{}, map[turn]bool{}
-	r.index(values, nil)
+func newRecorder(s *script, apiVersions []string) recorder {
+	r := recorder{script: s, apiVersions: apiVersions}
+	if s.detail != NoRecord {
+		r.Arms = map[Arm]bool{}
+	}
 	return r
+}
+
+// watch readies it for a whole record.
+func (r *recorder) watch(values map[string]any) {
+	r.values, r.paths, r.outputs = values, map[unsafe.Pointer][]string{}, map[string][]Piece{}
+	r.Turns, r.turns = map[Site][]Read{}, map[turn]bool{}
+	r.index(values, nil)
 }
 
 func (r *recorder) index(value any, path []string) {
@@ -168,7 +181,11 @@ func (r *recorder) begin(number int, bases ...any) string {
 	}
 	for _, ref := range s.refs {
 		origin := f.originOf(ref.Base, s.scope)
-		reads, isDirect := r.resolve(bases[slices.Index(s.bases, ref.Base)], ref.Keys, origin)
+		base := bases[slices.Index(s.bases, ref.Base)]
+		if ref.IsOfContext() && asMap(base)[ref.Keys[0]] == nil {
+			a.missesContext = ref.Base
+		}
+		reads, isDirect := r.resolve(base, ref.Keys, origin)
 		a.Reads = appendNew(a.Reads, reads)
 		a.facts |= r.factsOf(ref, s)
 		if !isDirect {

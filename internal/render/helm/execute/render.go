@@ -2,7 +2,6 @@ package execute
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"path"
 	"slices"
@@ -14,8 +13,6 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/engine"
-	"helm.sh/helm/v4/pkg/strvals"
 )
 
 // MaxOutput is far above what Helm can store as a release.
@@ -34,19 +31,25 @@ type Renderer struct {
 	// margins has the length of the byte order mark that Helm takes off a template.
 	margins map[FileID]int32
 	schemas schemas
-	script  *script
+	runners map[manner]*runner
 }
 
 // Render does as `helm template` does, but goes on where the values do not fit their schema.
 func (r *Renderer) Render(request Request) (response Response) {
-	response.Failure = r.render(request, &response)
-	return response
-}
-
-func (r *Renderer) render(request Request, response *Response) *Failure {
 	if r.chartID != request.ChartID {
 		r.load(request)
 	}
+	n := r.runnerFor(request)
+	// Within the loop, a chart's own refusal would lose its place.
+	mayLosePlace := n.keepsParsed() && !n.isLenient
+	response.Failure = r.render(n, request, &response)
+	if mayLosePlace && !n.hasSucceeded {
+		return r.Render(request)
+	}
+	return response
+}
+
+func (r *Renderer) render(n *runner, request Request, response *Response) *Failure {
 	if r.unloadable != nil {
 		return r.unloadable
 	}
@@ -73,16 +76,9 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 		return failure
 	}
 
-	random := &chance{isFlat: request.HasFlatChance}
-	helm := engine.Engine{CustomTemplateFuncs: repeatableFunctions(random)}
-	record := &recorder{}
-	if request.Record {
-		record = newRecorder(r.script, merged, request.APIVersions)
-		r.instrument(c)
-		maps.Copy(helm.CustomTemplateFuncs, record.functions())
-	}
-	texts, err := helm.RenderWithContext(context.Background(), c, top)
-	response.Record, response.Draws = record.Record, random.lengths
+	texts, err := r.execute(n, work{request, c, top, templates})
+	record := &n.recorder
+	response.Record, response.Draws = record.Record, n.chance.lengths
 	if err != nil {
 		response.Record.Stop = record.stop()
 		return failureOf(err, templates)
@@ -102,9 +98,12 @@ func (r *Renderer) render(request Request, response *Response) *Failure {
 }
 
 func (r *Renderer) load(request Request) {
+	for _, n := range r.runners {
+		n.forget()
+	}
 	*r = Renderer{
 		chartID: request.ChartID, ids: map[*common.File]FileID{}, schemaIDs: map[*common.File]FileID{},
-		margins: map[FileID]int32{}, schemas: schemas{}, script: newScript(),
+		margins: map[FileID]int32{}, schemas: schemas{}, runners: map[manner]*runner{},
 	}
 	r.chart, r.unloadable = r.loadChart(request.Chart)
 }
@@ -161,9 +160,11 @@ func (r *Renderer) alter(root *chart.Chart, request Request) {
 		version, _, _ := strings.Cut(strings.TrimPrefix(root.Metadata.Version, "v"), "+")
 		root.Metadata.Version = version + "+" + request.VersionMetadata
 	}
-	for charts := []*chart.Chart{root}; request.Without != nil && len(charts) > 0; charts = append(charts[1:], charts[0].Dependencies()...) {
-		isLeftOut := func(template *common.File) bool { return request.Without[r.ids[template]] }
-		charts[0].Templates = slices.DeleteFunc(slices.Clone(charts[0].Templates), isLeftOut)
+	if request.Without == nil {
+		return
+	}
+	for c := range chartsIn(root) {
+		c.Templates = slices.DeleteFunc(slices.Clone(c.Templates), func(template *common.File) bool { return request.Without[r.ids[template]] })
 	}
 }
 
@@ -176,12 +177,8 @@ func mergeValues(request Request) (map[string]any, *Failure) {
 		}
 		values = loader.MergeMaps(values, layer)
 	}
-	for i, assignment := range request.Set {
-		parse := strvals.ParseInto
-		if request.Verbatim[i] {
-			parse = strvals.ParseIntoString
-		}
-		if err := parse(assignment, values); err != nil {
+	for _, assignment := range request.Set {
+		if assignment.Into(values) != nil {
 			return nil, &Failure{Step: Assigning}
 		}
 	}

@@ -123,6 +123,7 @@ func (w *walker) command(command *parse.CommandNode, args []argument) shape {
 		return result
 	}
 	w.note(all(args), Passed)
+	w.guide.takeBy(function, args)
 	if gotemplate.Writes(function) {
 		return w.write(function, args)
 	}

@@ -33,6 +33,9 @@ func (p Path) Steps() []string {
 	return steps[:len(steps)-1]
 }
 
+// IsValue reports whether it leads into the values.
+func (p Path) IsValue() bool { return strings.HasPrefix(string(p), "Values\x00") }
+
 // How is what an action does with a value.
 type How uint8
 
@@ -97,6 +100,9 @@ type Chart struct {
 	// files has each as a whole, and inner the defines in it.
 	files map[execute.FileID]*Define
 	inner map[execute.FileID][]*Define
+
+	// isGuided is set where each summary has a route.
+	isGuided bool
 
 	mutex sync.Mutex
 	calls map[callKey]*summary

@@ -14,6 +14,7 @@ import (
 type summary struct {
 	uses   []Use
 	output shape
+	route  route
 }
 
 type callKey struct {
@@ -34,8 +35,14 @@ func (c *Chart) summarize(d *Define, dot shape, isRoot bool) *summary {
 		return c.calls[key]
 	}
 	w := &walker{Chart: c, define: d, isRoot: isRoot, known: map[Use]bool{}, variables: map[string]*shape{".": new(dot), "$": new(dot)}}
+	if c.isGuided {
+		w.guide = &guide{walker: w, held: map[*shape]outcomes{}, taken: map[Taking]bool{}, included: map[inclusion]bool{}}
+	}
 	w.list(d.root)
-	c.calls[key] = &summary{w.uses, join(w.output)}
+	c.calls[key] = &summary{uses: w.uses, output: join(w.output)}
+	if c.isGuided {
+		c.calls[key].route = w.guide.route
+	}
 	return c.calls[key]
 }
 
@@ -47,6 +54,7 @@ type walker struct {
 	isRoot bool
 	summary
 	known map[Use]bool
+	guide *guide
 
 	// variables has the dot too.
 	variables map[string]*shape
@@ -76,12 +84,15 @@ func (w *walker) note(s shape, how How) {
 func (w *walker) list(list *parse.ListNode) {
 	for i := 0; list != nil && i < len(list.Nodes); i++ {
 		switch n := list.Nodes[i].(type) {
+		case *parse.TextNode:
+			w.guide.text(n)
 		case *parse.ActionNode:
 			w.site = w.define.siteOf(n)
 			w.action(n.Pipe)
 		case *parse.TemplateNode:
 			w.site = w.define.siteOf(n)
 			w.print(w.include(w.namesOf(n.Name), w.pipe(n.Pipe)))
+			w.guide.call(n)
 		case *parse.IfNode, *parse.WithNode, *parse.RangeNode:
 			w.branch(gotemplate.BranchOf(n))
 		}
@@ -89,6 +100,7 @@ func (w *walker) list(list *parse.ListNode) {
 }
 
 func (w *walker) action(pipe *parse.PipeNode) {
+	defer w.guide.action(pipe)()
 	result := w.pipe(pipe)
 	switch {
 	case len(pipe.Decl) == 0:
@@ -102,6 +114,7 @@ func (w *walker) action(pipe *parse.PipeNode) {
 
 func (w *walker) print(s shape) {
 	w.use(s, Printed)
+	w.guide.take(s, ByPrinting)
 	for _, p := range s {
 		switch p.how {
 		case Chosen:
@@ -125,6 +138,7 @@ func (w *walker) change(variable string, s shape) {
 		s = join(s, shape{chosen(w.arm.Branch, true), chosen(w.arm.Branch, false)})
 	}
 	*held = join(*held, s)
+	w.guide.forget(held)
 }
 
 func chosen(branch execute.Site, isTaken bool) part {
@@ -136,6 +150,8 @@ func (w *walker) branch(n *parse.BranchNode) {
 	w.site = site
 	value := w.pipe(n.Pipe)
 	w.decide(n, value)
+	enter, leave := w.guide.branch(n, value)
+	defer leave()
 
 	inner := maps.Clone(outer)
 	if n.NodeType == parse.NodeRange {
@@ -150,12 +166,14 @@ func (w *walker) branch(n *parse.BranchNode) {
 		w.variables["."] = new(value)
 	}
 	w.output = append(w.output, chosen(site, true))
+	enter(n.List)
 	w.list(n.List)
 
 	w.variables, w.arm = inner, execute.Arm{Branch: site}
 	if n.ElseList != nil {
 		w.output = append(w.output, chosen(site, false))
 	}
+	enter(n.ElseList)
 	w.list(n.ElseList)
 	w.variables, w.arm = outer, arm
 }
@@ -182,7 +200,7 @@ func (w *walker) decide(n *parse.BranchNode, value shape) {
 
 // include follows each define that a shape may name. The call does all that the define does.
 func (w *walker) include(names, argument shape) (output shape) {
-	argument = argument.only(func(p part) bool { return p.how != Chosen })
+	argument = asArgument(argument)
 	isUnknown := true
 	for _, name := range names.only(func(p part) bool { return p.how == Called }) {
 		w.add(Use{Site: w.site, Arm: w.arm, Path: name.path, How: Called})
@@ -199,13 +217,18 @@ func (w *walker) include(names, argument shape) (output shape) {
 	return join(output)
 }
 
-func (w *walker) inherit(inner *summary) shape {
-	rooted := func(arm execute.Arm) execute.Arm {
-		if w.isRoot && arm.Branch != (execute.Site{}) {
-			arm.Root = w.site
-		}
-		return arm
+func asArgument(s shape) shape { return s.only(func(p part) bool { return p.how != Chosen }) }
+
+// rooted takes an arm of a define that the current action includes.
+func (w *walker) rooted(arm execute.Arm) execute.Arm {
+	if w.isRoot && arm.Branch != (execute.Site{}) {
+		arm.Root = w.site
 	}
+	return arm
+}
+
+func (w *walker) inherit(inner *summary) shape {
+	w.guide.inherit(inner)
 	for _, use := range inner.uses {
 		if use.How != Chosen {
 			w.add(Use{Site: w.site, Arm: w.arm, Path: use.Path, How: use.How})
@@ -213,12 +236,12 @@ func (w *walker) inherit(inner *summary) shape {
 		if w.isRoot {
 			use.Root = w.site
 		}
-		use.Arm = rooted(use.Arm)
+		use.Arm = w.rooted(use.Arm)
 		w.add(use)
 	}
 	output := slices.Clone(inner.output)
 	for i := range output {
-		output[i].arm, output[i].isFallback = rooted(output[i].arm), false
+		output[i].arm, output[i].isFallback = w.rooted(output[i].arm), false
 	}
 	return output
 }

@@ -21,6 +21,11 @@ func BranchOf(node parse.Node) *parse.BranchNode {
 	return nil
 }
 
+// Keyword is the word that starts a branch.
+func Keyword(n *parse.BranchNode) string {
+	return map[parse.NodeType]string{parse.NodeIf: "if", parse.NodeWith: "with", parse.NodeRange: "range"}[n.NodeType]
+}
+
 const blank = " \t\r\n"
 
 // Span gives the text of a list: from the end of the action that opens it to the start of the one that closes it.

@@ -24,6 +24,14 @@ type Ref struct {
 	Keys []string
 }
 
+// IsOfContext reports whether it starts with one of Helm's own objects.
+func (r Ref) IsOfContext() bool { return len(r.Keys) > 0 && IsContextKey(r.Keys[0]) }
+
+// IsContextKey reports whether a key is that of one of those.
+func IsContextKey(key string) bool {
+	return slices.Contains([]string{"Values", "Release", "Chart", "Capabilities", "Files", "Template"}, key)
+}
+
 // RefOf reads a node that is nothing but a reference. It sees through parentheses, and through index and get with literal keys.
 func RefOf(node parse.Node) (Ref, bool) {
 	switch n := node.(type) {
@@ -84,6 +92,65 @@ func Function(command *parse.CommandNode) string {
 		return name.Ident
 	}
 	return ""
+}
+
+// Call gives the last function of a pipeline with its arguments, of which what is piped into it is the last. It gives "" for any other node.
+func Call(node parse.Node) (function string, args []parse.Node) {
+	pipe, isPipe := node.(*parse.PipeNode)
+	if !isPipe {
+		return "", nil
+	}
+	last := len(pipe.Cmds) - 1
+	args = slices.Clip(pipe.Cmds[last].Args[1:])
+	if last > 0 {
+		args = append(args, &parse.PipeNode{NodeType: parse.NodePipe, Cmds: pipe.Cmds[:last]})
+	}
+	if len(args) == 0 && pipe.Cmds[last].Args[0].Type() == parse.NodePipe {
+		return Call(pipe.Cmds[last].Args[0])
+	}
+	return Function(pipe.Cmds[last]), args
+}
+
+// PipeOf gives that of an action or a branch, or nil.
+func PipeOf(node parse.Node) *parse.PipeNode {
+	switch n := node.(type) {
+	case *parse.ActionNode:
+		return n.Pipe
+	case *parse.TemplateNode:
+		return n.Pipe
+	case *parse.BranchNode:
+		return n.Pipe
+	}
+	if branch := BranchOf(node); branch != nil {
+		return branch.Pipe
+	}
+	return nil
+}
+
+// Argument gives what an action hands to the first define that it calls, or nil.
+func Argument(node parse.Node) (argument parse.Node) {
+	pipe := PipeOf(node)
+	if node.Type() == parse.NodeTemplate && pipe != nil {
+		return pipe
+	}
+	walk(pipe, func(part parse.Node) bool {
+		if command, isCommand := part.(*parse.CommandNode); isCommand && argument == nil && Function(command) == "include" && len(command.Args) == 3 {
+			argument = command.Args[2]
+		}
+		return true
+	})
+	return argument
+}
+
+// ContextFields gives the references in a pipeline such as .Values.a, which need the dot to be the chart's own.
+func ContextFields(pipe *parse.PipeNode) (fields []*parse.FieldNode) {
+	walk(pipe, func(part parse.Node) bool {
+		if field, isField := part.(*parse.FieldNode); isField && (Ref{Keys: field.Ident}).IsOfContext() {
+			fields = append(fields, field)
+		}
+		return true
+	})
+	return fields
 }
 
 // Refs lists all references in a pipeline.

@@ -117,6 +117,26 @@ func indented(margins []int, by int) (columns []int) {
 
 var indentation = lazy.Regexp(`\b(n?)indent (\d+)`)
 
+// IndentIn gives the number after an action's indent or nindent, or -1.
+func IndentIn(action string) int {
+	call := indentation().FindStringSubmatch(action)
+	if call == nil {
+		return -1
+	}
+	column, _ := strconv.Atoi(call[2]) // it is all digits
+	return column
+}
+
+var defineCall = lazy.Regexp(`\b(?:include|template) +"([^"]+)"`)
+
+// DefineIn gives the name of the first define that an action calls, or "".
+func DefineIn(action string) string {
+	if call := defineCall().FindStringSubmatch(action); call != nil {
+		return call[1]
+	}
+	return ""
+}
+
 // addAction takes one that may also print nothing. If it starts a line of the template, so does what it prints.
 func (s *sequels) addAction(node parse.Node, margins []int) {
 	start, end := Extent(s.text, int(node.Position()))
@@ -127,7 +147,7 @@ func (s *sequels) addAction(node parse.Node, margins []int) {
 			column = columnAt(s.text, start)
 		}
 		if call != nil && (call[1] == "n" || column != Inline) {
-			column, _ = strconv.Atoi(call[2]) // it is all digits
+			column = IndentIn(call[0])
 		}
 		s.found = append(s.found, Sequel{Column: column, IsGlued: isGlued})
 	}
