@@ -3,8 +3,10 @@ package explore
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -32,12 +34,26 @@ func Blames(f *rule.Fault, origin render.Origin) bool {
 	switch {
 	case !isSuspect(f):
 		return false
-	case f.Rule.Name == unreadable.Rule, !origin.IsAssigned:
+	case f.Rule.Name == unreadable.Rule:
 		return true
+	case f.Rule == rule.Required:
+		return !origin.IsAssigned && isNeverWritten(f, origin.At)
+	case !origin.IsAssigned:
+		// In a chart's own values, a zero is often its word for "not set".
+		return origin.IsLiteral || f.Stage == rule.Decode || f.Node.Text != "0"
 	case f.Node.IsScalar() && !f.Node.IsKey() && f.Node.Kind != syntax.String:
 		return origin.IsMisprinted && takesFreeText(f.Node)
 	}
 	return origin.IsMisprinted
+}
+
+// isNeverWritten reports whether a template has no branch with a field, or takes it from an item of a list that lacks it.
+func isNeverWritten(f *rule.Fault, at render.Spot) bool {
+	if f.Missing != nil {
+		return helm.IsInTemplates(at.File.Path) && !strings.Contains(at.File.Text, f.Missing[len(f.Missing)-1]+":")
+	}
+	line, _, _ := strings.Cut(at.File.Text[at.Start:], "\n")
+	return f.Node.Kind == syntax.Null && strings.Contains(line, "{{") && !strings.Contains(line, ".Values")
 }
 
 // takesFreeText reports whether a user may well want a number or a boolean there, as text.
@@ -62,7 +78,10 @@ func (s *search) blamed(all settings, template execute.FileID) map[Symptom]bool 
 	if s.err = err; err != nil {
 		return nil
 	}
-	blamed := map[Symptom]bool{failure: output.Failure != nil && BlamesFor(output.Failure), goNotation: true}
+	blamed := map[Symptom]bool{goNotation: true}
+	if f := output.Failure; f != nil {
+		blamed[failure] = BlamesFor(f) && (f.IsMisprinted || all.onlySwitchOn())
+	}
 	for index, document := range output.Documents {
 		found, err := s.inspect(document.Text)
 		s.err = errors.Join(s.err, err)
@@ -89,6 +108,10 @@ func (s *search) conclude(own []*template) {
 				isOld := func(earlier *cause) bool { return earlier.shows(symptom) && c.settings.include(earlier.settings) }
 				return i == 0 || slices.ContainsFunc(s.causes[t.ID][:i], isOld) || !s.isChartsFault(t, c, symptom)
 			})
+			// The fields of one item that has slipped are one fault.
+			news = slices.CompactFunc(news, func(a, b Symptom) bool {
+				return a.Rule == "unknown-field" && a.Rule == b.Rule && a.parent() == b.parent()
+			})
 			if len(news) > 0 {
 				s.addCase(c.settings, news)
 			}
@@ -98,8 +121,10 @@ func (s *search) conclude(own []*template) {
 
 func (s *search) isChartsFault(t *template, c *cause, symptom Symptom) bool {
 	switch {
-	case slices.Contains(ofMeaning, symptom.Rule) && !c.settings.areSwitches():
+	case slices.Contains(ofMeaning, symptom.Rule) && !c.settings.areBooleans():
 		return false
+	case slices.Contains(ofMeaning, symptom.Rule) && symptom.Rule != rule.Reference.Name && !c.settings.onlySwitchOn():
+		return false // one cannot switch off every port
 	case slices.ContainsFunc(c.settings, func(own *setting) bool { return !own.isSwitch && own.value.isBlank() }):
 		return false // the chart may need what we have taken away
 	}

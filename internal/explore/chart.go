@@ -49,9 +49,7 @@ func read(r *helm.Rendering) *chart {
 		c.templates = append(c.templates, t)
 	}
 	for _, s := range r.Scopes() {
-		if schema := s.Files["values.schema.json"]; schema != nil {
-			c.usage.mark(append(values.Steps(), s.Path...)).addSchema(schema.Root().Node, schema.Root().Node)
-		}
+		c.usage.mark(append(values.Steps(), s.Path...)).addSchema(s.Chart, nil)
 	}
 	return c
 }

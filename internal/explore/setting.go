@@ -32,7 +32,8 @@ type settingKey struct {
 func (c *chart) settingOf(path flow.Path, v *value, isSwitch bool) *setting {
 	key := settingKey{path, v.json()}
 	if c.settings[key] == nil {
-		c.settings[key] = &setting{path, path.Steps(), v, isSwitch || v.Kind == syntax.Bool, len(c.settings)}
+		steps := path.Steps()
+		c.settings[key] = &setting{path, steps, v, (isSwitch || v.Kind == syntax.Bool) && !slices.Contains(steps, flow.Any), len(c.settings)}
 	}
 	return c.settings[key]
 }
@@ -64,6 +65,14 @@ func (all settings) include(others settings) bool {
 
 func (all settings) areSwitches() bool {
 	return !slices.ContainsFunc(all, func(s *setting) bool { return !s.isSwitch })
+}
+
+func (all settings) areBooleans() bool {
+	return all.areSwitches() && !slices.ContainsFunc(all, func(s *setting) bool { return s.value.Kind != syntax.Bool })
+}
+
+func (all settings) onlySwitchOn() bool {
+	return all.areSwitches() && !slices.ContainsFunc(all, func(s *setting) bool { return !s.value.IsTrue() })
 }
 
 func (all settings) over(world *value) *value {
@@ -153,7 +162,7 @@ func (w *writer) assignment(steps []string, v *value) helmflag.Assignment {
 // harmless takes a text of the chart's that goes into an argument, as the items of a list do. Arguments are printed.
 func (c *chart) harmless(text string) string {
 	if text != "" && (c.secrets()[text] || secret.MaskLooks(text) != text) {
-		return "example"
+		return "1234" // it will do for a number too
 	}
 	return text
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
@@ -172,6 +173,8 @@ func (c *chart) valueFor(d demand, now *value) (v *value, isSwitch bool) {
 		return boolean(d.answer), true
 	case now.kind() == syntax.Bool && (d.op == flow.IsTrue || isCompared):
 		return boolean(!now.IsTrue()), true
+	case d.op == flow.Contains && d.answer && !isWord(d.operand.Text):
+		return text(d.operand.Text + "a"), false
 	case isCompared && d.answer:
 		return &value{Literal: d.operand}, true
 	case isCompared:
@@ -189,6 +192,9 @@ func (c *chart) valueFor(d demand, now *value) (v *value, isSwitch bool) {
 	}
 	return emptied(now, d.op), false
 }
+
+// isWord is false for such as "sha256:", which is only a part of a value.
+func isWord(text string) bool { return !strings.ContainsFunc(text, unicode.IsPunct) }
 
 func emptied(v *value, op flow.Op) *value {
 	switch {

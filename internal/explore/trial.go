@@ -42,6 +42,14 @@ var (
 	goNotation = Symptom{Rule: rules.GoValue.Name}
 )
 
+func (s Symptom) parent() string {
+	path, _, _ := strings.Cut(s.Path, `["`)
+	if path == s.Path {
+		path = path[:max(strings.LastIndexByte(path, '.'), 0)]
+	}
+	return path
+}
+
 // hidesOthers reports whether a template that has it shows nothing else.
 func (s Symptom) hidesOthers() bool { return s == failure || s == unreadable }
 

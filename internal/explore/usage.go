@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -77,22 +77,23 @@ func (u *usage) addTests(c *flow.Condition, in scope, seen map[*flow.Condition]b
 	}
 	tested := u.mark(in.absolute(c.Path).Steps())
 	tested.isTested = tested.isTested || c.Op == flow.IsTrue || c.Op == flow.Exists
-	if (c.Op == flow.Equals || c.Op == flow.Contains && c.Operand.Text != "{{") && !slices.Contains(tested.words, c.Operand) {
+	if (c.Op == flow.Equals || c.Op == flow.Contains && isWord(c.Operand.Text)) && !slices.Contains(tested.words, c.Operand) {
 		tested.words = append(tested.words, c.Operand)
 	}
 }
 
-// addSchema takes only what the templates read, and the references within one file.
-func (u *usage) addSchema(schema, root *syntax.Node) {
-	if pointer, isLocal := strings.CutPrefix(schema.Get("$ref").Str(), "#"); isLocal {
-		schema = root.Follow(syntax.SplitPointer(pointer))
-	}
-	if schema == nil {
+// addSchema takes only what the templates read.
+func (u *usage) addSchema(c *helm.Chart, path []string) {
+	parts := c.SchemasAt(path)
+	if len(parts) == 0 {
 		return
 	}
-	u.schema = schema
+	hasType := func(part *syntax.Node) bool { return part.Get("type") != nil }
+	if typed := slices.DeleteFunc(parts, func(part *syntax.Node) bool { return !hasType(part) }); len(typed) == 1 {
+		u.schema = typed[0]
+	}
 	for key, child := range u.children {
-		child.addSchema(cmp.Or(schema.At("properties", key), schema.Get("items"), schema.Get("additionalProperties")), root)
+		child.addSchema(c, append(slices.Clip(path), key))
 	}
 }
 

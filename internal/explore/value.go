@@ -195,7 +195,7 @@ func (v *value) appendJSON(out []byte, show func(string) string) []byte {
 	if v.isOwn && v.Kind != syntax.Bool {
 		shown = show(v.Text)
 	}
-	if v.Kind == syntax.String || shown != v.Text {
+	if v.Kind == syntax.String {
 		return syntax.AppendQuoted(out, shown)
 	}
 	return append(out, shown...)

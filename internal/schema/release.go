@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -85,6 +86,17 @@ func (r Release) APIVersions() (names []string) {
 		}
 	}
 	return names
+}
+
+// GroupsOf lists those that serve a resource, such as "deployments".
+func (r Release) GroupsOf(plural string) (groups []string) {
+	for i := range index().kinds {
+		k := &index().kinds[i]
+		if k.served.has(r) && k.resource.Plural == plural && plural != "" && !slices.Contains(groups, k.resource.Group) {
+			groups = append(groups, k.resource.Group)
+		}
+	}
+	return groups
 }
 
 // ResourceAt gives the kind of the body that a URL takes. It is nil for a URL

@@ -39,21 +39,21 @@ func (r *Rendering) findCause(failure *render.Failure, f *execute.Failure, stop 
 	case strings.HasPrefix(f.Message, "error calling") && r.areEmpty(stop.Reads):
 		failure.Cause = render.Ungiven
 	default:
-		failure.IsMisprinted = !f.IsInText && wrongCall().MatchString(f.Message)
+		failure.IsMisprinted = !f.IsInText && (wrongCall().MatchString(f.Message) || missingDefine(f, failure.At) != "")
 		r.relate(failure, stop.Reads)
 	}
 	r.moveToCall(failure, stop.Calls)
 }
 
 // wrongCall matches what fails whatever the values are.
-var wrongCall = lazy.Regexp(`wrong number of args|give argument to non-function|cannot be invoked as function|is not a method but|no template "|" not defined`)
+var wrongCall = lazy.Regexp(`wrong number of args|give argument to non-function|cannot be invoked as function|is not a method but`)
 
 const theDefine = "the define"
 
 // moveToCall takes a failure out of a library, whose user has called it wrongly as likely as not, and out of somebody else's chart.
 func (r *Rendering) moveToCall(failure *render.Failure, calls []execute.Site) {
 	isOthers := func(file *render.File) bool {
-		return IsInTemplates(file.Path) && (file.Anchor != nil || r.bundle.charts[r.bundle.ids[file]].isLibrary())
+		return IsInTemplates(file.Path) && (file.Anchor != nil || r.bundle.charts[r.bundle.ids[file]].IsLibrary())
 	}
 	if !isOthers(failure.At.File) || failure.Repairs != nil {
 		return

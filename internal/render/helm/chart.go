@@ -71,7 +71,8 @@ func (c *Chart) Dependency(name string) render.Value {
 
 func (c *Chart) name() string { return c.Metadata().Get("name").Str() }
 
-func (c *Chart) isLibrary() bool { return c.Metadata().Get("type").Str() == "library" }
+// IsLibrary reports whether it has only defines.
+func (c *Chart) IsLibrary() bool { return c.Metadata().Get("type").Str() == "library" }
 
 func (c *Chart) hasSubchart(name string) bool {
 	return slices.ContainsFunc(c.Subcharts, func(sub *Chart) bool { return sub.name() == name })

@@ -83,6 +83,9 @@ func (r *Rendering) isLeftToUser(h hole) bool {
 		return true
 	}
 	isLeaf, declaresNone := h.depth == len(h.path)-1, len(h.parent.children) == 0
+	if r.Basis == render.Explored && r.isDocumented(h) {
+		return true // such as the settings for one of several backends
+	}
 	return isLeaf && (declaresNone || secret.IsKeyOfOne(h.parent.Name(), h.key()) || r.isDocumented(h))
 }
 
@@ -110,12 +113,21 @@ func (r *Rendering) isDocumented(h hole) bool {
 	return false
 }
 
+// Misspelling gives the key of the values that a template may have meant by a path which leads nowhere, and how many steps lead to that.
+func (r *Rendering) Misspelling(path []string) (meant string, depth int) {
+	h := r.holeAt(path)
+	if meant = h.meant(); meant == "" || r.isDocumented(h) || r.isInOtherValues(h.path[:h.depth+1]) {
+		return "", 0
+	}
+	return meant, h.depth
+}
+
 // blameTypo looks for a key that is nearly one of the values, while no template reads that one.
 func (r *Rendering) blameTypo(failure *render.Failure, reads []execute.Read) {
 	for _, read := range reads {
 		h := r.holeAt(read.Path)
-		meant := h.meant()
-		if read.IsChart || meant == "" || r.isDocumented(h) || r.isInOtherValues(h.path[:h.depth+1]) {
+		meant, _ := r.Misspelling(read.Path)
+		if read.IsChart || meant == "" {
 			continue
 		}
 		isAskedFor := secret.Shows(failure.Message+" ", h.key()+" ")

@@ -152,7 +152,10 @@ func (t tracing) astray() (b block, isFound bool) {
 		}
 		b = t.blockOf(*action)
 		depth := len(t.stepsWithin(entry, action))
-		if (depth == 1 || depth == 2 && b.isList) && b.isAstray() {
+		isAtTop := depth == 1 || depth == 2 && b.isList && t.Node.IsKey()
+		// Without indent, the lines after the first stand further left.
+		hasSlipped := !t.startsInStep(action) && strings.Contains(t.response.Outputs[t.output].Text[action.start:t.base+int(entry.Key.Start)], "\n")
+		if hasSlipped || isAtTop && b.isAstray() {
 			return b, true
 		}
 	}
@@ -166,9 +169,12 @@ func (t tracing) startsLine(s *span) bool {
 
 func (t tracing) atAstray(b block) render.Origin {
 	origin := t.atBlock(b)
-	home, _ := b.home()
-	origin.Cause = "this is indented too far to lie under " + syntax.Clip(home.key, 60)
-	if !b.isUnder(home) {
+	switch home, _ := b.home(); {
+	case !t.startsInStep(&b.span):
+		origin.Cause = "only the first line of this is indented as it should be"
+	case b.isUnder(home):
+		origin.Cause = "this is indented too far to lie under " + syntax.Clip(home.key, 60)
+	default:
 		origin.Cause = "this is indented too little to lie under " + syntax.Clip(home.key, 60)
 	}
 	return origin
@@ -221,4 +227,26 @@ func indented(action render.Spot, column int) string {
 		return text[:start] + pipeline[:last[0]] + call + strings.TrimSuffix(pipeline[last[1]:], " | trim") + text[end:]
 	}
 	return text[:start] + pipeline + " | " + call + text[end:]
+}
+
+// atLostBreak blames the "-}}" that has joined a line of a template to the one before, if an error lies in or right after that.
+func (t tracing) atLostBreak(from, to int) (origin render.Origin, isFound bool) {
+	text := t.response.Outputs[t.output].Text
+	for _, s := range t.follow(t.output, from, to, true).spans {
+		file := t.Spot(s.piece.Site).File
+		if s.piece.IsAction || s.source > len(file.Text) {
+			continue
+		}
+		before := strings.TrimRight(file.Text[:s.source], " \t\r\n")
+		isJoined := strings.TrimLeft(text[strings.LastIndexByte(text[:s.start], '\n')+1:s.start], " ") != ""
+		hasLostMargin := !isJoined && s.start > t.base && !strings.HasSuffix(text[:s.start], " ") && strings.HasSuffix(file.Text[:s.source], " ")
+		if (isJoined || hasLostMargin) && strings.HasSuffix(before, " -}}") && strings.Contains(file.Text[len(before):s.source], "\n") {
+			origin.At = render.Spot{File: file, Start: strings.LastIndex(before, "{{"), End: len(before)}
+			origin.IsMisprinted, origin.Cause = true, `the "-" at the end of this takes away the start of the next line`
+			dash := render.Edit{Spot: render.Spot{File: file, Start: len(before) - len("-}}"), End: len(before) - len("}}")}}
+			origin.Repairs = []render.Repair{{At: origin.At, Description: `take that "-" away`, Edits: []render.Edit{dash}, Unsafe: true, Rewrites: true}}
+			return origin, true
+		}
+	}
+	return origin, false
 }

@@ -171,7 +171,7 @@ func narrowed(text string, e edit.Edit) edit.Edit {
 func (t tracing) aroundActions(e edit.Edit) (parts []edit.Edit) {
 	text := t.Document.Text
 	keep := func(start, end int) {
-		if start < end || e.Text != "" {
+		if text[start:end] != e.Text {
 			parts = append(parts, edit.Edit{Start: start, End: end, Text: e.Text})
 		}
 	}

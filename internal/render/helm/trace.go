@@ -41,7 +41,7 @@ func (t tracing) origin() render.Origin {
 	r, f := t.Rendering, t.Clue
 	origin := t.inTemplate(t.base+f.Start, t.base+f.End)
 	m := t.match()
-	origin.IsAssigned = t.isAssigned()
+	origin.IsAssigned = t.mayBeAssigned(m)
 	origin.IsMisprinted = t.changesType() && !m.keepsType && m.line.File == nil && t.trailOf(t.Node, true).onlyAction() != nil
 	if m.isWholeValue() && m.value.IsScalar() && m.value.Kind != syntax.String {
 		origin.Spelling = m.value.Spelling()
@@ -78,16 +78,18 @@ func touchesAction(spot render.Spot) bool {
 	return strings.HasSuffix(before, "}}") || strings.HasPrefix(after, "{{")
 }
 
-// isAssigned looks at a scalar, and at the start of a map or a list.
-func (t tracing) isAssigned() bool {
+// mayBeAssigned looks at a scalar, and at the start of a map or a list. A function may have hidden where an action has it from.
+func (t tracing) mayBeAssigned(m match) bool {
+	if len(t.Set) == 0 || m.isFound() && m.isWhole {
+		return false
+	}
 	end := t.Node.End
 	if t.Node.Kind >= syntax.Map {
 		end = t.Node.Start + 1
 	}
 	found := t.follow(t.output, t.base+int(t.Node.Start), t.base+int(end), true)
-	return slices.ContainsFunc(found.spans, func(s span) bool {
-		return slices.ContainsFunc(t.readsOf(s.piece), func(v *Value) bool { return slices.ContainsFunc(v.Tree(), (*Value).isAssigned) })
-	})
+	isPrinted := slices.ContainsFunc(found.spans, func(s span) bool { return s.piece.IsAction })
+	return isPrinted && slices.ContainsFunc(t.Values().Tree(), (*Value).isAssigned)
 }
 
 func (t tracing) trailOf(n *syntax.Node, deep bool) trail {
@@ -123,6 +125,10 @@ func (t tracing) syntaxError() render.Origin {
 	text, at := t.response.Outputs[t.output].Text, t.base+t.Start
 	lineStart := strings.LastIndexByte(text[:at], '\n') + 1
 	previousEnd := len(strings.TrimRightFunc(text[:lineStart], unicode.IsSpace))
+	line, _, _ := strings.Cut(text[lineStart:], "\n")
+	if origin, isFound := t.atLostBreak(lineStart, lineStart+len(line)); isFound {
+		return origin
+	}
 	spans := t.spansOf(t.output)
 	for spans != nil {
 		nearby := overlapping(spans, max(previousEnd-1, 0), at+1)

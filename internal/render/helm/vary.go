@@ -34,7 +34,7 @@ func (r *Rendering) Executed() (all []Executed) {
 	for _, scope := range r.Scopes() {
 		for _, template := range r.bundle.templatesOf(scope.Chart) {
 			hangsOnMissing := r.isGuess(template.ID) || r.missing != nil && r.missing.callers[template.ID] || r.request.Without[template.ID]
-			isExecuted := !strings.HasPrefix(path.Base(template.Name), "_") && !scope.isLibrary()
+			isExecuted := !strings.HasPrefix(path.Base(template.Name), "_") && !scope.IsLibrary()
 			if isExecuted && !hangsOnMissing {
 				all = append(all, Executed{template.ID, scope})
 			}
@@ -101,11 +101,21 @@ func (r *Rendering) Sample(v helmflag.Variant, template execute.FileID) (*render
 	return &render.Output{Documents: varied.split(), Tracer: varied}, nil
 }
 
+// IsChangedBy reports whether the chart's own values give another output with an assignment.
+func (r *Rendering) IsChangedBy(a helmflag.Assignment) bool {
+	textsWith := func(set ...helmflag.Assignment) []execute.Output {
+		request := r.request
+		request.Values, request.Set, request.IsLenient, request.SkipsSchemas = nil, set, true, true
+		return r.callAgain(request).Outputs
+	}
+	isSame := func(a, b execute.Output) bool { return a.Text == b.Text }
+	return !slices.EqualFunc(textsWith(), textsWith(a), isSame)
+}
+
 // Accepts reports whether the whole chart renders with a variant, just as Helm would.
 func (r *Rendering) Accepts(v helmflag.Variant) (bool, error) {
 	varied := r.varied(v, nil)
 	varied.request.IsLenient = false
-	varied.request.Only = nil
 	response, err := varied.call(varied.request)
 	return response.SchemaFaults == nil && (response.Failure == nil || !response.Failure.IsDeliberate), err
 }

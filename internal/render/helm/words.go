@@ -75,8 +75,8 @@ func (r *Rendering) harmlessWords(f *execute.Failure, stop *execute.Stop, at ren
 		return "tpl fails on the text that it is given"
 	}
 	words := cmp.Or(templatePhrase(f.Message), "Helm fails on this")
-	if name := unknownTemplate().FindStringSubmatch(f.Message); name != nil && strings.Contains(at.Text(), name[1]) {
-		return "there is no template " + name[1]
+	if name := missingDefine(f, at); name != "" {
+		return "there is no template " + name
 	}
 	isTelling := strings.Trim(f.Expression, "0123456789") != "" && len(f.Expression) < 100
 	hasLiteral := strings.ContainsAny(f.Expression, "\"`'")
@@ -87,6 +87,14 @@ func (r *Rendering) harmlessWords(f *execute.Failure, stop *execute.Stop, at ren
 		words = "in the text that tpl is given, " + words
 	}
 	return words
+}
+
+// missingDefine gives the quoted name of one that is not there, if the failing line spells that out.
+func missingDefine(f *execute.Failure, at render.Spot) string {
+	if name := unknownTemplate().FindStringSubmatch(f.Message); name != nil && strings.Contains(at.Text(), name[1]) {
+		return name[1]
+	}
+	return ""
 }
 
 // recite keeps of a chart's own message the words that its templates spell out.

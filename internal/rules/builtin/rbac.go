@@ -1,6 +1,15 @@
 package builtin
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
 
 const rbacGroup = "rbac.authorization.k8s.io"
 
@@ -12,7 +21,8 @@ func role(root field) {
 			isForResources := r.get("apiGroups").isSet() || r.get("resources").isSet() || r.get("resourceNames").isSet()
 			urls.forbiddenIf(isForResources, "in a rule for resources")
 		} else {
-			r.needs("apiGroups", "resources")
+			needsGroups(r)
+			r.needs("resources")
 		}
 	}
 	aggregation := root.ptr("aggregationRule").needs("clusterRoleSelectors")
@@ -38,4 +48,34 @@ func roleBinding(root field) {
 			subject.get("apiGroup").enum(rbacGroup)
 		}
 	}
+}
+
+// needsGroups offers the one group that has all the resources of a rule. It grants what was refused, and so is unsafe.
+func needsGroups(r field) {
+	groups := r.get("apiGroups")
+	if !r.isSet() || !groups.isUnset() {
+		return
+	}
+	f := groups.report(rule.Required, "apiGroups is required")
+	if group, isKnown := groupOf(r.node.Get("resources"), r.subject.Release); isKnown && f.Missing != nil {
+		value := "[" + syntax.Quote(group) + "]"
+		f.Repair(rule.Unsafe, "add apiGroups: "+value, edit.Insert(r.node, value, "apiGroups"))
+	}
+}
+
+func groupOf(names *syntax.Node, release schema.Release) (group string, isKnown bool) {
+	counts := map[string]int{}
+	for name := range names.Children() {
+		plural, _, _ := strings.Cut(name.Str(), "/")
+		for _, group := range release.GroupsOf(plural) {
+			counts[group]++
+		}
+	}
+	// Events are in the core group too, which comes first.
+	for _, group := range slices.Sorted(maps.Keys(counts)) {
+		if counts[group] == names.Len() {
+			return group, true
+		}
+	}
+	return "", false
 }

@@ -15,7 +15,7 @@ import (
 
 // Rules lists the rules of this package.
 func Rules() []*rule.Rule {
-	return []*rule.Rule{retyped, swallowed, quotedFalse, unread, GoValue, doubleEncoding, versionInSelector, unknownHook, valuesSchema}
+	return []*rule.Rule{retyped, swallowed, quotedFalse, unread, unused, misspelt, GoValue, doubleEncoding, versionInSelector, unknownHook, chartVersion, valuesSchema}
 }
 
 // Judge gives the remarks on a chart. Where it has not rendered, only its schema can tell any.
@@ -33,6 +33,8 @@ func Judge(r *helm.Rendering) []render.Remark {
 	}
 	j.duplicateKeys()
 	j.unreadKeys()
+	j.ownValues()
+	j.chartVersions()
 	j.retypedValues()
 	j.swallowedValues()
 	j.quotedSwitches()

@@ -3,7 +3,6 @@ package chart
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -36,16 +35,16 @@ func (j *judge) duplicateKeys() {
 func (j *judge) unreadKeys() {
 	for root, given := range j.Sources() {
 		if given && !secret.IsSealed(root.Doc.Document) {
-			j.findUnread(root, nil)
+			j.findUnread(root, nil, nil)
 		}
 	}
 }
 
-// defaultsAt gives the maps that the charts' own values have at a path.
-func (j *judge) defaultsAt(path []string) (found []*syntax.Node) {
+// defaultsAt gives the maps that the charts' own values have at a path, but for those in one file.
+func (j *judge) defaultsAt(path []string, except *render.File) (found []*syntax.Node) {
 	for _, scope := range j.Scopes() {
 		file := j.Defaults(scope.Chart)
-		if file == nil || len(path) < len(scope.Path) || !slices.Equal(path[:len(scope.Path)], scope.Path) {
+		if file == nil || file == except || len(path) < len(scope.Path) || !slices.Equal(path[:len(scope.Path)], scope.Path) {
 			continue
 		}
 		for _, doc := range file.Documents() {
@@ -57,9 +56,10 @@ func (j *judge) defaultsAt(path []string) (found []*syntax.Node) {
 	return found
 }
 
-// findUnread asks the templates only about the keys that the chart's own values lack.
-func (j *judge) findUnread(given render.Value, path []string) {
-	defaults := j.defaultsAt(path)
+// findUnread asks the templates only about the keys that the chart's own values lack, or that show signs of being unused.
+// The writer is the values.yaml of a parent that gives them, or nil.
+func (j *judge) findUnread(given render.Value, path []string, writer *render.File) {
+	defaults := j.defaultsAt(path, writer)
 	hasKeys := slices.ContainsFunc(defaults, func(n *syntax.Node) bool { return n.Kind == syntax.Map && n.First != nil })
 	isFreeForm := defaults != nil && !hasKeys && !j.isScope(path)
 	if given.Kind != syntax.Map || isFreeForm {
@@ -69,12 +69,25 @@ func (j *judge) findUnread(given render.Value, path []string) {
 		own := append(slices.Clip(path), entry.Name())
 		switch {
 		case j.isAbsentDependency(own), !entry.IsSet(), holdsAnchor(entry.Node):
-		case j.defaultsAt(own) != nil || j.isScope(own) || j.usage().find(own).isRead():
-			j.findUnread(entry, own)
+		case j.defaultsAt(own, writer) != nil && j.isUnusedAt(own):
+			remark := j.Warn(unread, entry.KeyValue().Spot(), "the chart offers %s, but never reads it", rule.Shorten(strings.Join(own, ".")))
+			remark.Path, remark.Unanimous = pathOf(entry), true
+		case j.defaultsAt(own, writer) != nil || j.isScope(own) || j.usage().find(own).isRead():
+			j.findUnread(entry, own, writer)
 		case !j.MayBeReadUnseen(own):
-			j.unreadKey(entry, path, defaults)
+			j.unreadKey(entry, path, defaults, writer)
 		}
 	}
+}
+
+// isUnusedAt asks the innermost chart.
+func (j *judge) isUnusedAt(path []string) bool {
+	for _, scope := range slices.Backward(j.Scopes()) {
+		if depth := len(scope.Path); len(path) >= depth && slices.Equal(path[:depth], scope.Path) {
+			return len(path) > depth && j.isUnused(scope, path[depth:])
+		}
+	}
+	return false
 }
 
 func holdsAnchor(n *syntax.Node) bool {
@@ -93,14 +106,14 @@ func (j *judge) isAbsentDependency(path []string) bool {
 	})
 }
 
-func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*syntax.Node) {
+func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*syntax.Node, writer *render.File) {
 	path := append(slices.Clip(parent), entry.Name())
 	usage := j.usage()
 	known := slices.Collect(maps.Keys(usage.find(parent).keys()))
 	// A map may go to a helper as a whole and still have fixed keys. The near miss of one that is read by name gives that away.
 	isNearMiss := defaults != nil && schema.Nearest(entry.Name(), known) != ""
 	mayBeRead := usage.takesWhole(path) && !isNearMiss
-	if mayBeRead || j.isMentioned(path) {
+	if mayBeRead || j.isMentioned(path) || j.isInSchema(path) {
 		return
 	}
 	for _, n := range defaults {
@@ -111,7 +124,8 @@ func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*synta
 	meant := schema.Nearest(entry.Name(), known)
 	// A file of globals serves many charts, and a chart that hands all its values to a function may read any.
 	isOpen := slices.Contains(path, "global") || path[0] == "tags" || usage.isOpen(path)
-	hint := ""
+	hint, homes := "", j.homesOf(entry, path, writer)
+	var repairs []render.Repair
 	first, _, isDotted := strings.Cut(entry.Name(), ".")
 	switch {
 	case isDotted && slices.Contains(known, first):
@@ -120,12 +134,24 @@ func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*synta
 		hint = "; did you mean " + meant + "?"
 	case isOpen:
 		return
+	case len(homes) > 0:
+		hint = "; it has " + namesOf(homes)
+		if len(homes) == 1 {
+			repairs = moving(entry, path, homes[0])
+		}
 	}
 	remark := j.Warn(unread, entry.KeyValue().Spot(), "the chart never reads %s%s", rule.Shorten(strings.Join(path, ".")), hint)
-	remark.Path, remark.Unanimous = pathOf(entry), true
+	remark.Path, remark.Unanimous, remark.Repairs = pathOf(entry), true, repairs
 }
 
-// isMentioned finds the uses that are in no template: in a text for tpl, in a condition, or in the schema.
+func (j *judge) isInSchema(path []string) bool {
+	return slices.ContainsFunc(j.Scopes(), func(scope helm.Scope) bool {
+		depth := len(scope.Path)
+		return len(path) > depth && slices.Equal(path[:depth], scope.Path) && len(scope.SchemasAt(path[depth:])) > 0
+	})
+}
+
+// isMentioned finds the uses that are in no template: in a text for tpl, or in a condition.
 func (j *judge) isMentioned(path []string) bool {
 	name := path[len(path)-1]
 	for root := range j.Sources() {
@@ -139,9 +165,6 @@ func (j *judge) isMentioned(path []string) bool {
 		for file, content := range c.Files {
 			isData := !strings.HasPrefix(file, "templates/") && !strings.HasSuffix(file, ".md") && file != "values.yaml"
 			if isData && refersTo(content.Text, path) {
-				return true
-			}
-			if file == "values.schema.json" && strings.Contains(content.Text, strconv.Quote(name)) {
 				return true
 			}
 		}

@@ -137,6 +137,8 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	switch home := homeOf(name, t); {
 	case strings.HasPrefix(name, "\u00a0"):
 		f.Message += "; its line is indented with non-breaking spaces"
+	case isDirectiveKey(name):
+		f.Message += "; it is for a strategic merge patch, and Helm sends whole objects"
 	case migrate.OldField(w.Subject, f, t):
 	case w.misplaced(f, entry, t):
 		doubtMove(f, meant, mayBeNewer)

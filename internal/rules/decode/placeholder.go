@@ -51,5 +51,5 @@ func IsPlaceholder(f *rule.Fault) bool { return f.Rule == placeholder }
 
 func isPlaceholder(n *syntax.Node) bool {
 	isShortLine := n.Kind == syntax.String && len(n.Text) < 1024 && !strings.Contains(strings.TrimSpace(n.Text), "\n")
-	return isShortLine && !hasResidue(n.Text) && HoldsPlaceholder(n.Text)
+	return isShortLine && !hasResidue(n.Text) && !isDirectiveKey(n.Text) && HoldsPlaceholder(n.Text)
 }

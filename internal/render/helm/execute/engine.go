@@ -83,7 +83,7 @@ func (r *Renderer) executeParsed(n *runner, w work) (map[string]string, error) {
 		n.forget()
 		n.parsed = keepParsed(r.instrumented(n.script, w.chart), names, w.top, n.functions())
 	}
-	stubs := stubsOf(w.chart, func(template *common.File) bool { return w.Only == nil || w.Only[r.ids[template]] })
+	stubs := stubsOf(w.chart, func(template *common.File) bool { return len(w.Only) == 0 || w.Only[r.ids[template]] })
 	texts, err := n.parsed.render(stubs, w.top, func(name string) { n.recorder.root = Site{File: w.templates[name]} })
 	if err != nil {
 		n.forget()
