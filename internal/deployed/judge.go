@@ -195,9 +195,12 @@ func (v *review) addRemarks(remarks []render.Remark) {
 		return p.Severity == rule.Warning && explained[field{p.Kind, p.Name, p.Path}]
 	})
 	for _, remark := range remarks {
-		if remark.Refutes {
+		isRefused := func(p *problem) bool { return p.Severity == rule.Error && p.At == remark.At }
+		switch {
+		case remark.Refutes:
 			v.refuted = append(v.refuted, remark.At)
-		} else {
+		case remark.IsMisprinted && slices.ContainsFunc(v.problems, isRefused):
+		default:
 			v.problems = append(v.problems, &problem{Remark: remark, review: v, safety: rule.Safe, isRemark: true, mayBeCharts: remark.IsMisprinted})
 		}
 	}

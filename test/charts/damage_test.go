@@ -15,8 +15,11 @@ import (
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
-// damages are the slips that cost a value its type or its spelling. Each is a pattern for a line, and what replaces it.
-var damages = [][2]string{
+// damage is a pattern for a line, and what replaces it.
+type damage struct{ pattern, replacement string }
+
+// damages are the slips that cost a value its type or its spelling.
+var damages = []damage{
 	{`(: +)"(\d[\d.]*|true|false)"`, `$1$2`},
 	{`(: +)(\d+|true|false)( *(#.*)?)$`, `$1"$2"$3`},
 	{`(: +"?\d+[MG]i)\b`, `${1}B`},
@@ -35,17 +38,17 @@ type mutant struct {
 	line       int
 }
 
-func mutantsOf(t *testing.T, chart string) (mutants []mutant) {
+func mutantsOf(t *testing.T, chart string, damages []damage) (mutants []mutant) {
 	files, _ := filepath.Glob(filepath.Join(chart, "templates", "*.*"))
 	deeper, _ := filepath.Glob(filepath.Join(chart, "templates", "*", "*.*"))
 	for _, file := range slices.Concat(files, deeper, []string{filepath.Join(chart, "values.yaml")}) {
 		lines := strings.Split(tools.Read(t, file), "\n")
 		for _, damage := range damages {
-			pattern := regexp.MustCompile(damage[0])
+			pattern := regexp.MustCompile(damage.pattern)
 			for i, line := range lines {
 				if pattern.MatchString(line) && !strings.HasPrefix(strings.TrimSpace(line), "#") {
 					damaged := slices.Clone(lines)
-					damaged[i] = pattern.ReplaceAllString(line, damage[1])
+					damaged[i] = pattern.ReplaceAllString(line, damage.replacement)
 					mutants = append(mutants, mutant{file, strings.Join(damaged, "\n"), i + 1})
 				}
 			}
@@ -155,7 +158,7 @@ func TestDamagedLinesAreFoundAndRepaired(t *testing.T) {
 		if trial.original == nil {
 			continue
 		}
-		mutants := mutantsOf(t, chart)
+		mutants := mutantsOf(t, chart, damages)
 		rand.New(rand.NewPCG(seed, seed)).Shuffle(len(mutants), func(i, j int) { mutants[i], mutants[j] = mutants[j], mutants[i] })
 		for _, m := range mutants[:min(len(mutants), mostPerChart)] {
 			trial.try(m, &s)

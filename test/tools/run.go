@@ -62,6 +62,7 @@ func Run(t testing.TB, stdin string, args ...string) Outcome {
 type Finding struct {
 	File, Kind, Name, Path, Rule, Severity, Message string
 	Line, Column                                    int
+	With                                            []string
 	Fix                                             *struct{ Safety string }
 }
 

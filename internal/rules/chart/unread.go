@@ -34,7 +34,8 @@ func (j *judge) duplicateKeys() {
 
 func (j *judge) unreadKeys() {
 	for root, given := range j.Sources() {
-		if given && !secret.IsSealed(root.Doc.Document) {
+		// Argo CD is often told to take the chart's own file once more.
+		if given && root.Doc.File != j.Defaults(j.Chart()) && !secret.IsSealed(root.Doc.Document) {
 			j.findUnread(root, nil, nil)
 		}
 	}

@@ -2,9 +2,11 @@ package chart
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
@@ -50,7 +52,7 @@ func (j *judge) findUnused(scope helm.Scope, own render.Value, parent []string, 
 		switch {
 		case j.isScope(path):
 			j.findUnread(entry, path, own.Doc.File)
-		case holdsAnchor(entry.Node), slices.Contains(meant, entry.Node):
+		case holdsAnchor(entry.Node), slices.Contains(meant, entry.Node), isComment(entry.Name()):
 		case j.isUnused(scope, inChart):
 			remark := j.Warn(unused, entry.KeyValue().Spot(), "no template reads %s", rule.Shorten(strings.Join(inChart, ".")))
 			remark.Path, remark.Unanimous = pathOf(entry), true
@@ -59,6 +61,8 @@ func (j *judge) findUnused(scope helm.Scope, own render.Value, parent []string, 
 		}
 	}
 }
+
+func isComment(key string) bool { return strings.IndexAny(key, "/#_$") == 0 }
 
 // isUnused takes the path of one of a chart's own values.
 func (j *judge) isUnused(scope helm.Scope, inChart []string) bool {
@@ -123,7 +127,9 @@ func (j *judge) misspelt(scope helm.Scope, inChart []string, meant render.Value)
 		action := j.Spot(use.Site)
 		// One that has both keeps an old spelling alive.
 		isSpelt := strings.Contains(action.Text(), "."+inChart[len(inChart)-1]) && !containsWord(action.Text(), right)
-		if use.How == flow.Named && strings.HasPrefix(string(use.Path), string(written)) && isSpelt && action.File.Anchor == nil {
+		// A template that refuses values may be looking for just that slip.
+		mayRefuseIt := refusing().MatchString(filepath.Base(action.File.Path)) || strings.Contains(nextLine(action), "fail ")
+		if use.How == flow.Named && strings.HasPrefix(string(use.Path), string(written)) && isSpelt && !mayRefuseIt && action.File.Anchor == nil {
 			remark := j.Warn(misspelt, action, "the values have no %s; did you mean %s?", rule.Shorten(strings.Join(inChart, ".")), rule.Shorten(meant.Name()))
 			remark.Path, remark.Unanimous, isSo = strings.Join(inChart, "."), true, true
 			relate(remark, meant.KeyValue().Spot(), "the value")
@@ -135,4 +141,13 @@ func (j *judge) misspelt(scope helm.Scope, inChart []string, meant render.Value)
 func containsWord(text, word string) bool {
 	_, rest, isFound := strings.Cut(text, word)
 	return isFound && (rest == "" || !isInName(rune(rest[0])) || containsWord(rest, word))
+}
+
+var refusing = lazy.Regexp(`(?i)deprecat|validat|legacy|notes`)
+
+// nextLine has the rest of the action's own too.
+func nextLine(action render.Spot) string {
+	own, rest, _ := strings.Cut(action.File.Text[action.End:], "\n")
+	next, _, _ := strings.Cut(rest, "\n")
+	return own + next
 }

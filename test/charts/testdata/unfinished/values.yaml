@@ -1,0 +1,24 @@
+token: ""
+commonLabels: {}
+podAnnotations: {}
+database:
+  enabled: false
+  password: ""
+hosts: []
+nodeSelector: {}
+cache:
+  enabled: false
+  dirs: [/cache]
+resources: {}
+budget:
+  enabled: false
+service:
+  type: ClusterIP
+  ranges: []
+# These look like faults, and are none.
+storageClass: {}
+extraEnv: {}
+sidecars: ""
+tls:
+  enabled: false
+  secretName: ""
