@@ -103,10 +103,13 @@ func (s *search) conclude(own []*template) {
 	s.budget = s.result.Renders + MaxRenders/2
 	s.printed = 0
 	for _, t := range own {
+		if s.needsValues {
+			s.causesIn(t.ID)
+		}
 		for i, c := range s.causes[t.ID] {
 			news := slices.DeleteFunc(slices.Clone(c.symptoms), func(symptom Symptom) bool {
 				isOld := func(earlier *cause) bool { return earlier.shows(symptom) && c.settings.include(earlier.settings) }
-				return i == 0 || slices.ContainsFunc(s.causes[t.ID][:i], isOld) || !s.isChartsFault(t, c, symptom)
+				return i == 0 && !s.needsValues || slices.ContainsFunc(s.causes[t.ID][:i], isOld) || !s.isChartsFault(t, c, symptom)
 			})
 			// The fields of one item that has slipped are one fault.
 			news = slices.CompactFunc(news, func(a, b Symptom) bool {
@@ -125,17 +128,21 @@ func (s *search) isChartsFault(t *template, c *cause, symptom Symptom) bool {
 		return false
 	case slices.Contains(ofMeaning, symptom.Rule) && symptom.Rule != rule.Reference.Name && !c.settings.onlySwitchOn():
 		return false // one cannot switch off every port
-	case slices.ContainsFunc(c.settings, func(own *setting) bool { return !own.isSwitch && own.value.isBlank() }):
+	case slices.ContainsFunc(c.settings, s.takesAway):
 		return false // the chart may need what we have taken away
 	}
 	return s.blamed(c.settings, t.ID)[symptom] && !s.isOfWrongShape(t, c, symptom) && !s.needsSecondValue(t, c, symptom)
+}
+
+func (c *chart) takesAway(s *setting) bool {
+	return s.value.isBlank() && !c.world.at(s.steps).isBlank()
 }
 
 // isOfWrongShape reports whether the template does well with a value of another shape, where nothing has settled that.
 func (s *search) isOfWrongShape(t *template, c *cause, symptom Symptom) bool {
 	isAtItsPlace := func(other Symptom) bool { return other.Path == symptom.Path || other.hidesOthers() }
 	for _, own := range c.settings {
-		for _, other := range s.otherReadings(own) {
+		for _, other := range s.otherReadings(own, symptom) {
 			o := s.look(c.settings.and(other), t.ID)
 			if !o.isRefused && !o.shows(symptom) && !slices.ContainsFunc(o.errors, isAtItsPlace) {
 				return true

@@ -61,12 +61,14 @@ func (c *chart) inventAs(path flow.Path, kind syntax.Kind) *value {
 }
 
 // otherReadings gives what a user might write instead of a setting's value.
-func (c *chart) otherReadings(s *setting) (others settings) {
+func (c *chart) otherReadings(s *setting, symptom Symptom) (others settings) {
 	d := c.draftAt(s.path, c.world.at(s.steps))
 	for d.reading = asMap; d.reading <= asText && !s.isSwitch && s.value.passes(flow.IsTrue, flow.Literal{}); d.reading++ {
 		other := c.settingOf(s.path, d.value(), false)
 		isNew := other != s && !slices.Contains(others, other) && other.value.json() != c.invent(s.path, d.own).json()
-		if isNew {
+		// YAML folds a line of plain text into the one before, so that it hides a wrong indentation.
+		mayHideIt := symptom == unreadable && d.reading == asListOfNames && d.isTakenBy(dumpers)
+		if isNew && !mayHideIt {
 			others = append(others, other)
 		}
 	}

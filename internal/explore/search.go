@@ -39,6 +39,8 @@ type search struct {
 	printed, budget int
 	// plain is the chart as it is.
 	plain helm.Trial
+	// needsValues is set where Helm refuses that, so that no other check has seen it.
+	needsValues bool
 	// err ends it.
 	err error
 
@@ -107,7 +109,7 @@ func (s *search) start() (renders bool) {
 		s.isOldSchemaFault[keyOf(fault)] = true
 	}
 	maps.Copy(s.entered, trial.Arms)
-	s.plain = trial
+	s.plain, s.needsValues = trial, needed != nil
 	return s.err == nil
 }
 
@@ -186,6 +188,7 @@ func (s *search) causesIn(template execute.FileID) []*cause {
 		if s.plain.Failure != nil {
 			own = s.look(nil, template)
 		}
+		own.arms = s.plain.Arms
 		s.causes[template] = []*cause{{outcome: own}}
 	}
 	return s.causes[template]

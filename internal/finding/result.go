@@ -161,6 +161,11 @@ func (r *Result) CountUnknown(kind string, count int) {
 	r.Unknown[kind] += count
 }
 
+// HasExplored reports whether values were found with which a chart renders.
+func (r *Result) HasExplored(chart string) bool {
+	return slices.ContainsFunc(r.Explorations, func(e Exploration) bool { return e.Chart == chart && !e.HasNoStart })
+}
+
 // IsCovered reports whether something was checked, and there are no gaps.
 func (r *Result) IsCovered() bool { return r.Documents > 0 && !r.HasGaps() }
 

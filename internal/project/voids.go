@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -58,6 +59,12 @@ func (r *round) isVoid(dir string) bool {
 		}
 	}
 	readsAny := func(t *render.Target) bool { return slices.ContainsFunc(files, t.MayRead) }
+	isExplored := func(starts []plan.Start) bool {
+		return readsAny(starts[0].Target) && r.ofTargets.HasExplored(starts[0].Label)
+	}
+	if slices.ContainsFunc(r.targets.Explorable, isExplored) {
+		return false
+	}
 	// A helmfile has been checked itself, as a HelmRelease has, though none of its charts is here.
 	isMissed := func(t *render.Target) bool { return t.Deployer.Tool != deployer.Helmfile && readsAny(t) }
 	return slices.ContainsFunc(r.ofTargets.Excused, isMissed) && !slices.ContainsFunc(r.ofTargets.Rendered, readsAny)

@@ -166,6 +166,8 @@ type Clue struct {
 	Description string
 	// TakesEmptyText is as in rule.Fix.
 	TakesEmptyText bool
+	// Home is the key under which the node belongs, or "".
+	Home string
 	// IsMisplaced is set where the node cannot be read as what stands there, and Dangles where it is a name that leads nowhere.
 	IsMisplaced, Dangles bool
 }
@@ -179,7 +181,7 @@ func ClueAt(index int, doc *syntax.Document, n *syntax.Node) Clue {
 // ClueOf gives the one for a fault. Its edits are nil unless its fix can be made.
 func ClueOf(index int, doc *syntax.Document, fault *rule.Fault, edits []edit.Edit) Clue {
 	c := ClueAt(index, doc, fault.Node)
-	c.Missing, c.Dangles = fault.Missing, fault.Rule == rule.Reference
+	c.Missing, c.Home, c.Dangles = fault.Missing, fault.Home.Name(), fault.Rule == rule.Reference
 	c.IsMisplaced = fault.Stage == rule.Decode && (fault.Node.IsKey() || fault.Node.Kind >= syntax.Map || strings.HasPrefix(fault.Node.Text, "map["))
 	if edits != nil {
 		c.Intents, c.Edits, c.Description, c.TakesEmptyText = fault.Fix.Intents, edits, fault.Fix.Description, fault.Fix.TakesEmptyText

@@ -25,6 +25,8 @@ func (r *Rendering) findCause(failure *render.Failure, f *execute.Failure, stop 
 	switch {
 	case stop.Lost != nil && !f.IsDeliberate && !f.IsInText && speaksOfField(f.Message):
 		r.blameDot(failure, stop.Lost)
+	case !f.IsDeliberate && !f.IsInText && (wrongCall().MatchString(f.Message) || missingDefine(f, failure.At) != ""):
+		failure.IsMisprinted = true
 	case facts&r.Cluster != 0 && (f.IsDeliberate || f.IsInText || speaksOfNothing(f.Message) || stop.Inputs.Reads == nil):
 		failure.Cause, failure.Message = render.Unavailable, "it depends on what the cluster has: "+failure.Message
 	case f.IsDeliberate && stop.Requires:
@@ -39,7 +41,6 @@ func (r *Rendering) findCause(failure *render.Failure, f *execute.Failure, stop 
 	case strings.HasPrefix(f.Message, "error calling") && r.areEmpty(stop.Reads):
 		failure.Cause = render.Ungiven
 	default:
-		failure.IsMisprinted = !f.IsInText && (wrongCall().MatchString(f.Message) || missingDefine(f, failure.At) != "")
 		r.relate(failure, stop.Reads)
 	}
 	r.moveToCall(failure, stop.Calls)

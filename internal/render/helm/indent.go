@@ -45,6 +45,10 @@ func (t tracing) blockOf(s span) block {
 			b.name += " " + read.Path[len(read.Path)-1]
 		}
 	}
+	// The schema knows where the chart's own entries belong. A user's may be wrong by themselves.
+	if !slices.ContainsFunc(t.readsOf(s.piece), func(v *Value) bool { return v.Given && v.Doc != nil }) {
+		b.name += " " + t.Home
+	}
 	b.name = strings.ToLower(b.name)
 	return b
 }
@@ -227,6 +231,23 @@ func indented(action render.Spot, column int) string {
 		return text[:start] + pipeline[:last[0]] + call + strings.TrimSuffix(pipeline[last[1]:], " | trim") + text[end:]
 	}
 	return text[:start] + pipeline + " | " + call + text[end:]
+}
+
+// firstOfItsMap gives the block that has set the column of a map or a list, if that is odd, and a later one has the usual column.
+func (t tracing) firstOfItsMap(later block, earlier []span) block {
+	home, isKnown := later.home()
+	if !isKnown || home.inner < 0 || later.column != home.column+2 || home.inner == later.column || home.holdsList && home.inner == home.column {
+		return later
+	}
+	for _, s := range slices.Backward(earlier) {
+		if !s.piece.IsAction {
+			break
+		}
+		if b := t.blockOf(s); s.start < s.end && len(b.around) > 0 && b.around[0].inner < 0 {
+			return b
+		}
+	}
+	return later
 }
 
 // atLostBreak blames the "-}}" that has joined a line of a template to the one before, if an error lies in or right after that.

@@ -132,6 +132,7 @@ func (t tracing) syntaxError() render.Origin {
 	spans := t.spansOf(t.output)
 	for spans != nil {
 		nearby := overlapping(spans, max(previousEnd-1, 0), at+1)
+		level := spans
 		spans = nil
 		for i := len(nearby) - 1; i >= 0 && spans == nil; i-- {
 			s := &nearby[i]
@@ -141,7 +142,7 @@ func (t tracing) syntaxError() render.Origin {
 			case isAround && t.startsInStep(s) && t.expand(t.output, s) != nil:
 				spans = s.inner
 			case s.end > lineStart, strings.Contains(text[s.start:s.end], "\n"), t.indentsMidLine(s):
-				origin := t.atBlock(t.blockOf(*s))
+				origin := t.atBlock(t.firstOfItsMap(t.blockOf(*s), overlapping(level, t.base, s.start)))
 				if strings.Contains(origin.At.Text(), " indent ") && !t.startsInStep(s) {
 					origin.Cause = "indent starts no new line; write {{- … | nindent N }}"
 				}

@@ -221,6 +221,8 @@ func (w *walker) transform(function string, command *parse.CommandNode, args []a
 			w.add(Use{Site: w.site, Arm: w.arm, Path: p.path, How: Evaluated})
 		}
 		result = all(args).as(Computed)
+	case "fromYaml", "fromYamlArray", "fromJson":
+		result = w.guide.parsed(all(args).as(Computed))
 	case "print", "printf":
 		result = join(all(args).as(Computed), w.namesLike(command))
 	default:

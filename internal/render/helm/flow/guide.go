@@ -174,6 +174,15 @@ func (g *guide) takeBy(function string, args []argument) {
 	}
 }
 
+// parsed takes a text that is made of one value for that value, as after toYaml and tpl.
+func (g *guide) parsed(text shape) shape {
+	values := text.only(isValue)
+	if g == nil || len(values) == 0 || values.isJoint() {
+		return text
+	}
+	return shape{{path: values[0].path}}
+}
+
 // isSettable is false for such as .Values.ports.*.Release, which only a lost dot leads to.
 func (p Path) isSettable() bool {
 	return p.IsValue() && !slices.ContainsFunc(p.Steps()[1:], gotemplate.IsContextKey)
