@@ -11,6 +11,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
@@ -26,6 +27,15 @@ type exploredCase struct {
 	*render.Target
 	symptoms  []explore.Symptom
 	arguments []string
+}
+
+// add takes nil too.
+func (e *exploration) add(other *exploration) {
+	if other == nil {
+		return
+	}
+	e.Branches, e.Reached, e.Hidden = e.Branches+other.Branches, e.Reached+other.Reached, e.Hidden+other.Hidden
+	e.Renders, e.IsCutShort, e.cases = e.Renders+other.Renders, e.IsCutShort || other.IsCutShort, append(e.cases, other.cases...)
 }
 
 // explore gives the problems that the cases were made for.
@@ -78,7 +88,7 @@ func (s *state) explorationOf(starts []plan.Start) (*exploration, error) {
 	}
 	return s.explored.Get(starts[0].Target, func() (*exploration, error) {
 		for _, start := range starts {
-			if e, err := s.exploreFrom(start); e != nil || err != nil {
+			if e, err := s.exploreFrom(start, nil); e != nil || err != nil {
 				return e, err
 			}
 		}
@@ -86,8 +96,8 @@ func (s *state) explorationOf(starts []plan.Start) (*exploration, error) {
 	})
 }
 
-// exploreFrom gives nil where the chart does not render so.
-func (s *state) exploreFrom(start plan.Start) (*exploration, error) {
+// exploreFrom gives nil where the chart does not render so. It goes on into the subcharts that are switched off.
+func (s *state) exploreFrom(start plan.Start, within []string) (*exploration, error) {
 	output, err := s.outputs.Of(start.Target)
 	if err != nil {
 		return nil, err
@@ -98,14 +108,26 @@ func (s *state) exploreFrom(start plan.Start) (*exploration, error) {
 		return nil, err
 	}
 	e = e.Without(rule.Logic)
-	result, err := explore.Chart(chart, func(text string) (engine.Inspection, error) { return e.Inspect(engine.Input{}, text) })
+	result, err := explore.Chart(chart, within, func(text string) (engine.Inspection, error) { return e.Inspect(engine.Input{}, text) })
 	if result == nil || err != nil {
 		return nil, err
 	}
 	found := &exploration{Exploration: result.Exploration}
 	found.Chart = start.Label
 	for _, c := range result.Cases {
+		c.Variant.Set = append(c.Variant.Set, start.Variant.Set...)
 		found.cases = append(found.cases, exploredCase{start.With(c.Variant), c.Symptoms, slices.Concat(start.Arguments, c.Variant.Arguments())})
+	}
+	for _, sub := range chart.Dormant() {
+		if len(sub.Path) <= len(within) || !slices.Equal(sub.Path[:len(within)], within) {
+			continue
+		}
+		awake := plan.Start{Target: start.With(helmflag.Variant{Set: append(slices.Clip(start.Variant.Set), sub.On)}), Arguments: start.Arguments}
+		more, err := s.exploreFrom(awake, sub.Path)
+		if err != nil {
+			return nil, err
+		}
+		found.add(more)
 	}
 	slices.SortStableFunc(found.cases, func(a, b exploredCase) int { return len(a.arguments) - len(b.arguments) })
 	return found, nil

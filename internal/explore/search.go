@@ -4,8 +4,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
-	grouped "github.com/kubetrue/kubetrue/internal/batch"
+	"github.com/kubetrue/kubetrue/internal/batch"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
@@ -39,8 +40,8 @@ type search struct {
 	printed, budget int
 	// plain is the chart as it is.
 	plain helm.Trial
-	// needsValues is set where Helm refuses that, so that no other check has seen it.
-	needsValues bool
+	// isUnseen is set where no other check has seen that, as where Helm refuses it.
+	isUnseen bool
 	// err ends it.
 	err error
 
@@ -66,16 +67,20 @@ type harmless struct {
 }
 
 // Chart explores one from a render with its own values. It gives no result where that fails, whatever is added.
-func Chart(r *helm.Rendering, inspect Inspector) (*Result, error) {
+// With a path, it takes only that subchart, which no other check has seen.
+func Chart(r *helm.Rendering, within []string, inspect Inspector) (*Result, error) {
 	s := &search{
 		chart: read(r), inspect: inspect, isOldSchemaFault: map[string]bool{}, outcomes: map[goalKey]outcome{}, verdicts: map[uint64]outcome{},
 		causes: map[execute.FileID][]*cause{}, harmless: map[harmless]bool{}, isHidden: map[execute.Arm]bool{},
 		blames: map[goalKey]map[Symptom]bool{}, budget: MaxRenders,
 	}
-	own := slices.DeleteFunc(slices.Clone(s.templates), func(t *template) bool { return !r.IsOwnFile(t.ID) })
+	own := slices.DeleteFunc(slices.Clone(s.templates), func(t *template) bool {
+		return !r.IsOwnFile(t.ID) || !strings.HasPrefix(string(t.scope), string(flow.PathOf(within...)))
+	})
 	if !s.start() {
 		return nil, s.realError()
 	}
+	s.isUnseen = s.isUnseen || within != nil
 	goals := s.goalsIn(own)
 	s.run(goals)
 	// What the text does not tell may have made one goal undo another.
@@ -109,19 +114,19 @@ func (s *search) start() (renders bool) {
 		s.isOldSchemaFault[keyOf(fault)] = true
 	}
 	maps.Copy(s.entered, trial.Arms)
-	s.plain, s.needsValues = trial, needed != nil
+	s.plain, s.isUnseen = trial, needed != nil
 	return s.err == nil
 }
 
 func (s *search) run(goals []*goal) {
 	for _, b := range s.pack(goals) {
-		s.runBatch(b.goals)
+		s.runLoad(b.goals)
 	}
 }
 
-func (s *search) runBatch(goals []*goal) {
+func (s *search) runLoad(goals []*goal) {
 	for goals = s.withoutHidden(goals); len(goals) > 0 && s.err == nil; {
-		byTemplate := grouped.By(goals, func(g *goal) execute.FileID { return g.template })
+		byTemplate := batch.By(goals, func(g *goal) execute.FileID { return g.template })
 		var only []execute.FileID
 		for _, own := range byTemplate {
 			only = append(only, own[0].template)
@@ -154,8 +159,8 @@ func (s *search) runBatch(goals []*goal) {
 // halve is for a refusal that names nothing of the goals.
 func (s *search) halve(goals []*goal) {
 	if len(goals) > 1 {
-		s.runBatch(goals[:len(goals)/2])
-		s.runBatch(goals[len(goals)/2:])
+		s.runLoad(goals[:len(goals)/2])
+		s.runLoad(goals[len(goals)/2:])
 	}
 }
 
@@ -168,124 +173,6 @@ func (all settings) meetAny(faults []execute.SchemaFault) bool {
 			return s.path.IsValue() && len(own) <= len(fault.Path) && slices.EqualFunc(own[:shared], fault.Path[:shared], isSame)
 		})
 	})
-}
-
-// withoutHidden leaves out the goals that need all the settings of a known fault which hides the rest of their template.
-func (s *search) withoutHidden(goals []*goal) []*goal {
-	return slices.DeleteFunc(slices.Clone(goals), func(g *goal) bool {
-		isHidden := slices.ContainsFunc(s.causesIn(g.template), func(c *cause) bool { return c.isHidden() && g.settings.include(c.settings) })
-		for _, arm := range g.arms {
-			s.isHidden[arm] = s.isHidden[arm] || isHidden
-		}
-		return isHidden
-	})
-}
-
-// causesIn starts with what the template shows by itself.
-func (s *search) causesIn(template execute.FileID) []*cause {
-	if s.causes[template] == nil {
-		own := s.outcomeOf(s.plain, template)
-		if s.plain.Failure != nil {
-			own = s.look(nil, template)
-		}
-		own.arms = s.plain.Arms
-		s.causes[template] = []*cause{{outcome: own}}
-	}
-	return s.causes[template]
-}
-
-// newsIn gives the symptoms that no known cause among some settings explains.
-func (s *search) newsIn(o outcome, template execute.FileID, all settings) (news []Symptom) {
-	for _, symptom := range o.symptoms {
-		explains := func(c *cause) bool { return c.shows(symptom) && all.include(c.settings) }
-		if !s.harmless[harmless{template, symptom}] && !slices.ContainsFunc(s.causesIn(template), explains) {
-			news = append(news, symptom)
-		}
-	}
-	return news
-}
-
-// sift takes goals of one template, and finds a cause for each new symptom.
-func (s *search) sift(goals []*goal) {
-	for len(goals) > 0 && s.err == nil {
-		template, all := goals[0].template, settingsOf(goals)
-		o := s.look(all, template)
-		news := s.newsIn(o, template, all)
-		if o.isRefused || news == nil {
-			return
-		}
-		if !news[0].hidesOthers() && !s.blamed(all, template)[news[0]] {
-			s.harmless[harmless{template, news[0]}] = true
-			continue
-		}
-		culprits, c := s.narrow(goals, news[0])
-		s.causes[template] = append(s.causes[template], c)
-		others := slices.DeleteFunc(slices.Clone(goals), func(g *goal) bool {
-			return g == culprits[len(culprits)-1] || g.settings.include(c.settings)
-		})
-		switch {
-		case c.isHidden():
-			s.withoutHidden(goals)
-			goals = s.withoutCause(others, c)
-		case count(o.symptoms, news[0]) > count(c.symptoms, news[0]):
-			s.sift(s.withoutCause(others, c)) // another line has the same symptom
-		}
-	}
-}
-
-// withoutCause is for one that several goals make between them.
-func (s *search) withoutCause(goals []*goal, c *cause) []*goal {
-	if len(c.settings) == 0 || !settingsOf(goals).include(c.settings) {
-		return goals
-	}
-	last := c.settings[len(c.settings)-1]
-	return slices.DeleteFunc(goals, func(g *goal) bool { return slices.Contains(g.settings, last) })
-}
-
-func count(symptoms []Symptom, wanted Symptom) int {
-	return len(symptoms) - len(slices.DeleteFunc(slices.Clone(symptoms), func(s Symptom) bool { return s == wanted }))
-}
-
-// narrow finds the fewest goals that show a symptom, and then the fewest of their settings.
-func (s *search) narrow(goals []*goal, symptom Symptom) (culprits []*goal, c *cause) {
-	template := goals[0].template
-	shows := func(all settings) bool { return s.look(sorted(slices.Clone(all)), template).shows(symptom) }
-	culprits = fewest(goals, func(some []*goal) bool { return shows(settingsOf(some)) })
-	if !shows(settingsOf(culprits)) {
-		culprits = goals
-	}
-	least := withoutNeedless(settingsOf(culprits), shows)
-	c = &cause{least, s.look(least, template)}
-	if !c.shows(symptom) {
-		c.symptoms = append(slices.Clip(c.symptoms), symptom) // the search has ended
-	}
-	return culprits, c
-}
-
-// fewest takes items that are enough as a whole. Mostly one is, and halving finds it.
-func fewest[T any](items []T, areEnough func([]T) bool) []T {
-	if len(items) == 1 {
-		return items
-	}
-	first, second := items[:len(items)/2], items[len(items)/2:]
-	switch {
-	case areEnough(first):
-		return fewest(first, areEnough)
-	case areEnough(second):
-		return fewest(second, areEnough)
-	}
-	first = fewest(first, func(some []T) bool { return areEnough(slices.Concat(some, second)) })
-	second = fewest(second, func(some []T) bool { return areEnough(slices.Concat(first, some)) })
-	return slices.Concat(first, second)
-}
-
-func withoutNeedless(all settings, areEnough func(settings) bool) settings {
-	for i := len(all) - 1; i >= 0; i-- {
-		if rest := slices.Delete(slices.Clone(all), i, i+1); areEnough(rest) {
-			all = rest
-		}
-	}
-	return all
 }
 
 // count takes an arm of a define for reached if any template has led there.

@@ -65,6 +65,9 @@ func describe(f *finding.Finding) string {
 	for _, related := range f.Related {
 		text += " (" + describeRelated(related) + ")"
 	}
+	if f.With != nil {
+		text += " (with " + shellWords(f.With) + ")"
+	}
 	if f.Template != "" {
 		text += " (from " + f.Template + ")"
 	}

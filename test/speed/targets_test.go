@@ -116,6 +116,25 @@ func BenchmarkCharts(b *testing.B) {
 	compare(b, dir, pipeline(b, filepath.Join(tools.Helm(b), "helm"), targets), someFiles(b, dir))
 }
 
+// BenchmarkExplore gives how much longer it takes to explore the charts than to check them.
+func BenchmarkExplore(b *testing.B) {
+	dir := repository(b, "KUBETRUE_CHARTS", testCharts)
+	tools.Write(b, dir, "faulty/Chart.yaml", "{apiVersion: v2, name: faulty, version: 1.0.0}")
+	tools.Write(b, dir, "faulty/templates/map.yaml", planted)
+	tools.Write(b, dir, "faulty/templates/other.yaml", "{{- if .Values.hidden }}\n"+strings.ReplaceAll(planted, "planted", "behind")+"\n{{- end }}\n")
+	check := command{args: append(checkWith(tools.Kubetrue(b)), dir), status: 1}
+	explore := with(check.args, "--explore")
+	explore.status = 1
+	wantFound(b, "planted", check)
+	wantFound(b, "hidden=true", explore)
+
+	t := inTurn(b, check, explore, 3)
+	b.ReportMetric(t.secondByFirst, "x-longer")
+	b.ReportMetric(t.second, "ms")
+	b.ReportMetric(t.first, "check-ms")
+	b.ReportMetric(explore.totalMegabytes(b), "MB")
+}
+
 func testOverlays(b *testing.B, count int) (dir string) {
 	dir = b.TempDir()
 	for i := range count {

@@ -43,6 +43,31 @@ func (r *Rendering) Executed() (all []Executed) {
 	return all
 }
 
+// Dormant is a subchart in the folder of the root that is switched off, with the assignment that switches it on.
+type Dormant struct {
+	Path []string
+	On   helmflag.Assignment
+}
+
+// Dormant lists those whose parent is switched on.
+func (r *Rendering) Dormant() (all []Dormant) {
+	for _, parent := range r.Scopes() {
+		for _, scope := range allScopes(parent.Chart, parent.Path) {
+			if len(scope.Path) != len(parent.Path)+1 || r.isOn(scope) || !r.IsOwnFile(r.bundle.ids[scope.Files[ChartFile]]) {
+				continue
+			}
+			declared := parent.Dependency(scope.Path[len(parent.Path)])
+			condition, _, _ := strings.Cut(declared.Get("condition").Str(), ",")
+			key := strings.Join(append(slices.Clip(parent.Path), strings.TrimSpace(condition)), ".")
+			if tags := declared.Get("tags"); condition == "" && tags.Len() > 0 {
+				key = "tags." + tags.First.Str()
+			}
+			all = append(all, Dormant{scope.Path, helmflag.Assignment{Flag: helmflag.Set, Text: key + "=true"}})
+		}
+	}
+	return all
+}
+
 // IsOwnFile is false for one of a library that lies elsewhere, and for somebody else's.
 func (r *Rendering) IsOwnFile(id execute.FileID) bool {
 	file := r.bundle.files[id]

@@ -7,8 +7,8 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
 )
 
-// batch is goals that one render can reach, since none undoes what another needs.
-type batch struct {
+// load is goals that one render can reach, since none undoes what another needs.
+type load struct {
 	goals    []*goal
 	settings map[flow.Path]*setting
 	world    *value
@@ -18,25 +18,25 @@ type batch struct {
 }
 
 // pack keeps the switches apart from the values that we make up, since a filled list hides what goes wrong with an empty one.
-func (c *chart) pack(goals []*goal) []*batch {
+func (c *chart) pack(goals []*goal) []*load {
 	isGuess := func(g *goal) bool { return !g.settings.areSwitches() }
 	isSwitch := func(g *goal) bool { return !isGuess(g) }
 	return append(c.packAlike(slices.DeleteFunc(slices.Clone(goals), isGuess)), c.packAlike(slices.DeleteFunc(slices.Clone(goals), isSwitch))...)
 }
 
-func (c *chart) packAlike(goals []*goal) (batches []*batch) {
+func (c *chart) packAlike(goals []*goal) (loads []*load) {
 	for _, g := range goals {
-		if !slices.ContainsFunc(batches, func(b *batch) bool { return b.take(g) }) {
-			b := &batch{world: c.world, settings: map[flow.Path]*setting{}, isKnown: map[demand]bool{}}
+		if !slices.ContainsFunc(loads, func(b *load) bool { return b.take(g) }) {
+			b := &load{world: c.world, settings: map[flow.Path]*setting{}, isKnown: map[demand]bool{}}
 			b.demands, b.exact = map[flow.Path][]demand{}, map[flow.Path][]demand{}
 			b.add(g, g.settings.over(c.world))
-			batches = append(batches, b)
+			loads = append(loads, b)
 		}
 	}
-	return batches
+	return loads
 }
 
-func (b *batch) take(g *goal) bool {
+func (b *load) take(g *goal) bool {
 	var added settings
 	for _, s := range g.settings {
 		switch b.settings[s.path] {
@@ -61,7 +61,7 @@ func (b *batch) take(g *goal) bool {
 	return true
 }
 
-func (b *batch) add(g *goal, world *value) {
+func (b *load) add(g *goal, world *value) {
 	b.goals, b.world = append(b.goals, g), world
 	for _, s := range g.settings {
 		b.settings[s.path] = s
