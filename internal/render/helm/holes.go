@@ -1,9 +1,11 @@
 package helm
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
@@ -101,12 +103,16 @@ func (r *Rendering) isInOtherValues(path []string) bool {
 
 // isDocumented looks for a key in the comments of the values, in the schema and in the README.
 func (r *Rendering) isDocumented(h hole) bool {
-	key := regexp.QuoteMeta(strings.ToValidUTF8(h.key(), ""))
-	mention := regexp.MustCompile(`(?m)^\s*#.*\b` + key + `:|["` + "`" + `.]` + key + `["` + "`" + `= |]`)
+	mention := sync.OnceValue(func() *regexp.Regexp {
+		key := regexp.QuoteMeta(strings.ToValidUTF8(h.key(), ""))
+		return regexp.MustCompile(`^\s*#.*\b` + key + `:|["` + "`" + `.]` + key + `["` + "`" + `= |]`)
+	})
 	for _, scope := range r.Scopes() {
 		for _, name := range []string{"values.yaml", "values.schema.json", "README.md"} {
-			if file := scope.Files[name]; file != nil && mention.MatchString(file.Text) {
-				return true
+			for line := range strings.Lines(cmp.Or(scope.Files[name], new(render.File)).Text) {
+				if strings.Contains(line, h.key()) && mention().MatchString(line) {
+					return true
+				}
 			}
 		}
 	}

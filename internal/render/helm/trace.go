@@ -89,7 +89,7 @@ func (t tracing) mayBeAssigned(m match) bool {
 	}
 	found := t.follow(t.output, t.base+int(t.Node.Start), t.base+int(end), true)
 	isPrinted := slices.ContainsFunc(found.spans, func(s span) bool { return s.piece.IsAction })
-	return isPrinted && slices.ContainsFunc(t.Values().Tree(), (*Value).isAssigned)
+	return isPrinted && t.Values().hasAssigned()
 }
 
 func (t tracing) trailOf(n *syntax.Node, deep bool) trail {

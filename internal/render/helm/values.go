@@ -71,6 +71,15 @@ func (v *Value) isAssigned() bool {
 	return v.Given && v.Doc == nil && !isFlipped && !hasGrown
 }
 
+func (v *Value) hasAssigned() bool {
+	for _, child := range v.children {
+		if child.Given && child.hasAssigned() {
+			return true
+		}
+	}
+	return v.isAssigned()
+}
+
 func (v *Value) isEmpty() bool {
 	return !v.IsSet() || v.IsEmpty() || v.Kind == syntax.String && v.Text == ""
 }

@@ -28,6 +28,11 @@ type Scope struct {
 	Path []string
 }
 
+// Holds reports whether a path in the root's values is that of the scope, or leads into it.
+func (s Scope) Holds(path []string) bool {
+	return len(path) >= len(s.Path) && slices.Equal(path[:len(s.Path)], s.Path)
+}
+
 // Scopes lists the charts that are switched on, each before its subcharts.
 func (r *Rendering) Scopes() (scopes []Scope) {
 	for _, scope := range r.response.Scopes {

@@ -6,6 +6,7 @@ package chart
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
@@ -21,6 +22,7 @@ func Rules() []*rule.Rule {
 // Judge gives the remarks on a chart. Where it has not rendered, only its schema can tell any.
 func Judge(r *helm.Rendering) []render.Remark {
 	j := &judge{Rendering: r}
+	j.textsForTpl = sync.OnceValue(j.findTextsForTpl)
 	j.schemaFaults()
 	if r.HasFailed() {
 		return j.Remarks
@@ -47,7 +49,8 @@ func Judge(r *helm.Rendering) []render.Remark {
 
 type judge struct {
 	*helm.Rendering
-	objects []*object
+	objects     []*object
+	textsForTpl func() []string
 	render.Remarks
 }
 

@@ -1,10 +1,12 @@
 package chart
 
 import (
-	"slices"
+	"path/filepath"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
+	"github.com/kubetrue/kubetrue/internal/render/helm/gotemplate"
 )
 
 // mentions is the references such as .Values.a.b in the text of one chart's templates. It is far cheaper than their usage.
@@ -12,42 +14,44 @@ type mentions struct {
 	// isWhole is set where a reference ends here.
 	isWhole  bool
 	children map[string]*mentions
+	// places has the references that lead here or further.
+	places []render.Spot
 }
 
 func (j *judge) mentionsIn(c *helm.Chart) *mentions {
 	return helm.Memo(j.Rendering, "mentions "+c.Files[helm.ChartFile].Path, func() *mentions {
 		root := new(mentions)
-		for _, text := range textsFor(c) {
-			root.addAll(text)
+		for _, template := range templatesFor(c) {
+			root.addAll(template)
 		}
 		return root
 	})
 }
 
-// textsFor gives a chart's templates, and the helpers below it, which it may hand its own values.
-func textsFor(c *helm.Chart) (texts []string) {
+// templatesFor gives those of a chart, and the helpers below it, which it may hand its own values.
+func templatesFor(c *helm.Chart) (templates []*render.File) {
 	for _, inner := range c.Tree() {
 		for template := range inner.Templates() {
-			if inner == c || inner.IsLibrary() {
-				texts = append(texts, template.Text)
+			if inner == c || strings.HasPrefix(filepath.Base(template.Path), "_") {
+				templates = append(templates, template)
 			}
 		}
 	}
-	return texts
+	return templates
 }
 
-func (m *mentions) addAll(text string) {
-	for {
+func (m *mentions) addAll(template *render.File) {
+	for text := template.Text; ; {
 		before, rest, isFound := strings.Cut(text, "Values")
 		if !isFound {
 			return
 		}
-		end := len(rest) - len(strings.TrimLeftFunc(rest, func(r rune) bool { return r == '.' || isInName(r) }))
+		text = strings.TrimLeftFunc(rest, func(r rune) bool { return r == '.' || isInName(r) })
 		isReference := strings.HasSuffix(before, ".") || strings.HasSuffix(before, `"`)
-		if chain := rest[:end]; isReference && (chain == "" || chain[0] == '.') {
-			m.add(strings.FieldsFunc(chain, func(r rune) bool { return r == '.' }))
+		if chain := rest[:len(rest)-len(text)]; isReference && (chain == "" || chain[0] == '.') {
+			at := render.Spot{File: template, Start: len(template.Text) - len(rest) - len(".Values"), End: len(template.Text) - len(text)}
+			m.add(gotemplate.Keys(strings.Split("Values"+strings.TrimRight(chain, "."), "."))[1:], at)
 		}
-		text = rest[end:]
 	}
 }
 
@@ -55,7 +59,7 @@ func isInName(r rune) bool {
 	return r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 }
 
-func (m *mentions) add(path []string) {
+func (m *mentions) add(path []string, at render.Spot) {
 	for _, key := range path {
 		if m.children == nil {
 			m.children = map[string]*mentions{}
@@ -64,6 +68,7 @@ func (m *mentions) add(path []string) {
 			m.children[key] = new(mentions)
 		}
 		m = m.children[key]
+		m.places = append(m.places, at)
 	}
 	m.isWhole = true
 }
@@ -87,12 +92,9 @@ func (m *mentions) takesWhole(path []string) bool {
 	return m.isWhole
 }
 
-// mayBeUnread is the cheap sign of a value that a chart has, and does not read.
-func (j *judge) mayBeUnread(c *helm.Chart, path []string) bool {
-	m := j.mentionsIn(c)
-	if m.covers(path) {
-		return false
-	}
-	hasName := func(text string) bool { return strings.Contains(text, path[len(path)-1]) }
-	return !m.isWhole || !slices.ContainsFunc(textsFor(c), hasName)
+// isInAction is false in a comment, and in a template's text.
+func isInAction(at render.Spot) bool {
+	before := at.File.Text[:at.Start]
+	start := strings.LastIndex(before, "{{")
+	return start > strings.LastIndex(before, "}}") && !strings.HasPrefix(strings.TrimLeft(before[start:], "{- "), "/*")
 }

@@ -45,7 +45,7 @@ func (j *judge) unreadKeys() {
 func (j *judge) defaultsAt(path []string, except *render.File) (found []*syntax.Node) {
 	for _, scope := range j.Scopes() {
 		file := j.Defaults(scope.Chart)
-		if file == nil || file == except || len(path) < len(scope.Path) || !slices.Equal(path[:len(scope.Path)], scope.Path) {
+		if file == nil || file == except || !scope.Holds(path) {
 			continue
 		}
 		for _, doc := range file.Documents() {
@@ -84,7 +84,7 @@ func (j *judge) findUnread(given render.Value, path []string, writer *render.Fil
 // isUnusedAt asks the innermost chart.
 func (j *judge) isUnusedAt(path []string) bool {
 	for _, scope := range slices.Backward(j.Scopes()) {
-		if depth := len(scope.Path); len(path) >= depth && slices.Equal(path[:depth], scope.Path) {
+		if depth := len(scope.Path); scope.Holds(path) {
 			return len(path) > depth && j.isUnused(scope, path[depth:])
 		}
 	}
@@ -148,27 +148,17 @@ func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*synta
 func (j *judge) isInSchema(path []string) bool {
 	return slices.ContainsFunc(j.Scopes(), func(scope helm.Scope) bool {
 		depth := len(scope.Path)
-		return len(path) > depth && slices.Equal(path[:depth], scope.Path) && len(scope.SchemasAt(path[depth:])) > 0
+		return len(path) > depth && scope.Holds(path) && len(scope.SchemasAt(path[depth:])) > 0
 	})
 }
 
 // isMentioned finds the uses that are in no template: in a text for tpl, or in a condition.
 func (j *judge) isMentioned(path []string) bool {
-	name := path[len(path)-1]
-	for root := range j.Sources() {
-		for n := range root.All() {
-			if n.Kind == syntax.String && refersTo(n.Text, path) {
-				return true
-			}
-		}
+	if slices.ContainsFunc(j.textsForTpl(), func(text string) bool { return refersTo(text, path) }) {
+		return true
 	}
+	name := path[len(path)-1]
 	for _, c := range j.Chart().Tree() {
-		for file, content := range c.Files {
-			isData := !strings.HasPrefix(file, "templates/") && !strings.HasSuffix(file, ".md") && file != "values.yaml"
-			if isData && refersTo(content.Text, path) {
-				return true
-			}
-		}
 		for declared := range c.Dependencies() {
 			keys := strings.FieldsFunc(declared.Get("condition").Str(), func(r rune) bool { return r == '.' || r == ',' })
 			if slices.Contains(keys, name) {
@@ -179,11 +169,29 @@ func (j *judge) isMentioned(path []string) bool {
 	return false
 }
 
+// findTextsForTpl gives the values and the files outside of the templates that have a reference to some value.
+func (j *judge) findTextsForTpl() (texts []string) {
+	refers := func(text string) bool { return strings.Contains(text, "{{") && strings.Contains(text, ".Values") }
+	for root := range j.Sources() {
+		for n := range root.All() {
+			if n.Kind == syntax.String && refers(n.Text) {
+				texts = append(texts, n.Text)
+			}
+		}
+	}
+	for _, c := range j.Chart().Tree() {
+		for name, file := range c.Files {
+			isData := !strings.HasPrefix(name, "templates/") && !strings.HasSuffix(name, ".md") && name != "values.yaml"
+			if isData && refers(file.Text) {
+				texts = append(texts, file.Text)
+			}
+		}
+	}
+	return texts
+}
+
 // refersTo reports whether a template in a text names the key, or a map around it as a whole.
 func refersTo(text string, path []string) bool {
-	if !strings.Contains(text, "{{") || !strings.Contains(text, ".Values") {
-		return false
-	}
 	last := len(path) - 1
 	isTakenWhole := func(key string) bool { return strings.Contains(text, "."+key+" ") }
 	return strings.Contains(text, "."+path[last]) || slices.ContainsFunc(path[:last], isTakenWhole)

@@ -9,7 +9,6 @@ import (
 	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
-	"github.com/kubetrue/kubetrue/internal/render/helm/flow"
 	"github.com/kubetrue/kubetrue/internal/render/helm/helmflag"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -68,16 +67,27 @@ func isComment(key string) bool { return strings.IndexAny(key, "/#_$") == 0 }
 func (j *judge) isUnused(scope helm.Scope, inChart []string) bool {
 	// These are for a parent, or for the charts below.
 	isForOthers := slices.Contains([]string{"global", "tags", "exports", "enabled"}, inChart[0]) || scope.Dependency(inChart[0]).Node != nil
-	if isForOthers || !j.mayBeUnread(scope.Chart, inChart) {
+	if isForOthers || j.mentionsIn(scope.Chart).covers(inChart) {
 		return false
 	}
-	path := slices.Concat(scope.Path, inChart)
-	if j.MayBeReadUnseen(path) || j.isMentioned(path) || j.isScope(path[:len(scope.Path)+1]) {
+	path, mayReadAny := slices.Concat(scope.Path, inChart), false
+	for _, above := range j.Scopes() {
+		if above.Holds(path) && j.mentionsIn(above.Chart).covers(path[len(above.Path):]) {
+			return false
+		}
+		mayReadAny = mayReadAny || above.Holds(path) && j.mentionsIn(above.Chart).isWhole
+	}
+	if j.MayBeReadUnseen(path) || j.isScope(path[:len(scope.Path)+1]) || j.isMentioned(path) {
 		return false
 	}
-	// Without a reference to all values, the text has said it all.
-	if scope.Path == nil && !j.mentionsIn(scope.Chart).isWhole && len(scope.Subcharts) == 0 {
-		return true
+	return !mayReadAny || j.isUnusedAfterAll(path)
+}
+
+// isUnusedAfterAll is for a chart that hands all its values to a function.
+func (j *judge) isUnusedAfterAll(path []string) bool {
+	hasName := func(template *render.File) bool { return strings.Contains(template.Text, path[len(path)-1]) }
+	if slices.ContainsFunc(templatesFor(j.Chart()), hasName) {
+		return false
 	}
 	usage := j.usage()
 	return !usage.find(path).isRead() && !usage.takesWhole(path) && !usage.isOpen(path) && !j.isReadUnseen(path)
@@ -98,7 +108,7 @@ func (j *judge) findMisspelt(scope helm.Scope, m *mentions, own render.Value, pa
 		inChart := append(slices.Clip(parent), key)
 		if entry := own.Field(key); entry.Node != nil {
 			meant = append(meant, j.findMisspelt(scope, m.children[key], entry, inChart)...)
-		} else if other := nearMiss(key, own, m); other.Node != nil && j.misspelt(scope, inChart, other) {
+		} else if other := nearMiss(key, own, m); other.Node != nil && j.misspelt(scope, inChart, m.children[key].places, other) {
 			meant = append(meant, other.Node)
 		}
 	}
@@ -118,19 +128,16 @@ func nearMiss(key string, own render.Value, m *mentions) render.Value {
 	return render.Value{}
 }
 
-func (j *judge) misspelt(scope helm.Scope, inChart []string, meant render.Value) (isSo bool) {
+func (j *judge) misspelt(scope helm.Scope, inChart []string, places []render.Spot, meant render.Value) (isSo bool) {
 	if name, _ := j.Misspelling(slices.Concat(scope.Path, inChart)); name == "" || len(scope.SchemasAt(inChart)) > 0 {
 		return false
 	}
-	written, right := flow.PathOf("Values")+flow.PathOf(inChart...), "."+meant.Name()
-	for _, use := range j.UsesOf(scope.Chart) {
-		action := j.Spot(use.Site)
-		// One that has both keeps an old spelling alive.
-		isSpelt := strings.Contains(action.Text(), "."+inChart[len(inChart)-1]) && !containsWord(action.Text(), right)
-		// A template that refuses values may be looking for just that slip.
-		mayRefuseIt := refusing().MatchString(filepath.Base(action.File.Path)) || strings.Contains(nextLine(action), "fail ")
-		if use.How == flow.Named && strings.HasPrefix(string(use.Path), string(written)) && isSpelt && !mayRefuseIt && action.File.Anchor == nil {
-			remark := j.Warn(misspelt, action, "the values have no %s; did you mean %s?", rule.Shorten(strings.Join(inChart, ".")), rule.Shorten(meant.Name()))
+	for _, at := range places {
+		line, next := linesFrom(at)
+		// A template that refuses values may be looking for just that slip, and one that has both keeps an old spelling alive.
+		isOnPurpose := refusing().MatchString(filepath.Base(at.File.Path)) || strings.Contains(line+next, "fail ") || containsWord(line, "."+meant.Name())
+		if isOwn := slices.Contains(slices.Collect(scope.Templates()), at.File); isOwn && isInAction(at) && !isOnPurpose {
+			remark := j.Warn(misspelt, at, "the values have no %s; did you mean %s?", rule.Shorten(strings.Join(inChart, ".")), rule.Shorten(meant.Name()))
 			remark.Path, remark.Unanimous, isSo = strings.Join(inChart, "."), true, true
 			relate(remark, meant.KeyValue().Spot(), "the value")
 		}
@@ -145,9 +152,9 @@ func containsWord(text, word string) bool {
 
 var refusing = lazy.Regexp(`(?i)deprecat|validat|legacy|notes`)
 
-// nextLine has the rest of the action's own too.
-func nextLine(action render.Spot) string {
-	own, rest, _ := strings.Cut(action.File.Text[action.End:], "\n")
-	next, _, _ := strings.Cut(rest, "\n")
-	return own + next
+// linesFrom gives the line of a spot, and the next.
+func linesFrom(at render.Spot) (own, next string) {
+	own, rest, _ := strings.Cut(at.File.Text[strings.LastIndexByte(at.File.Text[:at.Start], '\n')+1:], "\n")
+	next, _, _ = strings.Cut(rest, "\n")
+	return own, next
 }

@@ -24,8 +24,11 @@ type runner struct {
 	chance   chance
 	recorder recorder
 	// parsed is nil until a second render is likely to get through.
-	parsed       *parsed
-	hasSucceeded bool
+	parsed *parsed
+	// succeeded has the names of the templates in the last render, unless that has failed.
+	succeeded []string
+	// hasLostPlace is set where the last render has failed within the loop, which changes the place of a chart's own refusal.
+	hasLostPlace bool
 }
 
 func (r *Renderer) runnerFor(request Request) *runner {
@@ -66,20 +69,25 @@ type work struct {
 	templates map[string]FileID
 }
 
-// keepsParsed is false for a first render, which may be the only one.
-func (n *runner) keepsParsed() bool { return n.hasSucceeded || n.isLenient }
-
+// execute takes the engine as it is for a first render, which may be the only one.
 func (r *Renderer) execute(n *runner, w work) (texts map[string]string, err error) {
-	defer func() { n.hasSucceeded = err == nil }()
+	names := slices.Sorted(maps.Keys(w.templates))
+	keepsParsed := n.isLenient || n.succeeded != nil && slices.Equal(n.succeeded, names)
 	n.prepare(w)
-	if n.keepsParsed() {
-		return r.executeParsed(n, w)
+	if keepsParsed {
+		texts, err = r.executeParsed(n, w, names)
+	} else {
+		texts, err = engine.Engine{CustomTemplateFuncs: n.functions()}.RenderWithContext(context.Background(), r.instrumented(n.script, w.chart), w.top)
 	}
-	return engine.Engine{CustomTemplateFuncs: n.functions()}.RenderWithContext(context.Background(), r.instrumented(n.script, w.chart), w.top)
+	n.succeeded, n.hasLostPlace = names, err != nil && keepsParsed && !n.isLenient
+	if err != nil {
+		n.succeeded = nil
+	}
+	return texts, err
 }
 
-func (r *Renderer) executeParsed(n *runner, w work) (map[string]string, error) {
-	if names := slices.Sorted(maps.Keys(w.templates)); n.parsed == nil || !slices.Equal(n.parsed.names, names) {
+func (r *Renderer) executeParsed(n *runner, w work, names []string) (map[string]string, error) {
+	if n.parsed == nil || !slices.Equal(n.parsed.names, names) {
 		n.forget()
 		n.parsed = keepParsed(r.instrumented(n.script, w.chart), names, w.top, n.functions())
 	}

@@ -40,10 +40,9 @@ func (r *Renderer) Render(request Request) (response Response) {
 		r.load(request)
 	}
 	n := r.runnerFor(request)
-	// Within the loop, a chart's own refusal would lose its place.
-	mayLosePlace := n.keepsParsed() && !n.isLenient
+	n.hasLostPlace = false
 	response.Failure = r.render(n, request, &response)
-	if mayLosePlace && !n.hasSucceeded {
+	if n.hasLostPlace {
 		return r.Render(request)
 	}
 	return response
