@@ -37,7 +37,10 @@ func (s *state) doubt(proposals []*proposal, edits []render.Edit, next *state) {
 	}
 	mark(proposals, doubts)
 	left := unseen(branches)
-	hopeful := slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool { return !p.isSafe() || reachedBy(left, p.edits) == nil })
+	hopeful := slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool {
+		own := reachedBy(left, p.edits)
+		return !p.isSafe() || own == nil || slices.ContainsFunc(own, func(b render.Branch) bool { return b.NeedsRealValues })
+	})
 	mark(proposals, doubtsAbout(left))
 	if len(hopeful) > 0 {
 		s.lookFurther(hopeful, branches)
@@ -155,13 +158,14 @@ func branchesOf(before, after *review, edits []render.Edit) (branches []render.B
 
 // unseen asks one reader after the other, since each answer may take a render.
 func unseen(branches []render.Branch) (left []render.Branch) {
-	isDone := map[render.BranchID]bool{}
+	isDone, needsRealValues := map[render.BranchID]bool{}, map[render.BranchID]bool{}
 	for _, b := range branches {
+		needsRealValues[b.BranchID] = needsRealValues[b.BranchID] || b.NeedsRealValues
 		isDone[b.BranchID] = isDone[b.BranchID] || b.WasSeen()
 	}
 	for _, b := range branches {
 		if !isDone[b.BranchID] {
-			isDone[b.BranchID] = true
+			isDone[b.BranchID], b.NeedsRealValues = true, needsRealValues[b.BranchID]
 			left = append(left, b)
 		}
 	}

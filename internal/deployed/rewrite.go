@@ -30,6 +30,10 @@ func (x expectation) endsRewritten(before, after *review) bool {
 
 // follows reports whether a problem after a repair is the old one, or one that the repair has brought.
 func (x expectation) follows(next, repaired *problem, before *review) bool {
+	isInSameField := next.Path != "" && next.Path == repaired.Path && next.Kind == repaired.Kind && next.Name == repaired.Name
+	if next.Severity == rule.Error && isInSameField {
+		return true
+	}
 	if next.Severity != rule.Error && next.Rule != repaired.Rule || next.review.Basis == render.Explored && !next.mayBeCharts {
 		return false
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/render/helm/execute"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -25,7 +26,8 @@ var (
 
 func isSuspect(f *rule.Fault) bool {
 	isKnown := slices.Contains(ofReading, f.Rule.Name) || slices.Contains(ofMeaning, f.Rule.Name)
-	return isKnown && f.Severity == rule.Error && !f.IsOfOtherRelease
+	losesObject := f.Rule == decode.DuplicateKey && f.Node.Text == "kind" && f.Node.IsKey() && f.Node.Parent.Parent.Parent == nil
+	return isKnown && f.Severity == rule.Error && !f.IsOfOtherRelease || losesObject
 }
 
 // Blames reports whether a fault in a chart that is explored may be the chart's own.
@@ -66,8 +68,18 @@ func BlamesFor(f *render.Failure) bool {
 	return render.Weigh(f.Cause, render.Explored) == render.Fails && !f.IsInValue && (f.IsMisprinted || !f.IsAssigned)
 }
 
+// blame is how likely a fault is the chart's.
+type blame uint8
+
+const (
+	not blame = iota
+	perhaps
+	// surely is for a field that the server once had a default for, and that the template has nowhere.
+	surely
+)
+
 // blamed traces the faults of one template.
-func (s *search) blamed(all settings, template execute.FileID) map[Symptom]bool {
+func (s *search) blamed(all settings, template execute.FileID) map[Symptom]blame {
 	key := goalKey{template, all.key()}
 	if s.blames[key] != nil || s.err != nil {
 		return s.blames[key]
@@ -77,19 +89,28 @@ func (s *search) blamed(all settings, template execute.FileID) map[Symptom]bool 
 	if s.err = err; err != nil {
 		return nil
 	}
-	blamed := map[Symptom]bool{goNotation: true}
-	if f := output.Failure; f != nil {
-		blamed[failure] = BlamesFor(f) && (f.IsMisprinted || all.onlySwitchOn())
+	blamed := map[Symptom]blame{goNotation: perhaps}
+	if f := output.Failure; f != nil && BlamesFor(f) && (f.IsMisprinted || all.onlySwitchOn()) {
+		blamed[failure] = perhaps
 	}
-	for index, document := range output.Documents {
-		found, err := s.inspect(document.Text)
-		s.err = errors.Join(s.err, err)
-		for i := range found.Faults {
-			if fault := &found.Faults[i]; isSuspect(fault) && Blames(fault, output.Trace(render.ClueOf(index, found.Document, fault, found.Edits[i]))) {
-				blamed[SymptomOf(&found.Findings[i])] = true
-			}
-		}
+	for index := range output.Documents {
+		s.blameIn(output, index, blamed)
 	}
 	s.blames[key] = blamed
 	return blamed
+}
+
+func (s *search) blameIn(output *render.Output, index int, blamed map[Symptom]blame) {
+	found, err := s.inspect(output.Documents[index].Text)
+	s.err = errors.Join(s.err, err)
+	for i := range found.Faults {
+		fault, symptom := &found.Faults[i], SymptomOf(&found.Findings[i])
+		switch {
+		case !isSuspect(fault) || !Blames(fault, output.Trace(render.ClueOf(index, found.Document, fault, found.Edits[i]))):
+		case fault.Missing != nil && fault.Fix != nil:
+			blamed[symptom] = surely
+		default:
+			blamed[symptom] = max(blamed[symptom], perhaps)
+		}
+	}
 }

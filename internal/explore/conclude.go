@@ -40,6 +40,8 @@ func (s *search) conclude(own []*template) {
 
 func (s *search) isChartsFault(t *template, c *cause, symptom Symptom) bool {
 	switch {
+	case symptom.Rule == rule.Required.Name && s.blamed(c.settings, t.ID)[symptom] == surely:
+		return true
 	case slices.Contains(ofMeaning, symptom.Rule) && !c.settings.areBooleans():
 		return false
 	case slices.Contains(ofMeaning, symptom.Rule) && symptom.Rule != rule.Reference.Name && !c.settings.onlySwitchOn():
@@ -47,7 +49,7 @@ func (s *search) isChartsFault(t *template, c *cause, symptom Symptom) bool {
 	case slices.ContainsFunc(c.settings, s.takesAway):
 		return false // the chart may need what we have taken away
 	}
-	return s.blamed(c.settings, t.ID)[symptom] && !s.isOfWrongShape(t, c, symptom) && !s.needsSecondValue(t, c, symptom)
+	return s.blamed(c.settings, t.ID)[symptom] != not && !s.isOfWrongShape(t, c, symptom) && !s.needsSecondValue(t, c, symptom)
 }
 
 func (c *chart) takesAway(s *setting) bool {
@@ -70,7 +72,7 @@ func (s *search) isOfWrongShape(t *template, c *cause, symptom Symptom) bool {
 
 // needsSecondValue reports whether the fault goes once the values are filled in that the chart leaves blank.
 func (s *search) needsSecondValue(t *template, c *cause, symptom Symptom) bool {
-	if symptom.Rule == rule.Reference.Name || symptom == goNotation {
+	if symptom.Rule == rule.Reference.Name || symptom == goNotation || symptom == failure {
 		return false
 	}
 	isOfMeaning := slices.Contains(ofMeaning, symptom.Rule)

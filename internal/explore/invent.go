@@ -84,6 +84,10 @@ func (d draft) familiar() *value {
 	return lookUp(blocks, d.name, d.unique)
 }
 
+func (d draft) isCollection() bool {
+	return len(d.children) > 0 || d.isTakenBy(loops) || d.isTakenBy(dumpers) && d.familiar() != nil
+}
+
 func (d draft) kind() syntax.Kind {
 	own := d.own.kind()
 	switch {
@@ -236,6 +240,8 @@ func (d draft) likelyScalar() *value {
 		}
 	}
 	switch {
+	case d.takers[flow.ByBlockScalar] && isLongText().MatchString(d.name):
+		return text(name + "\n" + name)
 	case d.isTakenBy(indenters) || d.takers["tpl"] && d.familiar() != nil || d.takers["fromYaml"]:
 		return d.blockText(name)
 	case isFreeText && d.isSecond:

@@ -59,7 +59,7 @@ var scalars = []familiar{
 	named(`enabled?|create|readOnly|optional`, `true`),
 	named(`nodePort`, `30080`),
 	named(`^port|(?-i:Port)`, `8080`),
-	named(`replicas|count|seconds|threshold|limit|weight|percentage|available|surge|^[ug]id`, `2`),
+	named(`replicas|^count|(?-i:Count)|seconds|threshold|limit|weight|percentage|available|surge|^[ug]id`, `2`),
 	named(`pathType`, `"Prefix"`),
 	named(`subPath`, `"a#"`),
 	named(`path|dir|directory`, `"/a#"`),
@@ -75,6 +75,8 @@ var scalars = []familiar{
 
 // holdsFreeTexts matches a map or a list whose users write any text: labels, annotations, variables and headers.
 var holdsFreeTexts = lazy.Regexp(`(?i)(?:labels|annotations|nodeSelector|envs?|envVars|environment|variables|headers)$`)
+
+var isLongText = lazy.Regexp(`(?i)(?:script|config|conf|configuration|cert|certificate|crt|pem|content|template|rules)$`)
 
 var isCredential = lazy.Regexp(`(?i)(?:password|passwd|user|username)$`)
 

@@ -52,7 +52,7 @@ func (s *search) sift(goals []*goal) {
 		if o.isRefused || news == nil {
 			return
 		}
-		if !news[0].hidesOthers() && !s.blamed(all, template)[news[0]] {
+		if !news[0].hidesOthers() && s.blamed(all, template)[news[0]] == not {
 			s.harmless[harmless{template, news[0]}] = true
 			continue
 		}

@@ -47,7 +47,7 @@ type search struct {
 
 	isOldSchemaFault map[string]bool
 	outcomes         map[goalKey]outcome
-	blames           map[goalKey]map[Symptom]bool
+	blames           map[goalKey]map[Symptom]blame
 	verdicts         map[uint64]outcome
 	// causes has the fewest settings for each symptom that was narrowed down. harmless has those that were not worth it.
 	causes   map[execute.FileID][]*cause
@@ -72,7 +72,7 @@ func Chart(r *helm.Rendering, within []string, inspect Inspector) (*Result, erro
 	s := &search{
 		chart: read(r), inspect: inspect, isOldSchemaFault: map[string]bool{}, outcomes: map[goalKey]outcome{}, verdicts: map[uint64]outcome{},
 		causes: map[execute.FileID][]*cause{}, harmless: map[harmless]bool{}, isHidden: map[execute.Arm]bool{},
-		blames: map[goalKey]map[Symptom]bool{}, budget: MaxRenders,
+		blames: map[goalKey]map[Symptom]blame{}, budget: MaxRenders,
 	}
 	own := slices.DeleteFunc(slices.Clone(s.templates), func(t *template) bool {
 		return !r.IsOwnFile(t.ID) || !strings.HasPrefix(string(t.scope), string(flow.PathOf(within...)))

@@ -171,6 +171,8 @@ func (c *chart) valueFor(d demand, now *value) (v *value, isSwitch bool) {
 	switch {
 	case !d.path.IsValue():
 		return boolean(d.answer), true
+	case now.kind() == syntax.Bool && d.op == flow.IsTrue && d.answer && c.draftAt(d.path, now).isCollection():
+		return c.invent(d.path, nil), false // some charts write false for none
 	case now.kind() == syntax.Bool && (d.op == flow.IsTrue || isCompared):
 		return boolean(!now.IsTrue()), true
 	case d.op == flow.Contains && d.answer && !isWord(d.operand.Text):
@@ -193,8 +195,10 @@ func (c *chart) valueFor(d demand, now *value) (v *value, isSwitch bool) {
 	return emptied(now, d.op), false
 }
 
-// isWord is false for such as "sha256:", which is only a part of a value.
-func isWord(text string) bool { return !strings.ContainsFunc(text, unicode.IsPunct) }
+// isWord is false for such as "sha256:", which is only a part of a value, and for the "-" that stands for none.
+func isWord(text string) bool {
+	return !strings.ContainsFunc(text[:min(len(text), 1)]+text[max(len(text)-1, 0):], unicode.IsPunct)
+}
 
 func emptied(v *value, op flow.Op) *value {
 	switch {

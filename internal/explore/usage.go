@@ -77,7 +77,7 @@ func (u *usage) addTests(c *flow.Condition, in scope, seen map[*flow.Condition]b
 	}
 	tested := u.mark(in.absolute(c.Path).Steps())
 	tested.isTested = tested.isTested || c.Op == flow.IsTrue || c.Op == flow.Exists
-	if (c.Op == flow.Equals || c.Op == flow.Contains && isWord(c.Operand.Text)) && !slices.Contains(tested.words, c.Operand) {
+	if (c.Op == flow.Equals || c.Op == flow.Contains) && isWord(c.Operand.Text) && !slices.Contains(tested.words, c.Operand) {
 		tested.words = append(tested.words, c.Operand)
 	}
 }

@@ -264,6 +264,8 @@ type Branch struct {
 	BranchID
 	// WasSeen reports whether this render has shown what comes of the change there. It may render again.
 	WasSeen func() bool
+	// NeedsRealValues is set where other values have a say in that, so that none which we make up can show it.
+	NeedsRealValues bool
 }
 
 // BranchID is the same for all targets that have that branch.

@@ -100,6 +100,9 @@ func (r *Rendering) branchesOfValue(c change, u use, next *Rendering) []render.B
 	if decides(u) && r.record().Route != next.record().Route {
 		add(rerouted, never)
 	}
+	for i := range branches {
+		branches[i].NeedsRealValues = decides(u) || u.IsTangled
+	}
 	return branches
 }
 

@@ -27,6 +27,9 @@ func (r *Rendering) findCause(failure *render.Failure, f *execute.Failure, stop 
 		r.blameDot(failure, stop.Lost)
 	case !f.IsDeliberate && !f.IsInText && (wrongCall().MatchString(f.Message) || missingDefine(f, failure.At) != ""):
 		failure.IsMisprinted = true
+		if name := strings.Trim(missingDefine(f, failure.At), `"`); r.Basis == render.Explored && name != "" && r.Chart().speaksOf(name) {
+			failure.Cause = render.Ungiven // it is for a parent to define
+		}
 	case facts&r.Cluster != 0 && (f.IsDeliberate || f.IsInText || speaksOfNothing(f.Message) || stop.Inputs.Reads == nil):
 		failure.Cause, failure.Message = render.Unavailable, "it depends on what the cluster has: "+failure.Message
 	case f.IsDeliberate && stop.Requires:

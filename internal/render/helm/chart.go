@@ -74,6 +74,11 @@ func (c *Chart) name() string { return c.Metadata().Get("name").Str() }
 // IsLibrary reports whether it has only defines.
 func (c *Chart) IsLibrary() bool { return c.Metadata().Get("type").Str() == "library" }
 
+// speaksOf looks at what a user of the chart would read.
+func (c *Chart) speaksOf(word string) bool {
+	return slices.ContainsFunc([]string{"values.yaml", "README.md"}, func(name string) bool { return c.Files[name] != nil && strings.Contains(c.Files[name].Text, word) })
+}
+
 func (c *Chart) hasSubchart(name string) bool {
 	return slices.ContainsFunc(c.Subcharts, func(sub *Chart) bool { return sub.name() == name })
 }

@@ -24,8 +24,8 @@ func (r *Rendering) blameDot(failure *render.Failure, lost *execute.LostDot) {
 	failure.Message += "; the dot is not the chart's own here, so write $"
 	failure.Related = append(failure.Related, render.Related{Spot: scope, Message: "this sets the dot"})
 	if edits := r.rooting(at, scope, lost.IsCall); edits != nil {
-		// A define may need the item as well.
-		failure.Repairs = []render.Repair{{At: failure.At, Description: "write $ for the dot", Edits: edits, Unsafe: lost.IsCall}}
+		// A define may need the item as well, and an item may have a key of that name.
+		failure.Repairs = []render.Repair{{At: failure.At, Description: "write $ for the dot", Edits: edits, Unsafe: true}}
 	}
 }
 
@@ -53,8 +53,10 @@ func fieldsUnder(list *parse.ListNode) (fields []*parse.FieldNode) {
 		if branch == nil {
 			continue
 		}
-		// An inner with of Helm's own objects is rare, and $ is no worse there.
-		fields = append(append(fields, fieldsUnder(branch.List)...), fieldsUnder(branch.ElseList)...)
+		if branch.NodeType == parse.NodeIf {
+			fields = append(fields, fieldsUnder(branch.List)...)
+		}
+		fields = append(fields, fieldsUnder(branch.ElseList)...)
 	}
 	return fields
 }

@@ -158,12 +158,25 @@ func (t tracing) astray() (b block, isFound bool) {
 		depth := len(t.stepsWithin(entry, action))
 		isAtTop := depth == 1 || depth == 2 && b.isList && t.Node.IsKey()
 		// Without indent, the lines after the first stand further left.
-		hasSlipped := !t.startsInStep(action) && strings.Contains(t.response.Outputs[t.output].Text[action.start:t.base+int(entry.Key.Start)], "\n")
+		hasSlipped := t.isRagged(action) && strings.Contains(t.response.Outputs[t.output].Text[action.start:t.base+int(entry.Key.Start)], "\n")
 		if hasSlipped || isAtTop && b.isAstray() {
 			return b, true
 		}
 	}
 	return b, false
+}
+
+// isRagged reports whether the template has moved the first line of what an action printed, and not the last.
+func (t tracing) isRagged(s *span) bool {
+	text, printed := t.response.Outputs[t.output].Text, strings.TrimRight(s.piece.Printed, " \n")
+	first := len(printed) - len(strings.TrimLeft(printed, " \n"))
+	return marginAt(text, s.start)-marginAt(printed, first) != marginAt(text, s.end)-marginAt(printed, len(printed))
+}
+
+// marginAt gives the indentation of the line around an offset.
+func marginAt(text string, offset int) int {
+	line := text[strings.LastIndexByte(text[:offset], '\n')+1:]
+	return len(line) - len(strings.TrimLeft(line, " "))
 }
 
 func (t tracing) startsLine(s *span) bool {
@@ -174,7 +187,7 @@ func (t tracing) startsLine(s *span) bool {
 func (t tracing) atAstray(b block) render.Origin {
 	origin := t.atBlock(b)
 	switch home, _ := b.home(); {
-	case !t.startsInStep(&b.span):
+	case t.isRagged(&b.span):
 		origin.Cause = "only the first line of this is indented as it should be"
 	case b.isUnder(home):
 		origin.Cause = "this is indented too far to lie under " + syntax.Clip(home.key, 60)
@@ -188,7 +201,11 @@ func (t tracing) atAstray(b block) render.Origin {
 func (t tracing) atBlock(b block) render.Origin {
 	origin := t.atAction(b.span)
 	origin.IsMisprinted = true
-	if !isCollection(t.response.Outputs[t.output].Text[b.start:b.end]) {
+	isPlainText := !t.startsLine(&b.span) && !strings.Contains(b.piece.Printed, "\n") && !writesYAML().MatchString(origin.At.Text())
+	if isPlainText {
+		origin.Repairs = piping(origin.At, "quote")
+	}
+	if isPlainText || !isCollection(t.response.Outputs[t.output].Text[b.start:b.end]) {
 		return origin
 	}
 	for _, column := range b.columns(origin.At) {
@@ -212,6 +229,7 @@ func isCollection(printed string) bool {
 }
 
 var (
+	writesYAML   = lazy.Regexp(`\b(?:toYaml|toJson|include|template|tpl|n?indent)\b`)
 	indentCall   = lazy.Regexp(`\bn?indent \d+`)
 	templateCall = lazy.Regexp(`^template (".*?") (.+)`)
 )

@@ -41,7 +41,9 @@ func (t tracing) inLiteral() render.Repair {
 		if placed == nil {
 			return render.Repair{}
 		}
-		edits = append(edits, placed...)
+		for _, e := range placed {
+			edits = append(edits, afterBreak(e))
+		}
 	}
 	repair := t.repair(t.inTemplate(t.base+t.Start, t.base+t.End).At, edits...)
 	repair.Unsafe = slices.ContainsFunc(edits, t.mayMissBranch)
@@ -70,6 +72,17 @@ func beforeLastBreak(text string, edits []edit.Edit) []edit.Edit {
 		edits[last] = edit.Edit{Start: end, End: end, Text: "\n" + lines}
 	}
 	return edits
+}
+
+// afterBreak gives new lines one form, so that each turn of a loop asks for the very same edit.
+func afterBreak(e render.Edit) render.Edit {
+	for _, lineBreak := range []string{"\n", "\r\n"} {
+		lines, startsLine := strings.CutPrefix(e.Text, lineBreak)
+		if startsLine && e.Start == e.End && strings.HasPrefix(e.File.Text[e.End:], lineBreak) {
+			return insertion(e.Spot, e.End+len(lineBreak), lines+lineBreak)
+		}
+	}
+	return e
 }
 
 // copiesPrinted reports whether an intent would write down what an action gives today.

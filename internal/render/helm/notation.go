@@ -31,8 +31,11 @@ func (t tracing) atGoNotation(action *span) render.Origin {
 	return origin
 }
 
-// AsJSON repairs such an action, if it is the whole of a value. JSON needs no indentation.
-func AsJSON(action render.Spot) []render.Repair {
+// AsJSON repairs such an action. JSON needs no indentation.
+func AsJSON(action render.Spot) []render.Repair { return piping(action, "toJson", "toJson | quote") }
+
+// piping gives a repair for each of some functions, if an action is the whole of a value.
+func piping(action render.Spot, functions ...string) (repairs []render.Repair) {
 	before := strings.TrimRight(action.File.Text[:action.Start], " ")
 	after := strings.TrimLeft(action.File.Text[action.End:], " \r")
 	start, end := gotemplate.Pipeline(action.Text())
@@ -40,8 +43,11 @@ func AsJSON(action render.Spot) []render.Repair {
 	if !isWhole || strings.Contains(action.Text()[start:end], "quote") {
 		return nil
 	}
-	edit := insertion(action, action.Start+end, " | toJson")
-	return []render.Repair{{At: action, Description: "add | toJson", Edits: []render.Edit{edit}, Unsafe: true, Rewrites: true}}
+	for _, function := range functions {
+		edit := insertion(action, action.Start+end, " | "+function)
+		repairs = append(repairs, render.Repair{At: action, Description: "add | " + function, Edits: []render.Edit{edit}, Unsafe: true, Rewrites: true})
+	}
+	return repairs
 }
 
 // GoList gives how Go prints a list of scalars. One with a single item is good YAML, and gives "".

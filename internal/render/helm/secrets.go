@@ -14,7 +14,7 @@ import (
 
 // Secrets gives what a Secret's data is made of, and all that is named or written as if it were.
 func (r *Rendering) Secrets() render.Secrets {
-	c := secretCollector{Rendering: r, seen: map[*Value]bool{}}
+	c := secretCollector{Rendering: r, seen: map[*Value]bool{}, names: map[string]bool{}}
 	values := r.Values().Tree()
 	for _, value := range values {
 		if secret.IsNamedSo(value.Node) {
@@ -41,6 +41,7 @@ func (r *Rendering) Secrets() render.Secrets {
 			c.addCopies(p.text[payload.Start:payload.End], values)
 		}
 	}
+	c.addMisplaced(r.Values())
 	return c.found
 }
 
@@ -61,6 +62,8 @@ type secretCollector struct {
 	*Rendering
 	found render.Secrets
 	seen  map[*Value]bool
+	// names has the keys under which the templates look for what they put into a Secret.
+	names map[string]bool
 }
 
 // account names the files of which all is known. A render that has failed, or lacks a chart, leaves the values out.
@@ -100,9 +103,24 @@ func (c *secretCollector) addWritten() {
 				c.found.Spots = append(c.found.Spots, c.Spot(define.Body))
 			}
 		case isPrinted && len(u.steps) > 1 && u.steps[0] == "Values":
+			keys := slices.DeleteFunc(slices.Clone(u.steps), func(step string) bool { return step == flow.Any })
+			c.names[keys[len(keys)-1]] = true
 			for _, value := range c.Values().matching(u.steps[1:]) {
 				c.addValue(value)
 			}
+		}
+	}
+}
+
+// addMisplaced takes a given value that the chart lacks, and has under the same key elsewhere. A repair may move it into the Secret.
+func (c *secretCollector) addMisplaced(v *Value) {
+	for _, key := range v.Steps() {
+		switch entry := v.Child(key); {
+		case !entry.Given:
+		case c.names[key] && entry.Default() == nil:
+			c.addValue(entry)
+		case entry.Kind == syntax.Map:
+			c.addMisplaced(entry)
 		}
 	}
 }
@@ -149,6 +167,7 @@ func (c *secretCollector) addGiven() {
 func (c *secretCollector) addValue(v *Value) {
 	for ; v != nil && !c.seen[v]; v = v.Under {
 		c.seen[v] = true
+		c.names[v.Name()] = c.names[v.Name()] || !v.Given
 		c.found.Add(v.Value)
 		if v.IsNumber() {
 			c.found.Texts = append(c.found.Texts, v.Printed())

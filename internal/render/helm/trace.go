@@ -83,6 +83,9 @@ func (t tracing) mayBeAssigned(m match) bool {
 	if len(t.Set) == 0 || m.isFound() && m.isWhole {
 		return false
 	}
+	if m.value != nil && m.value.Given && m.value.Doc == nil {
+		return true
+	}
 	end := t.Node.End
 	if t.Node.Kind >= syntax.Map {
 		end = t.Node.Start + 1

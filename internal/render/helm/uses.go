@@ -125,6 +125,7 @@ func inScope(u flow.Use, scope Scope) []use {
 func (r *Rendering) usesThrough(call use) (uses []use) {
 	for _, text := range r.textsAt(call) {
 		for _, u := range r.Flow().UsesOfText(text) {
+			u.IsTangled = true // other values may choose another text
 			if u.Site.File == 0 {
 				u.Site, u.Root = call.Site, call.Root
 			} else {

@@ -12,8 +12,10 @@ import (
 // mentions is the references such as .Values.a.b in the text of one chart's templates. It is far cheaper than their usage.
 type mentions struct {
 	// isWhole is set where a reference ends here.
-	isWhole  bool
-	children map[string]*mentions
+	isWhole bool
+	// hasSubcharts is set on the root where a template may take the values of another chart for its own.
+	hasSubcharts bool
+	children     map[string]*mentions
 	// places has the references that lead here or further.
 	places []render.Spot
 }
@@ -23,6 +25,7 @@ func (j *judge) mentionsIn(c *helm.Chart) *mentions {
 		root := new(mentions)
 		for _, template := range templatesFor(c) {
 			root.addAll(template)
+			root.hasSubcharts = root.hasSubcharts || strings.Contains(template.Text, ".Subcharts")
 		}
 		return root
 	})

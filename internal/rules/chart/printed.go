@@ -29,6 +29,9 @@ func (j *judge) goValues() {
 			}
 		}
 	}
+	if len(j.Set) > 0 {
+		signs = append(signs, "[") // those values are in no source
+	}
 	for _, o := range j.objectsWith(signs...) {
 		for _, p := range o.actions() {
 			n := o.nodeOf(p)

@@ -152,7 +152,7 @@ func (j *judge) isInSchema(path []string) bool {
 	})
 }
 
-// isMentioned finds the uses that are in no template: in a text for tpl, or in a condition.
+// isMentioned finds the uses that are in no template: in a text for tpl, or in the entry for a dependency.
 func (j *judge) isMentioned(path []string) bool {
 	if slices.ContainsFunc(j.textsForTpl(), func(text string) bool { return refersTo(text, path) }) {
 		return true
@@ -161,6 +161,11 @@ func (j *judge) isMentioned(path []string) bool {
 	for _, c := range j.Chart().Tree() {
 		for declared := range c.Dependencies() {
 			keys := strings.FieldsFunc(declared.Get("condition").Str(), func(r rune) bool { return r == '.' || r == ',' })
+			for n := range declared.Get("import-values").All() {
+				if child, _, _ := strings.Cut(n.Str(), "."); n.Name() != "parent" && slices.Contains(path, child) {
+					return true
+				}
+			}
 			if slices.Contains(keys, name) {
 				return true
 			}

@@ -72,10 +72,14 @@ func (j *judge) isUnused(scope helm.Scope, inChart []string) bool {
 	}
 	path, mayReadAny := slices.Concat(scope.Path, inChart), false
 	for _, above := range j.Scopes() {
-		if above.Holds(path) && j.mentionsIn(above.Chart).covers(path[len(above.Path):]) {
+		if !above.Holds(path) {
+			continue
+		}
+		m := j.mentionsIn(above.Chart)
+		if m.covers(path[len(above.Path):]) || m.hasSubcharts && m.covers(inChart) {
 			return false
 		}
-		mayReadAny = mayReadAny || above.Holds(path) && j.mentionsIn(above.Chart).isWhole
+		mayReadAny = mayReadAny || m.isWhole
 	}
 	if j.MayBeReadUnseen(path) || j.isScope(path[:len(scope.Path)+1]) || j.isMentioned(path) {
 		return false

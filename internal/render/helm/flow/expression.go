@@ -222,11 +222,13 @@ func (w *walker) transform(function string, command *parse.CommandNode, args []a
 		}
 		result = all(args).as(Computed)
 	case "fromYaml", "fromYamlArray", "fromJson":
-		result = w.guide.parsed(all(args).as(Computed))
+		result = w.guide.parsed(all(args).as(Computed).tangled())
 	case "print", "printf":
 		result = join(all(args).as(Computed), w.namesLike(command))
-	default:
+	case "toYaml", "toJson", "indent", "nindent", "trim", "b64enc", "int":
 		result = all(args).as(Computed)
+	default:
+		result = all(args).as(Computed).tangled()
 	}
 	return result
 }

@@ -73,6 +73,8 @@ type Use struct {
 	How  How
 	// IsFallback is set where other values decide whether the action prints this one.
 	IsFallback bool
+	// IsTangled is set where a function has done more with it than to write it down.
+	IsTangled bool
 }
 
 // Template is a file of a chart.

@@ -43,6 +43,8 @@ type Taking struct {
 // What takes a value, if not a function.
 const (
 	ByPrinting = "{{}}"
+	// ByBlockScalar prints it as the lines after a "|".
+	ByBlockScalar = "|"
 	// ByItems is a loop, and ByEntries one that has a name for the key.
 	ByItems   = "range"
 	ByEntries = "range $key"
@@ -157,6 +159,17 @@ func (g *guide) take(s shape, by string) {
 			g.taken[taking] = true
 			g.Takings = append(g.Takings, taking)
 		}
+	}
+}
+
+func (g *guide) takePrinted(s shape) {
+	if g == nil {
+		return
+	}
+	g.take(s, ByPrinting)
+	before := strings.TrimRight(g.define.file.Text[:g.site.Start], " ")
+	if line, startsLine := strings.CutSuffix(before, "\n"); startsLine && strings.HasSuffix(strings.TrimRight(line, "\r -"), ": |") {
+		g.take(s, ByBlockScalar)
 	}
 }
 

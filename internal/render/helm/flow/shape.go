@@ -16,8 +16,8 @@ type part struct {
 	at   Path
 	path Path
 	// how is Named for the value itself, and Called for a string that names a define.
-	how        How
-	isFallback bool
+	how                   How
+	isFallback, isTangled bool
 	// arm is set on a part that is Chosen.
 	arm execute.Arm
 }
@@ -101,6 +101,14 @@ func (s shape) asFallback() shape {
 	s = slices.Clone(s)
 	for i := range s {
 		s[i].isFallback = true
+	}
+	return s
+}
+
+func (s shape) tangled() shape {
+	s = slices.Clone(s)
+	for i := range s {
+		s[i].isTangled = true
 	}
 	return s
 }

@@ -72,7 +72,7 @@ func (w *walker) add(use Use) {
 // use notes that the current action does that much with a shape.
 func (w *walker) use(s shape, how How) {
 	for _, p := range s.as(how).only(isValue) {
-		w.add(Use{Site: w.site, Arm: w.arm, Path: p.path, How: p.how, IsFallback: p.isFallback})
+		w.add(Use{Site: w.site, Arm: w.arm, Path: p.path, How: p.how, IsFallback: p.isFallback, IsTangled: p.isTangled})
 	}
 }
 
@@ -114,7 +114,7 @@ func (w *walker) action(pipe *parse.PipeNode) {
 
 func (w *walker) print(s shape) {
 	w.use(s, Printed)
-	w.guide.take(s, ByPrinting)
+	w.guide.takePrinted(s)
 	for _, p := range s {
 		switch p.how {
 		case Chosen:
@@ -202,7 +202,13 @@ func (w *walker) decide(n *parse.BranchNode, value shape) {
 func (w *walker) include(names, argument shape) (output shape) {
 	argument = asArgument(argument)
 	isUnknown := true
-	for _, name := range names.only(func(p part) bool { return p.how == Called }) {
+	names = names.only(func(p part) bool { return p.how == Called })
+	if outer := w.arm; len(names) > 1 {
+		// No arm says which of them a render has taken.
+		w.arm = execute.Arm{Branch: never}
+		defer func() { w.arm = outer }()
+	}
+	for _, name := range names {
 		w.add(Use{Site: w.site, Arm: w.arm, Path: name.path, How: Called})
 		for _, d := range w.defines[name.path.Steps()[0]] {
 			isUnknown = false
@@ -231,7 +237,7 @@ func (w *walker) inherit(inner *summary) shape {
 	w.guide.inherit(inner)
 	for _, use := range inner.uses {
 		if use.How != Chosen {
-			w.add(Use{Site: w.site, Arm: w.arm, Path: use.Path, How: use.How})
+			w.add(Use{Site: w.site, Arm: w.arm, Path: use.Path, How: use.How, IsTangled: use.IsTangled})
 		}
 		if w.isRoot {
 			use.Root = w.site

@@ -145,7 +145,7 @@ func Argument(node parse.Node) (argument parse.Node) {
 // ContextFields gives the references in a pipeline such as .Values.a, which need the dot to be the chart's own.
 func ContextFields(pipe *parse.PipeNode) (fields []*parse.FieldNode) {
 	walk(pipe, func(part parse.Node) bool {
-		if field, isField := part.(*parse.FieldNode); isField && (Ref{Keys: field.Ident}).IsOfContext() {
+		if field, isField := part.(*parse.FieldNode); isField && len(field.Ident) > 1 && IsContextKey(field.Ident[0]) {
 			fields = append(fields, field)
 		}
 		return true
