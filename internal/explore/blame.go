@@ -74,7 +74,7 @@ type blame uint8
 const (
 	not blame = iota
 	perhaps
-	// surely is for a field that the server once had a default for, and that the template has nowhere.
+	// surely is for what a template has spoiled, and for a field that it has nowhere and that the server once had a default for.
 	surely
 )
 
@@ -105,9 +105,12 @@ func (s *search) blameIn(output *render.Output, index int, blamed map[Symptom]bl
 	s.err = errors.Join(s.err, err)
 	for i := range found.Faults {
 		fault, symptom := &found.Faults[i], SymptomOf(&found.Findings[i])
-		switch {
-		case !isSuspect(fault) || !Blames(fault, output.Trace(render.ClueOf(index, found.Document, fault, found.Edits[i]))):
-		case fault.Missing != nil && fault.Fix != nil:
+		if !isSuspect(fault) {
+			continue
+		}
+		switch origin := output.Trace(render.ClueOf(index, found.Document, fault, found.Edits[i])); {
+		case !Blames(fault, origin):
+		case origin.IsMisprinted, fault.Missing != nil && fault.Fix != nil:
 			blamed[symptom] = surely
 		default:
 			blamed[symptom] = max(blamed[symptom], perhaps)

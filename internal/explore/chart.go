@@ -25,8 +25,10 @@ type chart struct {
 	entered map[execute.Arm]bool
 
 	settings map[settingKey]*setting
-	uniques  map[flow.Path]string
-	reached  map[reachKey]reached
+	// goLists has the lists among those, as Go prints them.
+	goLists map[string]bool
+	uniques map[flow.Path]string
+	reached map[reachKey]reached
 }
 
 // template is one that Helm executes.
@@ -39,7 +41,7 @@ type template struct {
 func read(r *helm.Rendering) *chart {
 	c := &chart{
 		Rendering: r, world: mapOf(map[string]*value{"Values": valueOf(r.Values())}), usage: newUsage(), entered: map[execute.Arm]bool{},
-		settings: map[settingKey]*setting{}, uniques: map[flow.Path]string{}, reached: map[reachKey]reached{},
+		settings: map[settingKey]*setting{}, goLists: map[string]bool{}, uniques: map[flow.Path]string{}, reached: map[reachKey]reached{},
 	}
 	c.secrets = sync.OnceValue(c.findSecrets)
 	maps := r.Flow().Maps()

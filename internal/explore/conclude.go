@@ -39,17 +39,23 @@ func (s *search) conclude(own []*template) {
 }
 
 func (s *search) isChartsFault(t *template, c *cause, symptom Symptom) bool {
-	switch {
-	case symptom.Rule == rule.Required.Name && s.blamed(c.settings, t.ID)[symptom] == surely:
-		return true
-	case slices.Contains(ofMeaning, symptom.Rule) && !c.settings.areBooleans():
+	// The chart may need what we have taken away.
+	if slices.ContainsFunc(c.settings, s.takesAway) {
 		return false
-	case slices.Contains(ofMeaning, symptom.Rule) && symptom.Rule != rule.Reference.Name && !c.settings.onlySwitchOn():
-		return false // one cannot switch off every port
-	case slices.ContainsFunc(c.settings, s.takesAway):
-		return false // the chart may need what we have taken away
 	}
-	return s.blamed(c.settings, t.ID)[symptom] != not && !s.isOfWrongShape(t, c, symptom) && !s.needsSecondValue(t, c, symptom)
+	blame := s.blamed(c.settings, t.ID)[symptom]
+	if blame == not || blame == perhaps && mayFollowFrom(c.settings, symptom) {
+		return false
+	}
+	return !s.isOfWrongShape(t, c, symptom) && !s.needsSecondValue(t, c, symptom)
+}
+
+// mayFollowFrom reports whether a user would see why some settings make no sense, as where all ports are switched off.
+func mayFollowFrom(all settings, symptom Symptom) bool {
+	if !slices.Contains(ofMeaning, symptom.Rule) {
+		return false
+	}
+	return !all.areBooleans() || symptom.Rule != rule.Reference.Name && !all.onlySwitchOn()
 }
 
 func (c *chart) takesAway(s *setting) bool {

@@ -84,8 +84,10 @@ func (d draft) familiar() *value {
 	return lookUp(blocks, d.name, d.unique)
 }
 
-func (d draft) isCollection() bool {
-	return len(d.children) > 0 || d.isTakenBy(loops) || d.isTakenBy(dumpers) && d.familiar() != nil
+// isNoBoolean is for the charts that write false for none.
+func (d draft) isNoBoolean() bool {
+	isName := namesObject().MatchString(d.name) && !d.isOnlyTested()
+	return isName || len(d.children) > 0 || d.isTakenBy(loops) || d.isTakenBy(dumpers) && d.familiar() != nil
 }
 
 func (d draft) kind() syntax.Kind {

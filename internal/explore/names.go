@@ -55,7 +55,7 @@ var blocks = []familiar{
 
 // scalars is the same for a single value, where a plain name would not do.
 var scalars = []familiar{
-	named(`password|passwd|^pass|user|username`, `"123456"`),
+	named(`password|passwd|^pass|user|username|^id|_id|(?-i:I[dD])`, `"123456"`),
 	named(`enabled?|create|readOnly|optional`, `true`),
 	named(`nodePort`, `30080`),
 	named(`^port|(?-i:Port)`, `8080`),
@@ -77,6 +77,8 @@ var scalars = []familiar{
 var holdsFreeTexts = lazy.Regexp(`(?i)(?:labels|annotations|nodeSelector|envs?|envVars|environment|variables|headers)$`)
 
 var isLongText = lazy.Regexp(`(?i)(?:script|config|conf|configuration|cert|certificate|crt|pem|content|template|rules)$`)
+
+var namesObject = lazy.Regexp(`^existing|(?:Name|Secret|Claim|Class)$`)
 
 var isCredential = lazy.Regexp(`(?i)(?:password|passwd|user|username)$`)
 

@@ -35,6 +35,9 @@ func (c *chart) settingOf(path flow.Path, v *value, isSwitch bool) *setting {
 		steps := path.Steps()
 		c.settings[key] = &setting{path, steps, v, (isSwitch || v.Kind == syntax.Bool) && !slices.Contains(steps, flow.Any), len(c.settings)}
 	}
+	if len(v.items) == 2 {
+		c.goLists["["+v.items[0].Text+" "+v.items[1].Text+"]"] = true
+	}
 	return c.settings[key]
 }
 

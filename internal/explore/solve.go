@@ -171,8 +171,8 @@ func (c *chart) valueFor(d demand, now *value) (v *value, isSwitch bool) {
 	switch {
 	case !d.path.IsValue():
 		return boolean(d.answer), true
-	case now.kind() == syntax.Bool && d.op == flow.IsTrue && d.answer && c.draftAt(d.path, now).isCollection():
-		return c.invent(d.path, nil), false // some charts write false for none
+	case now.kind() == syntax.Bool && d.op == flow.IsTrue && d.answer && c.draftAt(d.path, now).isNoBoolean():
+		return c.invent(d.path, nil), false
 	case now.kind() == syntax.Bool && (d.op == flow.IsTrue || isCompared):
 		return boolean(!now.IsTrue()), true
 	case d.op == flow.Contains && d.answer && !isWord(d.operand.Text):

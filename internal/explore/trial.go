@@ -99,8 +99,17 @@ func (s *search) look(all settings, template execute.FileID) outcome {
 	return o
 }
 
-// goPrinted matches a map, or one of our lists, as Go prints it.
-var goPrinted = lazy.Regexp(`\[a\d+ b\d+\]|\bmap\[\w+:`)
+var listOfTwo = lazy.Regexp(`\[[\w./:-]+ [\w./:-]+\]`)
+
+// hasGoList looks for one that we have made up. A map in Go's notation counts only where it is refused, since we may have guessed its shape.
+func (c *chart) hasGoList(text string) bool {
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, "[") && c.goLists[listOfTwo().FindString(line)] {
+			return true
+		}
+	}
+	return false
+}
 
 func (s *search) outcomeOf(trial helm.Trial, template execute.FileID) (o outcome) {
 	o.isRefused = len(trial.SchemaFaults) > 0
@@ -137,7 +146,7 @@ func (s *search) outcomeOfText(text string) outcome {
 			o.symptoms = append(o.symptoms, symptom)
 		}
 	}
-	if (strings.Contains(text, "map[") || strings.Contains(text, "[a")) && goPrinted().MatchString(text) {
+	if s.hasGoList(text) {
 		o.symptoms = append(o.symptoms, goNotation)
 	}
 	s.verdicts[key] = o

@@ -168,8 +168,9 @@ type Clue struct {
 	TakesEmptyText bool
 	// Home is the key under which the node belongs, or "".
 	Home string
-	// IsMisplaced is set where the node cannot be read as what stands there, and Dangles where it is a name that leads nowhere.
-	IsMisplaced, Dangles bool
+	// IsFault is set where something is wrong with the node. IsMisplaced says that it cannot be read as what stands there, and Dangles
+	// that it is a name which leads nowhere.
+	IsFault, IsMisplaced, Dangles bool
 }
 
 // ClueAt gives one without a repair.
@@ -182,7 +183,7 @@ func ClueAt(index int, doc *syntax.Document, n *syntax.Node) Clue {
 func ClueOf(index int, doc *syntax.Document, fault *rule.Fault, edits []edit.Edit) Clue {
 	c := ClueAt(index, doc, fault.Node)
 	c.Missing, c.Home, c.Dangles = fault.Missing, fault.Home.Name(), fault.Rule == rule.Reference
-	c.IsMisplaced = fault.Stage == rule.Decode && (fault.Node.IsKey() || fault.Node.Kind >= syntax.Map || strings.HasPrefix(fault.Node.Text, "map["))
+	c.IsFault, c.IsMisplaced = true, fault.Stage == rule.Decode && (fault.Node.IsKey() || fault.Node.Kind >= syntax.Map)
 	if edits != nil {
 		c.Intents, c.Edits, c.Description, c.TakesEmptyText = fault.Fix.Intents, edits, fault.Fix.Description, fault.Fix.TakesEmptyText
 	}

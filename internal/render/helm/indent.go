@@ -146,7 +146,7 @@ func (t tracing) astray() (b block, isFound bool) {
 	if entry.IsKey() {
 		entry = entry.Parent
 	}
-	if entry.Key == nil {
+	if !t.IsMisplaced || entry.Key == nil {
 		return b, false
 	}
 	found := t.trailOf(entry.Key, true)

@@ -12,6 +12,9 @@ import (
 
 // inGoNotation gives the action that has printed the fault's node so, unless the chart wants a plain value there.
 func (t tracing) inGoNotation() *span {
+	if !t.IsFault || t.Node.Start == t.Node.End {
+		return nil
+	}
 	action := t.follow(t.output, t.base+int(t.Node.Start), t.base+int(t.Node.Start)+1, true).onlyAction()
 	if action == nil || t.Node.IsKey() && !strings.Contains(t.Node.Text, "map[") {
 		return nil

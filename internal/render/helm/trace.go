@@ -25,9 +25,6 @@ func (r *Rendering) Trace(f render.Clue) render.Origin {
 	if f.Document.Err != nil {
 		return t.syntaxError()
 	}
-	if !f.IsMisplaced {
-		return t.origin()
-	}
 	if b, isAstray := t.astray(); isAstray {
 		return t.atAstray(b)
 	}

@@ -15,6 +15,7 @@ budget:
 service:
   type: ClusterIP
   ranges: []
+  externalIPs: []
 # These look like faults, and are none.
 storageClass: {}
 extraEnv: {}

@@ -13,3 +13,6 @@ spec:
   externalTrafficPolicy: {{ .Values.service.policy | default "Local" }}{{/* fault */}}
   {{- end }}
   {{- end }}
+  {{- if .Values.service.externalIPs }}
+  externalIPs: {{ .Values.service.externalIPs }}{{/* fault */}}
+  {{- end }}
