@@ -28,7 +28,7 @@ var (
 		Summary: "A template reads a value that is nearly one of the chart's",
 		Problem: "The key is nowhere in the chart's values, its comments or its README, and another beside it differs by a letter or two.",
 		Server:  "Gets the object without that setting.",
-		Example: templateExample(rule.ConfigMap("level: {{ .Values.loglevel | quote }}"), rule.ConfigMap("level: {{ .Values.logLevel | quote }}"), "logLevel: info"),
+		Example: templateExample(rule.ConfigMap(`level: "{{ .Values.loglevel }}"`), rule.ConfigMap(`level: "{{ .Values.logLevel }}"`), "logLevel: info"),
 	}
 )
 

@@ -25,7 +25,7 @@ type runner struct {
 	recorder recorder
 	// parsed is nil until a second render is likely to get through.
 	parsed *parsed
-	// succeeded has the names of the templates in the last render, unless that has failed.
+	// succeeded has the names of the templates in the last render that got through, until the loop fails.
 	succeeded []string
 	// hasLostPlace is set where the last render has failed within the loop, which changes the place of a chart's own refusal.
 	hasLostPlace bool
@@ -79,9 +79,11 @@ func (r *Renderer) execute(n *runner, w work) (texts map[string]string, err erro
 	} else {
 		texts, err = engine.Engine{CustomTemplateFuncs: n.functions()}.RenderWithContext(context.Background(), r.instrumented(n.script, w.chart), w.top)
 	}
-	n.succeeded, n.hasLostPlace = names, err != nil && keepsParsed && !n.isLenient
-	if err != nil {
-		n.succeeded = nil
+	switch {
+	case err == nil:
+		n.succeeded = names
+	case keepsParsed:
+		n.succeeded, n.hasLostPlace = nil, !n.isLenient
 	}
 	return texts, err
 }
