@@ -34,6 +34,8 @@ type draft struct {
 	// name is that of the value, or for an item that of its list. holder is the name above that.
 	name, holder string
 	isItem       bool
+	// isEntry is set on an item whose key a loop takes too, as for the variables of a container.
+	isEntry bool
 	// own is the chart's, which is mostly blank.
 	own *value
 	// unique is in each name that is made up. The second of two items has other names.
@@ -50,7 +52,8 @@ func (c *chart) draftAt(path flow.Path, own *value) draft {
 	steps := path.Steps()
 	names := append([]string{"", ""}, slices.DeleteFunc(slices.Clone(steps), func(step string) bool { return step == flow.Any })...)
 	last := len(names) - 1
-	return draft{usage: c.usageAt(path), name: names[last], holder: names[last-1], isItem: steps[len(steps)-1] == flow.Any, own: own, unique: c.uniques[path]}
+	name := c.usageAt(flow.PathOf(steps[:len(steps)-1]...)).nameOf(names[last])
+	return draft{usage: c.usageAt(path), name: name, holder: names[last-1], isItem: steps[len(steps)-1] == flow.Any, own: own, unique: c.uniques[path]}
 }
 
 // invent gives a value that is not empty.
@@ -182,7 +185,7 @@ func (u *usage) isOnlyDumped() bool {
 func (d draft) item(isSecond bool) *value {
 	item := d
 	item.usage, item.own, item.isItem, item.depth = d.children[flow.Any], nil, true, d.depth+1
-	item.isSecond = isSecond != d.isSecond
+	item.isSecond, item.isEntry = isSecond != d.isSecond, d.takers[flow.ByEntries]
 	if item.usage != nil {
 		return item.value()
 	}
@@ -204,7 +207,7 @@ func (d draft) record() *value {
 	for _, key := range fields {
 		field := d
 		field.usage, field.own, field.isItem, field.depth = d.children[key], d.own.child(key), false, d.depth+1
-		field.name, field.holder = key, d.name
+		field.name, field.holder, field.isEntry = d.nameOf(key), d.name, false
 		entries[key] = field.value()
 	}
 	return mapOf(entries)
@@ -235,7 +238,7 @@ func (d draft) likelyScalar() *value {
 	if d.isSecond {
 		name = "b" + d.unique
 	}
-	isFreeText := d.isItem && holdsFreeTexts().MatchString(d.name) || d.name == "value" && holdsFreeTexts().MatchString(d.holder)
+	isFreeText := d.isEntry || d.isItem && holdsFreeTexts().MatchString(d.name) || d.name == "value"
 	for choice := range d.schema.Get("enum").Children() {
 		if choice.Str() != "" {
 			return ofNode(choice)

@@ -27,7 +27,7 @@ const (
 
 // blocks are the maps and lists that go into an object as they are. The first that fits counts.
 var blocks = []familiar{
-	named(`targetLabels|sourceLabels|args|arguments|command|flags|namespaces|finalizers|parameters`, plainNames),
+	named(`targetLabels|sourceLabels|args|arguments|command|flags|namespaces|finalizers|parameters|apiGroups|verbs|resourceNames`, plainNames),
 	named(`labels|annotations|nodeSelector`, freeTexts),
 	named(`envFrom`, `[{"configMapRef":{"name":"a#"}},{"secretRef":{"name":"b#"}}]`),
 	named(`envs?|envVars|environment`, `[{"name":"A#","value":"true"},{"name":"B#","value":"123456"}]`),
@@ -56,7 +56,7 @@ var blocks = []familiar{
 // scalars is the same for a single value, where a plain name would not do.
 var scalars = []familiar{
 	named(`password|passwd|^pass|user|username|^id|_id|(?-i:I[dD])`, `"123456"`),
-	named(`enabled?|create|readOnly|optional`, `true`),
+	named(`enabled?|disabled?|create|readOnly|optional|debug|verbose|insecure`, `true`),
 	named(`nodePort`, `30080`),
 	named(`^port|(?-i:Port)`, `8080`),
 	named(`replicas|^count|(?-i:Count)|seconds|threshold|limit|weight|percentage|available|surge|^[ug]id`, `2`),
@@ -90,4 +90,12 @@ func lookUp(table []familiar, name, unique string) *value {
 		}
 	}
 	return nil
+}
+
+// nameOf tells the resources in a rule from those of a container.
+func (u *usage) nameOf(key string) string {
+	if key == "resources" && u.children["apiGroups"] != nil {
+		return "resourceNames"
+	}
+	return key
 }

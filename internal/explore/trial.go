@@ -101,14 +101,14 @@ func (s *search) look(all settings, template execute.FileID) outcome {
 
 var listOfTwo = lazy.Regexp(`\[[\w./:-]+ [\w./:-]+\]`)
 
-// hasGoList looks for one that we have made up. A map in Go's notation counts only where it is refused, since we may have guessed its shape.
-func (c *chart) hasGoList(text string) bool {
+// goListsIn looks for those that we have made up. A map in Go's notation counts only where it is refused, since we may have guessed its shape.
+func (c *chart) goListsIn(text string) (symptoms []Symptom) {
 	for line := range strings.Lines(text) {
 		if strings.Contains(line, "[") && c.goLists[listOfTwo().FindString(line)] {
-			return true
+			symptoms = append(symptoms, goNotation)
 		}
 	}
-	return false
+	return symptoms
 }
 
 func (s *search) outcomeOf(trial helm.Trial, template execute.FileID) (o outcome) {
@@ -146,9 +146,7 @@ func (s *search) outcomeOfText(text string) outcome {
 			o.symptoms = append(o.symptoms, symptom)
 		}
 	}
-	if s.hasGoList(text) {
-		o.symptoms = append(o.symptoms, goNotation)
-	}
+	o.symptoms = append(o.symptoms, s.goListsIn(text)...)
 	s.verdicts[key] = o
 	return o
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Unserved says why a release does not serve a kind.
@@ -35,7 +36,7 @@ func (r Release) Unserved(apiVersion, kind string) (Unserved, bool) {
 		if strings.Contains(group, ".") {
 			return c.Kind == kind && isMisspeltGroup(group, c.Group)
 		}
-		return strings.EqualFold(c.Kind, kind) && (group == "" || isShortGroup(strings.ToLower(group), c.Group))
+		return strings.EqualFold(c.Kind, kind) && (group == "" || isShortGroup(strings.ToLower(group), c))
 	}, apiVersion)
 	return Unserved{}.instead(meant), meant != nil
 }
@@ -73,12 +74,15 @@ func isMisspeltGroup(written, builtin string) bool {
 	return ok && (stem == cmp.Or(builtin, "core") || Distance(stem+".k8s.io", builtin) <= 1)
 }
 
-// isShortGroup matches "core", "rbac" or "app" with the group that they stand for.
-func isShortGroup(written, builtin string) bool {
-	stem, _, _ := strings.Cut(builtin, ".")
+// isShortGroup matches "core", "rbac", "app" or "hpa" with a resource whose group they stand for.
+func isShortGroup(written string, builtin *Resource) bool {
+	stem, _, _ := strings.Cut(builtin.Group, ".")
 	isGeneric := written == "core" || written == "api" || written == "extension"
-	return isGeneric || stem != "" && Distance(written, stem) <= 2
+	isItsName := written == builtin.Plural || strings.EqualFold(written, builtin.Kind) || strings.EqualFold(written, initials(builtin.Kind))
+	return isGeneric || isItsName || stem != "" && Distance(written, stem) <= 2
 }
+
+func initials(kind string) string { return strings.Join(strings.FieldsFunc(kind, unicode.IsLower), "") }
 
 // nearestKind finds what a wrong kind, or a kind in the wrong version, may stand for.
 func (r Release) nearestKind(apiVersion, kind string) *Resource {

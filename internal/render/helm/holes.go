@@ -53,11 +53,22 @@ func (r *Rendering) weighNothing(failure *render.Failure, f *execute.Failure, st
 		failure.Cause = render.Ungiven
 	}
 	r.blameTypo(failure, reads)
+	if failure.Cause == render.Undeclared && len(reads) == 1 {
+		r.nameHole(failure, reads[0])
+	}
 	for _, read := range reads {
 		if null := r.eraserOf(read.Path); null.Node != nil {
 			failure.Cause = render.Refused
 			failure.Related = []render.Related{{Spot: null.KeyValue().Spot(), Message: "the key without a value, which takes the chart's defaults away"}}
 		}
+	}
+}
+
+// nameHole is for a function that has got nothing through a pipe, of which Helm names neither. The line has to show the key already.
+func (r *Rendering) nameHole(failure *render.Failure, read execute.Read) {
+	h := r.holeAt(read.Path)
+	if h.isOne() && !read.IsChart && strings.Contains(failure.At.Text(), "."+h.key()) && !strings.Contains(failure.Message, h.key()) {
+		failure.Message += "; the values have no " + h.key()
 	}
 }
 

@@ -114,6 +114,11 @@ func (b block) home() (o opening, isKnown bool) {
 	return b.around[i], true
 }
 
+// endsBefore reports whether the block is all that a key has, and a line at a column has left that key. Its fault is then its own.
+func (b block) endsBefore(column int) bool {
+	return len(b.around) > 0 && b.around[0].inner < 0 && b.column > b.around[0].column && column < b.around[0].column
+}
+
 // isAstray is for a block that YAML has taken, but not as a child of its home.
 func (b block) isAstray() bool {
 	home, isKnown := b.home()

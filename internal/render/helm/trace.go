@@ -141,6 +141,7 @@ func (t tracing) syntaxError() render.Origin {
 			case !s.piece.IsAction || s.start == s.end:
 			case isAround && t.startsInStep(s) && t.expand(t.output, s) != nil:
 				spans = s.inner
+			case s.end <= lineStart && t.startsInStep(s) && t.blockOf(*s).endsBefore(marginAt(text, at)):
 			case s.end > lineStart, strings.Contains(text[s.start:s.end], "\n"), t.indentsMidLine(s):
 				origin := t.atBlock(t.firstOfItsMap(t.blockOf(*s), overlapping(level, t.base, s.start)))
 				if strings.Contains(origin.At.Text(), " indent ") && !t.startsInStep(s) {
