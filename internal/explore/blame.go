@@ -110,6 +110,8 @@ func (s *search) blameIn(output *render.Output, index int, blamed map[Symptom]bl
 		}
 		switch origin := output.Trace(render.ClueOf(index, found.Document, fault, found.Edits[i])); {
 		case !Blames(fault, origin):
+		case helm.HasGoMap(fault.Node.Text) && slices.Contains(ofMeaning, symptom.Rule):
+			blamed[symptom] = max(blamed[symptom], perhaps) // our values may have chosen a form in which the user gives a text
 		case origin.IsMisprinted, fault.Missing != nil && fault.Fix != nil:
 			blamed[symptom] = surely
 		default:

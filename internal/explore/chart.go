@@ -26,9 +26,12 @@ type chart struct {
 
 	settings map[settingKey]*setting
 	// goLists has the lists among those, as Go prints them.
-	goLists map[string]bool
-	uniques map[flow.Path]string
-	reached map[reachKey]reached
+	goLists  map[string]bool
+	uniques  map[flow.Path]string
+	reached  map[reachKey]reached
+	remedies map[unmet]*setting
+	// solving counts the work of all solvers.
+	solving int
 }
 
 // template is one that Helm executes.
@@ -42,6 +45,7 @@ func read(r *helm.Rendering) *chart {
 	c := &chart{
 		Rendering: r, world: mapOf(map[string]*value{"Values": valueOf(r.Values())}), usage: newUsage(), entered: map[execute.Arm]bool{},
 		settings: map[settingKey]*setting{}, goLists: map[string]bool{}, uniques: map[flow.Path]string{}, reached: map[reachKey]reached{},
+		remedies: map[unmet]*setting{},
 	}
 	c.secrets = sync.OnceValue(c.findSecrets)
 	maps := r.Flow().Maps()

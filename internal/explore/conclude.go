@@ -16,7 +16,7 @@ func (s *search) conclude(own []*template) {
 	if s.err = s.realError(); s.err != nil {
 		return
 	}
-	s.budget = s.result.Renders + MaxRenders/2
+	s.budget = s.result.Renders + maxRenders/2
 	s.printed = 0
 	for _, t := range own {
 		if s.isUnseen {

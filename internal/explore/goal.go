@@ -80,7 +80,7 @@ type reached struct {
 func (c *chart) reach(t *template, when *flow.Condition) (solution, bool) {
 	key := reachKey{when, t.scope}
 	r, isKnown := c.reached[key]
-	if !isKnown {
+	if !isKnown && c.solving <= maxSolving {
 		r.solution, r.isFound = c.solve(when, t.scope, solution{world: c.world})
 		c.reached[key] = r
 	}

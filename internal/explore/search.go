@@ -72,7 +72,7 @@ func Chart(r *helm.Rendering, within []string, inspect Inspector) (*Result, erro
 	s := &search{
 		chart: read(r), inspect: inspect, isOldSchemaFault: map[string]bool{}, outcomes: map[goalKey]outcome{}, verdicts: map[uint64]outcome{},
 		causes: map[execute.FileID][]*cause{}, harmless: map[harmless]bool{}, isHidden: map[execute.Arm]bool{},
-		blames: map[goalKey]map[Symptom]blame{}, budget: MaxRenders,
+		blames: map[goalKey]map[Symptom]blame{}, budget: maxRenders,
 	}
 	own := slices.DeleteFunc(slices.Clone(s.templates), func(t *template) bool {
 		return !r.IsOwnFile(t.ID) || !strings.HasPrefix(string(t.scope), string(flow.PathOf(within...)))
@@ -82,6 +82,7 @@ func Chart(r *helm.Rendering, within []string, inspect Inspector) (*Result, erro
 	}
 	s.isUnseen = s.isUnseen || within != nil
 	goals := s.goalsIn(own)
+	s.result.IsCutShort = s.solving > maxSolving
 	s.run(goals)
 	// What the text does not tell may have made one goal undo another.
 	s.run(slices.DeleteFunc(goals, func(g *goal) bool { return !slices.ContainsFunc(g.arms, s.isMissed) }))

@@ -52,6 +52,7 @@ func (c *chart) solve(condition *flow.Condition, in scope, from solution) (found
 		found = end
 		return true
 	})
+	c.solving += s.steps + s.looks
 	return found, isFound
 }
 
@@ -145,11 +146,30 @@ func (c *chart) meet(d demand, from solution) (next solution, isMet bool) {
 	if d.holdsIn(from.world) {
 		return from, true
 	}
-	v, isSwitch := c.valueFor(d, from.world.at(d.path.Steps()))
-	if v == nil {
+	s := c.settingFor(d, from.world.at(d.path.Steps()))
+	if s == nil {
 		return from, false
 	}
-	return c.change(from, c.settingOf(d.path, v, isSwitch))
+	return c.change(from, s)
+}
+
+// unmet is a demand, and the value that fails it.
+type unmet struct {
+	demand
+	now *value
+}
+
+// settingFor gives nil where none meets a demand. A search asks for the same many times over.
+func (c *chart) settingFor(d demand, now *value) *setting {
+	s, isKnown := c.remedies[unmet{d, now}]
+	if isKnown {
+		return s
+	}
+	if v, isSwitch := c.valueFor(d, now); v != nil {
+		s = c.settingOf(d.path, v, isSwitch)
+	}
+	c.remedies[unmet{d, now}] = s
+	return s
 }
 
 // isFixed reports whether a path is that of an API which a cluster has or lacks by its version, or which the chart has been told of.

@@ -17,8 +17,9 @@ import (
 
 // The limits on exploring one chart. They count work and not time, so that each run ends at the same place.
 const (
-	MaxRenders = 2000
-	MaxPrinted = 256 << 20
+	maxRenders = 2000
+	maxPrinted = 256 << 20
+	maxSolving = 2_000_000
 )
 
 var errLimit = errors.New("the limit on exploring is reached")
@@ -71,7 +72,7 @@ func (o outcome) isHidden() bool { return len(o.symptoms) > 0 && o.symptoms[0].h
 
 // try renders some templates. After an error it renders nothing, and gives what a chart without faults would.
 func (s *search) try(all settings, only ...execute.FileID) (trial helm.Trial) {
-	if s.err == nil && (s.result.Renders >= s.budget || s.printed > MaxPrinted) {
+	if s.err == nil && (s.result.Renders >= s.budget || s.printed > maxPrinted) {
 		s.err = errLimit
 	}
 	if s.err != nil {

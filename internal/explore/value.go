@@ -146,8 +146,8 @@ func (v *value) with(steps []string, other *value) *value {
 		return v
 	}
 	entries, keys := map[string]*value{}, []string{step}
-	if v != nil {
-		maps.Copy(entries, v.entries)
+	if v.size() > 0 {
+		entries = maps.Clone(v.entries)
 	}
 	if step == flow.Any {
 		keys = v.keys()

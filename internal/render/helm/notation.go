@@ -16,7 +16,7 @@ func (t tracing) inGoNotation() *span {
 		return nil
 	}
 	action := t.follow(t.output, t.base+int(t.Node.Start), t.base+int(t.Node.Start)+1, true).onlyAction()
-	if action == nil || t.Node.IsKey() && !strings.Contains(t.Node.Text, "map[") {
+	if action == nil || t.Node.IsKey() && !HasGoMap(t.Node.Text) {
 		return nil
 	}
 	for _, v := range t.readsOf(action.piece) {
@@ -52,6 +52,9 @@ func piping(action render.Spot, functions ...string) (repairs []render.Repair) {
 	}
 	return repairs
 }
+
+// HasGoMap reports whether a text has a map as Go prints one.
+func HasGoMap(text string) bool { return strings.Contains(text, "map[") }
 
 // GoList gives how Go prints a list of scalars. One with a single item is good YAML, and gives "".
 func GoList(n *syntax.Node) string {

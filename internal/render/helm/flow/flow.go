@@ -104,7 +104,8 @@ type Chart struct {
 	inner map[execute.FileID][]*Define
 
 	// isGuided is set where each summary has a route.
-	isGuided bool
+	isGuided      bool
+	isBeingGuided map[*Define]bool
 
 	mutex sync.Mutex
 	calls map[callKey]*summary

@@ -58,7 +58,7 @@ type Maps struct{ chart *Chart }
 
 // Maps is not safe for concurrent use.
 func (c *Chart) Maps() Maps {
-	return Maps{&Chart{defines: c.defines, files: c.files, calls: map[callKey]*summary{}, isGuided: true}}
+	return Maps{&Chart{defines: c.defines, files: c.files, calls: map[callKey]*summary{}, isGuided: true, isBeingGuided: map[*Define]bool{}}}
 }
 
 // Of takes a template that Helm executes.

@@ -29,6 +29,9 @@ func (c *Chart) summarize(d *Define, dot shape, isRoot bool) *summary {
 	if c.calls[key] != nil {
 		return c.calls[key]
 	}
+	if c.isBeingGuided[d] {
+		return &summary{} // a define that includes itself takes any depth, so none is worth making up
+	}
 	c.calls[key] = &summary{}
 	if len(c.calls) > maxCalls {
 		c.calls[key].uses = []Use{{Site: d.Body, Arm: execute.Arm{Branch: never}, Path: PathOf("Values"), How: Computed}}
@@ -37,6 +40,8 @@ func (c *Chart) summarize(d *Define, dot shape, isRoot bool) *summary {
 	w := &walker{Chart: c, define: d, isRoot: isRoot, known: map[Use]bool{}, variables: map[string]*shape{".": new(dot), "$": new(dot)}}
 	if c.isGuided {
 		w.guide = &guide{walker: w, held: map[*shape]outcomes{}, taken: map[Taking]bool{}, included: map[inclusion]bool{}}
+		c.isBeingGuided[d] = true
+		defer delete(c.isBeingGuided, d)
 	}
 	w.list(d.root)
 	c.calls[key] = &summary{uses: w.uses, output: join(w.output)}
