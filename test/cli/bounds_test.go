@@ -14,6 +14,7 @@ import (
 // capped runs kubetrue with 1 GB of memory.
 func capped(t *testing.T, dir string, args ...string) tools.Outcome {
 	cmd := exec.Command("sh", append([]string{"-c", `ulimit -d 1000000; exec "$0" "$@"`, tools.Kubetrue(t)}, args...)...)
+	cmd.Env = append(cmd.Environ(), "XDG_CACHE_HOME="+t.TempDir()) // a cached result would keep any bound
 	cmd.Dir = dir
 	return tools.Exec(t, cmd)
 }

@@ -36,6 +36,8 @@ type running struct {
 }
 
 func begin(t *testing.T, dir string, env []string, args ...string) *running {
+	// With a result in the cache there would be no render to wait for.
+	env = append(env, "XDG_CACHE_HOME="+t.TempDir())
 	r := &running{Cmd: tools.Command(env, tools.Kubetrue(t), args...)}
 	r.Dir, r.Stdout, r.Stderr = dir, &r.output, &r.output
 	r.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
