@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,8 +12,9 @@ import (
 
 // capped runs kubetrue with 1 GB of memory.
 func capped(t *testing.T, dir string, args ...string) tools.Outcome {
-	cmd := exec.Command("sh", append([]string{"-c", `ulimit -d 1000000; exec "$0" "$@"`, tools.Kubetrue(t)}, args...)...)
-	cmd.Env = append(cmd.Environ(), "XDG_CACHE_HOME="+t.TempDir()) // a cached result would keep any bound
+	// A result from the cache would pass without the work being done.
+	env := []string{"XDG_CACHE_HOME=" + t.TempDir()}
+	cmd := tools.Command(env, "sh", append([]string{"-c", `ulimit -d 1000000; exec "$0" "$@"`, tools.Kubetrue(t)}, args...)...)
 	cmd.Dir = dir
 	return tools.Exec(t, cmd)
 }
