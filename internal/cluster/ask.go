@@ -52,6 +52,13 @@ func (c *Cluster) Object(kind *schema.Resource, namespace, name string) ([]byte,
 	})
 }
 
+// List reads all objects of a kind in a namespace, or with "" in all, as the JSON of a List. It gives nil where the kind is not served.
+func (c *Cluster) List(kind *schema.Resource, namespace string) ([]byte, error) {
+	return ask(c, func(client discovery.Client, ctx context.Context) ([]byte, error) {
+		return client.List(ctx, kind, namespace)
+	})
+}
+
 // CRDs lists the cluster's CRDs, and gives a function that reads the schema of a kind, or gives nil.
 func (c *Cluster) CRDs() (func(group, version, kind string) ([]byte, error), error) {
 	revisions, err := ask(c, discovery.Client.Revisions)

@@ -29,8 +29,9 @@ type Job struct {
 	Selected  map[*render.Target]bool
 	Inventory *inventory.Inventory
 	Outputs   *render.Outputs
-	// History may be nil.
+	// History and Live may be nil.
 	History *history.History
+	Live    *history.Live
 	Bounds  *inventory.Bounds
 	// SkipsContests spares an editor the renders of a whole cluster.
 	SkipsContests bool

@@ -11,6 +11,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
+	"github.com/kubetrue/kubetrue/internal/rules/admission"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 )
 
@@ -49,7 +50,7 @@ func (v *review) inspectAll() (members []*member, err error) {
 		return nil, err
 	}
 
-	index := v.indexOf(members)
+	index, cluster := v.indexOf(members), v.state.Live.Beside(v.state.Plan.ViewOf(v.Target, v.output), v.Target)
 	for _, m := range members {
 		history := history
 		if history != nil && v.state.History.HadJustSo(v.Target, m.Text) {
@@ -60,7 +61,10 @@ func (v *review) inspectAll() (members []*member, err error) {
 		if history == nil && m.skipsLogic {
 			own = own.Without(rule.Logic)
 		}
-		if history != nil || index.HasComplaint(&m.reduced) {
+		if !m.IsGuess && !m.IsPartial && admission.Concerns(cluster, e.Release, &across.Source{Objects: m.found.Objects}) {
+			own.Cluster = cluster
+		}
+		if history != nil || own.Cluster != nil || index.HasComplaint(&m.reduced) {
 			m.found, err = own.Inspect(v.inputOf(e, m), m.Text)
 		}
 		if err != nil {

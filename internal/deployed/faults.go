@@ -50,7 +50,7 @@ const (
 
 // Earlier gives a job for the plan of a commit. It shares the verdicts on what is the same.
 func (j *Job) Earlier(then *plan.Plan) *Job {
-	return &Job{Plan: then, Inventory: then.Inventory, Outputs: then.Outputs, verdicts: j.start().verdicts, remarked: map[*render.Target]bool{}}
+	return &Job{Plan: then, Inventory: then.Inventory, Outputs: then.Outputs, Live: j.Live, verdicts: j.start().verdicts, remarked: map[*render.Target]bool{}}
 }
 
 // Faults judges some targets of such a job, and asks the other sources about some of those. It proves no repair.

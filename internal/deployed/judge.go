@@ -56,6 +56,8 @@ type problem struct {
 	with        []string
 	// isConcealed is set where the document may be a Secret, or hand the value to one.
 	isConcealed bool
+	// elsewhere has the places in other objects that it follows from.
+	elsewhere []finding.Related
 	// key is that of the faulty entry.
 	key string
 	// item is as in finding.Finding.
@@ -165,6 +167,7 @@ func (v *review) trace(index int, found *engine.Inspection, i int) *problem {
 		other := v.output.Trace(render.ClueAt(index, doc, related.Node))
 		p.Related = append(p.Related, render.Related{Spot: other.At, Message: related.Message})
 	}
+	p.elsewhere = slices.DeleteFunc(slices.Clone(f.Related), func(r finding.Related) bool { return !r.IsElsewhere })
 	if doc.Err != nil && !p.isConcealed {
 		p.rendered = linesAround(doc.Text, f.Start.Line)
 	}

@@ -105,7 +105,7 @@ func (d describer) describe(i *site) finding.Finding {
 			f.Related = append(f.Related, finding.Related{Place: d.place(related.Spot), Message: related.Message})
 		}
 	}
-	f.Targets = i.targets()
+	f.Related, f.Targets = append(f.Related, i.elsewhere...), i.targets()
 	if i.proven != nil {
 		f.Fix = d.fix(i)
 	}

@@ -109,3 +109,22 @@ func (d Deployer) AppliesOnServer(object *syntax.Node) bool {
 func (d Deployer) RefusesEncrypted(object *syntax.Node) bool {
 	return d.RefusesSOPS && !d.tellsFlux(object, "decrypt", "disabled")
 }
+
+// Adds gives the keys of the labels and annotations that it may put on an object.
+func (d Deployer) Adds(object *syntax.Node) (labels, annotations []string) {
+	if d.KeepsCopy(object) {
+		annotations = []string{"kubectl.kubernetes.io/last-applied-configuration"}
+	}
+	switch {
+	case d.Method == Release && d.Tool == Flux:
+		labels = []string{"helm.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/namespace"}
+		fallthrough
+	case d.Method == Release:
+		return append(labels, "app.kubernetes.io/managed-by"), []string{"meta.helm.sh/release-name", "meta.helm.sh/release-namespace"}
+	case d.Tool == Flux:
+		return []string{fluxPrefix + "name", fluxPrefix + "namespace"}, nil
+	case d.Tool == ArgoCD:
+		return []string{"app.kubernetes.io/instance"}, append(annotations, "argocd.argoproj.io/tracking-id")
+	}
+	return nil, annotations
+}

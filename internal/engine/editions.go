@@ -18,7 +18,7 @@ func (w *worker) weighEditions(faults []rule.Fault, s *rule.Subject) {
 	for i := range faults {
 		f := &faults[i]
 		isOfAnyKind := r.opinionOf(nil)[spotOf(f)] == f.Severity
-		if f.Stage == rule.Consumer || isOfAnyKind {
+		if f.Stage > rule.Logic || isOfAnyKind {
 			continue
 		}
 		// Flux fills these in, and the Kustomization that says so may be out of sight.

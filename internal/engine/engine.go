@@ -31,6 +31,8 @@ type Engine struct {
 	Deployer deployer.Deployer
 	// History, if set, has the objects that it knows judged as updates.
 	History rule.History
+	// Cluster is as in rule.Subject.
+	Cluster rule.Cluster
 	// Passes are in the order of their stages. See Passes.
 	Passes []rule.Pass
 	// Fix applies the safe fixes, and with Unsafe the others too.

@@ -143,7 +143,7 @@ func (w *worker) start(doc *syntax.Document, o Object) *rule.Subject {
 	w.subject = rule.Subject{
 		Document: doc, Node: o.Node, APIVersion: o.APIVersion, Kind: o.Kind, Release: w.Release, Gates: w.Gates,
 		Form: w.in.Form, Wire: w.in.Wire, SpellingLost: w.in.SpellingLost, Deployed: w.in.Deployed, History: w.History, Deployer: w.Deployer,
-		IsReleaseNamed: w.IsReleaseNamed,
+		IsReleaseNamed: w.IsReleaseNamed, Cluster: w.Cluster, Catalog: w.Catalog,
 	}
 	return &w.subject
 }

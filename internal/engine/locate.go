@@ -63,6 +63,9 @@ func (w *worker) describeAll(findings []finding.Finding, doc *syntax.Document, f
 		if f.Related != nil {
 			found.Related = []finding.Related{{Place: text.Place(doc.Extent(f.Related.Node)), Message: f.Related.Message}}
 		}
+		if f.Elsewhere != nil {
+			found.Related = append(found.Related, finding.Related{Place: f.Elsewhere.Place, Message: f.Elsewhere.Message, IsElsewhere: true})
+		}
 		found.Excerpt = source.Excerpt{}
 		if !w.verdict.conceals(doc, f) {
 			found.Excerpt = text.Excerpt(start, end)
@@ -71,7 +74,7 @@ func (w *worker) describeAll(findings []finding.Finding, doc *syntax.Document, f
 			found.Fix = &finding.Fix{Safety: f.Fix.Safety, Description: strings.Clone(f.Fix.Description)}
 		}
 		if doubt := w.doubtOf(f); doubt != nil && found.Fix != nil {
-			found.Related = append(found.Related, *doubt)
+			found.Related = append(found.Related, finding.Related{Place: doubt.Place, Message: doubt.Message, IsElsewhere: true})
 		}
 		if found.Fix != nil && plan != nil && w.listsEdits(plan, i) {
 			found.Fix.Edits = placeEdits(text, plan.Edits(i))

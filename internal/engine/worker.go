@@ -203,7 +203,7 @@ func (w *worker) reduce(doc *syntax.Document) {
 	}
 	w.reduced = slices.Grow(w.reduced, len(w.chunk.pieces)-min(first, len(w.chunk.pieces)))
 	for _, o := range v.objects {
-		w.reduced = append(w.reduced, across.Reduce(doc, o.Node, o.APIVersion, o.Kind))
+		w.reduced = append(w.reduced, across.Reduce(doc, o.Node, o.APIVersion, o.Kind, w.Deployer))
 	}
 	for i := range v.Faults {
 		if f := &v.Faults[i]; f.Severity == rule.Error && f.Object >= 0 {

@@ -37,6 +37,8 @@ type Finding struct {
 type Related struct {
 	source.Place
 	Message string
+	// IsElsewhere is set on a place that is not in the finding's document, and so does not move with it.
+	IsElsewhere bool
 }
 
 // TheTemplate is the message of the related place that has printed a value.
@@ -62,7 +64,9 @@ func Shift(findings []Finding, origin source.Position) {
 		f := &findings[i]
 		f.Place = f.From(origin)
 		for j := range f.Related {
-			f.Related[j].Place = f.Related[j].From(origin)
+			if related := &f.Related[j]; !related.IsElsewhere {
+				related.Place = related.From(origin)
+			}
 		}
 		if f.Fix != nil {
 			for j := range f.Fix.Edits {

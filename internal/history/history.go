@@ -18,7 +18,7 @@ import (
 // History asks the cluster first, since that knows what a commit only intends. It is safe for concurrent use.
 type History struct {
 	// Either may be nil.
-	live   *live
+	live   *Live
 	commit *commit
 }
 
@@ -29,7 +29,7 @@ func Open(today *plan.Plan, cluster *cluster.Cluster, since *Since) (h *History,
 	}
 	h = new(History)
 	if cluster != nil {
-		h.live = &live{cluster: cluster}
+		h.live = &Live{cluster: cluster}
 	}
 	if since != nil {
 		h.commit, err = openCommit(today, since)

@@ -15,10 +15,11 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// live is the objects that a cluster has now. It only reads, and only the kinds that have rules for updates.
-type live struct {
+// Live is the objects that a cluster has now. It only reads, and only what some rule asks for.
+type Live struct {
 	cluster *cluster.Cluster
 	objects parallel.Memo[liveName, *rule.Earlier]
+	lists   parallel.Memo[liveName, []rule.Control]
 	refused parallel.Set[string]
 	// failure is the first that is no refusal. After it, nothing more is asked.
 	failure atomic.Pointer[error]
@@ -27,14 +28,14 @@ type live struct {
 type liveName struct{ apiVersion, kind, namespace, name string }
 
 // ofTarget gives nil for a chart's defaults and its test values, which are not what anybody has said is deployed.
-func (l *live) ofTarget(t *render.Target) rule.History {
+func (l *Live) ofTarget(t *render.Target) rule.History {
 	if t.IsOwnSet() {
 		return nil
 	}
 	return l.history(t.Deployer.Namespace)
 }
 
-func (l *live) history(namespace string) rule.History {
+func (l *Live) history(namespace string) rule.History {
 	return func(s *rule.Subject) *rule.Earlier {
 		head := render.HeadOf(s.Node)
 		id := liveName{
@@ -45,7 +46,7 @@ func (l *live) history(namespace string) rule.History {
 	}
 }
 
-func (l *live) read(kind *schema.Resource, id liveName) *rule.Earlier {
+func (l *Live) read(kind *schema.Resource, id liveName) *rule.Earlier {
 	if l.failure.Load() != nil {
 		return nil
 	}

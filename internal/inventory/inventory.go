@@ -73,8 +73,9 @@ type File struct {
 	// CRDTexts has the documents that may define a custom resource.
 	CRDTexts []string
 	// Marked has the types of the objects that may be pointers, or mark a bundle.
-	Marked []schema.TypeName
-	Err    error
+	Marked   []schema.TypeName
+	Contents engine.Contents
+	Err      error
 
 	isSurveyed bool
 	// kept is the content of a stream, which can be opened only once.
@@ -83,6 +84,12 @@ type File struct {
 
 // IsPipe is true of stdin too, unless the user has said which file that stands for.
 func (f *File) IsPipe() bool { return f.Pipe || f.Path == Stdin }
+
+// StandsAlone is true of a pipe, and of a file that is there to be copied. The others in its folder are not deployed with it.
+func (f *File) StandsAlone() bool {
+	name := filepath.Base(f.Abs)
+	return f.IsPipe() || strings.Contains(name, ".example.") || strings.Contains(name, ".sample.")
+}
 
 // Take finds the files that are named. A mistake in their settings is an error, so that it stops a run before any change.
 func Take(snapshot *disk.Snapshot, s *settings.Settings, r Request) (*Inventory, error) {

@@ -65,7 +65,7 @@ func (v *Inventory) Survey(f *File, more ...engine.Watch) (content disk.Content)
 	noteCRD := func(text string) { f.CRDTexts = append(f.CRDTexts, strings.Clone(text)) }
 	watches := [...]engine.Watch{
 		{Word: engine.CRDKind, Read: noteCRD}, {Word: ServiceVersionKind, Visit: noteType},
-		{Word: marks[0], Visit: noteType}, {Word: marks[1], Visit: noteType},
+		{Word: marks[0], Visit: noteType}, {Word: marks[1], Visit: noteType}, {Read: f.Contents.AddDocument},
 	}
 	f.Err = f.About.Survey(content.Reader(), append(watches[:], more...)...)
 	return content
@@ -77,5 +77,5 @@ func (f *File) takeSurvey(other *File) {
 		return
 	}
 	f.About.Rendered, f.About.Role = other.About.Rendered, other.About.Role
-	f.CRDTexts, f.Marked, f.Err, f.isSurveyed = other.CRDTexts, other.Marked, other.Err, true
+	f.CRDTexts, f.Marked, f.Contents, f.Err, f.isSurveyed = other.CRDTexts, other.Marked, other.Contents, other.Err, true
 }

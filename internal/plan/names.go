@@ -50,7 +50,10 @@ var stages = map[string]string{
 
 // StageOf gives the environments that the name of a target's cluster, or else its path, tells of. It is "" for most.
 func (p *Plan) StageOf(t *render.Target) string {
-	place := cmp.Or(t.ID.Cluster.Root, t.ID.Name)
+	return p.stageAt(cmp.Or(t.ID.Cluster.Root, t.ID.Name))
+}
+
+func (p *Plan) stageAt(place string) string {
 	if filepath.IsAbs(place) {
 		place = strings.TrimPrefix(place, p.Inventory.Snapshot.RepositoryOf(place))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/disk"
+	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
@@ -60,6 +61,7 @@ type Plan struct {
 	layout    *layout
 	scout     *scout
 	crds      crds
+	controls  controls
 	built     func() built
 	residents func() *residents
 	// links has that of each target, but for one that was amended. taken has those that were worked on.
@@ -95,6 +97,7 @@ func newPlan(r Request, earlier *Plan) *Plan {
 	}
 	p.crds.crdTexts = new(crdTexts)
 	p.built, p.crds.named = sync.OnceValue(p.findBuilt), sync.OnceValue(p.namedCRDs)
+	p.controls.holders = sync.OnceValue(func() []holder { return p.holdersOf(engine.Contents.MayControl) })
 	return p
 }
 
@@ -163,12 +166,16 @@ func (p *Plan) ProviderOf(path string) *terraform.Target { return p.providers[pa
 
 // HangsOn reports whether a file with another text could give another plan.
 func (p *Plan) HangsOn(path, text string) bool {
-	if file := p.Inventory.File(path); file != nil && (file.Marked != nil || file.CRDTexts != nil || file.IsTerraform()) {
+	if file := p.Inventory.File(path); file != nil && (file.Marked != nil || file.CRDTexts != nil || file.IsTerraform() || mayRule(file.Contents)) {
 		return true
 	}
 	shapesPlan := func(t *render.Target) bool {
 		return p.standings[t].wasRendered || t.IsSteeredBy(path) || t.Deployer.Tool == deployer.Helmfile && t.Sources.Files[path]
 	}
 	isLayout := inventory.IsTargetFile(path) || filepath.Base(path) == disk.ConfigName || helmfile.MayBeState(path)
-	return isLayout || mentions(text, pointerWords) || mentions(text, crdWords) || slices.ContainsFunc(p.readers.all(path), shapesPlan)
+	var contents engine.Contents
+	contents.AddText(text)
+	return isLayout || mayRule(contents) || mentions(text, pointerWords) || mentions(text, crdWords) || slices.ContainsFunc(p.readers.all(path), shapesPlan)
 }
+
+func mayRule(c engine.Contents) bool { return c.MayControl() || c.Has(namespaceKind) }

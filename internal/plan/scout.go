@@ -28,6 +28,7 @@ type scout struct {
 	reaches    parallel.Memo[*render.Target, reach]
 	outlines   parallel.Memo[string, helm.Outline]
 	sameCharts parallel.Memo[string, bool]
+	contents   parallel.Memo[string, engine.Contents]
 	evaluated  parallel.Memo[string, []string]
 }
 

@@ -32,12 +32,17 @@ func (r *round) check(in *input, content disk.Content) error {
 		Result  finding.Result
 		Reduced across.Source
 	}
-	found, err := settings.Judge(in.Setup, e, key, func(e engine.Engine) (checked, bool, error) {
+	alone := e
+	alone.Cluster = nil
+	found, err := settings.Judge(in.Setup, alone, key, func(e engine.Engine) (checked, bool, error) {
 		err := in.run(e, content, nil)
 		return checked{in.result, in.reduced}, !in.result.HasTimedOut, err
 	})
 	in.result, in.reduced, in.isRepaired = found.Result, found.Reduced, false
-	return err
+	if err != nil || r.isAdmitted(in) {
+		return err
+	}
+	return in.run(e, content, nil)
 }
 
 func keyOfInput(in *input, e engine.Engine, content disk.Content) (cache.Key, error) {

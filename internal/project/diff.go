@@ -72,6 +72,10 @@ func (r *round) lookBack() (*past, error) {
 
 // withinReach leaves out the inputs in other folders, if only loose files have changed that say nothing of any other.
 func (p *past) withinReach(inputs []*input) []*input {
+	// Any object may be the parameters of a policy.
+	if p.commit.Plan.HasControls() || p.today.plan.HasControls() {
+		return inputs
+	}
 	folders := map[string]bool{}
 	for _, path := range p.commit.Changed {
 		if !isSelfContained(p.commit.Plan, path) || !isSelfContained(p.today.plan, path) {

@@ -34,7 +34,7 @@ func withoutEchoes(ofTargets, ofFiles []finding.Finding) []finding.Finding {
 func (r *round) gather() {
 	all, v := &r.result, r.inventory
 	all.Plan, all.Files = r.plan, make([]string, len(r.inputs))
-	all.Notes = slices.Concat(v.Settings.Notes, r.plan.Notes, v.Notes, all.Notes)
+	all.Notes = slices.Concat(v.Settings.Notes, r.plan.Notes, v.Notes, r.plan.Excuses(), all.Notes)
 	all.Failures = slices.Concat(v.Failures, all.Failures, r.ofTargets.Failures)
 	all.Unchecked = slices.Concat(r.plan.Unchecked, v.Unchecked)
 	if r.history != nil {

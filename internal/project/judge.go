@@ -31,7 +31,7 @@ func (r *round) judge(in *input) {
 	if in.role.Tool != "" {
 		in.about.Role, in.isClean = engine.Role{Tool: in.role.Tool}, false
 	}
-	isSettled := in.isClean && in.version == in.Setup.Version && r.providerOf(in) == nil && in.role.Folders == nil && in.repaired == nil
+	isSettled := in.isClean && in.version == in.Setup.Version && r.providerOf(in) == nil && in.role.Folders == nil && in.repaired == nil && r.isAdmitted(in)
 	switch {
 	case in.err != nil, isSettled:
 	case in.IsExcluded, in.isCovered:

@@ -23,6 +23,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
+	"github.com/kubetrue/kubetrue/internal/rules/admission"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/rules/update"
@@ -128,7 +129,7 @@ type Report struct {
 
 // Passes lists every pass in the order in which they run. The target may be nil.
 func Passes(target *terraform.Target) []rule.Pass {
-	return engine.Passes(update.Pass(), cel.NewPass(), target.Pass())
+	return engine.Passes(update.Pass(), cel.NewPass(), admission.Pass(), target.Pass())
 }
 
 // Rules lists every rule.

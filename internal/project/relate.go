@@ -3,7 +3,6 @@ package project
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,18 +60,13 @@ func (r *round) companies() (companies []*company) {
 			for _, folder := range in.role.Folders {
 				join(in, place{folder: folder})
 			}
-		case in.standsAlone():
+		case in.StandsAlone():
 			join(in, place{path: in.Abs})
 		default:
 			join(in, place{path: inventory.Dir(in.Abs)})
 		}
 	}
 	return companies
-}
-
-func (in *input) standsAlone() bool {
-	name := filepath.Base(in.Abs)
-	return in.IsPipe() || strings.Contains(name, ".example.") || strings.Contains(name, ".sample.")
 }
 
 func (in *input) isPlain() bool {
@@ -96,7 +90,7 @@ func (r *round) addNeighbours(c *company) {
 	parallel.Each(neighbours, r.reduce)
 	all := slices.Clone(c.members)
 	for i := range neighbours {
-		if in := &neighbours[i]; in.isPlain() && (c.folder != nil || in.role.Folders == nil && !in.standsAlone()) {
+		if in := &neighbours[i]; in.isPlain() && (c.folder != nil || in.role.Folders == nil && !in.StandsAlone()) {
 			all = append(all, in)
 		}
 	}
@@ -119,7 +113,7 @@ func (r *round) neighboursOf(c *company) (files []*inventory.File) {
 		for path := range c.folder.Sources.Files {
 			files = append(files, r.plan.Inventory.File(path))
 		}
-	case !c.members[0].standsAlone():
+	case !c.members[0].StandsAlone():
 		files = r.plan.Inventory.In(inventory.Dir(c.members[0].Abs))
 	}
 	return slices.DeleteFunc(files, func(file *inventory.File) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/admission"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 )
 
@@ -78,10 +79,24 @@ func (r *round) engineFor(in *input, folder *render.Target) (e engine.Engine, er
 	e, err = r.plan.EngineAt(in.File, folder)
 	e.Fix, e.Unsafe = r.Mode != Check && in.role.Basis != render.Spare, r.Unsafe
 	e.ListFixed, e.ListEdits, e.ListSecretEdits = r.ListFixed, r.ListEdits, r.Editor != nil
+	e.Cluster = r.clusterOf(in, folder)
 	if provider := r.providerOf(in); provider != nil {
 		e = e.With(provider.Pass())
 	}
 	return e, err
+}
+
+// clusterOf gives nil where no control has a say, and for what is not applied as it is.
+func (r *round) clusterOf(in *input, folder *render.Target) rule.Cluster {
+	if in.role.Basis == render.Spare || in.about.InChart {
+		return nil
+	}
+	return r.targets.Live.Beside(r.plan.ViewAt(in.File, folder), folder)
+}
+
+// isAdmitted reports whether admission can have nothing against the objects that an input was last seen to have.
+func (r *round) isAdmitted(in *input) bool {
+	return !admission.Concerns(r.clusterOf(in, in.role.Folder()), in.version.Release, &in.reduced)
 }
 
 // providerOf prefers the version that the user has named to that of the module which loads the file.

@@ -46,7 +46,7 @@ func (r *round) explores(chartFile string) bool {
 func (r *round) selectTargets() {
 	r.targets = &deployed.Job{
 		Plan: r.plan, Selected: r.plan.Select(r.inventory.Named), Inventory: r.inventory, Outputs: r.plan.Outputs,
-		History: r.history, Bounds: &inventory.Bounds{Inventory: r.inventory},
+		History: r.history, Live: r.history.Live(), Bounds: &inventory.Bounds{Inventory: r.inventory},
 		Fix: r.Mode != Check, Unsafe: r.Unsafe, ListFixed: r.ListFixed, ListEdits: r.ListEdits,
 	}
 	switch {

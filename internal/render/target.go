@@ -27,6 +27,8 @@ type Target struct {
 	Pin string
 	// Consults has the objects that say what to deploy, and how. The first is its pointer.
 	Consults []Known
+	// NamespaceMetadata has the labels and annotations of the Deployer's Namespace, where the deployer makes that with some.
+	NamespaceMetadata Value
 	// IsPlain is set on a folder whose files are sent as they are, and so are judged as files.
 	IsPlain bool
 	// Tidy, if set, gives the text of the home file after some edits, in the form of its language.

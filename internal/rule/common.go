@@ -63,7 +63,8 @@ var DeadName = &Rule{
 	Name:    "dead-name",
 	Summary: "A name matches nothing, so the workload cannot work",
 	Problem: "A probe names a port that its container lacks, a Service one that its Pods lack, or an Ingress one that its Service lacks. " +
-		"Or a Pod needs a key that the ConfigMap or Secret lacks. Other objects count only within one target, or one folder of plain files.",
+		"Or a Pod needs a key that the ConfigMap or Secret lacks, or nearly names a ServiceAccount or a class. " +
+		"Other objects count only within one target, or one folder of plain files, and classes within their cluster.",
 	Server: "Stores the object.",
 	Example: Example{
 		Before: Container("ports: [{name: web, containerPort: 80}]", "livenessProbe: {httpGet: {port: http}}"),

@@ -27,6 +27,12 @@ func PodWith(spec ...string) string {
 	return Pod(append([]string{"containers:", "- name: web", "  image: nginx"}, spec...)...)
 }
 
+// Deployment writes an example Deployment with these lines as the spec of its Pods.
+func Deployment(spec ...string) string {
+	return Manifest("apps/v1", "Deployment", "spec:", "  selector: {matchLabels: {app: web}}", "  template:",
+		"    metadata: {labels: {app: web}}", "    spec:\n      "+strings.Join(spec, "\n      "))
+}
+
 // ConfigMap writes an example ConfigMap with these lines as its data.
 func ConfigMap(data ...string) string {
 	return Manifest("v1", "ConfigMap", "data:\n  "+strings.Join(data, "\n  "))

@@ -46,7 +46,9 @@ type Fault struct {
 	Home    *syntax.Node
 	Message string
 	Related *Related
-	Fix     *Fix
+	// Elsewhere is set where another object has a part in it.
+	Elsewhere *Elsewhere
+	Fix       *Fix
 }
 
 // IsAbsence reports whether the fault is that something is not there.

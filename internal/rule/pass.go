@@ -15,6 +15,8 @@ const (
 	Validate
 	// Logic is the rules that the server runs only once the basics are right.
 	Logic
+	// Admit is what the other objects of its cluster say of it, and of its Pods.
+	Admit
 	// Consumer is a tool that takes less than the server does.
 	Consumer
 )

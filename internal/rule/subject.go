@@ -50,6 +50,9 @@ type Subject struct {
 	Follows bool
 	// History is nil unless the object is to be judged as an update.
 	History History
+	// Cluster is nil where none of its controls is known. Catalog has the schemas of their custom kinds, and may be nil.
+	Cluster Cluster
+	Catalog *schema.Catalog
 
 	log   *Log
 	stage Stage
@@ -96,6 +99,17 @@ func (s *Subject) Errorf(r *Rule, n *syntax.Node, format string, args ...any) *F
 // Warnf reports something that the server takes, but probably not as meant.
 func (s *Subject) Warnf(r *Rule, n *syntax.Node, format string, args ...any) *Fault {
 	return s.Report(Warning, r, n, format, args...)
+}
+
+// AsPodRefused runs checks that the server makes of a workload's Pods, and not of the workload.
+func (s *Subject) AsPodRefused(checks func()) {
+	before := len(s.log.Faults)
+	checks()
+	for i := before; i < len(s.log.Faults); i++ {
+		if f := &s.log.Faults[i]; f.Severity == Error {
+			f.Rule, f.Message = PodRefused, f.Message+"; the workload is stored, and its Pods are refused"
+		}
+	}
 }
 
 // AsWarnings runs checks whose errors the server may not share.

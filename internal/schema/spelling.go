@@ -3,6 +3,7 @@ package schema
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Distance counts the edits between two names, a swap of neighbours as one. Past 2 it is not exact.
@@ -48,4 +49,12 @@ func Nearest(key string, known []string) (meant string) {
 		}
 	}
 	return meant
+}
+
+// IsSlipFor reports whether the name of an object is nearly another. Those of a series, which differ in a number, are not.
+func IsSlipFor(name, other string) bool {
+	withoutDigits := func(text string) string {
+		return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
+	}
+	return withoutDigits(name) != withoutDigits(other) && Nearest(name, []string{other}) != ""
 }

@@ -57,6 +57,7 @@ func Application(p render.Pointer) (targets []*render.Target) {
 		}
 		target := p.Target(deployer.ArgoCD, written.FieldOrSelf("chart").FieldOrSelf("path"))
 		target.ID.Part, target.Deployer = number, deployerOf(p)
+		target.NamespaceMetadata = managedMetadata(p)
 		if len(sources) > 1 {
 			target.Label += fmt.Sprintf(", source %d", number+1)
 		}
@@ -90,6 +91,17 @@ func deployerOf(p render.Pointer) deployer.Deployer {
 		}
 	}
 	return d
+}
+
+// managedMetadata gives none unless Argo CD is told to make the Namespace.
+func managedMetadata(p render.Pointer) render.Value {
+	policy := p.Field("spec", "syncPolicy")
+	for option := range policy.Get("syncOptions").Children() {
+		if option.Text == "CreateNamespace=true" && p.At("spec", "destination", "namespace").Str() != "" {
+			return policy.Field("managedNamespaceMetadata")
+		}
+	}
+	return render.Value{}
 }
 
 // destinationOf gives "" for the cluster that Argo CD runs in.

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -36,14 +37,24 @@ func (o Outline) IsSameAs(other Outline) bool {
 	})
 }
 
+// Texts yields all that the chart may print from.
+func (o Outline) Texts() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, c := range o.charts {
+			for name, file := range c.Files {
+				if !strings.Contains(name, ".md") && !render.IsOwnValues(name) && !yield(file.Text) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Mentions reports whether the chart may print one of some words.
 func (o Outline) Mentions(words []string) bool {
-	for _, c := range o.charts {
-		for name, file := range c.Files {
-			has := func(word string) bool { return strings.Contains(file.Text, word) }
-			if !strings.Contains(name, ".md") && !render.IsOwnValues(name) && slices.ContainsFunc(words, has) {
-				return true
-			}
+	for text := range o.Texts() {
+		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) }) {
+			return true
 		}
 	}
 	return false

@@ -32,11 +32,12 @@ func Rules() []*rule.Rule { return []*rule.Rule{Duplicate} }
 // Pass judges the objects of one of the index's sources.
 func (x *Index) Pass(source *Source) rule.Pass {
 	run := func(s *rule.Subject) { x.judge(s, source) }
-	return rule.Pass{Stage: rule.Consumer, Rules: []*rule.Rule{rule.DeadName, Duplicate}, Run: run}
+	return rule.Pass{Stage: rule.Consumer, Rules: []*rule.Rule{rule.DeadName, rule.PodRefused, Duplicate}, Run: run}
 }
 
 func (x *Index) judge(s *rule.Subject, source *Source) {
-	o := Reduce(s.Document, s.Node, s.APIVersion, s.Kind)
+	o := Reduce(s.Document, s.Node, s.APIVersion, s.Kind, s.Deployer)
+	x.judgeAccount(s, &o)
 	if first := x.earlierCopy(&o, source); first != nil {
 		name := s.Node.At("metadata", "name")
 		where := "in " + first.source.Name

@@ -46,6 +46,9 @@ type Index struct {
 	byLabel   map[hash][]entry
 	// filled has the addresses of the Secrets that a controller writes into.
 	filled map[hash]bool
+	// accounts has the ServiceAccounts, and runsAs those that Pods name.
+	accounts []entry
+	runsAs   map[namespaced]bool
 }
 
 type entry struct {
@@ -55,7 +58,7 @@ type entry struct {
 
 // NewIndex is empty, and so silent, if a source is known only in part.
 func NewIndex(scope Scope, sources []*Source) *Index {
-	x := &Index{scope: scope, byAddress: make(map[hash][]entry, len(sources)), byLabel: map[hash][]entry{}, filled: map[hash]bool{}}
+	x := &Index{scope: scope, byAddress: make(map[hash][]entry, len(sources)), byLabel: map[hash][]entry{}, filled: map[hash]bool{}, runsAs: map[namespaced]bool{}}
 	if slices.ContainsFunc(sources, func(s *Source) bool { return s.IsPartial }) {
 		return x
 	}
@@ -63,6 +66,7 @@ func NewIndex(scope Scope, sources []*Source) *Index {
 		for i := range source.Objects {
 			e := entry{&source.Objects[i], source}
 			note(x.byAddress, e.Address, e)
+			x.noteAccount(e)
 			if e.Fills != 0 {
 				x.filled[e.Fills] = true
 			}
@@ -85,7 +89,7 @@ func (x *Index) HasComplaint(source *Source) bool {
 	for i := range source.Objects {
 		o := &source.Objects[i]
 		isLacking := func(n need) bool { return x.lacks(o.Namespace, n) }
-		if x.earlierCopy(o, source) != nil || slices.ContainsFunc(o.Needs, isLacking) {
+		if x.earlierCopy(o, source) != nil || slices.ContainsFunc(o.Needs, isLacking) || x.accountFaultOf(o) != (accountFault{}) {
 			return true
 		}
 	}
@@ -93,10 +97,9 @@ func (x *Index) HasComplaint(source *Source) bool {
 }
 
 // lacks reports whether there are objects that a need could mean, and none of them meets it.
-func (x *Index) lacks(namespace hash, n need) (isLacking bool) {
+func (x *Index) lacks(namespace string, n need) (isLacking bool) {
 	for _, other := range x.candidates(n) {
-		mayShareNamespace := namespace == other.Namespace || namespace == 0 || other.Namespace == 0
-		if !mayShareNamespace || !hasAll(other.Labels, n.Selector...) {
+		if !mayShare(namespace, other.Namespace) || !hasAll(other.Labels, n.Selector...) {
 			continue
 		}
 		if other.IsOpen || x.filled[other.Address] || hasAll(other.Offers, n.Offer) {
@@ -105,6 +108,10 @@ func (x *Index) lacks(namespace hash, n need) (isLacking bool) {
 		isLacking = true
 	}
 	return isLacking
+}
+
+func mayShare(namespace, other string) bool {
+	return namespace == other || namespace == "" || other == ""
 }
 
 // candidates goes by the rarest label of a selector.

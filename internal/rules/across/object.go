@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -27,8 +28,10 @@ func hashOf(texts ...string) (h hash) {
 
 // Object is what an index keeps of an object. Nothing in it points into the text.
 type Object struct {
+	// Namespace is "" where it is not known.
+	APIVersion, Kind, Namespace string
 	// Address is of the group, the kind and the name.
-	Address, Namespace, APIVersion, Text hash
+	Address, Text hash
 	// Fills is the address of a Secret that a controller writes for it.
 	Fills hash
 	// Labels are those of the Pods that it keeps running, and Offers are its ports or keys. Both are sorted.
@@ -37,21 +40,32 @@ type Object struct {
 	// IsOpen is set where it may offer more than its text shows.
 	IsOpen bool
 	IsHook bool
+	// Account is the name of a ServiceAccount, or of that which its Pods run as. Step is set with it.
+	Account string
+	Step    deployer.Step
+	// NamesClass is set where its Pods have a priority or a runtime of their own.
+	NamesClass bool
 }
 
 // Reduce turns a parsed object into its hashes.
-func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string) Object {
+func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string, d deployer.Deployer) Object {
 	metadata := root.Get("metadata")
-	o := Object{APIVersion: hashOf(apiVersion), Text: hashOf(doc.Source(root)), IsHook: deployer.Deployer{}.IsHook(root)}
+	o := Object{APIVersion: shared(apiVersion), Kind: shared(kind), Text: hashOf(doc.Source(root)), IsHook: deployer.Deployer{}.IsHook(root)}
 	if name := metadata.Get("name").Str(); name != "" {
 		group, _ := schema.SplitAPIVersion(apiVersion)
 		o.Address = hashOf(group, kind, name)
 	}
 	if namespace := metadata.Get("namespace"); isKnown(namespace) {
-		o.Namespace = hashOf(namespace.Text)
+		o.Namespace = shared(namespace.Text)
 	}
 
+	pod := podOf(root, kind)
+	o.addAccount(accountOf(pod), root, d)
+	o.NamesClass = namesClass(pod)
+
 	switch {
+	case apiVersion == "v1" && kind == accountKind:
+		o.addAccount(metadata.Get("name"), root, d)
 	case apiVersion == "v1" && kind == "Service":
 		o.addServicePorts(root.Get("spec"))
 	case apiVersion == "v1" && (kind == "ConfigMap" || kind == "Secret"):
@@ -61,13 +75,26 @@ func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string) Ob
 		o.Fills = hashOf("", "Secret", name.Str())
 	case kind != "Job" && kind != "CronJob" && !o.IsHook:
 		// A Job that shares a Service's labels is not what the Service is for.
-		o.addPod(podOf(root, kind))
+		o.addPod(pod)
 	}
 	slices.Sort(o.Labels)
 	slices.Sort(o.Offers)
 
 	visitNeeds(root, apiVersion, kind, func(_, _ *syntax.Node, n need) { o.Needs = append(o.Needs, n) })
 	return o
+}
+
+// shared gives a copy of a text that many objects have.
+func shared(text string) string { return unique.Make(text).Value() }
+
+func namesClass(pod *syntax.Node) bool {
+	for entry := range pod.Get("spec").Children() {
+		switch entry.Name() {
+		case "priority", "priorityClassName", "preemptionPolicy", "runtimeClassName":
+			return true
+		}
+	}
+	return false
 }
 
 // isKnown rules out what another tool fills in.

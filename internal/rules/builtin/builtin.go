@@ -41,7 +41,7 @@ var noEffect = &rule.Rule{
 
 // Pass judges a whole object. Values of the wrong type are passed over in silence.
 func Pass() rule.Pass {
-	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, rule.Reference, embeddedJSON, deprecated, noEffect, ApplySize, rule.DeadName)}
+	return rule.Pass{Stage: rule.Validate, Run: object, Rules: append(rule.Shared(), conflict, rule.Reference, embeddedJSON, deprecated, noEffect, ApplySize, rule.DeadName, rule.PodRefused)}
 }
 
 func object(s *rule.Subject) {

@@ -14,17 +14,8 @@ func pod(root field) {
 	podSpec(spec, field{})
 	podAnnotations(root.at("metadata", "annotations"), spec)
 	hostName(root)
-	for container := range containersOf(spec) {
-		image := container.get("image")
-		image.invalidIf(strings.TrimSpace(image.text()) != image.text(), "must have no space at its ends")
-	}
 	generatedClaims(spec.get("volumes"), root.at("metadata", "name").text())
-	hasNoClass := spec.get("priorityClassName").isUnset()
-	preemption := spec.ptr("preemptionPolicy")
-	preemption.forbiddenIf(preemption.text() == "Never" && hasNoClass, "without a priorityClassName")
-	spec.dict("overhead").forbiddenIf(spec.ptr("runtimeClassName").isUnset(), "without a runtimeClassName")
-	spec.get("priority").forbiddenIf(hasNoClass, "without a priorityClassName")
-	spec.get("nodeName").since(27).forbiddenIf(spec.get("schedulingGates").isSet(), "with schedulingGates")
+	podOnly(spec)
 }
 
 // generatedClaims is about the claims that a Pod's ephemeral volumes get, which are named after both.
@@ -61,6 +52,9 @@ func podTemplate(template, claims field) {
 	annotations(metadata.get("annotations"))
 	podAnnotations(metadata.get("annotations"), template.get("spec"))
 	podSpec(template.get("spec"), claims)
+	if s := template.subject; s.Kind != "PodTemplate" {
+		s.AsPodRefused(func() { podOnly(template.get("spec")) })
+	}
 }
 
 // podScope is what the containers of a Pod refer to, or share.

@@ -125,26 +125,26 @@ func podResources(r, spec field) {
 	}
 	for request := range requests.entries() {
 		request.notAbove(limits.ptr(request.node.Name()), "its limit")
-		atLeastTheContainers(request, spec)
+		atLeastTheContainers(request, spec, false)
 	}
 	for limit := range limits.entries() {
 		name := limit.node.Name()
 		for c := range spec.get("containers").items() {
 			c.at("resources", "limits").ptr(name).notAbove(limit, "the Pod's limit")
 		}
-		// A Pod's request then defaults to that of its containers.
-		if spec.subject.Kind == "Pod" && requests.ptr(name).isUnset() || strings.HasPrefix(name, hugePages) {
-			atLeastTheContainers(limit, spec)
+		if strings.HasPrefix(name, hugePages) {
+			atLeastTheContainers(limit, spec, false)
 		}
 	}
 }
 
 // atLeastTheContainers adds up those that run together. An init container runs beside the sidecars before it.
-func atLeastTheContainers(amount, spec field) {
+// In a Pod, and not in a template, a limit fills a request that is absent.
+func atLeastTheContainers(amount, spec field, isInPod bool) {
 	name := amount.node.Name()
 	requestOf := func(c field) resource.Quantity {
 		request := c.at("resources", "requests").ptr(name)
-		if request.isUnset() && spec.subject.Kind == "Pod" {
+		if request.isUnset() && isInPod {
 			request = c.at("resources", "limits").ptr(name)
 		}
 		q, _ := request.quantity()

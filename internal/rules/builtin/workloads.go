@@ -97,6 +97,7 @@ func daemonSet(root field) {
 func statefulSet(root field) {
 	spec, s := controller(root), root.subject
 	root.get("metadata").get("name").since(27).is(dnsLabel)
+	revisionLabel(root.at("metadata", "name"))
 	spec.get("serviceName").since(33).is(dnsLabel)
 	spec.get("podManagementPolicy").enum("OrderedReady", "Parallel")
 	strategy := spec.get("updateStrategy")

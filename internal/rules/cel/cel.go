@@ -1,4 +1,4 @@
-// Package cel runs a CRD's x-kubernetes-validations through the API
+// Package cel runs a CRD's x-kubernetes-validations, and admission policies, through the API
 // server's own code. It is a pass of its own, so that the library can do without CEL.
 package cel
 

@@ -36,12 +36,13 @@ func compileExpressions(s *rule.Subject) {
 	case "CustomResourceDefinition":
 		judgeDefinition(s)
 	case "ValidatingAdmissionPolicy":
-		compilePolicy(s, spec)
+		refuseAll(s, compilePolicy(spec).refused)
 	case "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration":
 		const matchConditionsOn = 28
 		for hook := range s.Node.Get("webhooks").Children() {
 			if conditions := hook.Get("matchConditions"); conditions != nil && s.Release >= matchConditionsOn {
-				compileAll(s, plainCompiler(), admission.OptionalVariableDeclarations{HasAuthorizer: true}, conditions, "expression", celgo.BoolType)
+				options := admission.OptionalVariableDeclarations{HasAuthorizer: true}
+				refuseAll(s, refusedAmong(compileAll(plainCompiler(), options, conditions, "expression", celgo.BoolType)))
 			}
 		}
 	case "DeviceClass", "ResourceClaim", "ResourceClaimTemplate":
@@ -75,41 +76,28 @@ func (e expression) GetName() string            { return e.name }
 func (e expression) GetExpression() string      { return e.text }
 func (e expression) ReturnTypes() []*celgo.Type { return e.types }
 
-func compilePolicy(s *rule.Subject, spec *syntax.Node) {
-	options := admission.OptionalVariableDeclarations{HasParams: spec.Get("paramKind").IsSet(), HasAuthorizer: true}
-	compileAll(s, plainCompiler(), options, spec.Get("matchConditions"), "expression", celgo.BoolType)
-	compiler := plainCompiler()
-	if spec.Get("variables").Len() > 0 {
-		composited, err := admission.NewCompositedCompiler(baseEnvironment())
-		if err != nil {
-			return // the environment is the library's own
+// compileAll takes the expression under a key of each item that has one.
+func compileAll(compiler admission.Compiler, options admission.OptionalVariableDeclarations, list *syntax.Node, key string, types ...*celgo.Type) (all []compiled) {
+	for item := range list.Children() {
+		if text := item.Get(key); text.Str() != "" {
+			all = append(all, compiled{compiler.CompileCELExpression(expression{text: text.Text, types: types}, options, environment.StoredExpressions), text})
 		}
-		for variable := range spec.Get("variables").Children() {
-			text := variable.Get("expression")
-			named := expression{variable.Get("name").Str(), text.Str(), []*celgo.Type{celgo.AnyType, celgo.DynType}}
-			result := composited.CompileAndStoreVariable(named, options, environment.StoredExpressions)
-			if result.Error != nil && text != nil {
-				refuse(s, text, result.Error.Detail)
-			}
-		}
-		compiler = composited
 	}
-	compileAll(s, compiler, options, spec.Get("validations"), "expression", celgo.BoolType)
-	compileAll(s, compiler, options, spec.Get("auditAnnotations"), "valueExpression", celgo.StringType, celgo.NullType)
-	options.HasAuthorizer = false
-	compileAll(s, compiler, options, spec.Get("validations"), "messageExpression", celgo.StringType)
+	return all
 }
 
-func compileAll(s *rule.Subject, compiler admission.Compiler, options admission.OptionalVariableDeclarations, list *syntax.Node, key string, types ...*celgo.Type) {
-	for item := range list.Children() {
-		text := item.Get(key)
-		if text.Str() == "" {
-			continue
+func refusedAmong(all []compiled) (refused []compiled) {
+	for _, c := range all {
+		if c.Error != nil && c.text != nil {
+			refused = append(refused, c)
 		}
-		result := compiler.CompileCELExpression(expression{text: text.Text, types: types}, options, environment.StoredExpressions)
-		if result.Error != nil {
-			refuse(s, text, result.Error.Detail)
-		}
+	}
+	return refused
+}
+
+func refuseAll(s *rule.Subject, refused []compiled) {
+	for _, c := range refused {
+		refuse(s, c.text, c.Error.Detail)
 	}
 }
 

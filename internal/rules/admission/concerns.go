@@ -1,0 +1,83 @@
+package admission
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/pod-security-admission/api"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
+	"github.com/kubetrue/kubetrue/internal/schema"
+)
+
+// Concerns is false where the pass would surely find nothing in some objects, which spares them a second reading. The cluster may be nil.
+func Concerns(cluster rule.Cluster, release schema.Release, source *across.Source) bool {
+	if cluster == nil {
+		return false
+	}
+	c := controls{cluster, release}
+	return source.IsPartial || slices.ContainsFunc(source.Objects, c.concern)
+}
+
+func (c controls) concern(o across.Object) bool {
+	kind := schema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}
+	if o.NamesClass || kind == bindingKind || slices.Contains(withRunningWorkloads, kind) && c.cluster.IsLive() {
+		return true
+	}
+	resource := c.resource(kind)
+	if resource == nil {
+		return c.concernsCustom(o)
+	}
+	return c.concernsKind(resource, c.namespaceOf(resource, o.Namespace))
+}
+
+// concernsKind goes on to what a controller makes.
+func (c controls) concernsKind(kind *schema.Resource, namespace string) bool {
+	switch typeOf(kind) {
+	case podKind:
+		n := c.namespaceNamed(namespace)
+		if n.agreedOn("labels", api.EnforceLevelLabel) != nil || n.agreedOn("labels", api.WarnLevelLabel) != nil {
+			return true
+		}
+		fallthrough
+	case claimKind:
+		if len(c.list(rangeKind, namespace)) > 0 {
+			return true
+		}
+	}
+	isMade := func(p product) bool { return c.concernsKind(c.resource(p.kind), namespace) }
+	isInQuota := namespace != "" && len(c.list(quotaKind, namespace)) > 0
+	return isInQuota || slices.ContainsFunc(c.bounds(), func(b bound) bool { return b.mayBeFor(kind) }) || slices.ContainsFunc(makes(typeOf(kind)), isMade)
+}
+
+func (b bound) mayBeFor(kind *schema.Resource) bool {
+	for _, r := range b.policy.value.Spec.MatchConstraints.ResourceRules {
+		if isFor(r.RuleWithOperations, kind, admission.Create) || isFor(r.RuleWithOperations, kind, admission.Update) {
+			return true
+		}
+	}
+	return false
+}
+
+// concernsCustom goes by the group, since the plural is in a CRD.
+func (c controls) concernsCustom(o across.Object) bool {
+	group, _ := schema.SplitAPIVersion(o.APIVersion)
+	for _, q := range listTyped[corev1.ResourceQuota](c, quotaKind, c.namespaceOf(&schema.Resource{Namespaced: true}, o.Namespace)) {
+		for name := range q.value.Spec.Hard {
+			if strings.HasSuffix(string(name), "."+group) {
+				return true
+			}
+		}
+	}
+	for _, b := range c.bounds() {
+		for _, r := range b.policy.value.Spec.MatchConstraints.ResourceRules {
+			if slices.Contains(r.APIGroups, group) || slices.Contains(r.APIGroups, "*") {
+				return true
+			}
+		}
+	}
+	return false
+}

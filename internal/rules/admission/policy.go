@@ -1,0 +1,216 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/admission"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/cel"
+	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/stored"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// This file follows the plugin ValidatingAdmissionPolicy.
+
+// bound is a policy with one of its bindings.
+type bound struct {
+	policy  typed[v1.ValidatingAdmissionPolicy]
+	binding typed[v1.ValidatingAdmissionPolicyBinding]
+}
+
+// bounds leaves out those that are doubtful, or only audit.
+func (c controls) bounds() (all []bound) {
+	bindings := listTyped[v1.ValidatingAdmissionPolicyBinding](c, bindingKind, "")
+	if len(bindings) == 0 {
+		return nil
+	}
+	policies := listTyped[v1.ValidatingAdmissionPolicy](c, policyKind, "")
+	for _, binding := range bindings {
+		policy, isKnown := named(policies, binding.value.Spec.PolicyName)
+		b := bound{policy, binding}
+		if isKnown && b.standing() != rule.Doubtful && policy.value.Spec.MatchConstraints != nil && (b.does(v1.Deny) || b.does(v1.Warn)) {
+			all = append(all, b)
+		}
+	}
+	return all
+}
+
+func (b bound) standing() rule.Standing { return max(b.policy.Standing, b.binding.Standing) }
+
+func (b bound) does(action v1.ValidationAction) bool {
+	return slices.Contains(b.binding.value.Spec.ValidationActions, action)
+}
+
+// compiled gives nil where the server refuses the policy, or a deployer has yet to fill in a variable.
+func (b bound) compiled() *cel.Policy {
+	return rule.Read(b.policy.Control, func() *cel.Policy {
+		spec := b.policy.Node.Get("spec")
+		if text, _ := spec.AppendJSON(nil); strings.Contains(string(text), "${") {
+			return nil
+		}
+		return cel.CompilePolicy(spec)
+	})
+}
+
+// change is an operation on a request, with the object before it.
+type change struct {
+	operation admission.Operation
+	old       cel.Document
+}
+
+func (j *judge) policies(r *request) {
+	// No policy can lock itself in.
+	if r.resource.Group == v1.GroupName && strings.Contains(r.resource.Kind, "Policy") {
+		return
+	}
+	for _, b := range j.bounds() {
+		if !b.mayBeFor(r.resource) {
+			continue
+		}
+		for _, c := range j.changesOf(r) {
+			isMatched := min(j.matchResources(b.policy.value.Spec.MatchConstraints, r, c.operation), j.matchResources(b.binding.value.Spec.MatchResources, r, c.operation)) == yes
+			if isMatched && b.compiled() != nil {
+				j.validate(b, r, c)
+			}
+		}
+	}
+}
+
+// changesOf leaves out the create only for what is known to be in the cluster.
+func (j *judge) changesOf(r *request) []change {
+	create := change{operation: admission.Create}
+	if r.maker != nil || j.History == nil || r.name().Str() == "" || !j.Deployer.Updates(j.Node) {
+		return []change{create}
+	}
+	earlier := j.History(j.Subject)
+	if earlier == nil {
+		return []change{create}
+	}
+
+	old := fields(stored.Seen(earlier.Node, r.resource, j.Release))
+	j.complete(r, old)
+	// A cluster's object has much that the new one keeps, and does not show.
+	update := change{admission.Update, cel.Document{Fields: old, IsPartial: earlier.IsStored}}
+	if earlier.IsStored {
+		return []change{update}
+	}
+	return []change{create, update}
+}
+
+func (j *judge) validate(b bound, r *request, c change) {
+	for _, params := range j.parametersOf(b) {
+		request := cel.Request{OldObject: c.old, Params: params.Document, Attributes: j.attributesOf(r, c.operation)}
+		if j.namespace != "" {
+			request.Namespace = j.namespaceNamed(j.namespace).document()
+		}
+		for _, failure := range j.failuresOf(b, r, request) {
+			because := cause{b.policy.Control, failure.Expression, "the policy"}
+			because.Standing = max(j.standingOf(b), params.Standing)
+			if !slices.ContainsFunc(j.refusals, func(other refusal) bool { return other.because.node == failure.Expression && !other.onlyWarns }) {
+				at := blamed(r, failure.Path)
+				j.refuse(admissionPolicy, r, at, because, "%s %s", title(b.policy.Control), j.wordsOf(failure, params)).onlyWarns = !b.does(v1.Deny)
+			}
+		}
+	}
+}
+
+// failuresOf gives those that each form of a request has.
+func (j *judge) failuresOf(b bound, r *request, request cel.Request) (certain []cel.Failure) {
+	ignoresErrors := b.policy.value.Spec.FailurePolicy != nil && *b.policy.value.Spec.FailurePolicy == v1.Ignore
+	for i, form := range j.formsOf(r) {
+		request.Object = cel.Document{Fields: form, IsPartial: r.resource.MayBeOutdated()}
+		failures, isCutShort := b.compiled().Evaluate(request)
+		if isCutShort {
+			j.TimeOut()
+		}
+		if i == 0 {
+			certain = slices.DeleteFunc(failures, func(f cel.Failure) bool { return f.Err != nil && ignoresErrors })
+		} else {
+			certain = slices.DeleteFunc(certain, func(f cel.Failure) bool {
+				return !slices.ContainsFunc(failures, func(other cel.Failure) bool {
+					return other.Expression == f.Expression && (other.Err == nil || !ignoresErrors)
+				})
+			})
+		}
+		if len(certain) == 0 {
+			break
+		}
+	}
+	return certain
+}
+
+// standingOf counts a policy from elsewhere as sure where it picks a Namespace that is, by its name or a label.
+func (j *judge) standingOf(b bound) rule.Standing {
+	selectors := []*metav1.LabelSelector{b.policy.value.Spec.MatchConstraints.NamespaceSelector}
+	if m := b.binding.value.Spec.MatchResources; m != nil {
+		selectors = append(selectors, m.NamespaceSelector)
+	}
+	if j.namespace == "" || !slices.ContainsFunc(selectors, func(s *metav1.LabelSelector) bool { return !selectsAll(s) }) {
+		return b.standing()
+	}
+	n := j.namespaceNamed(j.namespace)
+	isPicked := slices.ContainsFunc(selectors, func(s *metav1.LabelSelector) bool {
+		return labelSet{mayHave: func(string) bool { return false }}.match(s) == no
+	})
+	switch {
+	case n.standing() == rule.Likely:
+		return rule.Likely
+	case n.standing() == rule.Sure && isPicked:
+		return rule.Sure
+	}
+	return b.standing()
+}
+
+// blamed falls back on the name, where no field is to blame.
+func blamed(r *request, path []string) place {
+	if len(path) == 0 {
+		path = []string{"metadata", "name"}
+	}
+	at := placeOf(r.written, path...)
+	// One missing key says enough, and the rest may be indexes.
+	if i := slices.IndexFunc(at.missing, syntax.IsDigits); i > 0 {
+		at.missing = at.missing[:i]
+	}
+	return at
+}
+
+// wordsOf keeps to the policy's fixed texts where another may quote a secret.
+func (j *judge) wordsOf(f cel.Failure, params parameters) string {
+	const longest = 400
+	mayQuote := !j.Node.IsSecret() && j.Kind != "Secret" && params.Kind != "Secret" && secret.Carried(j.Node) == nil
+	made, verb := "", "says: "
+	if mayQuote {
+		made = f.Message
+	}
+	text := cmp.Or(strings.TrimSpace(made), f.Expression.Parent.Get("message").Str())
+	switch {
+	case f.Err != nil && mayQuote:
+		text, verb = f.Err.Error(), "cannot work out an expression, which counts as false: "
+	case f.Err != nil:
+		text, verb = f.Expression.Text, "cannot work out an expression, which counts as false: "
+	case text == "":
+		text, verb = f.Expression.Text, "wants "
+	}
+	return verb + syntax.Clip(strings.TrimSuffix(strings.Join(strings.Fields(text), " "), "."), longest)
+}
+
+// attributesOf gives the variable request.
+func (j *judge) attributesOf(r *request, operation admission.Operation) cel.Document {
+	kind := map[string]any{"group": r.resource.Group, "version": r.resource.Version, "kind": r.resource.Kind}
+	resource := map[string]any{"group": r.resource.Group, "version": r.resource.Version, "resource": r.resource.Plural}
+	attributes := fields{"kind": kind, "requestKind": kind, "resource": resource, "requestResource": resource, "operation": string(operation), "dryRun": false}
+	attributes.hide("userInfo", "options", "uid", "name", "namespace", "subResource", "requestSubResource")
+	if name := r.name().Str(); name != "" {
+		attributes["name"] = name
+	}
+	if j.namespace != "" {
+		attributes["namespace"] = j.namespace
+	}
+	return cel.Document{Fields: attributes}
+}

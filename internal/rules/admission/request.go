@@ -1,0 +1,114 @@
+package admission
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// request is one object that the server is asked to create: the subject, or one that a controller makes for it.
+type request struct {
+	resource *schema.Resource
+	// written is the map in the subject that it is made from.
+	written *syntax.Node
+	// maker is the request of the controller that makes it, or nil.
+	maker *request
+	// At most one of these is set, as the plugins have changed it so far.
+	pod   *pod
+	claim *corev1.PersistentVolumeClaim
+	// forms is set on first use.
+	forms []fields
+	// count is how many of it there are at once, as far as that is sure. isIdle is set where none is made for now.
+	count  int64
+	isIdle bool
+	// standing is that of the least sure control that has changed it.
+	standing rule.Standing
+	// refused says what it means for the subject if it is.
+	refused string
+}
+
+// makes gives the kinds that a built-in controller makes, each with the way from that to its template.
+func makes(kind schema.TypeName) []product {
+	template := []string{"spec", "template"}
+	switch kind.APIVersion + " " + kind.Kind {
+	case "apps/v1 Deployment":
+		return []product{{schema.TypeName{APIVersion: "apps/v1", Kind: "ReplicaSet"}, nil}}
+	case "batch/v1 CronJob":
+		return []product{{schema.TypeName{APIVersion: "batch/v1", Kind: "Job"}, []string{"spec", "jobTemplate"}}}
+	case "apps/v1 StatefulSet":
+		return []product{{claimKind, []string{"spec", "volumeClaimTemplates"}}, {podKind, template}}
+	case "apps/v1 ReplicaSet", "apps/v1 DaemonSet", "batch/v1 Job", "v1 ReplicationController":
+		return []product{{podKind, template}}
+	}
+	return nil
+}
+
+type product struct {
+	kind schema.TypeName
+	path []string
+}
+
+func typeOf(resource *schema.Resource) schema.TypeName {
+	return schema.TypeName{APIVersion: resource.APIVersion(), Kind: resource.Kind}
+}
+
+func (j *judge) derive() []*request {
+	own := &request{resource: j.Resource, written: j.Node, count: 1, refused: "the server refuses it"}
+	if !j.decode(own) {
+		return nil
+	}
+	requests := []*request{own}
+	for i := 0; i < len(requests); i++ {
+		for _, product := range makes(typeOf(requests[i].resource)) {
+			requests = append(requests, j.requestsFor(product, requests[i])...)
+		}
+	}
+	return requests
+}
+
+func (j *judge) requestsFor(p product, maker *request) (requests []*request) {
+	templates := []*syntax.Node{maker.written.At(p.path...)}
+	if templates[0].Type() == syntax.List {
+		templates = slices.Collect(templates[0].Children())
+	}
+	spec := maker.written.Get("spec")
+	for _, template := range templates {
+		r := &request{resource: j.resource(p.kind), written: template, maker: maker, count: 1, refused: "its " + p.kind.Kind + "s are refused"}
+		if replicas, isSet := spec.Get("replicas").Int(); isSet && len(p.path) > 0 {
+			r.count = replicas
+		}
+		r.isIdle = maker.isIdle || r.count == 0 || spec.Get("suspend").True()
+		if template.Type() == syntax.Map && j.decode(r) {
+			requests = append(requests, r)
+		}
+	}
+	return requests
+}
+
+// decode fails for a Pod or a claim with a value of the wrong type.
+func (j *judge) decode(r *request) bool {
+	switch typeOf(r.resource) {
+	case podKind:
+		r.pod = j.podOf(r)
+		return r.pod != nil
+	case claimKind:
+		r.claim = decoded[corev1.PersistentVolumeClaim](r.written, r.resource, j.Release)
+		return r.claim != nil
+	}
+	return true
+}
+
+// name is nil where the server or a controller makes it up.
+func (r *request) name() *syntax.Node {
+	if r.maker != nil {
+		return nil
+	}
+	return r.written.At("metadata", "name")
+}
+
+// isMadeBy takes the kind of the controller that makes it.
+func (r *request) isMadeBy(kind string) bool { return r.maker != nil && r.maker.resource.Kind == kind }

@@ -1,0 +1,67 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/deployer"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// This file holds a control of the repository against the workloads that only a live cluster shows, such as those of remote charts.
+
+// withRunningWorkloads has the kinds of those controls.
+var withRunningWorkloads = []schema.TypeName{namespaceKind, rangeKind, quotaKind, policyKind}
+
+var workloadKinds = []schema.TypeName{
+	{APIVersion: "apps/v1", Kind: "Deployment"}, {APIVersion: "apps/v1", Kind: "StatefulSet"},
+	{APIVersion: "apps/v1", Kind: "DaemonSet"}, {APIVersion: "batch/v1", Kind: "CronJob"},
+}
+
+// running only warns, since whoever deploys those may change them too.
+func (j *judge) running() {
+	kind, name := typeOf(j.Resource), j.Node.At("metadata", "name")
+	if !j.Cluster.IsLive() || !slices.Contains(withRunningWorkloads, kind) || name.Str() == "" {
+		return
+	}
+	namespace := j.namespace
+	if kind == namespaceKind {
+		namespace = name.Text
+	}
+	isOurs := func(r refusal) bool {
+		isNewFor := r.request.maker != nil && !r.onlyWarns && r.because.Place != nil
+		return isNewFor && r.because.Kind == kind.Kind && r.because.Name == name.Text
+	}
+
+	for _, kind := range workloadKinds {
+		for _, workload := range j.list(kind, namespace) {
+			if workload.Place != nil {
+				continue // it has findings of its own
+			}
+			refusals := j.judgeOf(workload, j.resource(kind)).verdict()
+			if i := slices.IndexFunc(refusals, isOurs); i >= 0 {
+				j.reportRunning(workload, refusals[i], name)
+			}
+		}
+	}
+}
+
+// judgeOf gives one whose warnings go nowhere.
+func (j *judge) judgeOf(workload rule.Control, kind *schema.Resource) (other *judge) {
+	s := *j.Subject
+	s.Node, s.Resource, s.APIVersion, s.Kind = workload.Node, kind, kind.APIVersion(), kind.Kind
+	s.History, s.Deployer = nil, deployer.Deployer{}
+	new(rule.Log).Run(rule.Pass{Run: func(s *rule.Subject) { other = newJudge(s) }}, &s)
+	return other
+}
+
+// reportRunning quotes nothing of the workload but its name, which the reader of a report may have no right to see.
+func (j *judge) reportRunning(workload rule.Control, r refusal, fallback *syntax.Node) {
+	at := cmp.Or(j.Node.Follow(render.StepsTo(r.because.node)), fallback)
+	path := strings.Join(append(render.StepsTo(r.at.node), r.at.missing...), ".")
+	j.Warnf(r.rule, at, "this would refuse new Pods of the %s %s/%s, which is in the cluster today, for %s", workload.Kind, workload.Namespace, workload.Name, path)
+}
