@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// Server is a running kube-apiserver, with no controllers and no nodes. Its
+// Server is a running kube-apiserver. Unless it is WithControllers, it has no controllers and no nodes. Its
 // requests are safe for concurrent use.
 type Server struct {
 	// Version is a minor version, such as "1.34".
@@ -29,10 +29,12 @@ type Server struct {
 	// Client trusts CA, and sends Token unless a request has its own.
 	Client *http.Client
 
-	dir             string
-	program         string
-	flags           []string
-	etcd, apiserver *process
+	dir                          string
+	program                      string
+	flags                        []string
+	etcd, apiserver, controllers *process
+	// hasControllers leaves admission as it is by default.
+	hasControllers bool
 	// resources and namespaces remember what the server is known to have.
 	resources, namespaces sync.Map
 }
@@ -40,7 +42,7 @@ type Server struct {
 // Start runs a server for one test. Extra flags override the usual ones.
 func Start(t testing.TB, version string, extraFlags ...string) *Server {
 	t.Helper()
-	s := launch(t, version, extraFlags)
+	s := launch(t, version, false, extraFlags)
 	t.Cleanup(s.destroy)
 	return s
 }
@@ -53,15 +55,20 @@ var shared struct {
 // Shared returns the test binary's one server of a version. TestMain must call Main.
 func Shared(t testing.TB, version string) *Server {
 	t.Helper()
+	return sharedAs(t, version, func() *Server { return launch(t, version, false, nil) })
+}
+
+func sharedAs(t testing.TB, name string, start func() *Server) *Server {
+	t.Helper()
 	shared.Lock()
 	defer shared.Unlock()
 	if shared.servers == nil {
 		t.Fatal("apiserver.Shared needs a TestMain that calls apiserver.Main")
 	}
-	if shared.servers[version] == nil {
-		shared.servers[version] = launch(t, version, nil)
+	if shared.servers[name] == nil {
+		shared.servers[name] = start()
 	}
-	return shared.servers[version]
+	return shared.servers[name]
 }
 
 // Main runs the tests, stops the shared servers, and exits.
@@ -89,11 +96,11 @@ func (s *Server) Restart(t testing.TB) {
 	}
 }
 
-func launch(t testing.TB, version string, extraFlags []string) *Server {
+func launch(t testing.TB, version string, hasControllers bool, extraFlags []string) *Server {
 	t.Helper()
 	etcd, program := programs(t, version)
 	for attempt := 1; ; attempt++ {
-		s := &Server{Version: version, program: program}
+		s := &Server{Version: version, program: program, hasControllers: hasControllers}
 		err := s.start(etcd, extraFlags)
 		if err == nil {
 			return s
@@ -141,7 +148,9 @@ func (s *Server) usualFlags(store string, port int) []string {
 		"--token-auth-file=" + s.file("tokens.csv"), "--authorization-mode=RBAC", "--allow-privileged",
 		"--service-account-key-file=" + key, "--service-account-signing-key-file=" + key,
 		"--service-account-issuer=https://127.0.0.1", "--service-cluster-ip-range=10.0.0.0/16",
-		"--disable-admission-plugins=ServiceAccount",
+	}
+	if !s.hasControllers {
+		flags = append(flags, "--disable-admission-plugins=ServiceAccount")
 	}
 	if s.Version == "1.23" || s.Version == "1.24" {
 		// Without this these two ignore fieldValidation=Strict, and leave the job to kubectl.
@@ -169,6 +178,7 @@ func answers(transport http.RoundTripper, url string) bool {
 }
 
 func (s *Server) destroy() {
+	s.controllers.kill()
 	s.apiserver.kill()
 	s.etcd.kill()
 	_ = os.RemoveAll(s.dir) // at worst a temporary folder stays

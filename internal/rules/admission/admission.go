@@ -75,9 +75,21 @@ type refusal struct {
 	message string
 	fix     *rule.Fix
 	because cause
-	// onlyWarns is set where the request goes through all the same, and isOfSome where only some of the Pods do.
-	onlyWarns, isOfSome bool
+	effect  effect
 }
+
+// effect is what becomes of the request.
+type effect uint8
+
+const (
+	refuses effect = iota
+	// warns lets it through.
+	warns
+	// refusesSome lets some of a controller's through.
+	refusesSome
+	// refusesLater lets it through in a first deployment, which sends it ahead of the control.
+	refusesLater
+)
 
 // cause is the part of a control that a refusal follows from.
 type cause struct {
@@ -108,10 +120,12 @@ func (j *judge) report(r refusal) {
 	severity, outcome := rule.Warning, ""
 	isSure := max(r.because.Standing, r.request.standing) == rule.Sure
 	switch {
-	case r.onlyWarns:
+	case r.effect == warns:
 		outcome = "; the server warns of that"
-	case r.isOfSome:
+	case r.effect == refusesSome:
 		outcome = "; some of them are refused"
+	case r.effect == refusesLater:
+		outcome = "; once that is in place, " + r.request.refused
 	case !isSure:
 		outcome = "; if that goes to the same cluster, " + r.request.refused
 	case r.request.isIdle:

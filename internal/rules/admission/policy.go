@@ -112,11 +112,31 @@ func (j *judge) validate(b bound, r *request, c change) {
 		for _, failure := range j.failuresOf(b, r, request) {
 			because := cause{b.policy.Control, failure.Expression, "the policy"}
 			because.Standing = max(j.standingOf(b), params.Standing)
-			if !slices.ContainsFunc(j.refusals, func(other refusal) bool { return other.because.node == failure.Expression && !other.onlyWarns }) {
-				at := blamed(r, failure.Path)
-				j.refuse(admissionPolicy, r, at, because, "%s %s", title(b.policy.Control), j.wordsOf(failure, params)).onlyWarns = !b.does(v1.Deny)
-			}
+			message := title(b.policy.Control) + " " + j.wordsOf(failure, params)
+			j.keepGravest(refusal{rule: admissionPolicy, request: r, at: blamed(r, failure.Path), message: message, because: because, effect: b.effectOn(r, c)})
 		}
+	}
+}
+
+// effectOn minds that each deployer sends its CRDs first.
+func (b bound) effectOn(r *request, c change) effect {
+	switch {
+	case !b.does(v1.Deny):
+		return warns
+	case r.resource.Kind == "CustomResourceDefinition" && c.operation == admission.Create && b.binding.Place != nil:
+		return refusesLater
+	}
+	return refuses
+}
+
+// keepGravest leaves one refusal for each expression, however many bindings, operations and requests it fails for.
+func (j *judge) keepGravest(r refusal) {
+	isError := func(r refusal) bool { return r.effect == refuses && r.because.Standing == rule.Sure }
+	switch i := slices.IndexFunc(j.refusals, func(other refusal) bool { return other.because.node == r.because.node }); {
+	case i < 0:
+		j.refusals = append(j.refusals, r)
+	case !isError(j.refusals[i]) && (isError(r) || j.refusals[i].because.Standing == rule.Doubtful):
+		j.refusals[i] = r
 	}
 }
 

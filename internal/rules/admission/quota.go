@@ -90,7 +90,7 @@ func (j *judge) holdUnder(q quota, name corev1.ResourceName, r *request) {
 	case together.Cmp(hard) > 0:
 		at := placeOf(r.maker.written, "spec", "replicas")
 		j.refuse(resourceQuota, r, at, hardOf(q, name), "%s take %s of %s, and %s allows %s in all",
-			rule.Plural(int(r.count), r.resource.Kind), rule.Reveal(u.at.node, together.String()), name, title(q.Control), &hard).isOfSome = true
+			rule.Plural(int(r.count), r.resource.Kind), rule.Reveal(u.at.node, together.String()), name, title(q.Control), &hard).effect = refusesSome
 	}
 }
 

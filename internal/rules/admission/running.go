@@ -33,8 +33,8 @@ func (j *judge) running() {
 		namespace = name.Text
 	}
 	isOurs := func(r refusal) bool {
-		isNewFor := r.request.maker != nil && !r.onlyWarns && r.because.Place != nil
-		return isNewFor && r.because.Kind == kind.Kind && r.because.Name == name.Text
+		stopsPods := r.request.maker != nil && r.effect == refuses
+		return stopsPods && r.because.Place != nil && r.because.Kind == kind.Kind && r.because.Name == name.Text
 	}
 
 	for _, kind := range workloadKinds {

@@ -70,7 +70,7 @@ func (j *judge) podSecurity(r *request) {
 	}
 	j.holdTo(warned, r)
 	for i := first; i < len(j.refusals); i++ {
-		j.refusals[i].onlyWarns = true
+		j.refusals[i].effect = warns
 	}
 }
 

@@ -17,6 +17,7 @@ func podOnly(spec field) {
 	spec.dict("overhead").forbiddenIf(spec.ptr("runtimeClassName").isUnset(), "without a runtimeClassName")
 	spec.get("nodeName").since(27).forbiddenIf(spec.get("schedulingGates").isSet(), "with schedulingGates")
 	priorityWithoutClass(spec)
+	portsOfHost(spec.when(spec.get("hostNetwork").isTrue()))
 
 	// A request that is absent is then the limit of its container, or the sum of all containers' requests.
 	own := spec.ptr("resources").behind(gate.PodLevelResources)
@@ -38,6 +39,18 @@ func trimmedImage(image field) {
 	fault := image.report(rule.InvalidValue, image.shown()+" must have no space at its ends")
 	if trimmed != "" {
 		fault.ReplaceString(rule.Unsafe, trimmed)
+	}
+}
+
+// portsOfHost is for a Pod on its node's network, in which each containerPort is a hostPort too.
+func portsOfHost(spec field) {
+	var taken names
+	for c := range spec.get("containers").items() {
+		for port := range c.get("ports").items() {
+			number, protocol := port.get("containerPort"), port.get("protocol").textOr(defaultText("ContainerPort", "protocol"))
+			isTaken := !taken.add(protocol + "/" + port.get("hostIP").text() + "/" + number.text())
+			number.when(port.get("hostPort").isUnset()).conflictIf(isTaken, "is there twice, and with hostNetwork each is a port of the node")
+		}
 	}
 }
 
