@@ -49,8 +49,13 @@ func repair(t *testing.T, e engine.Engine, text string) (finding.Result, string)
 }
 
 // firstError leaves out duplicate-key, the one error that kubectl lets through.
+// isRefusal is false for the errors that a dry run does not show.
+func isRefusal(f finding.Finding) bool {
+	return f.Severity == rule.Error && f.Rule != "duplicate-key" && f.Rule != rule.PodRefused.Name
+}
+
 func firstError(result finding.Result) *finding.Finding {
-	i := slices.IndexFunc(result.Findings, func(f finding.Finding) bool { return f.Severity == rule.Error && f.Rule != "duplicate-key" })
+	i := slices.IndexFunc(result.Findings, isRefusal)
 	if i < 0 {
 		return nil
 	}

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/admission"
 	"github.com/kubetrue/kubetrue/internal/rules/ruletest"
 	"github.com/kubetrue/kubetrue/test/apiserver"
 	"github.com/kubetrue/kubetrue/test/tools"
@@ -103,7 +105,7 @@ func holdFolderExample(t *testing.T, r *rule.Rule) {
 	if len(findings) != 1 || findings[0].Rule != r.Name || findings[0].File != path {
 		t.Fatalf("before: %+v", findings)
 	}
-	if isDeployable(t, dir) != (findings[0].Severity == "warning") {
+	if isDeployable(t, r, dir) != (findings[0].Severity == "warning") {
 		t.Errorf("the real tools disagree with %+v", findings[0])
 	}
 	if findings[0].Fix != nil {
@@ -111,12 +113,19 @@ func holdFolderExample(t *testing.T, r *rule.Rule) {
 		wantSame(t, tools.Read(t, path), e.After)
 	}
 	tools.Write(t, dir, e.File, e.After)
-	if left := tools.Check(t, "", args...); len(left) > 0 || !isDeployable(t, dir) {
+	if left := tools.Check(t, "", args...); len(left) > 0 || !isDeployable(t, r, dir) {
 		t.Errorf("after: %+v", left)
 	}
 }
 
-func isDeployable(t *testing.T, dir string) bool {
+func isDeployable(t *testing.T, r *rule.Rule, dir string) (isTaken bool) {
+	if r == rule.PodRefused || slices.Contains(admission.Pass().Rules, r) {
+		// The run takes its controls away as it ends.
+		t.Run("with controllers", func(t *testing.T) {
+			isTaken = isAdmitted(t, tools.Documents(strings.Join(slices.Collect(maps.Values(filesOf(t, dir))), "---\n")))
+		})
+		return isTaken
+	}
 	var render *exec.Cmd
 	if disk.Exists(filepath.Join(dir, "Chart.yaml")) {
 		render = exec.Command(filepath.Join(tools.Helm(t), "helm"), "template", dir)

@@ -141,9 +141,17 @@ func (c tree) fails() {
 	// The real tools, or else the server, must refuse it too.
 	outcome := tools.Exec(c, command(c.T, c.dir, c.Render))
 	isRefused := func(document string) bool { return !apiserver.Shared(c, newest).Create(c, []byte(document)).OK() }
-	if outcome.Status == 0 && !slices.ContainsFunc(tools.Documents(outcome.Stdout), isRefused) {
+	switch documents := tools.Documents(outcome.Stdout); {
+	case outcome.Status != 0:
+	case c.Topic == "admission" && !isAdmitted(c.T, documents):
+	case !slices.ContainsFunc(documents, isRefused):
 		c.Error("all is accepted")
 	}
+}
+
+// isAdmitted reports whether a cluster takes all of some documents, and the Pods of each.
+func isAdmitted(t *testing.T, documents []string) bool {
+	return strings.Join(apiserver.WithControllers(t, newest).Deploy(t, documents), "") == ""
 }
 
 func (c tree) isRepaired() {

@@ -133,6 +133,9 @@ func (j *judge) takeScheduling(r *request, class typed[nodev1.RuntimeClass]) {
 
 // fillStorageClass looks for the default class only where a quota may count by class.
 func (j *judge) fillStorageClass(r *request) {
+	if class, isSet := r.claim.Annotations[corev1.BetaStorageClassAnnotation]; isSet {
+		r.claim.Spec.StorageClassName = &class // the old annotation wins
+	}
 	if r.claim.Spec.StorageClassName != nil || len(j.list(quotaKind, j.namespace)) == 0 {
 		return
 	}
