@@ -22,6 +22,8 @@ type expectation struct {
 	// steering has the objects, such as a HelmRelease, whose change is judged by the output that they lead to.
 	steering map[render.Ref]bool
 	edits    []render.Edit
+	// spreading has the fields that may change in the objects which no repair is meant for.
+	spreading []string
 }
 
 func newExpectation(edits []render.Edit, readers []*review) expectation {
@@ -42,6 +44,9 @@ func newExpectation(edits []render.Edit, readers []*review) expectation {
 				continue
 			}
 			x.made[p], isJudge = &p.Repairs[i], true
+			if p.spreads != "" && !slices.Contains(x.spreading, p.spreads) {
+				x.spreading = append(x.spreading, p.spreads)
+			}
 			spellings = append(spellings, spellingsOf(p.Repairs[i])...)
 		}
 		for _, use := range v.output.Uses {
@@ -98,6 +103,9 @@ func (x expectation) weigh(before *review, next *review) outcome {
 			continue
 		}
 		c := &comparison{respeller: x.respeller, welcome: map[string][]string{}}
+		if !isRepaired {
+			c.free = x.spreading
+		}
 		if !x.explains(c, document.Text, after.Documents[i].Text, problems[i]) {
 			return fails
 		}
@@ -154,6 +162,8 @@ type comparison struct {
 	respeller *strings.Replacer
 	// welcome has, by path, the values that would safely repair other faults. One edit may do that too.
 	welcome map[string][]string
+	// free has the fields that may change in any way, which is delicate.
+	free []string
 	// isDelicate is set once a change has reached what a running release may depend on.
 	isDelicate bool
 }
@@ -173,22 +183,34 @@ func (c *comparison) same(wanted, got *syntax.Node) bool {
 	if wanted.Kind < syntax.Map || wanted.Kind != got.Kind {
 		return c.sameScalar(wanted, got) || c.isWelcome(got)
 	}
-	if wanted.Len() != got.Len() {
+	if c.boundIn(wanted) != c.boundIn(got) {
 		return false
+	}
+	for _, field := range c.free {
+		c.isDelicate = c.isDelicate || (render.Value{Node: wanted.Get(field)}).JSON() != (render.Value{Node: got.Get(field)}).JSON()
 	}
 	// toYaml sorts, so a key that is renamed may move.
 	entries, item := got.Finder(), got.First
 	for child := range wanted.Children() {
-		twin := item
-		if wanted.Kind == syntax.Map {
-			twin = entries.Get(child.Name())
+		twin := entries.Get(child.Name())
+		if wanted.Kind == syntax.List {
+			twin, item = item, item.Next
 		}
-		if twin == nil || !c.same(child, twin) {
+		if !slices.Contains(c.free, child.Name()) && (twin == nil || !c.same(child, twin)) {
 			return false
 		}
-		item = item.Next
 	}
 	return true
+}
+
+// boundIn counts the children that are not free.
+func (c *comparison) boundIn(n *syntax.Node) (count int) {
+	for child := range n.Children() {
+		if !slices.Contains(c.free, child.Name()) {
+			count++
+		}
+	}
+	return count
 }
 
 func (c *comparison) isWelcome(got *syntax.Node) bool {

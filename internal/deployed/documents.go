@@ -25,7 +25,7 @@ type member struct {
 	// skipsLogic is set once it is known that, alone, it has no fault of that stage.
 	skipsLogic bool
 	// isMoot, if set, is true of a finding that hangs on the name which we have invented for the release.
-	isMoot func(*finding.Finding) bool
+	isMoot func(*finding.Finding, *rule.Fault) bool
 }
 
 // inspectAll judges each document alone, which many targets share, and then beside the others and its earlier self.
@@ -112,8 +112,13 @@ func (v *review) forgetInventedName(e engine.Engine, m *member) error {
 		return nil
 	}
 	short, err := e.Inspect(v.inputOf(e, m), strings.ReplaceAll(m.Text, name, name[:1]))
-	m.isMoot = func(f *finding.Finding) bool {
-		return f.Severity == rule.Error && !slices.ContainsFunc(short.Findings, func(other finding.Finding) bool {
+	m.isMoot = func(f *finding.Finding, fault *rule.Fault) bool {
+		mayHangOnIt := f.Severity == rule.Error
+		if fault.Rule == rule.PodRefused {
+			// Its account and its classes have kept the long name, so they would only seem to be gone.
+			mayHangOnIt = fault.Stage == rule.Validate
+		}
+		return mayHangOnIt && !slices.ContainsFunc(short.Findings, func(other finding.Finding) bool {
 			return other.Rule == f.Rule && other.Start.Line == f.Start.Line
 		})
 	}
@@ -177,7 +182,7 @@ func (v *review) add(m *member) {
 	for i := range found.Findings {
 		fault := &found.Faults[i]
 		isUnsure := m.HasUnknowns && hangsOnUnknown(found.Document, fault, v.Server.Release)
-		isBesideThePoint := m.IsPartial && fault.IsAbsence() || m.isMoot != nil && m.isMoot(&found.Findings[i])
+		isBesideThePoint := m.IsPartial && fault.IsAbsence() || m.isMoot != nil && m.isMoot(&found.Findings[i], fault)
 		if isUnsure && found.Document.Root == nil {
 			why := "a document is no YAML as long as its variables are not filled in"
 			v.counts.Unchecked = append(v.counts.Unchecked, finding.Unchecked{File: v.nameOf(m.From), Reason: finding.NotRendered, Message: why})

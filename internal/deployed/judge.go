@@ -44,6 +44,8 @@ type problem struct {
 	review *review
 	// safety is that of the fix in the output.
 	safety rule.Safety
+	// spreads is as in rule.Fix.
+	spreads string
 	// document is set for a fault in the output, and index is its number there.
 	document *syntax.Document
 	index    int
@@ -155,7 +157,7 @@ func (v *review) trace(index int, found *engine.Inspection, i int) *problem {
 		Kind: f.Kind, Name: f.Name, Path: f.Path, Lacks: strings.Join(fault.Missing, "."),
 	}
 	if f.Fix != nil {
-		p.safety = f.Fix.Safety
+		p.safety, p.spreads = f.Fix.Safety, fault.Fix.Spreads
 	}
 	p.Origin = v.output.Trace(render.ClueOf(index, doc, fault, found.Edits[i]))
 	p.mayBeCharts = explore.Blames(fault, p.Origin)

@@ -206,7 +206,7 @@ func (w *worker) reduce(doc *syntax.Document) {
 		w.reduced = append(w.reduced, across.Reduce(doc, o.Node, o.APIVersion, o.Kind, w.Deployer))
 	}
 	for i := range v.Faults {
-		if f := &v.Faults[i]; f.Severity == rule.Error && f.Object >= 0 {
+		if f := &v.Faults[i]; f.Severity == rule.Error && f.Stage != rule.Admit && f.Object >= 0 {
 			w.reduced[first+int(f.Object)].IsOpen = true
 		}
 	}

@@ -200,9 +200,11 @@ func ifDeployable(e engine.Engine, earlier *syntax.Node, s *rule.Subject, catalo
 	if err != nil {
 		return nil
 	}
-	e.Deployer = deployer.Deployer{} // it may have had another
+	e.Deployer, e.Cluster = deployer.Deployer{}, nil // it may have had another, and come before the controls
 	found, err := e.Inspect(engine.Input{}, string(text))
-	isRefusal := func(f finding.Finding) bool { return f.Severity == rule.Error && f.Rule != "placeholder" }
+	isRefusal := func(f finding.Finding) bool {
+		return f.Severity == rule.Error && f.Rule != "placeholder" && f.Rule != rule.PodRefused.Name
+	}
 	if err != nil || slices.ContainsFunc(found.Findings, isRefusal) {
 		return nil
 	}

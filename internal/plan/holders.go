@@ -189,7 +189,10 @@ func (p *Plan) controlsInFile(h holder, kind *schema.Resource) (controls []rule.
 	defer content.Close()
 	excerpts, _ := engine.DocumentsWith(content.Reader(), kind.Kind)
 
-	name := cmp.Or(file.About.Name, p.Inventory.Name(h.path))
+	name := p.Inventory.Name(h.path)
+	if file.IsStream {
+		name = file.About.Name
+	}
 	for _, excerpt := range excerpts {
 		for _, object := range render.NewFile(h.path, []byte(excerpt.Text)).Objects() {
 			place := func(n *syntax.Node) source.Place {

@@ -50,7 +50,7 @@ func (v Value) Trace(f Clue) Origin {
 	}
 	own := v.Doc.fault(v.Node, intents)
 	own.Missing, own.Description, own.TakesEmptyText = f.Missing, f.Description, f.TakesEmptyText
-	own.Home, own.IsFault, own.IsMisplaced, own.Dangles = f.Home, f.IsFault, f.IsMisplaced, f.Dangles
+	own.Home, own.IsFault, own.IsMisplaced, own.Dangles, own.IsAskedFor = f.Home, f.IsFault, f.IsMisplaced, f.Dangles, f.IsAskedFor
 	origin := v.Doc.trace(own)
 	for i := range origin.Repairs {
 		origin.Repairs[i].Intents = Value{Node: f.Node}.translate(v.Node, origin.Repairs[i].Intents)

@@ -171,6 +171,8 @@ type Clue struct {
 	// IsFault is set where something is wrong with the node. IsMisplaced says that it cannot be read as what stands there, and Dangles
 	// that it is a name which leads nowhere.
 	IsFault, IsMisplaced, Dangles bool
+	// IsAskedFor is set where the object is right in itself, and its cluster wants more.
+	IsAskedFor bool
 }
 
 // ClueAt gives one without a repair.
@@ -184,6 +186,7 @@ func ClueOf(index int, doc *syntax.Document, fault *rule.Fault, edits []edit.Edi
 	c := ClueAt(index, doc, fault.Node)
 	c.Missing, c.Home, c.Dangles = fault.Missing, fault.Home.Name(), fault.Rule == rule.Reference
 	c.IsFault, c.IsMisplaced = true, fault.Stage == rule.Decode && (fault.Node.IsKey() || fault.Node.Kind >= syntax.Map)
+	c.IsAskedFor = fault.Stage == rule.Admit
 	if edits != nil {
 		c.Intents, c.Edits, c.Description, c.TakesEmptyText = fault.Fix.Intents, edits, fault.Fix.Description, fault.Fix.TakesEmptyText
 	}

@@ -73,6 +73,8 @@ type Fix struct {
 	OrRemove bool
 	// TakesEmptyText is set where "" would do in the place of a null that cannot be removed.
 	TakesEmptyText bool
+	// Spreads names a field in which the repair may also change the objects that share its source, and go to a cluster that asks less.
+	Spreads string
 }
 
 // Repair gives the fault a fix.

@@ -12,9 +12,14 @@ import (
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+// These hold several repositories each, so they are no fixtures for test/naming.
+func TestAdmissionScripts(t *testing.T) { runScripts(t, "testdata/admission") }
+
+func runScripts(t *testing.T, dir string) {
 	bin, cache := filepath.Dir(tools.Kubetrue(t)), t.TempDir()
-	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
+	testscript.Run(t, testscript.Params{Dir: dir, Setup: func(env *testscript.Env) error {
 		env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 		env.Setenv("XDG_CACHE_HOME", cache)
 		env.Setenv("KUBETRUE_VERIFY_CACHE", "1")

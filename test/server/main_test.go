@@ -48,8 +48,7 @@ func repair(t *testing.T, e engine.Engine, text string) (finding.Result, string)
 	return result, string(output)
 }
 
-// firstError leaves out duplicate-key, the one error that kubectl lets through.
-// isRefusal is false for the errors that a dry run does not show.
+// isRefusal leaves out duplicate-key, the one error that kubectl lets through, and what only a workload's Pods are refused for.
 func isRefusal(f finding.Finding) bool {
 	return f.Severity == rule.Error && f.Rule != "duplicate-key" && f.Rule != rule.PodRefused.Name
 }

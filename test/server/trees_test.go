@@ -208,7 +208,12 @@ func shell(t *testing.T, dir, script string) string { return tools.Must(t, comma
 // deployed gives what a server stores of the objects that the real tools make.
 func deployed(t *testing.T, dir, render string) (objects []map[string]any) {
 	for _, document := range tools.Documents(shell(t, dir, render)) {
-		objects = append(objects, stored(t, apiserver.Shared(t, newest), document))
+		// A Namespace may have been made for an object in it.
+		if o := parsed[object](t, document); o["kind"] == "Namespace" {
+			objects = append(objects, o)
+		} else {
+			objects = append(objects, stored(t, apiserver.Shared(t, newest), document))
+		}
 	}
 	return objects
 }

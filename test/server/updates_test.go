@@ -72,7 +72,8 @@ func apply(t *testing.T, s *apiserver.Server, dir string, args ...string) verdic
 func refusedBy(t *testing.T, args []string) verdicts {
 	var files strings.Builder
 	for _, f := range tools.Check(t, "", args...) {
-		if f.Severity == "error" {
+		// A dry run does not show what becomes of the Pods.
+		if f.Severity == "error" && f.Rule != rule.PodRefused.Name {
 			files.WriteString(f.File)
 		}
 	}

@@ -31,6 +31,9 @@ func (r *Rendering) Trace(f render.Clue) render.Origin {
 	if action := t.inGoNotation(); action != nil {
 		return t.atGoNotation(action)
 	}
+	if o, isOffered := t.offered(); isOffered {
+		return t.atOffer(o)
+	}
 	return t.origin()
 }
 

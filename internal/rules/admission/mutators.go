@@ -66,17 +66,16 @@ func (j *judge) mutatingPoliciesFor(r *request) []rule.Control {
 
 // unserved is a kind that is only looked for in the repository.
 func unserved(group, kind string) *schema.Resource {
-	return &schema.Resource{Group: group, Kind: kind, ScopeUnknown: true}
+	return &schema.Resource{Group: group, Kind: kind}
 }
 
 // enginesFor gives the policies of Kyverno and Gatekeeper that change its kind. Those engines make their webhooks as they run.
 func (j *judge) enginesFor(r *request) (mutators []rule.Control) {
-	for _, kind := range []string{"ClusterPolicy", "Policy"} {
-		for _, c := range j.Cluster.List(unserved("kyverno.io", kind), "") {
-			for own := range c.Node.At("spec", "rules").Children() {
-				if own.Get("mutate") != nil && namesKind(own.Get("match"), r.resource.Kind) {
-					mutators = append(mutators, c)
-				}
+	inNamespace := &schema.Resource{Group: "kyverno.io", Kind: "Policy", Namespaced: true}
+	for _, c := range slices.Concat(j.Cluster.List(unserved("kyverno.io", "ClusterPolicy"), ""), j.Cluster.List(inNamespace, j.namespace)) {
+		for own := range c.Node.At("spec", "rules").Children() {
+			if own.Get("mutate") != nil && namesKind(own.Get("match"), r.resource.Kind) {
+				mutators = append(mutators, c)
 			}
 		}
 	}

@@ -62,6 +62,7 @@ func (j *judge) judgeOf(workload rule.Control, kind *schema.Resource) (other *ju
 // reportRunning quotes nothing of the workload but its name, which the reader of a report may have no right to see.
 func (j *judge) reportRunning(workload rule.Control, r refusal, fallback *syntax.Node) {
 	at := cmp.Or(j.Node.Follow(render.StepsTo(r.because.node)), fallback)
-	path := strings.Join(append(render.StepsTo(r.at.node), r.at.missing...), ".")
+	steps := render.StepsTo(r.at.node)[len(render.StepsTo(workload.Node)):]
+	path := strings.Join(append(steps, r.at.missing...), ".")
 	j.Warnf(r.rule, at, "this would refuse new Pods of the %s %s/%s, which is in the cluster today, for %s", workload.Kind, workload.Namespace, workload.Name, path)
 }

@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -179,7 +178,19 @@ func (b breach) tryValue(n *syntax.Node) {
 	}
 	b.isBlamed[n] = true
 	at := place{node: n}
-	b.refuse(podSecurity, b.request, at, b.level.cause, "%s%s breaks %s", at, ownerOf(n), b.level).fix = b.repairOf(n)
+	b.refuse(podSecurity, b.request, at, b.level.cause, "%s%s%s breaks %s", wayTo(n), at, ownerOf(n), b.level).fix = b.repairOf(n)
+}
+
+// wayTo gives such as "seccompProfile.", for a field whose name alone would say too little.
+func wayTo(n *syntax.Node) string {
+	holder := n.Parent
+	if n.Key == nil {
+		holder = holder.Parent
+	}
+	if name := holder.Name(); name == "spec" || name == "securityContext" || name == "annotations" || holder.Parent.Name() == "volumes" {
+		return ""
+	}
+	return rule.Label(holder) + "."
 }
 
 // becomesHostPort gives a Pod with one port the default that the whole one has got.
@@ -215,131 +226,9 @@ func (b breach) repairOf(n *syntax.Node) *rule.Fix {
 	if value == "" || b.isForbidden(n, value) {
 		return nil
 	}
-	return &rule.Fix{Safety: rule.Unsafe, Description: value, Intents: []edit.Intent{edit.Set(n, value)}}
+	return tightening(rule.Unsafe, value, edit.Set(n, value))
 }
 
-// demand is a field of a container's security context that a level may want to have a value.
-type demand struct {
-	path  []string
-	value string
-	meet  func(*corev1.SecurityContext)
-}
-
-func (d demand) String() string {
-	return strings.Join(d.path, ".") + ": " + strings.ReplaceAll(d.value, `"`, "")
-}
-
-var demands = []demand{
-	{[]string{"allowPrivilegeEscalation"}, "false", func(c *corev1.SecurityContext) { c.AllowPrivilegeEscalation = new(false) }},
-	{[]string{"capabilities", "drop"}, `["ALL"]`, func(c *corev1.SecurityContext) { c.Capabilities.Drop = []corev1.Capability{"ALL"} }},
-	{[]string{"runAsNonRoot"}, "true", func(c *corev1.SecurityContext) { c.RunAsNonRoot = new(true) }},
-	{[]string{"seccompProfile", "type"}, `"RuntimeDefault"`, func(c *corev1.SecurityContext) {
-		c.SeccompProfile = &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}
-	}},
-}
-
-func (b breach) isUnmet(d demand, c container) bool {
-	asIs := &corev1.Pod{Spec: corev1.PodSpec{SecurityContext: b.request.pod.Spec.SecurityContext}}
-	asIs.Spec.Containers = []corev1.Container{{SecurityContext: c.SecurityContext}}
-	met := asIs.DeepCopy()
-	context := orNew(&met.Spec.Containers[0].SecurityContext)
-	orNew(&context.Capabilities)
-	d.meet(context)
-	return b.explains(b.differences(asIs, met))
-}
-
-func orNew[T any](pointer **T) *T {
-	if *pointer == nil {
-		*pointer = new(T)
-	}
-	return *pointer
-}
-
-// tryDemands gives one refusal for all fields that a container lacks, so that one repair adds them.
-func (b breach) tryDemands(c container) {
-	var lacking []demand
-	for _, d := range demands {
-		switch written := c.written.Get("securityContext").At(d.path...); {
-		case b.isBlamed[written] || !b.isUnmet(d, c):
-		case written.IsSet():
-			at := place{node: written}
-			b.refuse(podSecurity, b.request, at, b.level.cause, "%s needs %s for %s", c, d, b.level).fix = d.repairOf(written, c)
-		default:
-			lacking = append(lacking, d)
-		}
-	}
-	if lacking == nil {
-		return
-	}
-
-	at := placeOf(c.written, "securityContext")
-	if len(lacking) == 1 {
-		at = placeOf(c.written, append([]string{"securityContext"}, lacking[0].path...)...)
-	}
-	all := strings.Trim(strings.Join(texts(lacking), ", "), " ")
-	b.refuse(podSecurity, b.request, at, b.level.cause, "%s needs a securityContext with %s for %s", c, all, b.level).fix = addition(lacking, c)
-}
-
-func texts[T fmt.Stringer](all []T) (texts []string) {
-	for _, one := range all {
-		texts = append(texts, one.String())
-	}
-	return texts
-}
-
-func (d demand) repairOf(written *syntax.Node, c container) *rule.Fix {
-	for item := range written.Children() {
-		// Container runtimes take it in any case, so nothing changes but the verdict.
-		if strings.EqualFold(item.Text, "ALL") {
-			return &rule.Fix{Safety: rule.Safe, Description: `"ALL"`, Intents: []edit.Intent{edit.SetString(item, "ALL")}}
-		}
-	}
-	if c.isPrivileged() {
-		return nil
-	}
-	return &rule.Fix{Safety: rule.Unsafe, Description: d.value, Intents: []edit.Intent{edit.Set(written, d.value)}}
-}
-
-// isPrivileged is true of a container that the server refuses with a tight security context.
-func (c container) isPrivileged() bool {
-	context := c.written.Get("securityContext")
-	isAdmin := func(added *syntax.Node) bool { return added.Text == "CAP_SYS_ADMIN" }
-	return context.Get("privileged").True() || slices.ContainsFunc(slices.Collect(context.At("capabilities", "add").Children()), isAdmin)
-}
-
-// member gives the demand as JSON, from some step of its path on.
-func (d demand) member(from int) string {
-	text := d.value
-	for _, key := range slices.Backward(d.path[from:]) {
-		text = "{" + syntax.Quote(key) + ":" + text + "}"
-	}
-	return text
-}
-
-func addition(lacking []demand, c container) *rule.Fix {
-	if c.isPrivileged() {
-		return nil
-	}
-	fix := &rule.Fix{Safety: rule.Unsafe, Description: "add what it needs"}
-	context := c.written.Get("securityContext")
-	if context.Len() == 0 {
-		var members []string
-		for _, d := range lacking {
-			whole := d.member(0)
-			members = append(members, whole[1:len(whole)-1])
-		}
-		fix.Intents = []edit.Intent{put(placeOf(c.written, "securityContext"), "{"+strings.Join(members, ",")+"}")}
-		return fix
-	}
-	for _, d := range lacking {
-		fix.Intents = append(fix.Intents, put(placeOf(context, d.path...), d.value))
-	}
-	return fix
-}
-
-func put(at place, value string) edit.Intent {
-	if at.missing == nil {
-		return edit.Set(at.node, value)
-	}
-	return edit.Insert(at.node, value, at.missing...)
+func tightening(safety rule.Safety, description string, intents ...edit.Intent) *rule.Fix {
+	return &rule.Fix{Safety: safety, Description: description, Intents: intents, Spreads: "securityContext"}
 }

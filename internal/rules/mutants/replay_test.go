@@ -11,6 +11,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/mutants"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
@@ -62,6 +64,8 @@ func replay(t *testing.T, record *mutants.Record) (missed []string) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			// The record is of dry runs, which show nothing of a workload's Pods.
+			result.Findings = slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == rule.PodRefused.Name })
 			errors := result.Counts().Errors
 			switch {
 			case !family.Refused[i] && errors > 0:
