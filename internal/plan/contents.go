@@ -11,9 +11,13 @@ import (
 
 // This file is the scout's look for kinds.
 
+// ofDownloads is all that is looked for in what another target takes from elsewhere. A rule asks for these only once it has a refusal,
+// and to look for the others would make a check of one file download all charts.
+var ofDownloads = engine.Contents{Kinds: []string{"MutatingWebhookConfiguration", "MutatingAdmissionPolicy"}}
+
 // mayHold tells from a target's sources whether its output can have some contents.
 func (s *scout) mayHold(t *render.Target, fits func(engine.Contents) bool) bool {
-	if s.downloads(t) || slices.ContainsFunc(t.Sources.Charts, func(dir string) bool { return fits(s.contentsOfChart(dir)) }) {
+	if s.downloads(t) && fits(ofDownloads) || slices.ContainsFunc(t.Sources.Charts, func(dir string) bool { return fits(s.contentsOfChart(dir)) }) {
 		return true
 	}
 	for path := range t.Sources.Files {
