@@ -33,17 +33,17 @@ func (c Contents) MayControl() bool {
 
 // AddDocument mostly needs to read no more than its first lines.
 func (c *Contents) AddDocument(text string) {
-	kind, isOnTop := findKey(text, "kind")
-	isPlain := isOnTop && !opensWith(text, '{') && !strings.HasSuffix(kind, "List")
-	switch {
-	case !isPlain:
-		c.AddText(text)
-	case kind == "Namespace" || !hasUsualHead(text):
+	if kind := usualKind(text); kind != "" && kind != "Namespace" && !strings.HasSuffix(kind, "List") {
 		c.addKind(kind)
-		c.addLevel(text)
-	default:
-		c.addKind(kind)
+		return
 	}
+	kind, isOnTop := findKey(text, "kind")
+	if !isOnTop || opensWith(text, '{') || strings.HasSuffix(kind, "List") {
+		c.AddText(text)
+		return
+	}
+	c.addKind(kind)
+	c.addLevel(text)
 }
 
 // AddText takes the value of each key "kind" in any text, however deep.

@@ -58,7 +58,7 @@ func isLowerCase(kind string) bool { return kind != "" && kind[0] >= 'a' && kind
 
 // looksLikeObject judges a document's text without parsing it, since it may be broken.
 func looksLikeObject(text string) bool {
-	if hasUsualHead(text) {
+	if usualKind(text) != "" {
 		return true
 	}
 	apiVersion, versionOnTop := findKey(text, "apiVersion")
@@ -75,13 +75,16 @@ func looksLikeObject(text string) bool {
 	return strings.IndexByte(text, 0) >= 0 // it may be UTF-16 that has lost its mark
 }
 
-// hasUsualHead is a shortcut for the first two lines of most manifests.
-func hasUsualHead(text string) bool {
+// usualKind is a shortcut for the first two lines of most manifests. It gives a built-in kind, or "".
+func usualKind(text string) string {
 	_, rest, _ := strings.Cut(text, "apiVersion: ")
 	apiVersion, rest, _ := strings.Cut(rest, "\n")
 	line, _, _ := strings.Cut(rest, "\n")
 	kind, found := strings.CutPrefix(line, "kind: ")
-	return found && schema.IsBuiltin(apiVersion, kind)
+	if !found || !schema.IsBuiltin(apiVersion, kind) {
+		return ""
+	}
+	return kind
 }
 
 // findKey gives the first word after a key. It prefers one that is on top, and not nested in another tool's file.

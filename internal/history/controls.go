@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/discovery"
 	"github.com/kubetrue/kubetrue/internal/plan"
@@ -61,7 +60,7 @@ func (l *Live) controls(kind *schema.Resource, namespace string) []rule.Control 
 	return l.lists.Value(id, func() (controls []rule.Control) {
 		for _, object := range l.list(kind, id.namespace) {
 			head := render.HeadOf(object)
-			c := rule.Control{Kind: kind.Kind, Name: head.Name, Namespace: head.Namespace, Node: object, Metadata: object.Get("metadata"), Readings: new(sync.Map)}
+			c := rule.Control{Kind: kind.Kind, Name: head.Name, Namespace: head.Namespace, Node: object, Metadata: object.Get("metadata"), Readings: new(rule.Readings)}
 			if kind.Kind == "Namespace" {
 				c.Namespace = c.Name
 			}

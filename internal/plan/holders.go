@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/parallel"
@@ -172,7 +171,7 @@ func (p *Plan) madeNamespace(t *render.Target, kind *schema.Resource) []rule.Con
 		return nil
 	}
 	name, metadata := t.Deployer.Namespace, t.NamespaceMetadata
-	c := rule.Control{Kind: namespaceKind, Name: name, Namespace: name, Metadata: metadata.Node, Place: p.tracerOf(metadata.Doc), Readings: new(sync.Map)}
+	c := rule.Control{Kind: namespaceKind, Name: name, Namespace: name, Metadata: metadata.Node, Place: p.tracerOf(metadata.Doc), Readings: new(rule.Readings)}
 	if t.Pointer().MayDiffer {
 		c.Standing = rule.Doubtful
 	}
@@ -235,7 +234,7 @@ func (p *Plan) controlOf(h holder, object *syntax.Node, kind *schema.Resource) (
 	if head.Kind != kind.Kind || head.Group() != kind.Group || head.Name == "" || !isSent {
 		return rule.Control{}, false
 	}
-	c := rule.Control{Kind: head.Kind, Name: head.Name, Node: object, Metadata: object.Get("metadata"), Readings: new(sync.Map)}
+	c := rule.Control{Kind: head.Kind, Name: head.Name, Node: object, Metadata: object.Get("metadata"), Readings: new(rule.Readings)}
 	switch {
 	case kind.Kind == namespaceKind && kind.Group == "":
 		c.Namespace = c.Name

@@ -59,7 +59,8 @@ type View struct {
 	lists    parallel.Memo[kindInNamespace, []rule.Control]
 	apart    parallel.Memo[holder, bool]
 	// rivals has the sides that make one of the Namespaces which this one does.
-	rivals func() map[side]bool
+	rivals   func() map[side]bool
+	readings rule.Readings
 }
 
 type kindInNamespace struct {
@@ -123,6 +124,9 @@ func (v *View) Namespace() string { return v.plan.namespaceOf(v.own) }
 
 // IsLive is as in rule.Cluster.
 func (v *View) IsLive() bool { return false }
+
+// Readings is as in rule.Cluster.
+func (v *View) Readings() *rule.Readings { return &v.readings }
 
 // Excuse is as in rule.Cluster.
 func (v *View) Excuse(c rule.Control) {

@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"reflect"
 	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -19,6 +18,8 @@ type Cluster interface {
 	IsLive() bool
 	// Excuse says that a refusal is left out, since a control may change the object first.
 	Excuse(Control)
+	// Readings is where a rule keeps what it has worked out from the lists.
+	Readings() *Readings
 }
 
 // Standing is how sure we are that a control is in a cluster. A greater one is less sure.
@@ -40,15 +41,22 @@ type Control struct {
 	Standing       Standing
 	// Place is nil for one that is only in a live cluster.
 	Place func(*syntax.Node) source.Place
-	// Readings has what Read has made of it. Its copies share them.
-	Readings *sync.Map
+	// Readings is shared with its copies.
+	Readings *Readings
 }
 
-// Read makes something of a control, once for each type.
-func Read[T any](c Control, read func() T) T {
-	reading, isKnown := c.Readings.Load(reflect.TypeFor[T]())
+// Readings has what was worked out from something that does not change. The zero value is ready.
+type Readings struct{ known sync.Map }
+
+// Read does some work once for each key and type of result.
+func Read[T any, K comparable](r *Readings, key K, work func() T) T {
+	type typedKey struct {
+		key K
+		_   *T
+	}
+	reading, isKnown := r.known.Load(typedKey{key: key})
 	if !isKnown {
-		reading, _ = c.Readings.LoadOrStore(reflect.TypeFor[T](), sync.OnceValue(read))
+		reading, _ = r.known.LoadOrStore(typedKey{key: key}, sync.OnceValue(work))
 	}
 	return reading.(func() T)()
 }

@@ -53,8 +53,7 @@ func Nearest(key string, known []string) (meant string) {
 
 // IsSlipFor reports whether the name of an object is nearly another. Those of a series, which differ in a number, are not.
 func IsSlipFor(name, other string) bool {
-	withoutDigits := func(text string) string {
-		return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
-	}
-	return withoutDigits(name) != withoutDigits(other) && Nearest(name, []string{other}) != ""
+	withoutDigits := func(text string) string { return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "") }
+	isAsLong := max(len(name)-len(other), len(other)-len(name)) <= 2
+	return isAsLong && Nearest(name, []string{other}) != "" && withoutDigits(name) != withoutDigits(other)
 }

@@ -15,6 +15,12 @@ import (
 
 const accountKind = "ServiceAccount"
 
+// account is the name of one, with the step at which the object that has it is deployed.
+type account struct {
+	Name string
+	Step deployer.Step
+}
+
 func accountOf(pod *syntax.Node) *syntax.Node {
 	spec := pod.Get("spec")
 	if name := spec.Get("serviceAccountName"); name.Str() != "" {
@@ -26,15 +32,15 @@ func accountOf(pod *syntax.Node) *syntax.Node {
 // addAccount takes the name of a ServiceAccount, or of that which a Pod runs as.
 func (o *Object) addAccount(name, root *syntax.Node, d deployer.Deployer) {
 	if isKnown(name) && name.Text != "default" {
-		o.Account, o.Step = strings.Clone(name.Text), d.StepOf(root)
+		o.Account = &account{strings.Clone(name.Text), d.StepOf(root)}
 	}
 }
 
 func (x *Index) noteAccount(e entry) {
 	switch {
-	case e.Account == "":
+	case e.Account == nil:
 	case e.Kind != accountKind:
-		x.runsAs[namespaced{e.Namespace, e.Account}] = true
+		x.runsAs[namespaced{e.Namespace, e.Account.Name}] = true
 	case len(x.accounts) <= maxCandidates:
 		x.accounts = append(x.accounts, e)
 	}
@@ -50,18 +56,18 @@ type accountFault struct {
 }
 
 func (x *Index) accountFaultOf(o *Object) (fault accountFault) {
-	if o.Account == "" || o.Kind == accountKind || len(x.accounts) > maxCandidates {
+	if o.Account == nil || o.Kind == accountKind || len(x.accounts) > maxCandidates {
 		return accountFault{}
 	}
-	for i, account := range x.accounts {
-		isBeside := mayShare(o.Namespace, account.Namespace)
+	for i, other := range x.accounts {
+		isBeside, isNamed := mayShare(o.Namespace, other.Namespace), other.Account.Name == o.Account.Name
 		switch {
-		case isBeside && account.Account == o.Account && !o.waitsFor(account.Step):
+		case isBeside && isNamed && !o.waitsFor(other.Account.Step):
 			return accountFault{}
-		case isBeside && account.Account == o.Account:
+		case isBeside && isNamed:
 			fault.late = &x.accounts[i]
-		case x.isUsed(account), account.IsHook:
-		case account.Account == o.Account, isBeside && schema.IsSlipFor(o.Account, account.Account):
+		case x.isUsed(other), other.IsHook:
+		case isNamed, isBeside && schema.IsSlipFor(o.Account.Name, other.Account.Name):
 			fault.meant = &x.accounts[i]
 		}
 	}
@@ -70,30 +76,30 @@ func (x *Index) accountFaultOf(o *Object) (fault accountFault) {
 
 // waitsFor reports whether its deployer waits for Pods that cannot come before a step.
 func (o *Object) waitsFor(step deployer.Step) bool {
-	isHelms := o.Step.Name != "" || step.Name != ""
+	isHelms := o.Account.Step.Name != "" || step.Name != ""
 	isAwaited := o.Kind != "CronJob" && (!isHelms || o.IsHook && (o.Kind == "Job" || o.Kind == "Pod"))
-	return isAwaited && o.Step.IsBefore(step)
+	return isAwaited && o.Account.Step.IsBefore(step)
 }
 
-func (x *Index) isUsed(account entry) bool {
-	return x.runsAs[namespaced{account.Namespace, account.Account}] || x.runsAs[namespaced{"", account.Account}]
+func (x *Index) isUsed(e entry) bool {
+	return x.runsAs[namespaced{e.Namespace, e.Account.Name}] || x.runsAs[namespaced{"", e.Account.Name}]
 }
 
 func (x *Index) judgeAccount(s *rule.Subject, o *Object) {
 	fault, name := x.accountFaultOf(o), accountOf(podOf(s.Node, s.Kind))
-	account := cmp.Or(fault.late, fault.meant)
+	other := cmp.Or(fault.late, fault.meant)
 	switch {
-	case account == nil:
+	case other == nil:
 	case fault.late != nil && s.Deployer.Method == deployer.Release:
 		s.Errorf(rule.PodRefused, name, "this hook runs before Helm makes the ServiceAccount %s in %s, so an install fails; "+
-			"make the account a hook too, with a lower weight", rule.Show(name), account.source.Name)
+			"make the account a hook too, with a lower weight", rule.Show(name), other.source.Name)
 	case fault.late != nil:
 		s.Warnf(rule.PodRefused, name, "this is deployed before the ServiceAccount %s in %s, so it gets no Pod unless that is there already; "+
-			"give the account an earlier hook or wave", rule.Show(name), account.source.Name)
-	case account.Account == o.Account:
-		s.Warnf(rule.DeadName, name, "the ServiceAccount %s in %s is in another namespace, and a Pod without its account is refused", rule.Show(name), account.source.Name)
+			"give the account an earlier hook or wave", rule.Show(name), other.source.Name)
+	case other.Account.Name == o.Account.Name:
+		s.Warnf(rule.DeadName, name, "the ServiceAccount %s in %s is in another namespace, and a Pod without its account is refused", rule.Show(name), other.source.Name)
 	default:
 		s.Warnf(rule.DeadName, name, "there is no ServiceAccount %s here, and a Pod without its account is refused; did you mean %q?",
-			rule.Show(name), rule.Reveal(name, account.Account))
+			rule.Show(name), rule.Reveal(name, other.Account.Name))
 	}
 }

@@ -24,6 +24,9 @@ func (s *Source) Add(objects []Object) {
 		s.Objects, s.IsPartial = nil, true
 	case s.Objects == nil:
 		s.Objects = slices.Clip(objects)
+	case len(s.Objects)+len(objects) > cap(s.Objects):
+		// append grows a long list by a quarter, which copies a stream's objects many times.
+		s.Objects = append(slices.Grow(s.Objects, len(s.Objects)+len(objects)), objects...)
 	default:
 		s.Objects = append(s.Objects, objects...)
 	}

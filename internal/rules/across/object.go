@@ -37,12 +37,11 @@ type Object struct {
 	// Labels are those of the Pods that it keeps running, and Offers are its ports or keys. Both are sorted.
 	Labels, Offers []hash
 	Needs          []need
+	// Account is set on a ServiceAccount, and on what has Pods that name one.
+	Account *account
 	// IsOpen is set where it may offer more than its text shows.
 	IsOpen bool
 	IsHook bool
-	// Account is the name of a ServiceAccount, or of that which its Pods run as. Step is set with it.
-	Account string
-	Step    deployer.Step
 	// NamesClass is set where its Pods have a priority or a runtime of their own.
 	NamesClass bool
 }

@@ -49,7 +49,7 @@ func (j *judge) priorityClassOf(name string) (priorityClass, bool) {
 	if name != "" {
 		return named(classes, name)
 	}
-	classes = slices.DeleteFunc(classes, func(c priorityClass) bool { return !c.value.GlobalDefault })
+	classes = slices.DeleteFunc(slices.Clone(classes), func(c priorityClass) bool { return !c.value.GlobalDefault })
 	if len(classes) == 0 {
 		return priorityClass{}, false
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/pod-security-admission/api"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -27,11 +26,12 @@ func (c controls) concern(o across.Object) bool {
 	if o.NamesClass || kind == bindingKind || slices.Contains(withRunningWorkloads, kind) && c.cluster.IsLive() {
 		return true
 	}
-	resource := c.resource(kind)
-	if resource == nil {
+	return readFor(c, kind, o.Namespace, func() bool {
+		if resource := c.resource(kind); resource != nil {
+			return c.concernsKind(resource, c.namespaceOf(resource, o.Namespace))
+		}
 		return c.concernsCustom(o)
-	}
-	return c.concernsKind(resource, c.namespaceOf(resource, o.Namespace))
+	})
 }
 
 // concernsKind goes on to what a controller makes.
@@ -50,16 +50,7 @@ func (c controls) concernsKind(kind *schema.Resource, namespace string) bool {
 	}
 	isMade := func(p product) bool { return c.concernsKind(c.resource(p.kind), namespace) }
 	isInQuota := namespace != "" && len(c.list(quotaKind, namespace)) > 0
-	return isInQuota || slices.ContainsFunc(c.bounds(), func(b bound) bool { return b.mayBeFor(kind) }) || slices.ContainsFunc(makes(typeOf(kind)), isMade)
-}
-
-func (b bound) mayBeFor(kind *schema.Resource) bool {
-	for _, r := range b.policy.value.Spec.MatchConstraints.ResourceRules {
-		if isFor(r.RuleWithOperations, kind, admission.Create) || isFor(r.RuleWithOperations, kind, admission.Update) {
-			return true
-		}
-	}
-	return false
+	return isInQuota || len(c.boundsFor(kind, namespace)) > 0 || slices.ContainsFunc(makes(typeOf(kind)), isMade)
 }
 
 // concernsCustom goes by the group, since the plural is in a CRD.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"unique"
 
 	"k8s.io/apimachinery/pkg/util/json"
 
@@ -91,22 +92,39 @@ func hasSameContent(a, b *syntax.Node) bool {
 	return a.Len() == b.Len()
 }
 
+// readOnce makes something of a control, once for each type.
+func readOnce[T any](c rule.Control, work func() T) T { return rule.Read(c.Readings, struct{}{}, work) }
+
+// kindIn is a key for what holds of all objects of a kind in a namespace.
+type kindIn struct {
+	kind      schema.TypeName
+	namespace string
+}
+
+// readFor works something out once for a cluster. Its key outlives the text that it was cut from.
+func readFor[T any](c controls, kind schema.TypeName, namespace string, work func() T) T {
+	key := kindIn{schema.TypeName{APIVersion: unique.Make(kind.APIVersion).Value(), Kind: unique.Make(kind.Kind).Value()}, unique.Make(namespace).Value()}
+	return rule.Read(c.cluster.Readings(), key, work)
+}
+
 // typed is a control with its value as the server stores it.
 type typed[T any] struct {
 	rule.Control
 	value *T
 }
 
-// listTyped makes a control doubtful, and gives it a zero value, if that does not fit its type.
-func listTyped[T any](c controls, kind schema.TypeName, namespace string) (all []typed[T]) {
-	for _, control := range c.list(kind, namespace) {
-		value := rule.Read(control, func() *T { return decoded[T](control.Node, c.resource(kind), c.release) })
-		if value == nil {
-			control.Standing, value = rule.Doubtful, new(T)
+// listTyped makes a control doubtful, and gives it a zero value, if that does not fit its type. The list is shared.
+func listTyped[T any](c controls, kind schema.TypeName, namespace string) []typed[T] {
+	return readFor(c, kind, namespace, func() (all []typed[T]) {
+		for _, control := range c.list(kind, namespace) {
+			value := readOnce(control, func() *T { return decoded[T](control.Node, c.resource(kind), c.release) })
+			if value == nil {
+				control.Standing, value = rule.Doubtful, new(T)
+			}
+			all = append(all, typed[T]{control, value})
 		}
-		all = append(all, typed[T]{control, value})
-	}
-	return all
+		return all
+	})
 }
 
 func named[T any](all []typed[T], name string) (typed[T], bool) {

@@ -115,15 +115,19 @@ func (j *judge) matchResources(m *v1.MatchResources, r *request, operation admis
 }
 
 func (j *judge) matchSelectors(ofNamespace, ofObject *metav1.LabelSelector, r *request) match {
-	own := labelsOf(j.formsOf(r)[0])
-	result := own.match(ofObject)
+	matchOwn := func(selector *metav1.LabelSelector) match {
+		if selectsAll(selector) {
+			return yes
+		}
+		return labelsOf(j.formsOf(r)[0]()).match(selector)
+	}
 	switch {
 	case typeOf(r.resource) == namespaceKind:
-		return min(result, own.match(ofNamespace))
+		return min(matchOwn(ofObject), matchOwn(ofNamespace))
 	case j.namespace == "" || selectsAll(ofNamespace):
-		return result
+		return matchOwn(ofObject)
 	}
-	return min(result, j.namespaceNamed(j.namespace).labels().match(ofNamespace))
+	return min(matchOwn(ofObject), j.namespaceNamed(j.namespace).labels().match(ofNamespace))
 }
 
 func selectsAll(selector *metav1.LabelSelector) bool {

@@ -31,7 +31,7 @@ func (j *judge) webhooksFor(r *request) []rule.Control {
 		return isForKind && j.matchSelectors(hook.NamespaceSelector, hook.ObjectSelector, r) != no
 	}
 	return slices.DeleteFunc(slices.Clone(j.Cluster.List(resource, "")), func(c rule.Control) bool {
-		hooks := rule.Read(c, func() []v1.MutatingWebhook { return webhooksIn(c.Node) })
+		hooks := readOnce(c, func() []v1.MutatingWebhook { return webhooksIn(c.Node) })
 		return !slices.ContainsFunc(hooks, isCalled)
 	})
 }
@@ -56,7 +56,7 @@ func (j *judge) mutatingPoliciesFor(r *request) []rule.Control {
 	}
 	all := slices.Concat(j.Cluster.List(resource, ""), j.Cluster.List(unserved("policies.kyverno.io", "MutatingPolicy"), ""))
 	return slices.DeleteFunc(all, func(c rule.Control) bool {
-		constraints := rule.Read(c, func() (m *v1.MatchResources) {
+		constraints := readOnce(c, func() (m *v1.MatchResources) {
 			read(c.Node.At("spec", "matchConstraints"), &m)
 			return m
 		})

@@ -50,7 +50,7 @@ func (j *judge) parametersOf(b bound) (all []parameters) {
 		if isOthers || reference.Name != "" && c.Name != reference.Name {
 			continue
 		}
-		document := rule.Read(c, func() cel.Document { return j.documentOf(c, resource) })
+		document := readOnce(c, func() cel.Document { return j.documentOf(c, resource) })
 		if labelsOf(document.Fields).match(reference.Selector) == yes {
 			all = append(all, parameters{c, document})
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	v1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/stored"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -25,20 +27,42 @@ type bound struct {
 }
 
 // bounds leaves out those that are doubtful, or only audit.
-func (c controls) bounds() (all []bound) {
-	bindings := listTyped[v1.ValidatingAdmissionPolicyBinding](c, bindingKind, "")
-	if len(bindings) == 0 {
-		return nil
-	}
-	policies := listTyped[v1.ValidatingAdmissionPolicy](c, policyKind, "")
-	for _, binding := range bindings {
-		policy, isKnown := named(policies, binding.value.Spec.PolicyName)
-		b := bound{policy, binding}
-		if isKnown && b.standing() != rule.Doubtful && policy.value.Spec.MatchConstraints != nil && (b.does(v1.Deny) || b.does(v1.Warn)) {
-			all = append(all, b)
+func (c controls) bounds() []bound {
+	return readFor(c, schema.TypeName{}, "", func() (all []bound) {
+		for _, binding := range listTyped[v1.ValidatingAdmissionPolicyBinding](c, bindingKind, "") {
+			policy, isKnown := named(listTyped[v1.ValidatingAdmissionPolicy](c, policyKind, ""), binding.value.Spec.PolicyName)
+			b := bound{policy, binding}
+			if isKnown && b.standing() != rule.Doubtful && policy.value.Spec.MatchConstraints != nil && (b.does(v1.Deny) || b.does(v1.Warn)) {
+				all = append(all, b)
+			}
 		}
+		return all
+	})
+}
+
+// boundsFor gives those that surely pick a namespace, and may be for a kind in it.
+func (c controls) boundsFor(kind *schema.Resource, namespace string) []bound {
+	return readFor(c, typeOf(kind), namespace, func() []bound {
+		labels := sync.OnceValue(func() labelSet { return c.namespaceNamed(namespace).labels() })
+		isMissed := func(selector *metav1.LabelSelector) bool { return namespace != "" && labels().match(selector) != yes }
+		return slices.DeleteFunc(slices.Clone(c.bounds()), func(b bound) bool { return !b.mayBeFor(kind) || slices.ContainsFunc(b.namespaceSelectors(), isMissed) })
+	})
+}
+
+func (b bound) mayBeFor(kind *schema.Resource) bool {
+	namesIt := func(r v1.NamedRuleWithOperations) bool {
+		return isFor(r.RuleWithOperations, kind, admission.Create) || isFor(r.RuleWithOperations, kind, admission.Update)
 	}
-	return all
+	return rule.Read(b.policy.Readings, kind, func() bool { return slices.ContainsFunc(b.policy.value.Spec.MatchConstraints.ResourceRules, namesIt) })
+}
+
+// namespaceSelectors leaves out those that take all.
+func (b bound) namespaceSelectors() []*metav1.LabelSelector {
+	selectors := []*metav1.LabelSelector{b.policy.value.Spec.MatchConstraints.NamespaceSelector}
+	if m := b.binding.value.Spec.MatchResources; m != nil {
+		selectors = append(selectors, m.NamespaceSelector)
+	}
+	return slices.DeleteFunc(selectors, selectsAll)
 }
 
 func (b bound) standing() rule.Standing { return max(b.policy.Standing, b.binding.Standing) }
@@ -49,7 +73,7 @@ func (b bound) does(action v1.ValidationAction) bool {
 
 // compiled gives nil where the server refuses the policy, or a deployer has yet to fill in a variable.
 func (b bound) compiled() *cel.Policy {
-	return rule.Read(b.policy.Control, func() *cel.Policy {
+	return readOnce(b.policy.Control, func() *cel.Policy {
 		spec := b.policy.Node.Get("spec")
 		if text, _ := spec.AppendJSON(nil); strings.Contains(string(text), "${") {
 			return nil
@@ -69,10 +93,7 @@ func (j *judge) policies(r *request) {
 	if r.resource.Group == v1.GroupName && strings.Contains(r.resource.Kind, "Policy") {
 		return
 	}
-	for _, b := range j.bounds() {
-		if !b.mayBeFor(r.resource) {
-			continue
-		}
+	for _, b := range j.boundsFor(r.resource, j.namespace) {
 		for _, c := range j.changesOf(r) {
 			isMatched := min(j.matchResources(b.policy.value.Spec.MatchConstraints, r, c.operation), j.matchResources(b.binding.value.Spec.MatchResources, r, c.operation)) == yes
 			if isMatched && b.compiled() != nil {
@@ -93,8 +114,7 @@ func (j *judge) changesOf(r *request) []change {
 		return []change{create}
 	}
 
-	old := fields(stored.Seen(earlier.Node, r.resource, j.Release))
-	j.complete(r, old)
+	old := j.complete(r, stored.Seen(earlier.Node, r.resource, j.Release))
 	// A cluster's object has much that the new one keeps, and does not show.
 	update := change{admission.Update, cel.Document{Fields: old, IsPartial: earlier.IsStored}}
 	if earlier.IsStored {
@@ -144,7 +164,7 @@ func (j *judge) keepGravest(r refusal) {
 func (j *judge) failuresOf(b bound, r *request, request cel.Request) (certain []cel.Failure) {
 	ignoresErrors := b.policy.value.Spec.FailurePolicy != nil && *b.policy.value.Spec.FailurePolicy == v1.Ignore
 	for i, form := range j.formsOf(r) {
-		request.Object = cel.Document{Fields: form, IsPartial: r.resource.MayBeOutdated()}
+		request.Object = cel.Document{Fields: form(), IsPartial: r.resource.MayBeOutdated()}
 		failures, isCutShort := b.compiled().Evaluate(request)
 		if isCutShort {
 			j.TimeOut()
@@ -167,11 +187,8 @@ func (j *judge) failuresOf(b bound, r *request, request cel.Request) (certain []
 
 // standingOf counts a policy from elsewhere as sure where it picks a Namespace that is, by its name or a label.
 func (j *judge) standingOf(b bound) rule.Standing {
-	selectors := []*metav1.LabelSelector{b.policy.value.Spec.MatchConstraints.NamespaceSelector}
-	if m := b.binding.value.Spec.MatchResources; m != nil {
-		selectors = append(selectors, m.NamespaceSelector)
-	}
-	if j.namespace == "" || !slices.ContainsFunc(selectors, func(s *metav1.LabelSelector) bool { return !selectsAll(s) }) {
+	selectors := b.namespaceSelectors()
+	if j.namespace == "" || len(selectors) == 0 {
 		return b.standing()
 	}
 	n := j.namespaceNamed(j.namespace)

@@ -21,7 +21,7 @@ type request struct {
 	pod   *pod
 	claim *corev1.PersistentVolumeClaim
 	// forms is set on first use.
-	forms []fields
+	forms []func() fields
 	// count is how many of it there are at once, as far as that is sure. isIdle is set where none is made for now.
 	count  int64
 	isIdle bool

@@ -3,6 +3,7 @@ package admission
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -66,27 +67,31 @@ func (f fields) hideIfAbsent(keys ...string) {
 }
 
 // formsOf gives each that a request may have once the plugins have changed it. A policy's refusal is certain only if it holds for all.
-func (j *judge) formsOf(r *request) []fields {
+func (j *judge) formsOf(r *request) []func() fields {
+	add := func(form func() fields) {
+		r.forms = append(r.forms, sync.OnceValue(func() fields { return j.complete(r, form()) }))
+	}
 	switch {
 	case r.forms != nil:
-		return r.forms
-	case r.pod != nil:
-		r.forms = seenPods(r)
 	case r.claim != nil:
-		r.forms = []fields{unstructured(r.claim)}
+		add(func() fields { return unstructured(r.claim) })
+	case r.pod == nil:
+		add(func() fields { return stored.Seen(r.written, r.resource, j.Release) })
+	case r.pod.Spec.AutomountServiceAccountToken != nil:
+		add(func() fields { return seenPod(r, *r.pod.Spec.AutomountServiceAccountToken) })
 	default:
-		r.forms = []fields{stored.Seen(r.written, r.resource, j.Release)}
-	}
-	for _, object := range r.forms {
-		j.complete(r, object)
+		// Its account decides whether it gets a token.
+		add(func() fields { return seenPod(r, true) })
+		add(func() fields { return seenPod(r, false) })
 	}
 	return r.forms
 }
 
-func (j *judge) complete(r *request, object fields) {
+func (j *judge) complete(r *request, object fields) fields {
 	object["apiVersion"], object["kind"] = r.resource.APIVersion(), r.resource.Kind
 	j.completeMetadata(r, object.at("metadata"))
 	hideAllocated(r, object)
+	return object
 }
 
 func unstructured(object runtime.Object) fields {
@@ -175,21 +180,13 @@ func hideAllocated(r *request, object fields) {
 	}
 }
 
-// seenPods has two forms where the Pod leaves it to its account whether it gets a token.
-func seenPods(r *request) (forms []fields) {
-	mounts := []bool{true, false}
-	if wanted := r.pod.Spec.AutomountServiceAccountToken; wanted != nil {
-		mounts = []bool{*wanted}
-	}
-	for _, mountsToken := range mounts {
-		p := r.pod.DeepCopy()
-		addAccount(p, mountsToken)
-		addTolerations(p)
-		object := unstructured(p)
-		hideInPod(r, object)
-		forms = append(forms, object)
-	}
-	return forms
+func seenPod(r *request, mountsToken bool) fields {
+	p := r.pod.DeepCopy()
+	addAccount(p, mountsToken)
+	addTolerations(p)
+	object := unstructured(p)
+	hideInPod(r, object)
+	return object
 }
 
 func hideInPod(r *request, object fields) {
