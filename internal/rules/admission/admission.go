@@ -117,24 +117,25 @@ func (j *judge) isUncertain(r refusal) bool {
 }
 
 func (j *judge) report(r refusal) {
-	severity, outcome := rule.Warning, ""
-	isSure := max(r.because.Standing, r.request.standing) == rule.Sure
+	severity, outcome := r.outcome()
+	f := j.Report(severity, r.rule, r.at.node, "%s; %s", r.message, outcome)
+	f.Missing, f.Fix, f.Elsewhere = r.at.missing, r.fix, r.because.elsewhere()
+}
+
+func (r refusal) outcome() (rule.Severity, string) {
 	switch {
 	case r.effect == warns:
-		outcome = "; the server warns of that"
+		return rule.Warning, "the server warns of that"
 	case r.effect == refusesSome:
-		outcome = "; some of them are refused"
+		return rule.Warning, "some of them are refused"
 	case r.effect == refusesLater:
-		outcome = "; once that is in place, " + r.request.refused
-	case !isSure:
-		outcome = "; if that goes to the same cluster, " + r.request.refused
+		return rule.Warning, "once that is in place, " + r.request.refused
+	case max(r.because.Standing, r.request.standing) != rule.Sure:
+		return rule.Warning, "if that goes to the same cluster, " + r.request.refused
 	case r.request.isIdle:
-		outcome = "; once it runs, " + r.request.refused
-	default:
-		severity, outcome = rule.Error, "; "+r.request.refused
+		return rule.Warning, "once it runs, " + r.request.refused
 	}
-	f := j.Report(severity, r.rule, r.at.node, "%s", r.message+outcome)
-	f.Missing, f.Fix, f.Elsewhere = r.at.missing, r.fix, r.because.elsewhere()
+	return rule.Error, r.request.refused
 }
 
 // elsewhere gives nil for a control that is in no file.

@@ -81,12 +81,17 @@ func (j *judge) requestsFor(p product, maker *request) (requests []*request) {
 		if replicas, isSet := spec.Get("replicas").Int(); isSet && len(p.path) > 0 {
 			r.count = replicas
 		}
-		r.isIdle = maker.isIdle || r.count == 0 || spec.Get("suspend").True()
+		r.isIdle = maker.isIdle || r.count == 0 || isHalted(spec)
 		if template.Type() == syntax.Map && j.decode(r) {
 			requests = append(requests, r)
 		}
 	}
 	return requests
+}
+
+func isHalted(spec *syntax.Node) bool {
+	parallelism, isSet := spec.Get("parallelism").Int()
+	return spec.Get("suspend").True() || spec.Get("paused").True() || isSet && parallelism == 0
 }
 
 // decode fails for a Pod or a claim with a value of the wrong type.

@@ -1,0 +1,4 @@
+namespace: edge
+resources:
+- namespace.yaml
+- ../base
