@@ -2,6 +2,7 @@ package consumers_test
 
 import (
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -44,8 +45,15 @@ func builtAction(t *testing.T) *action {
 		t.Fatal(err)
 	}
 	work := tools.Write(t, t.TempDir(), "go.work", "go 1.26.0\n")
-	tools.Must(t, a.command(a.Runs.Steps[0], []string{"GITHUB_ACTION_PATH=" + root, "GOWORK=" + work}))
+	tools.Must(t, a.command(a.Runs.Steps[0], []string{"GITHUB_ACTION_PATH=" + root, "GOWORK=" + work, "GOENV=" + goSettings(t)}))
 	return a
+}
+
+// goSettings gives a copy of the user's, with the flags of this run. The step drops those of the environment, and would compile all again.
+func goSettings(t *testing.T) (path string) {
+	setting := func(name string) string { return strings.TrimSpace(tools.Must(t, exec.Command("go", "env", name))) }
+	own, _ := os.ReadFile(setting("GOENV")) // most users have none
+	return tools.Write(t, t.TempDir(), "env", string(own)+"\nGOFLAGS="+setting("GOFLAGS")+"\n")
 }
 
 func (a *action) command(step actionStep, env []string) *exec.Cmd {
