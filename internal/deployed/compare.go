@@ -109,11 +109,27 @@ func (x expectation) weigh(before *review, next *review) outcome {
 		if !x.explains(c, document.Text, after.Documents[i].Text, problems[i]) {
 			return fails
 		}
+		if c.isDelicate && c.free != nil && gainsError(before, next, i) {
+			return fails
+		}
 		if c.isDelicate {
 			worst = isDelicate
 		}
 	}
 	return worst
+}
+
+// gainsError takes the index of a document that a repair has spread to.
+func gainsError(before, after *review, index int) bool {
+	if err := after.judge(); err != nil {
+		after.state.Outputs.Abort(err)
+		return true
+	}
+	isItsError := func(p *problem) bool { return p.document != nil && p.index == index && p.Severity == rule.Error }
+	return slices.ContainsFunc(after.problems, func(next *problem) bool {
+		isOld := func(p *problem) bool { return isItsError(p) && p.Rule == next.Rule && p.Path == next.Path }
+		return isItsError(next) && !slices.ContainsFunc(before.problems, isOld)
+	})
 }
 
 // weighFailure has no objects to compare, so what comes of the edits is left in doubt. A repair of the failure itself has to end it.

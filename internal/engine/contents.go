@@ -31,6 +31,11 @@ func (c Contents) MayControl() bool {
 	})
 }
 
+// HasWorkload counts a Pod too.
+func (c Contents) HasWorkload() bool {
+	return slices.ContainsFunc([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "Pod"}, c.Has)
+}
+
 // AddDocument mostly needs to read no more than its first lines.
 func (c *Contents) AddDocument(text string) {
 	if kind := usualKind(text); kind != "" && kind != "Namespace" && !strings.HasSuffix(kind, "List") {

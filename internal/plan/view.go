@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -90,8 +91,8 @@ func (p *Plan) ViewOf(t *render.Target, output *render.Output) *View {
 // viewpoint is the same for the files that see the same.
 type viewpoint struct {
 	side
-	folder *render.Target
-	dir    string
+	folder     *render.Target
+	dir, stage string
 }
 
 // ViewAt is ViewOf for a file that is judged alone. The folder is a target that deploys it, or nil.
@@ -100,7 +101,7 @@ func (p *Plan) ViewAt(file *inventory.File, folder *render.Target) *View {
 		return nil
 	}
 	own := holder{target: folder, path: file.Abs}
-	return p.controls.views.Value(viewpoint{p.sideOf(own), folder, inventory.Dir(file.Abs)}, func() *View {
+	return p.controls.views.Value(viewpoint{p.sideOf(own), folder, inventory.Dir(file.Abs), p.stageOfHolder(own)}, func() *View {
 		if !p.mayBeControlled(p.clusterOfHolder(own)) {
 			return nil
 		}
@@ -141,7 +142,7 @@ func (v *View) List(kind *schema.Resource, namespace string) []rule.Control {
 		candidates := v.listing(kind).in(namespace)
 		for _, c := range candidates {
 			switch {
-			case v.output != nil && c.holder == v.own:
+			case v.output != nil && c.holder == v.own, v.isOfOtherStage(c):
 			case c.side == v.side:
 				controls = append(controls, c.Control)
 			case v.mayMeet(c):
@@ -151,6 +152,11 @@ func (v *View) List(kind *schema.Resource, namespace string) []rule.Control {
 		}
 		return controls
 	})
+}
+
+// isOfOtherStage tells quota-dev.yaml from web-prod.yaml, where nothing says that their folder is applied as a whole.
+func (v *View) isOfOtherStage(c held) bool {
+	return !v.side.isKnown() && v.own.target == nil && AreOtherStages(v.plan.stageOfHolder(v.own), v.plan.stageOfHolder(c.holder))
 }
 
 func (v *View) listing(kind *schema.Resource) *listing {
@@ -201,11 +207,18 @@ func (p *Plan) areApart(own, other holder) bool {
 		return false
 	}
 	for path := range own.target.Sources.Files {
-		if other.target.Sources.Files[path] {
+		if other.target.Sources.Files[path] && p.isCoreOf(own.target, path) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(own.target.Sources.Charts, other.target.Sources.Has)
+}
+
+// isCoreOf is false for a file that quite different targets may share, such as one of a component, or a NetworkPolicy.
+func (p *Plan) isCoreOf(t *render.Target, path string) bool {
+	givesObjects := t.Sources.Bases == nil || slices.Contains(t.Sources.Bases, inventory.Dir(path))
+	contents := p.scout.contentsOfFile(path)
+	return givesObjects && (mayRule(contents) || contents.HasWorkload())
 }
 
 func (h holder) home() string {
@@ -223,7 +236,7 @@ func (p *Plan) stageOfHolder(h holder) string {
 	if h.target != nil {
 		return p.StageOf(h.target)
 	}
-	return p.stageAt(inventory.Dir(h.path))
+	return cmp.Or(p.stageAt(inventory.Dir(h.path)), p.stageAt(filepath.Base(h.path)))
 }
 
 // standingOf takes a control of another side. A name ties it to an object, and a binding has no such tie.

@@ -85,9 +85,12 @@ func (o *Object) seenText(n *syntax.Node, t *schema.Type) any {
 	if t.Custom != nil {
 		return o.seen(respelled(written), nil)
 	}
-	amount, isValid := schema.ParseQuantity(strings.TrimSpace(respelled(written).Text))
-	if !isValid {
-		return n.Text
+	text := strings.TrimSpace(respelled(written).Text)
+	switch amount, isValid := schema.ParseQuantity(text); {
+	case isValid:
+		return amount.String()
+	case schema.IsSlowQuantity(text):
+		return "" // whoever reads it next would hang
 	}
-	return amount.String()
+	return n.Text
 }

@@ -24,7 +24,7 @@ func run(s *rule.Subject) {
 	j := newJudge(s)
 	j.lostParameters()
 	j.running()
-	for _, r := range j.verdict() {
+	for _, r := range j.weighNamespace(j.verdict()) {
 		j.report(r)
 	}
 }
@@ -46,6 +46,12 @@ func newJudge(s *rule.Subject) *judge {
 	return j
 }
 
+// muted gives a judge of a subject whose warnings go nowhere.
+func muted(s rule.Subject) (j *judge) {
+	new(rule.Log).Run(rule.Pass{Run: func(s *rule.Subject) { j = newJudge(s) }}, &s)
+	return j
+}
+
 // verdict has the plugins in their order: those that change a request come first.
 func (j *judge) verdict() []refusal {
 	j.requests = j.derive()
@@ -64,6 +70,7 @@ func (j *judge) verdict() []refusal {
 		j.policies(r)
 		j.quotas(r)
 	}
+	j.spareRunningPod()
 	return slices.DeleteFunc(j.refusals, j.isUncertain)
 }
 
@@ -89,6 +96,10 @@ const (
 	refusesSome
 	// refusesLater lets it through in a first deployment, which sends it ahead of the control.
 	refusesLater
+	// refusesAnew lets the update through, and would not let the object be made again.
+	refusesAnew
+	// refusesInDefault lets it through in another namespace, and it names none.
+	refusesInDefault
 )
 
 // cause is the part of a control that a refusal follows from.
@@ -130,6 +141,10 @@ func (r refusal) outcome() (rule.Severity, string) {
 		return rule.Warning, "some of them are refused"
 	case r.effect == refusesLater:
 		return rule.Warning, "once that is in place, " + r.request.refused
+	case r.effect == refusesAnew:
+		return rule.Warning, "the one in the cluster stays, and a new one would be refused"
+	case r.effect == refusesInDefault:
+		return rule.Warning, `if it goes to the namespace "default", ` + r.request.refused
 	case max(r.because.Standing, r.request.standing) != rule.Sure:
 		return rule.Warning, "if that goes to the same cluster, " + r.request.refused
 	case r.request.isIdle:

@@ -67,7 +67,7 @@ func namesIn(list corev1.ResourceList) []corev1.ResourceName { return slices.Sor
 
 func (j *judge) fillLimits(r *request) {
 	isDoubtful := func(c typed[corev1.LimitRange]) bool { return c.Standing == rule.Doubtful }
-	r.pod.hasDoubtfulRange = slices.ContainsFunc(listTyped[corev1.LimitRange](j.controls, rangeKind, j.namespace), isDoubtful)
+	r.pod.hasDoubtfulRange = slices.ContainsFunc(listTyped[corev1.LimitRange](j.controls, rangeKind, j.namespace), isDoubtful) || j.mayGetRange()
 	for _, b := range j.boundsOf(corev1.LimitTypeContainer) {
 		for _, c := range r.pod.containers {
 			for name, amount := range b.Default {

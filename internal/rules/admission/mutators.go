@@ -16,12 +16,18 @@ import (
 
 // mutatorOf also asks for those of the controllers that make a request, whose templates they may change.
 func (j *judge) mutatorOf(r *request) (mutator rule.Control, isThere bool) {
-	for ; r != nil; r = r.maker {
-		if all := slices.Concat(j.webhooksFor(r), j.mutatingPoliciesFor(r), j.enginesFor(r)); len(all) > 0 {
-			return all[0], true
-		}
+	var all []rule.Control
+	// Kyverno puts what it does to a Pod into the template too.
+	if pod := j.requests[len(j.requests)-1]; pod.pod != nil && len(makes(typeOf(r.resource))) > 0 {
+		all = j.kyvernoFor(pod)
 	}
-	return rule.Control{}, false
+	for ; r != nil && len(all) == 0; r = r.maker {
+		all = slices.Concat(j.webhooksFor(r), j.mutatingPoliciesFor(r), j.kyvernoFor(r), j.gatekeeperFor(r))
+	}
+	if len(all) == 0 {
+		return rule.Control{}, false
+	}
+	return all[0], true
 }
 
 func (j *judge) webhooksFor(r *request) []rule.Control {
@@ -54,8 +60,12 @@ func (j *judge) mutatingPoliciesFor(r *request) []rule.Control {
 	if resource == nil {
 		resource = unserved(v1.GroupName, "MutatingAdmissionPolicy")
 	}
-	all := slices.Concat(j.Cluster.List(resource, ""), j.Cluster.List(unserved("policies.kyverno.io", "MutatingPolicy"), ""))
-	return slices.DeleteFunc(all, func(c rule.Control) bool {
+	return j.constrainedTo(r, j.Cluster.List(resource, ""))
+}
+
+// constrainedTo gives the policies whose matchConstraints may take a request.
+func (j *judge) constrainedTo(r *request, policies []rule.Control) []rule.Control {
+	return slices.DeleteFunc(slices.Clone(policies), func(c rule.Control) bool {
 		constraints := readOnce(c, func() (m *v1.MatchResources) {
 			read(c.Node.At("spec", "matchConstraints"), &m)
 			return m
@@ -69,16 +79,25 @@ func unserved(group, kind string) *schema.Resource {
 	return &schema.Resource{Group: group, Kind: kind}
 }
 
-// enginesFor gives the policies of Kyverno and Gatekeeper that change its kind. Those engines make their webhooks as they run.
-func (j *judge) enginesFor(r *request) (mutators []rule.Control) {
+func (j *judge) kyvernoPolicies() []rule.Control {
 	inNamespace := &schema.Resource{Group: "kyverno.io", Kind: "Policy", Namespaced: true}
-	for _, c := range slices.Concat(j.Cluster.List(unserved("kyverno.io", "ClusterPolicy"), ""), j.Cluster.List(inNamespace, j.namespace)) {
+	return slices.Concat(j.Cluster.List(unserved("kyverno.io", "ClusterPolicy"), ""), j.Cluster.List(inNamespace, j.namespace))
+}
+
+// kyvernoFor goes by its policies, since Kyverno makes its webhooks as it runs. So does Gatekeeper.
+func (j *judge) kyvernoFor(r *request) []rule.Control {
+	mutators := j.constrainedTo(r, j.Cluster.List(unserved("policies.kyverno.io", "MutatingPolicy"), ""))
+	for _, c := range j.kyvernoPolicies() {
 		for own := range c.Node.At("spec", "rules").Children() {
 			if own.Get("mutate") != nil && namesKind(own.Get("match"), r.resource.Kind) {
 				mutators = append(mutators, c)
 			}
 		}
 	}
+	return mutators
+}
+
+func (j *judge) gatekeeperFor(r *request) (mutators []rule.Control) {
 	for _, kind := range []string{"Assign", "AssignImage", "AssignMetadata", "ModifySet"} {
 		for _, c := range j.Cluster.List(unserved("mutations.gatekeeper.sh", kind), "") {
 			if spec := c.Node.Get("spec"); namesKind(spec, r.resource.Kind) || spec.Get("applyTo") == nil && spec.At("match", "kinds") == nil {
@@ -87,6 +106,22 @@ func (j *judge) enginesFor(r *request) (mutators []rule.Control) {
 		}
 	}
 	return mutators
+}
+
+// mayGetRange reports whether an operator may give the namespace a LimitRange that we do not see.
+func (j *judge) mayGetRange() bool {
+	makers := slices.Concat(
+		j.kyvernoPolicies(),
+		j.Cluster.List(unserved("policies.kyverno.io", "GeneratingPolicy"), ""),
+		j.Cluster.List(unserved("capsule.clastix.io", "Tenant"), ""),
+		j.Cluster.List(unserved("redhatcop.redhat.io", "NamespaceConfig"), ""),
+	)
+	return slices.ContainsFunc(makers, func(c rule.Control) bool {
+		return readOnce(c, func() bool {
+			spec, _ := c.Node.Get("spec").AppendJSON(nil) // then it tells of none
+			return strings.Contains(strings.ToLower(string(spec)), "limitrange")
+		})
+	})
 }
 
 // namesKind looks into each list of kinds below a value. An item may have its group and version before it.

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -68,6 +69,24 @@ func (n namespace) labels() labelSet {
 // isDeployersKey matches the labels that a deployer may give to what it makes.
 func isDeployersKey(key string) bool {
 	return strings.Contains(key, "fluxcd.io/") || key == "name" || key == "app.kubernetes.io/managed-by" || key == "app.kubernetes.io/instance"
+}
+
+// weighNamespace softens each refusal by a policy that hangs on the namespace, where nothing says that the subject goes to "default".
+func (j *judge) weighNamespace(refusals []refusal) []refusal {
+	isNamed := j.Node.At("metadata", "namespace").Str() != "" || j.Deployer.Namespace != "" || j.Cluster.IsLive()
+	isByPolicy := func(r refusal) bool { return r.rule == admissionPolicy && r.effect == refuses }
+	if isNamed || j.namespace == "" || !slices.ContainsFunc(refusals, isByPolicy) || len(j.namespaceNamed(j.namespace).definitions) > 0 {
+		return refusals
+	}
+	other := muted(*j.Subject)
+	other.namespace = "another"
+	elsewhere := other.verdict()
+	for i, r := range refusals {
+		if isByPolicy(r) && !slices.ContainsFunc(elsewhere, func(same refusal) bool { return same.because.node == r.because.node }) {
+			refusals[i].effect = refusesInDefault
+		}
+	}
+	return refusals
 }
 
 // document is for a policy's namespaceObject.

@@ -106,10 +106,7 @@ func (j *judge) policies(r *request) {
 // changesOf leaves out the create only for what is known to be in the cluster.
 func (j *judge) changesOf(r *request) []change {
 	create := change{operation: admission.Create}
-	if r.maker != nil || j.History == nil || r.name().Str() == "" || !j.Deployer.Updates(j.Node) {
-		return []change{create}
-	}
-	earlier := j.History(j.Subject)
+	earlier := j.earlierOf(r)
 	if earlier == nil {
 		return []change{create}
 	}

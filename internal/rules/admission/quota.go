@@ -86,12 +86,21 @@ func (j *judge) holdUnder(q quota, name corev1.ResourceName, r *request) {
 	switch {
 	case u.amount.IsZero():
 	case u.amount.Cmp(hard) > 0:
-		j.refuse(resourceQuota, r, u.at, hardOf(q, name), "%s takes %s of %s, and %s allows %s in all", u.title, rule.Reveal(u.at.node, u.amount.String()), name, title(q.Control), &hard)
+		j.refuse(resourceQuota, r, u.at, hardOf(q, name), "%s takes %s of %s, and %s allows %s in all",
+			u.title, rule.Reveal(u.at.node, u.amount.String()), name, title(q.Control), &hard).effect = j.effectOfUse(r, name, u)
 	case together.Cmp(hard) > 0:
 		at := placeOf(r.maker.written, "spec", "replicas")
 		j.refuse(resourceQuota, r, at, hardOf(q, name), "%s take %s of %s, and %s allows %s in all",
 			rule.Plural(int(r.count), r.resource.Kind), rule.Reveal(u.at.node, together.String()), name, title(q.Control), &hard).effect = refusesSome
 	}
+}
+
+// effectOfUse minds that only what an update adds is counted.
+func (j *judge) effectOfUse(r *request, hard corev1.ResourceName, u use) effect {
+	if stored := j.storedSelf(r); stored != nil && u.amount.Cmp(j.useOf(stored, hard).amount) <= 0 {
+		return refusesAnew
+	}
+	return refuses
 }
 
 // useOf gives a zero amount where it takes nothing, or we cannot know.

@@ -50,13 +50,11 @@ func (j *judge) running() {
 	}
 }
 
-// judgeOf gives one whose warnings go nowhere.
-func (j *judge) judgeOf(workload rule.Control, kind *schema.Resource) (other *judge) {
+func (j *judge) judgeOf(workload rule.Control, kind *schema.Resource) *judge {
 	s := *j.Subject
 	s.Node, s.Resource, s.APIVersion, s.Kind = workload.Node, kind, kind.APIVersion(), kind.Kind
 	s.History, s.Deployer = nil, deployer.Deployer{}
-	new(rule.Log).Run(rule.Pass{Run: func(s *rule.Subject) { other = newJudge(s) }}, &s)
-	return other
+	return muted(s)
 }
 
 // reportRunning quotes nothing of the workload but its name, which the reader of a report may have no right to see.
