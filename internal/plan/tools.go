@@ -64,9 +64,13 @@ func (l *layout) isKuttlStep(path string) bool {
 
 func isServiceVersion(name schema.TypeName) bool { return name.Kind == inventory.ServiceVersionKind }
 
-// pathMentions looks only at the part within the repository.
+// inRepository gives the part of a path that lies within that, with slashes.
+func (l *layout) inRepository(path string) string {
+	return filepath.ToSlash(path[len(l.RootOf(path)):])
+}
+
 func (l *layout) pathMentions(path string, words *regexp.Regexp) bool {
-	return words.MatchString(filepath.ToSlash(path[len(l.RootOf(path)):]))
+	return words.MatchString(l.inRepository(path))
 }
 
 func (l *layout) readTest(path string) {

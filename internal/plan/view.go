@@ -1,16 +1,13 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/inventory"
-	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -190,53 +187,6 @@ func (v *View) findRivals() map[side]bool {
 func (v *View) mayMeet(c held) bool {
 	isInDefault := c.Namespace == "default" || c.Namespace == v.plan.namespaceOf(holder{})
 	return !isInDefault && !v.rivals()[c.side] && !v.apart.Value(c.holder, func() bool { return v.plan.areApart(v.own, c.holder) })
-}
-
-var exampleWords = lazy.Regexp(`(?i)(?:^|/)(?:example|sample|demo|tutorial|doc)s?(?:/|$)`)
-
-// areApart reports whether the second is an example, or an alternative to the first.
-func (p *Plan) areApart(own, other holder) bool {
-	a, b := p.clusterOfHolder(own), p.clusterOfHolder(other)
-	isClusters := func(id render.ClusterID) bool {
-		return filepath.IsAbs(id.Root) && p.layout.pathMentions(id.Root, clusterWords())
-	}
-	switch {
-	case p.standsAlone(other), p.isExample(other), isClusters(a) && isClusters(b), AreOtherStages(p.stageOfHolder(own), p.stageOfHolder(other)):
-		return true
-	case own.target == nil || other.target == nil:
-		return false
-	}
-	for path := range own.target.Sources.Files {
-		if other.target.Sources.Files[path] && p.isCoreOf(own.target, path) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(own.target.Sources.Charts, other.target.Sources.Has)
-}
-
-// isCoreOf is false for a file that quite different targets may share, such as one of a component, or a NetworkPolicy.
-func (p *Plan) isCoreOf(t *render.Target, path string) bool {
-	givesObjects := t.Sources.Bases == nil || slices.Contains(t.Sources.Bases, inventory.Dir(path))
-	contents := p.scout.contentsOfFile(path)
-	return givesObjects && (mayRule(contents) || contents.HasWorkload())
-}
-
-func (h holder) home() string {
-	if h.target != nil {
-		return h.target.Home()
-	}
-	return h.path
-}
-
-func (p *Plan) isExample(h holder) bool {
-	return filepath.IsAbs(h.home()) && p.layout.pathMentions(inventory.Dir(h.home()), exampleWords())
-}
-
-func (p *Plan) stageOfHolder(h holder) string {
-	if h.target != nil {
-		return p.StageOf(h.target)
-	}
-	return cmp.Or(p.stageAt(inventory.Dir(h.path)), p.stageAt(filepath.Base(h.path)))
 }
 
 // standingOf takes a control of another side. A name ties it to an object, and a binding has no such tie.

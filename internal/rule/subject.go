@@ -70,6 +70,12 @@ type Earlier struct {
 	Resource func() *schema.Resource
 }
 
+// LastApplied gives what kubectl has sent for a stored one, or nil.
+func (e *Earlier) LastApplied() *syntax.Node {
+	text := e.Node.At("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration").Str()
+	return new(syntax.Parser).JSON(text).Root
+}
+
 // Report adds a fault at n. The result is valid until the next report.
 // The input's text goes into messages only through Show, Label and Reveal, which keep secrets.
 func (s *Subject) Report(severity Severity, r *Rule, n *syntax.Node, format string, args ...any) *Fault {

@@ -59,6 +59,36 @@ func TestControlsComeFromTheCluster(t *testing.T) {
 	}
 }
 
+func TestAnUpdateIsSparedWhatOnlyANewObjectIsRefusedFor(t *testing.T) {
+	s := apiserver.WithControllers(t, newest)
+	apply := func(text string) tools.Outcome {
+		cmd := exec.Command(apiserver.KubectlPath(t), "apply", "--kubeconfig", s.Kubeconfig, "--namespace", "kept", "--filename", "-")
+		cmd.Stdin = strings.NewReader(text)
+		return tools.Exec(t, cmd)
+	}
+	hold := func(text string, status int, want ...string) {
+		t.Helper()
+		wantRules(t, tools.Check(t, text, "--cluster", "--kubeconfig", s.Kubeconfig, "--namespace", "kept", "-"), want...)
+		if outcome := apply(text); outcome.Status != status {
+			t.Error(outcome)
+		}
+	}
+	workload := func(container string) string { return rule.Deployment("containers: [{name: web, " + container + "}]") }
+	service := func(ports string) string {
+		return rule.Manifest("v1", "Service", "spec: {type: NodePort, ports: [{name: a, port: 80}"+ports+"]}")
+	}
+
+	s.Deploy(t, []string{namespaceWith("kept", "")})
+	hold(workload("image: nginx:1, workingDir: /srv")+"---\n"+service(""), 0)
+	tools.Must(t, exec.Command(apiserver.KubectlPath(t), "scale", "--kubeconfig", s.Kubeconfig, "--namespace", "kept", "deployment/web", "--replicas=2"))
+	s.Deploy(t, tools.Documents(tools.Read(t, "testdata/admission/later.yaml")))
+
+	hold(workload("image: nginx:2, workingDir: /srv"), 0, "warning admission-policy")
+	hold(workload("image: nginx:2"), 1, "error admission-policy", "warning admission-policy")
+	hold(strings.Replace(service(""), "port: 80", "port: 81", 1), 0, "warning resource-quota")
+	hold(service(", {name: b, port: 82}"), 1, "error resource-quota")
+}
+
 func TestDiffShowsWhatANewLabelWouldRefuseInTheCluster(t *testing.T) {
 	s, dir := apiserver.WithControllers(t, newest), t.TempDir()
 	if refusals := s.Deploy(t, []string{namespaceWith("running", ""), inNamespace("running", onHost)}); refusals[1] != "" {

@@ -70,7 +70,7 @@ func (j *judge) verdict() []refusal {
 		j.policies(r)
 		j.quotas(r)
 	}
-	j.spareRunningPod()
+	j.spareStored()
 	return slices.DeleteFunc(j.refusals, j.isUncertain)
 }
 
@@ -96,7 +96,7 @@ const (
 	refusesSome
 	// refusesLater lets it through in a first deployment, which sends it ahead of the control.
 	refusesLater
-	// refusesAnew lets the update through, and would not let the object be made again.
+	// refusesAnew may let the update through, and would not let the object be made again.
 	refusesAnew
 	// refusesInDefault lets it through in another namespace, and it names none.
 	refusesInDefault
@@ -142,7 +142,7 @@ func (r refusal) outcome() (rule.Severity, string) {
 	case r.effect == refusesLater:
 		return rule.Warning, "once that is in place, " + r.request.refused
 	case r.effect == refusesAnew:
-		return rule.Warning, "the one in the cluster stays, and a new one would be refused"
+		return rule.Warning, "the one in the cluster may stay, and a new one would be refused"
 	case r.effect == refusesInDefault:
 		return rule.Warning, `if it goes to the namespace "default", ` + r.request.refused
 	case max(r.because.Standing, r.request.standing) != rule.Sure:

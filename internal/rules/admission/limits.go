@@ -65,9 +65,12 @@ func (j *judge) boundsOf(kind corev1.LimitType) (all []bounds) {
 
 func namesIn(list corev1.ResourceList) []corev1.ResourceName { return slices.Sorted(maps.Keys(list)) }
 
-func (j *judge) fillLimits(r *request) {
+func (j *judge) hasDoubtfulRange() bool {
 	isDoubtful := func(c typed[corev1.LimitRange]) bool { return c.Standing == rule.Doubtful }
-	r.pod.hasDoubtfulRange = slices.ContainsFunc(listTyped[corev1.LimitRange](j.controls, rangeKind, j.namespace), isDoubtful) || j.mayGetRange()
+	return slices.ContainsFunc(listTyped[corev1.LimitRange](j.controls, rangeKind, j.namespace), isDoubtful) || j.mayGetRange()
+}
+
+func (j *judge) fillLimits(r *request) {
 	for _, b := range j.boundsOf(corev1.LimitTypeContainer) {
 		for _, c := range r.pod.containers {
 			for name, amount := range b.Default {
@@ -101,7 +104,7 @@ func (p *pod) isKnown(name corev1.ResourceName) bool {
 		return written.At("limits", string(name)).IsSet()
 	}
 	lacksSome := slices.ContainsFunc(p.containers, func(c container) bool { return !isGiven(c) })
-	return !p.undecided[name] && (!p.hasDoubtfulRange || !lacksSome)
+	return !p.undecided[name] && (!p.hasDoubtfulRange() || !lacksSome)
 }
 
 // holder has some amounts: a container, a Pod as a whole, or a claim.
@@ -172,8 +175,14 @@ func (j *judge) holdFilled(r *request, c container) {
 	for _, name := range namesIn(c.Resources.Limits) {
 		from, isFilled := r.pod.filled[amountID{c.Container, limits, name}]
 		limit, request := c.Resources.Limits[name], c.Resources.Requests[name]
-		if isFilled && r.pod.isKnown(name) && request.Cmp(limit) > 0 {
+		ofPod, hasOwn := r.pod.ownLimits()[name]
+		switch {
+		case !isFilled || !r.pod.isKnown(name):
+		case request.Cmp(limit) > 0:
 			j.refuse(limitRange, r, h.placeOf(requests, name), from, "%s is above the default limit %s that %s gives it", h.describe(requests, name), &limit, title(from.Control))
+		case hasOwn && limit.Cmp(ofPod) > 0 && c.written.Parent.Name() == "containers":
+			at := placeIn(r.written.Get("spec"), limits, name)
+			j.refuse(limitRange, r, at, from, "the Pod's limit %s is below the default limit %s that %s gives %s", at, &limit, title(from.Control), c)
 		}
 	}
 }

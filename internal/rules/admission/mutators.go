@@ -79,15 +79,16 @@ func unserved(group, kind string) *schema.Resource {
 	return &schema.Resource{Group: group, Kind: kind}
 }
 
-func (j *judge) kyvernoPolicies() []rule.Control {
-	inNamespace := &schema.Resource{Group: "kyverno.io", Kind: "Policy", Namespaced: true}
-	return slices.Concat(j.Cluster.List(unserved("kyverno.io", "ClusterPolicy"), ""), j.Cluster.List(inNamespace, j.namespace))
+// inReach takes a kind for the whole cluster, and its like for one namespace.
+func (j *judge) inReach(group, kind, namespacedKind string) []rule.Control {
+	inNamespace := &schema.Resource{Group: group, Kind: namespacedKind, Namespaced: true}
+	return slices.Concat(j.Cluster.List(unserved(group, kind), ""), j.Cluster.List(inNamespace, j.namespace))
 }
 
 // kyvernoFor goes by its policies, since Kyverno makes its webhooks as it runs. So does Gatekeeper.
 func (j *judge) kyvernoFor(r *request) []rule.Control {
-	mutators := j.constrainedTo(r, j.Cluster.List(unserved("policies.kyverno.io", "MutatingPolicy"), ""))
-	for _, c := range j.kyvernoPolicies() {
+	mutators := j.constrainedTo(r, j.inReach("policies.kyverno.io", "MutatingPolicy", "NamespacedMutatingPolicy"))
+	for _, c := range j.inReach("kyverno.io", "ClusterPolicy", "Policy") {
 		for own := range c.Node.At("spec", "rules").Children() {
 			if own.Get("mutate") != nil && namesKind(own.Get("match"), r.resource.Kind) {
 				mutators = append(mutators, c)
@@ -111,8 +112,8 @@ func (j *judge) gatekeeperFor(r *request) (mutators []rule.Control) {
 // mayGetRange reports whether an operator may give the namespace a LimitRange that we do not see.
 func (j *judge) mayGetRange() bool {
 	makers := slices.Concat(
-		j.kyvernoPolicies(),
-		j.Cluster.List(unserved("policies.kyverno.io", "GeneratingPolicy"), ""),
+		j.inReach("kyverno.io", "ClusterPolicy", "Policy"),
+		j.inReach("policies.kyverno.io", "GeneratingPolicy", "NamespacedGeneratingPolicy"),
 		j.Cluster.List(unserved("capsule.clastix.io", "Tenant"), ""),
 		j.Cluster.List(unserved("redhatcop.redhat.io", "NamespaceConfig"), ""),
 	)

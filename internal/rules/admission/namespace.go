@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
+	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -78,8 +79,10 @@ func (j *judge) weighNamespace(refusals []refusal) []refusal {
 	if isNamed || j.namespace == "" || !slices.ContainsFunc(refusals, isByPolicy) || len(j.namespaceNamed(j.namespace).definitions) > 0 {
 		return refusals
 	}
-	other := muted(*j.Subject)
-	other.namespace = "another"
+	s := *j.Subject
+	s.Cluster = moved{j.Cluster}
+	other := muted(s)
+	other.namespace = another
 	elsewhere := other.verdict()
 	for i, r := range refusals {
 		if isByPolicy(r) && !slices.ContainsFunc(elsewhere, func(same refusal) bool { return same.because.node == r.because.node }) {
@@ -87,6 +90,19 @@ func (j *judge) weighNamespace(refusals []refusal) []refusal {
 		}
 	}
 	return refusals
+}
+
+// another can be the name of no real namespace.
+const another = "Another"
+
+// moved is a cluster in which all that names no namespace has gone to another.
+type moved struct{ rule.Cluster }
+
+func (m moved) List(kind *schema.Resource, namespace string) []rule.Control {
+	if namespace == another {
+		namespace = m.Namespace()
+	}
+	return m.Cluster.List(kind, namespace)
 }
 
 // document is for a policy's namespaceObject.

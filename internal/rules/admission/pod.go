@@ -3,6 +3,7 @@ package admission
 import (
 	"slices"
 	"strconv"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	amounts "k8s.io/component-helpers/resource"
@@ -20,8 +21,8 @@ type pod struct {
 	filled map[amountID]cause
 	// undecided has the resources for which ranges give different defaults, so that chance decides.
 	undecided map[corev1.ResourceName]bool
-	// hasDoubtfulRange is set where nothing is known of the amounts that it lacks.
-	hasDoubtfulRange bool
+	// hasDoubtfulRange is true where nothing is known of the amounts that it lacks. To ask may render other targets.
+	hasDoubtfulRange func() bool
 	// unknown has the fields of its spec that hang on a control which we do not see.
 	unknown []string
 }
@@ -41,6 +42,7 @@ func (j *judge) podOf(r *request) *pod {
 	if p.Pod == nil || written.Type() != syntax.Map {
 		return nil
 	}
+	p.hasDoubtfulRange = sync.OnceValue(j.hasDoubtfulRange)
 	p.addContainers(p.Spec.InitContainers, written.Get("initContainers"))
 	p.addContainers(p.Spec.Containers, written.Get("containers"))
 
@@ -73,10 +75,18 @@ func (p *pod) addClaims(templates *syntax.Node) {
 	}
 }
 
+// ownLimits gives those that it has as a whole.
+func (p *pod) ownLimits() corev1.ResourceList {
+	if p.Spec.Resources == nil {
+		return nil
+	}
+	return p.Spec.Resources.Limits
+}
+
 // fillOwnRequests follows defaultPodRequests, for a Pod that has limits as a whole.
 func (p *pod) fillOwnRequests() {
 	own := p.Spec.Resources
-	if own == nil || len(own.Limits) == 0 {
+	if len(p.ownLimits()) == 0 {
 		return
 	}
 	for _, source := range []corev1.ResourceList{amounts.AggregateContainerRequests(p.Pod, amounts.PodResourcesOptions{}), own.Limits} {

@@ -14,7 +14,6 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/secret"
-	"github.com/kubetrue/kubetrue/internal/stored"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -82,12 +81,6 @@ func (b bound) compiled() *cel.Policy {
 	})
 }
 
-// change is an operation on a request, with the object before it.
-type change struct {
-	operation admission.Operation
-	old       cel.Document
-}
-
 func (j *judge) policies(r *request) {
 	// No policy can lock itself in.
 	if r.resource.Group == v1.GroupName && strings.Contains(r.resource.Kind, "Policy") {
@@ -103,30 +96,13 @@ func (j *judge) policies(r *request) {
 	}
 }
 
-// changesOf leaves out the create only for what is known to be in the cluster.
-func (j *judge) changesOf(r *request) []change {
-	create := change{operation: admission.Create}
-	earlier := j.earlierOf(r)
-	if earlier == nil {
-		return []change{create}
-	}
-
-	old := j.complete(r, stored.Seen(earlier.Node, r.resource, j.Release))
-	// A cluster's object has much that the new one keeps, and does not show.
-	update := change{admission.Update, cel.Document{Fields: old, IsPartial: earlier.IsStored}}
-	if earlier.IsStored {
-		return []change{update}
-	}
-	return []change{create, update}
-}
-
 func (j *judge) validate(b bound, r *request, c change) {
 	for _, params := range j.parametersOf(b) {
 		request := cel.Request{OldObject: c.old, Params: params.Document, Attributes: j.attributesOf(r, c.operation)}
 		if j.namespace != "" {
 			request.Namespace = j.namespaceNamed(j.namespace).document()
 		}
-		for _, failure := range j.failuresOf(b, r, request) {
+		for _, failure := range j.failuresOf(b, r, c, request) {
 			because := cause{b.policy.Control, failure.Expression, "the policy"}
 			because.Standing = max(j.standingOf(b), params.Standing)
 			message := title(b.policy.Control) + " " + j.wordsOf(failure, params)
@@ -140,6 +116,8 @@ func (b bound) effectOn(r *request, c change) effect {
 	switch {
 	case !b.does(v1.Deny):
 		return warns
+	case c.isAnew:
+		return refusesAnew
 	case r.resource.Kind == "CustomResourceDefinition" && c.operation == admission.Create && b.binding.Place != nil:
 		return refusesLater
 	}
@@ -158,10 +136,10 @@ func (j *judge) keepGravest(r refusal) {
 }
 
 // failuresOf gives those that each form of a request has.
-func (j *judge) failuresOf(b bound, r *request, request cel.Request) (certain []cel.Failure) {
+func (j *judge) failuresOf(b bound, r *request, c change, request cel.Request) (certain []cel.Failure) {
 	ignoresErrors := b.policy.value.Spec.FailurePolicy != nil && *b.policy.value.Spec.FailurePolicy == v1.Ignore
 	for i, form := range j.formsOf(r) {
-		request.Object = cel.Document{Fields: form(), IsPartial: r.resource.MayBeOutdated()}
+		request.Object = cel.Document{Fields: c.result(form()), IsPartial: r.resource.MayBeOutdated()}
 		failures, isCutShort := b.compiled().Evaluate(request)
 		if isCutShort {
 			j.TimeOut()

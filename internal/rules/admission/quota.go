@@ -43,7 +43,7 @@ func counted(name corev1.ResourceName) (side, corev1.ResourceName) {
 
 // needsAmounts gives one refusal for all that a container lacks.
 func (j *judge) needsAmounts(r *request, q quota) {
-	if amounts.IsPodLevelResourcesSet(r.pod.Pod) || r.pod.hasDoubtfulRange {
+	if amounts.IsPodLevelResourcesSet(r.pod.Pod) || r.pod.hasDoubtfulRange() {
 		return
 	}
 	for _, c := range r.pod.containers {
@@ -188,7 +188,7 @@ func (p *pod) isIn(scope corev1.ScopedResourceSelectorRequirement) bool {
 	case corev1.ResourceQuotaScopeNotTerminating:
 		return p.Spec.ActiveDeadlineSeconds == nil
 	case corev1.ResourceQuotaScopeBestEffort:
-		return p.isBestEffort() && !p.hasDoubtfulRange
+		return p.isBestEffort() && !p.hasDoubtfulRange()
 	case corev1.ResourceQuotaScopeNotBestEffort:
 		return !p.isBestEffort()
 	case corev1.ResourceQuotaScopePriorityClass:

@@ -171,7 +171,9 @@ func hideAllocated(r *request, object fields) {
 	case "Job":
 		object.at("spec").hideIfAbsent("selector")
 		object.at("spec", "template", "metadata", "labels").hide(jobLabels...)
-		object.at("metadata").hideIfAbsent("labels")
+		if r.written.At("metadata", "labels").Len() == 0 {
+			object.at("metadata").hide("labels") // it shares those of its template
+		}
 	case "ReplicaSet":
 		if r.maker != nil {
 			object.at("spec").hide("selector", "replicas")
@@ -198,11 +200,14 @@ func hideInPod(r *request, object fields) {
 	}
 	isIndexed := r.isMadeBy("Job") && r.maker.written.At("spec", "completionMode").Str() == "Indexed"
 	for _, c := range spec.items("initContainers", "containers") {
-		if r.pod.hasDoubtfulRange || len(r.pod.undecided) > 0 {
+		if r.pod.hasDoubtfulRange() || len(r.pod.undecided) > 0 {
 			c.hide("resources")
 		}
 		if isIndexed {
 			c.hide("env")
+		}
+		if name, _ := c["name"].(string); r.pod.Annotations[corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix+name] != "" {
+			c.at("securityContext").hideIfAbsent("appArmorProfile")
 		}
 	}
 	switch {
@@ -237,9 +242,19 @@ func addAccount(p *corev1.Pod, mountsToken bool) {
 		}
 	}
 	if isNeeded {
-		token := corev1.VolumeProjection{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Path: "token", ExpirationSeconds: new(int64(3607))}}
-		projected := &corev1.ProjectedVolumeSource{DefaultMode: new(int32(0o644)), Sources: []corev1.VolumeProjection{token}}
+		projected := &corev1.ProjectedVolumeSource{DefaultMode: new(int32(0o644)), Sources: tokenSources()}
 		p.Spec.Volumes = append(p.Spec.Volumes, corev1.Volume{Name: mount.Name, VolumeSource: corev1.VolumeSource{Projected: projected}})
+	}
+}
+
+func tokenSources() []corev1.VolumeProjection {
+	authority := &corev1.ConfigMapProjection{Items: []corev1.KeyToPath{{Key: "ca.crt", Path: "ca.crt"}}}
+	authority.Name = "kube-root-ca.crt"
+	namespace := corev1.DownwardAPIVolumeFile{Path: "namespace", FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.namespace"}}
+	return []corev1.VolumeProjection{
+		{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Path: "token", ExpirationSeconds: new(int64(3607))}},
+		{ConfigMap: authority},
+		{DownwardAPI: &corev1.DownwardAPIProjection{Items: []corev1.DownwardAPIVolumeFile{namespace}}},
 	}
 }
 

@@ -1,7 +1,16 @@
 package admission
 
 import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apiserver/pkg/admission"
+
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/cel"
+	"github.com/kubetrue/kubetrue/internal/stored"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // This file is for a subject that is there already. The plugins ask less of an update.
@@ -20,18 +29,89 @@ func (j *judge) storedSelf(r *request) *request {
 	if earlier == nil || !earlier.IsStored {
 		return nil
 	}
-	stored := &request{resource: r.resource, written: earlier.Node}
-	if !j.decode(stored) {
+	self := &request{resource: r.resource, written: earlier.Node}
+	if !j.decode(self) {
 		return nil
 	}
-	return stored
+	return self
 }
 
-// spareRunningPod leaves only the policies to refuse a Pod that runs.
-func (j *judge) spareRunningPod() {
+// spareStored is for a Pod that runs, which only a policy can refuse, and for the claims that a StatefulSet has made.
+func (j *judge) spareStored() {
 	for i, r := range j.refusals {
-		if r.effect == refuses && r.rule != admissionPolicy && r.request.pod != nil && j.storedSelf(r.request) != nil {
+		isRunning := r.request.pod != nil && r.rule != admissionPolicy && j.storedSelf(r.request) != nil
+		isClaimed := r.request.claim != nil && r.request.maker != nil && j.storedSelf(r.request.maker) != nil
+		if r.effect == refuses && (isRunning || isClaimed) {
 			j.refusals[i].effect = refusesAnew
 		}
 	}
+}
+
+// change is an operation on a request, with the object before it.
+type change struct {
+	operation admission.Operation
+	old       cel.Document
+	// result gives what becomes of a form of the request.
+	result func(fields) fields
+	// isAnew is set on the create of what the live cluster has.
+	isAnew bool
+}
+
+// changesOf keeps the create beside an update, since a commit need not be deployed, and a cluster may be built again.
+func (j *judge) changesOf(r *request) []change {
+	create := change{operation: admission.Create, result: func(form fields) fields { return form }}
+	earlier := j.earlierOf(r)
+	if earlier == nil {
+		return []change{create}
+	}
+
+	old := j.complete(r, stored.Seen(earlier.Node, r.resource, j.Release))
+	update := change{operation: admission.Update, old: cel.Document{Fields: old, IsPartial: earlier.IsStored}, result: create.result}
+	if earlier.IsStored {
+		applied := earlier.LastApplied()
+		update.result = func(form fields) fields { return withKept(form, old, r.written, applied) }
+		create.isAnew = true
+	}
+	return []change{update, create}
+}
+
+// withKept hides what an apply may keep: each value that is stored, and that is written neither now nor in the last apply.
+func withKept(form, old fields, written, applied *syntax.Node) fields {
+	result := fields{}
+	maps.Copy(result, form)
+	for key, was := range old {
+		own, last := written.Get(key), applied.Get(key)
+		switch {
+		case reflect.DeepEqual(form[key], was):
+		case own == nil && last == nil:
+			result.hide(key)
+		case form[key] != nil:
+			result[key] = keptWithin(form[key], was, own, last)
+		}
+	}
+	return result
+}
+
+// keptWithin pairs the items of a list by their places.
+func keptWithin(value, was any, written, applied *syntax.Node) any {
+	switch value := value.(type) {
+	case map[string]any:
+		old, _ := was.(map[string]any)
+		return map[string]any(withKept(value, old, written, applied))
+	case []any:
+		old, _ := was.([]any)
+		items, own, last := slices.Clone(value), firstItems(written, len(value)), firstItems(applied, len(value))
+		for i := range min(len(items), len(old)) {
+			items[i] = keptWithin(items[i], old[i], own[i], last[i])
+		}
+		return items
+	}
+	return value
+}
+
+// firstItems has nil for each that a list lacks.
+func firstItems(list *syntax.Node, count int) []*syntax.Node {
+	items := make([]*syntax.Node, count)
+	copy(items, slices.Collect(list.Children()))
+	return items
 }

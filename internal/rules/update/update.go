@@ -72,9 +72,7 @@ func ChangeOf(s *rule.Subject) *Change {
 
 	c := &Change{subject: s, Before: earlier.Node, Applied: earlier.Node, Resource: earlier.Resource, isStored: earlier.IsStored}
 	if c.isStored {
-		metadata := earlier.Node.Get("metadata")
-		lastApplied := metadata.At("annotations", "kubectl.kubernetes.io/last-applied-configuration").Str()
-		c.Applied, c.hasOwner = new(syntax.Parser).JSON(lastApplied).Root, hasOwner(metadata)
+		c.Applied, c.hasOwner = earlier.LastApplied(), hasOwner(earlier.Node.Get("metadata"))
 	}
 	return c
 }

@@ -68,6 +68,7 @@
 - {spec|containers|0|resources|limits|ephemeral-storage: 4Gi}
 - {spec|containers|0|resources|limits|example.com/gpu: 2}
 - {spec|containers|0|resources: null, spec|resources: {limits: {cpu: 2, memory: 2Gi}}}
+- {spec|containers|0|resources: null, spec|resources: {limits: {cpu: 100m, memory: 32Mi}}}
 - {spec|containers|0|resources: {limits: {memory: 1Gi}}, spec|resources: {requests: {memory: 512Mi}}}
 
 # What only a Pod is refused for.
