@@ -122,9 +122,6 @@ func run(path string) (o outcome, err error) {
 		return o, err
 	}
 	o.repaired = map[string]string{}
-	if !slices.ContainsFunc(o.checked.Findings, func(f finding.Finding) bool { return f.Fix != nil }) && path != "." {
-		return o, nil // the root's own fix still shows whether the file should change
-	}
 	fixed, err := once(project.Options{Mode: project.Preview, Unsafe: true})
 	for _, change := range fixed.Previews {
 		o.repaired[change.File] = change.After
