@@ -121,12 +121,8 @@ func (x expectation) weigh(before *review, next *review) outcome {
 
 // gainsError takes the index of a document that a repair has spread to.
 func gainsError(before, after *review, index int) bool {
-	if err := after.judge(); err != nil {
-		after.state.Outputs.Abort(err)
-		return true
-	}
 	isItsError := func(p *problem) bool { return p.document != nil && p.index == index && p.Severity == rule.Error }
-	return slices.ContainsFunc(after.problems, func(next *problem) bool {
+	return after.mayHave(func(next *problem) bool {
 		isOld := func(p *problem) bool { return isItsError(p) && p.Rule == next.Rule && p.Path == next.Path }
 		return isItsError(next) && !slices.ContainsFunc(before.problems, isOld)
 	})

@@ -17,15 +17,20 @@ func (x expectation) endsRewritten(before, after *review) bool {
 		if !x.rewrites(p) {
 			continue
 		}
-		if err := after.judge(); err != nil {
-			after.state.Outputs.Abort(err)
-			return false
-		}
-		if slices.ContainsFunc(after.problems, func(other *problem) bool { return x.follows(other, p, before) }) {
+		if after.mayHave(func(other *problem) bool { return x.follows(other, p, before) }) {
 			return false
 		}
 	}
 	return true
+}
+
+// mayHave judges a review to look for a problem. Where that fails, it ends the run.
+func (v *review) mayHave(fits func(*problem) bool) bool {
+	if err := v.judge(); err != nil {
+		v.state.Outputs.Abort(err)
+		return true
+	}
+	return slices.ContainsFunc(v.problems, fits)
 }
 
 // follows reports whether a problem after a repair is the old one, or one that the repair has brought.

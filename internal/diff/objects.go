@@ -146,7 +146,7 @@ func mayHaveBecome(earlier, o *object) bool {
 	}
 	// Two targets that both stay, and are in no known cluster, are mostly meant for two.
 	isHandedOver := from.IsPlain || to.IsPlain || from.other() == nil || to.other() == nil
-	return isHandedOver && !plan.AreOtherStages(from.stage(), to.stage())
+	return isHandedOver && !plan.AreKnownToDiffer(from.stage(), to.stage())
 }
 
 func (v *version) stage() string { return v.side.Plan.StageOf(v.Target) }

@@ -147,7 +147,7 @@ func (c *commit) mayHaveBecome(earlier, t *render.Target) bool {
 		// A folder that is new may only be another drawer of the same cluster.
 		return !then.HasCluster(to) && !c.today.AreApart(from, to) && then.StageOf(earlier) == c.today.StageOf(t)
 	}
-	return !plan.AreOtherStages(then.StageOf(earlier), c.today.StageOf(t)) || c.isMerelyMoved(earlier, t)
+	return !plan.AreKnownToDiffer(then.StageOf(earlier), c.today.StageOf(t)) || c.isMerelyMoved(earlier, t)
 }
 
 func (c *commit) isMerelyMoved(earlier, t *render.Target) bool {

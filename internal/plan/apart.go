@@ -23,7 +23,7 @@ func (p *Plan) areApart(own, other holder) bool {
 	switch {
 	case p.standsAlone(other), p.isExample(other), isClusters(a) && isClusters(b):
 		return true
-	case AreOtherStages(p.stageOfHolder(own), p.stageOfHolder(other)), p.areOtherSites(own, other):
+	case AreKnownToDiffer(p.stageOfHolder(own), p.stageOfHolder(other)), AreKnownToDiffer(p.siteOf(own), p.siteOf(other)):
 		return true
 	case own.target == nil || other.target == nil:
 		return false
@@ -58,11 +58,6 @@ var (
 	site       = lazy.Regexp(`(?:^|/)(?:clusters|envs|environments|overlays|regions|sites)/([^/]+)`)
 	sharedSite = lazy.Regexp(`base|common|shared|global|^all$`)
 )
-
-func (p *Plan) areOtherSites(own, other holder) bool {
-	a, b := p.siteOf(own), p.siteOf(other)
-	return a != b && a != "" && b != ""
-}
 
 // siteOf gives "east" for what lies in clusters/east, and "" for most.
 func (p *Plan) siteOf(h holder) string {

@@ -66,5 +66,5 @@ func (p *Plan) stageAt(place string) string {
 	return strings.Join(found, " ")
 }
 
-// AreOtherStages is false where either is not known.
-func AreOtherStages(a, b string) bool { return a != b && a != "" && b != "" }
+// AreKnownToDiffer takes two stages or two sites, with "" for one that is not known.
+func AreKnownToDiffer(a, b string) bool { return a != b && a != "" && b != "" }

@@ -153,7 +153,7 @@ func (v *View) List(kind *schema.Resource, namespace string) []rule.Control {
 
 // isOfOtherStage tells quota-dev.yaml from web-prod.yaml, where nothing says that their folder is applied as a whole.
 func (v *View) isOfOtherStage(c held) bool {
-	return !v.side.isKnown() && v.own.target == nil && AreOtherStages(v.plan.stageOfHolder(v.own), v.plan.stageOfHolder(c.holder))
+	return !v.side.isKnown() && v.own.target == nil && AreKnownToDiffer(v.plan.stageOfHolder(v.own), v.plan.stageOfHolder(c.holder))
 }
 
 func (v *View) listing(kind *schema.Resource) *listing {

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"errors"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -61,16 +62,18 @@ func TestControlsComeFromTheCluster(t *testing.T) {
 
 func TestAnUpdateIsSparedWhatOnlyANewObjectIsRefusedFor(t *testing.T) {
 	s := apiserver.WithControllers(t, newest)
-	apply := func(text string) tools.Outcome {
-		cmd := exec.Command(apiserver.KubectlPath(t), "apply", "--kubeconfig", s.Kubeconfig, "--namespace", "kept", "--filename", "-")
-		cmd.Stdin = strings.NewReader(text)
-		return tools.Exec(t, cmd)
-	}
 	hold := func(text string, status int, want ...string) {
 		t.Helper()
 		wantRules(t, tools.Check(t, text, "--cluster", "--kubeconfig", s.Kubeconfig, "--namespace", "kept", "-"), want...)
-		if outcome := apply(text); outcome.Status != status {
-			t.Error(outcome)
+		got := 0
+		_, err := s.Kubectl(t, []byte(text), "apply", "--namespace", "kept", "--filename", "-")
+		if exit, hasEnded := errors.AsType[*exec.ExitError](err); hasEnded {
+			got = exit.ExitCode()
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		if got != status {
+			t.Errorf("kubectl ends with %d: %v", got, err)
 		}
 	}
 	workload := func(container string) string { return rule.Deployment("containers: [{name: web, " + container + "}]") }
@@ -80,7 +83,9 @@ func TestAnUpdateIsSparedWhatOnlyANewObjectIsRefusedFor(t *testing.T) {
 
 	s.Deploy(t, []string{namespaceWith("kept", "")})
 	hold(workload("image: nginx:1, workingDir: /srv")+"---\n"+service(""), 0)
-	tools.Must(t, exec.Command(apiserver.KubectlPath(t), "scale", "--kubeconfig", s.Kubeconfig, "--namespace", "kept", "deployment/web", "--replicas=2"))
+	if _, err := s.Kubectl(t, nil, "scale", "--namespace", "kept", "deployment/web", "--replicas=2"); err != nil {
+		t.Fatal(err)
+	}
 	s.Deploy(t, tools.Documents(tools.Read(t, "testdata/admission/later.yaml")))
 
 	hold(workload("image: nginx:2, workingDir: /srv"), 0, "warning admission-policy")

@@ -104,7 +104,7 @@ func (p *pod) isKnown(name corev1.ResourceName) bool {
 		return written.At("limits", string(name)).IsSet()
 	}
 	lacksSome := slices.ContainsFunc(p.containers, func(c container) bool { return !isGiven(c) })
-	return !p.undecided[name] && (!p.hasDoubtfulRange() || !lacksSome)
+	return !p.undecided[name] && (!lacksSome || !p.hasDoubtfulRange())
 }
 
 // holder has some amounts: a container, a Pod as a whole, or a claim.

@@ -86,8 +86,13 @@ func (j *judge) policies(r *request) {
 	if r.resource.Group == v1.GroupName && strings.Contains(r.resource.Kind, "Policy") {
 		return
 	}
-	for _, b := range j.boundsFor(r.resource, j.namespace) {
-		for _, c := range j.changesOf(r) {
+	bounds := j.boundsFor(r.resource, j.namespace)
+	if len(bounds) == 0 {
+		return
+	}
+	changes := j.changesOf(r)
+	for _, b := range bounds {
+		for _, c := range changes {
 			isMatched := min(j.matchResources(b.policy.value.Spec.MatchConstraints, r, c.operation), j.matchResources(b.binding.value.Spec.MatchResources, r, c.operation)) == yes
 			if isMatched && b.compiled() != nil {
 				j.validate(b, r, c)
@@ -138,8 +143,8 @@ func (j *judge) keepGravest(r refusal) {
 // failuresOf gives those that each form of a request has.
 func (j *judge) failuresOf(b bound, r *request, c change, request cel.Request) (certain []cel.Failure) {
 	ignoresErrors := b.policy.value.Spec.FailurePolicy != nil && *b.policy.value.Spec.FailurePolicy == v1.Ignore
-	for i, form := range j.formsOf(r) {
-		request.Object = cel.Document{Fields: c.result(form()), IsPartial: r.resource.MayBeOutdated()}
+	for i, form := range c.forms {
+		request.Object = cel.Document{Fields: form(), IsPartial: r.resource.MayBeOutdated()}
 		failures, isCutShort := b.compiled().Evaluate(request)
 		if isCutShort {
 			j.TimeOut()

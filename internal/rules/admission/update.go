@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
 
 	"k8s.io/apiserver/pkg/admission"
 
@@ -38,10 +39,11 @@ func (j *judge) storedSelf(r *request) *request {
 
 // spareStored is for a Pod that runs, which only a policy can refuse, and for the claims that a StatefulSet has made.
 func (j *judge) spareStored() {
+	isStored := sync.OnceValue(func() bool { return j.storedSelf(j.requests[0]) != nil })
 	for i, r := range j.refusals {
-		isRunning := r.request.pod != nil && r.rule != admissionPolicy && j.storedSelf(r.request) != nil
-		isClaimed := r.request.claim != nil && r.request.maker != nil && j.storedSelf(r.request.maker) != nil
-		if r.effect == refuses && (isRunning || isClaimed) {
+		isOfPod := r.request.pod != nil && r.request.maker == nil && r.rule != admissionPolicy
+		isOfClaim := r.request.claim != nil && r.request.maker != nil
+		if r.effect == refuses && (isOfPod || isOfClaim) && isStored() {
 			j.refusals[i].effect = refusesAnew
 		}
 	}
@@ -51,25 +53,27 @@ func (j *judge) spareStored() {
 type change struct {
 	operation admission.Operation
 	old       cel.Document
-	// result gives what becomes of a form of the request.
-	result func(fields) fields
+	// forms has each that the object may have after it.
+	forms []func() fields
 	// isAnew is set on the create of what the live cluster has.
 	isAnew bool
 }
 
 // changesOf keeps the create beside an update, since a commit need not be deployed, and a cluster may be built again.
 func (j *judge) changesOf(r *request) []change {
-	create := change{operation: admission.Create, result: func(form fields) fields { return form }}
+	create := change{operation: admission.Create, forms: j.formsOf(r)}
 	earlier := j.earlierOf(r)
 	if earlier == nil {
 		return []change{create}
 	}
 
 	old := j.complete(r, stored.Seen(earlier.Node, r.resource, j.Release))
-	update := change{operation: admission.Update, old: cel.Document{Fields: old, IsPartial: earlier.IsStored}, result: create.result}
+	update := change{operation: admission.Update, old: cel.Document{Fields: old, IsPartial: earlier.IsStored}, forms: slices.Clone(create.forms)}
 	if earlier.IsStored {
 		applied := earlier.LastApplied()
-		update.result = func(form fields) fields { return withKept(form, old, r.written, applied) }
+		for i, form := range create.forms {
+			update.forms[i] = sync.OnceValue(func() fields { return withKept(form(), old, r.written, applied) })
+		}
 		create.isAnew = true
 	}
 	return []change{update, create}
