@@ -53,7 +53,8 @@ func (v *review) inspectAll() (members []*member, err error) {
 	index, cluster := v.indexOf(members), v.state.Live.Beside(v.state.Plan.ViewOf(v.Target, v.output), v.Target)
 	for _, m := range members {
 		history := history
-		if history != nil && v.state.History.HadJustSo(v.Target, m.Text) {
+		// Where an object cannot be changed, the provider makes a typed resource anew.
+		if history != nil && (m.Via == render.ViaTyped || v.state.History.HadJustSo(v.Target, m.Text)) {
 			history = nil
 		}
 		own := v.engineFor(e, m).With(index.Pass(&m.reduced))
@@ -82,9 +83,9 @@ func (v *review) isSkipped(index int) bool {
 	return v.Deployer.MaySkip(v.output.Documents[index].Text) && v.Deployer.Skips(v.output.Object(index).Node)
 }
 
-// providerOf gives nil unless a document goes through Terraform's.
+// providerOf gives nil unless a document is that of a kubernetes_manifest.
 func (v *review) providerOf(m *member) *terraform.Target {
-	if m.Via == render.ViaKubectl {
+	if !m.Via.IsManifest() {
 		return nil
 	}
 	return v.state.Plan.ProviderOf(v.Home())
@@ -181,7 +182,7 @@ func (v *review) add(m *member) {
 
 	for i := range found.Findings {
 		fault := &found.Faults[i]
-		isUnsure := m.HasUnknowns && hangsOnUnknown(found.Document, fault, v.Server.Release)
+		isUnsure := m.hangsOnUnknown(fault, v.Server.Release)
 		isBesideThePoint := m.IsPartial && fault.IsAbsence() || m.isMoot != nil && m.isMoot(&found.Findings[i], fault)
 		if isUnsure && found.Document.Root == nil {
 			why := "a document is no YAML as long as its variables are not filled in"
@@ -193,6 +194,8 @@ func (v *review) add(m *member) {
 		severity := found.Findings[i].Severity
 		if provider := v.providerOf(m); provider != nil {
 			severity = provider.Weigh(fault, found.Findings[i].Path, m.Via == render.ViaProvider, m.Computed)
+		} else if m.Via == render.ViaTyped {
+			severity = terraform.WeighTyped(fault)
 		}
 		if severity != "" {
 			p := v.trace(m.index, found, i)

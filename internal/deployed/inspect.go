@@ -58,7 +58,7 @@ func (v *review) inspectBatch(e engine.Engine, batch []*member) error {
 			s := summary{Counts: found.Result, Objects: found.Objects, IsFaulty: found.Findings != nil}
 			s.Counts.Findings = nil
 			s.BreaksLogic = slices.ContainsFunc(found.Faults, func(f rule.Fault) bool { return f.Stage == rule.Logic })
-			summaries, isLasting = append(summaries, s), isLasting && !found.HasTimedOut && m.Via == render.ViaKubectl
+			summaries, isLasting = append(summaries, s), isLasting && !found.HasTimedOut && !m.Via.IsManifest()
 		}
 		return summaries, isLasting, nil
 	}

@@ -6,33 +6,41 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// hangsOnUnknown reports whether some value of a document's "${…}" could make a fault go away.
-func hangsOnUnknown(doc *syntax.Document, f *rule.Fault, release schema.Release) bool {
+// hangsOnUnknown reports whether a fault could go away with some value for a "${…}", or without a part that may be absent.
+func (m *member) hangsOnUnknown(f *rule.Fault, release schema.Release) bool {
+	doc := m.found.Document
 	head := render.HeadOf(doc.Root)
 	switch {
+	case !m.HasUnknowns && m.MayBeAbsent == nil:
+		return false
 	case doc.Root == nil:
 		// No value can mend what goes wrong before the first variable.
 		return doc.Err == nil || doc.Err.Offset >= strings.Index(doc.Text, "${")
-	case isUnknown(f.Node), f.Related != nil && holdsUnknown(f.Related.Node):
+	case isUnknown(f.Node), f.Related != nil && m.holdsOpen(f.Related.Node):
 		return true
 	case looksAtOneValue(f):
 		return false
+	case f.Rule == across.Duplicate:
+		return m.mayBeAbsent(doc.Root) || isUnknown(doc.Root.At("metadata", "namespace"))
 	case f.Stage == rule.Consumer:
 		return f.Node.Kind == syntax.List && holdsUnknown(f.Node)
 	case f.Stage == rule.Logic:
 		return holdsUnknown(f.Node) || holdsUnknown(f.Node.Parent)
-	case f.Missing == nil && holdsUnknown(f.Node):
+	case f.Missing == nil && m.holdsOpen(f.Node):
 		return true
 	case f.Node.IsScalar() && release.Resource(head.APIVersion, head.Kind) == nil:
 		return false // a CRD's schema looks at no neighbour
 	case f.Rule == rule.Reference:
-		return holdsUnknownName(doc.Root)
+		return mayNameUnknown(f.Node, doc.Root)
+	case f.Rule == rule.DeadName && mayNameUnknown(f.Node, doc.Root):
+		return true
 	}
-	return isUnderUnknownSwitch(f.Node)
+	return m.isUnderOpenSwitch(f)
 }
 
 func looksAtOneValue(f *rule.Fault) bool { return f.Stage <= rule.Decode || f.Rule == rule.Enum }
@@ -48,27 +56,96 @@ func holdsUnknown(root *syntax.Node) bool {
 	return false
 }
 
-// holdsUnknownName looks at what one part of an object can refer to: its labels, volumes and ports.
-func holdsUnknownName(root *syntax.Node) bool {
-	for n := range root.Get("spec").All() {
-		isNamed := slices.Contains([]string{"labels", "volumes", "volumeClaimTemplates", "ports", "resourceClaims"}, n.Name())
-		if isNamed && holdsUnknown(n) {
+func (m *member) mayBeAbsent(n *syntax.Node) bool { return m.MayBeAbsent != nil && m.MayBeAbsent(n) }
+
+// holdsOpen reports whether anything in a value is not known, or may be absent.
+func (m *member) holdsOpen(root *syntax.Node) bool {
+	for n := range root.All() {
+		if n != root && m.mayBeAbsent(n) {
 			return true
 		}
 	}
-	return false
+	return holdsUnknown(root)
 }
 
-// isUnderUnknownSwitch looks around and above a value for a field that decides which others are allowed, such as a Service's type.
-func isUnderUnknownSwitch(n *syntax.Node) bool {
-	for ; n != nil; n = n.Parent {
-		for entry := range n.Children() {
-			isWhole := strings.HasPrefix(entry.Text, "${") && strings.HasSuffix(entry.Text, "}")
-			isNoSwitch := n.Name() == "metadata" || slices.Contains([]string{"name", "image", "value", "replicas"}, entry.Name())
-			if isWhole && !isNoSwitch {
+// mayNameUnknown looks at what one part of an object can refer to: a selector to its labels, and all else to its named items.
+func mayNameUnknown(name, root *syntax.Node) bool {
+	isInSelector := slices.Contains(render.StepsTo(name), "selector")
+	for n := range root.Get("spec").All() {
+		switch n.Name() {
+		case "labels":
+			if isInSelector && mayHaveLabel(n, name) {
+				return true
+			}
+		case "volumes", "volumeClaimTemplates", "ports", "resourceClaims", "containers", "initContainers":
+			if !isInSelector && hasUnknownName(n) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// mayHaveLabel takes an entry of a selector, or one of its expressions.
+func mayHaveLabel(labels, wanted *syntax.Node) bool {
+	if wanted.Key == nil || isUnknown(wanted.Key) {
+		return holdsUnknown(labels) || isUnknown(wanted.Key)
+	}
+	for label := range labels.Children() {
+		if isUnknown(label.Key) {
+			return true
+		}
+	}
+	return isUnknown(labels) || isUnknown(labels.Get(wanted.Name()))
+}
+
+func hasUnknownName(list *syntax.Node) bool {
+	for item := range list.Children() {
+		isContainer := item.Get("image") != nil
+		if isUnknown(item) || isUnknown(item.Get("name")) && !isContainer || isUnknown(item.At("metadata", "name")) {
+			return true
+		}
+	}
+	return isUnknown(list)
+}
+
+// isUnderOpenSwitch looks around and above a fault for a field that decides which others are allowed, such as a Service's type.
+func (m *member) isUnderOpenSwitch(f *rule.Fault) bool {
+	var from *syntax.Node
+	for n := f.Node; n != nil; from, n = n, n.Parent {
+		for entry := range n.Children() {
+			if entry != from && m.isOpen(entry, f) && mayDecide(entry, f) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (m *member) isOpen(n *syntax.Node, f *rule.Fault) bool {
+	switch n.Name() {
+	case "os", "securityContext", "resources":
+		// What those hold counts for the fields around them too.
+		return m.mayBeAbsent(n) || m.holdsOpen(n) && (f.Stage == rule.Admit || n.Name() == "os")
+	}
+	return m.mayBeAbsent(n) || strings.HasPrefix(n.Text, "${") && strings.HasSuffix(n.Text, "}")
+}
+
+// decidesNothing has the fields whose values have no say in what the others may be.
+var decidesNothing = []string{
+	"affinity", "args", "command", "env", "envFrom", "image", "imagePullPolicy", "imagePullSecrets", "livenessProbe", "name", "nodeSelector",
+	"readinessProbe", "replicas", "selector", "serviceAccountName", "startupProbe", "tolerations", "topologySpreadConstraints", "volumeMounts", "volumes",
+}
+
+func mayDecide(n *syntax.Node, f *rule.Fault) bool {
+	switch {
+	case n.Key == nil:
+		// Of two ports, each needs a name.
+		return f.Rule == rule.DuplicateItem || f.Stage == rule.Admit || n.Parent.Name() == "ports" && f.IsAbsence()
+	case n.Parent.Name() == "metadata":
+		return false
+	case n.Name() == "value":
+		return n.Parent == f.Node.Parent && f.Node.Name() != "name"
+	}
+	return f.Stage == rule.Admit && n.Name() != "name" && n.Name() != "image" || !slices.Contains(decidesNothing, n.Name())
 }

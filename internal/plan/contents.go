@@ -7,6 +7,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/hcl"
 )
 
 // This file is the scout's look for kinds.
@@ -35,6 +36,9 @@ func (s *scout) contentsOfFile(path string) engine.Contents {
 	return s.contents.Value(path, func() (c engine.Contents) {
 		if file, err := s.files.Read(path); err == nil {
 			c.AddText(file.Text)
+			if hcl.IsFile(path) {
+				c.Kinds = append(c.Kinds, hcl.Kinds(file.Text)...)
+			}
 			if strings.Contains(file.Text, "Generator") {
 				c.Kinds = append(c.Kinds, "ConfigMap", "Secret")
 			}

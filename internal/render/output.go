@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync"
 
@@ -120,7 +121,12 @@ const (
 	// ViaProvider is a kubernetes_manifest in HCL's own syntax, and ViaYAMLDecode one in YAML.
 	ViaProvider
 	ViaYAMLDecode
+	// ViaTyped is a resource such as kubernetes_service_v1. Its document has what the provider converts and fills in.
+	ViaTyped
 )
+
+// IsManifest reports whether it leads through a kubernetes_manifest.
+func (r Route) IsManifest() bool { return r == ViaProvider || r == ViaYAMLDecode }
 
 // Rendered is one document of an output.
 type Rendered struct {
@@ -133,6 +139,8 @@ type Rendered struct {
 	IsInstalled bool
 	// HasUnknowns is set where each "${…}" in the text stands for a value that cannot be known.
 	HasUnknowns bool
+	// MayBeAbsent, if set, reports whether such values decide if a node of the text is sent at all, and how often.
+	MayBeAbsent func(*syntax.Node) bool
 	// IsGuess is set where it hangs on a part that is lacking, so that only its literals are sure.
 	IsGuess bool
 	Via     Route
@@ -191,6 +199,11 @@ func ClueOf(index int, doc *syntax.Document, fault *rule.Fault, edits []edit.Edi
 		c.Intents, c.Edits, c.Description, c.TakesEmptyText = fault.Fix.Intents, edits, fault.Fix.Description, fault.Fix.TakesEmptyText
 	}
 	return c
+}
+
+// Wanted gives the document as the edits would leave it.
+func (f Clue) Wanted() *syntax.Node {
+	return new(syntax.Parser).YAML(edit.Splice(f.Document.Text, slices.Clone(f.Edits))).Root
 }
 
 // WantedText gives the string that would repair the node, if that is all it needs.

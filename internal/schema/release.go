@@ -47,6 +47,17 @@ func (r Release) Resource(apiVersion, kind string) *Resource {
 	return r.load(index().byID[kindID{apiVersion, kind}])
 }
 
+// ResourceCalled finds a stable kind in any group, by its version and its name in any case, or nil.
+func (r Release) ResourceCalled(version, kind string) *Resource {
+	for i := range index().kinds {
+		k := &index().kinds[i]
+		if k.resource.Version == version && k.resource.Plural != "" && strings.EqualFold(k.resource.Kind, kind) {
+			return r.load(k)
+		}
+	}
+	return nil
+}
+
 func (r Release) load(k *builtinKind) *Resource {
 	x := index()
 	isEmbedded := r >= x.oldest && r <= x.newest

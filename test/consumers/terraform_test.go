@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -56,10 +57,14 @@ func (tf terraform) module(t *testing.T) (dir string) {
 	return dir
 }
 
-func (tf terraform) run(t *testing.T, dir string, args ...string) tools.Outcome {
-	cmd := tools.Command([]string{"TF_CLI_CONFIG_FILE=" + filepath.Join(dir, "cli.tfrc"), "CHECKPOINT_DISABLE=1"}, tf.program, append(args, "-no-color", "-input=false")...)
+func (tf terraform) command(dir string, args ...string) *exec.Cmd {
+	cmd := tools.Command([]string{"TF_CLI_CONFIG_FILE=" + filepath.Join(dir, "cli.tfrc"), "CHECKPOINT_DISABLE=1"}, tf.program, args...)
 	cmd.Dir = dir
-	return tools.Exec(t, cmd)
+	return cmd
+}
+
+func (tf terraform) run(t *testing.T, dir string, args ...string) tools.Outcome {
+	return tools.Exec(t, tf.command(dir, append(args, "-no-color", "-input=false")...))
 }
 
 var resourceKeys = regexp.MustCompile(`kubernetes_manifest\.all\["([^"]+)"\]`)

@@ -1,4 +1,4 @@
-// Package hcl turns the manifests and the Helm releases in Terraform's files into targets.
+// Package hcl turns the manifests, the typed resources and the Helm releases in Terraform's files into targets.
 // It reads only what is written out there. Any other expression stands as "${…}", for a value that is not known.
 package hcl
 
@@ -6,12 +6,14 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	hashicorp "github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubetrue/kubetrue/internal/lazy"
+	"github.com/kubetrue/kubetrue/internal/provider"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -24,7 +26,7 @@ func IsFile(path string) bool {
 
 // MayDeploy tells from its text whether a file is worth parsing.
 func MayDeploy(text string) bool {
-	return strings.Contains(text, "_manifest") || strings.Contains(text, "helm_release")
+	return strings.Contains(text, provider.Prefix) || strings.Contains(text, "kubectl_manifest") || strings.Contains(text, "helm_release")
 }
 
 // The parser recurses without a bound of its own.
@@ -44,6 +46,8 @@ type file struct {
 	// byKind has the resources, and shared the places of all other blocks.
 	byKind map[string][]*hclsyntax.Block
 	shared []render.Spot
+	// objects gives those of all its resources but the releases.
+	objects func() objects
 }
 
 func read(files *render.Files, path string) (*file, error) {
@@ -58,6 +62,7 @@ func read(files *render.Files, path string) (*file, error) {
 
 func parse(source *render.File) *file {
 	f := &file{File: source, locals: map[string]hclsyntax.Expression{}, byKind: map[string][]*hclsyntax.Block{}}
+	f.objects = sync.OnceValue(f.readObjects)
 	if err := withinLimits(source.Text); err != nil {
 		f.failure = render.FailHarmlessly(render.TooLarge, render.Spot{File: source}, err.Error())
 		return f

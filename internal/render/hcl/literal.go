@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -154,8 +153,7 @@ func (l literal) trace(f render.Clue) render.Origin {
 	if f.Edits == nil {
 		return origin
 	}
-	wanted := new(syntax.Parser).YAML(edit.Splice(f.Document.Text, slices.Clone(f.Edits))).Root
-	origin.Repairs = f.RepairBy(origin.At, l.rewrite(f.Document.Root, wanted))
+	origin.Repairs = f.RepairBy(origin.At, l.rewrite(f.Document.Root, f.Wanted()))
 	return origin
 }
 

@@ -2,6 +2,7 @@ package hcl
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,8 +37,8 @@ func (m *Module) Add(files *render.Files, path, name string) error {
 	if err != nil {
 		return err
 	}
-	manifests := f.manifests()
-	if manifests != nil || f.failure != nil || f.unread(files, manifests) != nil {
+	manifests := f.objects().manifests
+	if manifests != nil || f.failure != nil || f.unread(files) != nil {
 		target := &render.Target{
 			ID: render.ID{Kind: "terraform", Name: path}, Deployer: deployer.Deployer{Tool: deployer.Terraform, Prunes: true, Cascades: true},
 			Label: name, At: f.Line(1), Tidy: Tidy,
@@ -47,7 +48,7 @@ func (m *Module) Add(files *render.Files, path, name string) error {
 		m.Targets = append(m.Targets, target)
 	}
 	for _, written := range manifests {
-		if written.via != render.ViaKubectl {
+		if written.via.IsManifest() {
 			m.Objects = append(m.Objects, Object{written.value().Node, written.block.Body.Attributes["depends_on"] != nil})
 		}
 	}
@@ -68,10 +69,10 @@ func (f *file) loadedBy(files *render.Files, block *hclsyntax.Block) string {
 	return f.pathOf(files, f.callOf(f.callOf(f.argument(block, "manifest"), "yamldecode"), "file"))
 }
 
-// unread says of each resource whose manifest is neither among some nor in a file that it is left out.
-func (f *file) unread(files *render.Files, manifests []manifest) (reasons []string) {
-	isRead := map[*hclsyntax.Block]bool{}
-	for _, m := range manifests {
+// unread says of each resource whose object is neither read here nor in a file that it is left out.
+func (f *file) unread(files *render.Files) []string {
+	reasons, isRead := slices.Clone(f.objects().unmapped), map[*hclsyntax.Block]bool{}
+	for _, m := range f.objects().manifests {
 		isRead[m.block] = true
 	}
 	for _, block := range slices.Concat(f.resources("kubernetes_manifest"), f.resources("kubectl_manifest")) {
@@ -88,13 +89,40 @@ type manifest struct {
 	part
 	block *hclsyntax.Block
 	via   render.Route
+	// mayBeAbsent is as in render.Rendered, and locals has those that a typed resource takes values from.
+	mayBeAbsent func(*syntax.Node) bool
+	locals      []render.Spot
+}
+
+// objects is what the resources of one file send.
+type objects struct {
+	manifests []manifest
+	// unmapped says of each typed resource that gives none why that is.
+	unmapped []string
+}
+
+func (f *file) readObjects() (all objects) {
+	all.manifests = f.manifests()
+	for _, resourceType := range slices.Sorted(maps.Keys(f.byKind)) {
+		for _, block := range f.resources(resourceType) {
+			if !isTyped(resourceType) || f.isSwitchedOff(block) {
+				continue
+			}
+			if m, err := f.readTyped(block); err != nil {
+				all.unmapped = append(all.unmapped, strings.Join(block.Labels, ".")+": "+err.Error())
+			} else {
+				all.manifests = append(all.manifests, m)
+			}
+		}
+	}
+	return all
 }
 
 func (f *file) manifests() (all []manifest) {
 	add := func(block *hclsyntax.Block, via render.Route, parts ...part) {
 		for _, p := range parts {
 			if hasKnownType(p) {
-				all = append(all, manifest{p, block, via})
+				all = append(all, manifest{part: p, block: block, via: via})
 			}
 		}
 	}
@@ -145,12 +173,12 @@ func renderManifests(s *render.Session, path string) (*render.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := rendering{f, f.manifests()}
-	output := &render.Output{Covers: []string{path}, Failure: f.failure, Tracer: r, Unread: f.unread(s.Files, r.manifests)}
+	r := rendering{f, f.objects().manifests}
+	output := &render.Output{Covers: []string{path}, Failure: f.failure, Tracer: r, Unread: f.unread(s.Files)}
 	for _, m := range r.manifests {
 		output.Documents = append(output.Documents, render.Rendered{
 			Text: m.text, From: f.File, HasUnknowns: strings.Contains(m.text, "${"), Via: m.via, Computed: f.computedFields(m.block),
-			IsPartial: f.isOn(m.block, "server_side_apply"),
+			IsPartial: f.isOn(m.block, "server_side_apply"), MayBeAbsent: m.mayBeAbsent,
 		})
 	}
 	return output, nil
@@ -185,7 +213,7 @@ func (r rendering) Secrets() (found render.Secrets) {
 	}
 	for _, m := range r.manifests {
 		if secret.Suspect(m.value().Doc.Document, "", false) != secret.Cleared {
-			found.Spots = append(found.Spots, m.whole)
+			found.Spots = append(append(found.Spots, m.whole), m.locals...)
 		}
 	}
 	return found

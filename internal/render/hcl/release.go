@@ -42,9 +42,7 @@ func (f *file) release(files *render.Files, number int, label string) *render.Ta
 	switch {
 	case r.job.Remote != nil:
 		target.Sources.HasRemote = true
-	case r.job.Path == "":
-		return target.Leave("its chart or its version is not written out here")
-	default:
+	case r.job.Path != "":
 		target.Sources.Charts = helm.Folders(files, r.job.Path)
 	}
 	for _, path := range r.valueFiles {
@@ -192,6 +190,12 @@ func (r *release) addParameter(name, value, kind hclsyntax.Expression) {
 }
 
 func (r *release) render(s *render.Session, charts []string) (*render.Output, error) {
+	if failure := r.misgivenValues(s.Files); failure != nil {
+		return failure.Output(), nil
+	}
+	if r.job.Remote == nil && r.job.Path == "" {
+		return render.FailHarmlessly(render.Unavailable, r.spot(r.block.DefRange()), "its chart or its version is not written out here").Output(), nil
+	}
 	output, err := r.job.Render(s)
 	if err != nil {
 		return nil, err

@@ -55,7 +55,7 @@ func (l literal) rewrite(before, after *syntax.Node) []render.Edit {
 		r.edits = append(r.edits, render.Edit{Spot: r.spanOf(gone)})
 	}
 
-	if r.inventsUnknown || r.losesComment() {
+	if r.inventsUnknown || losesComment(r.edits) {
 		return nil
 	}
 	return r.edits
@@ -236,23 +236,34 @@ func isComment(text string) bool {
 	return strings.HasPrefix(text, "#") || strings.HasPrefix(text, "//")
 }
 
-// spanOf gives what goes when an entry does: its lines, if nothing else is on them.
+// spanOf gives what goes when an entry does.
 func (r *rewriting) spanOf(entry *syntax.Node) render.Spot {
 	above, span, after := r.commentsOf(entry)
-	start := above.End
-	if r.carried[entry] {
-		start, span.End = above.Start, after.End
+	if !r.carried[entry] {
+		return withItsLines(span)
 	}
-	rest, _, _ := strings.Cut(r.Text[span.End:], "\n")
-	if strings.TrimSpace(r.Text[above.End:span.Start]+rest) == "" {
-		span.Start, span.End = start, span.End+len(rest)+len("\n")
+	span.End = after.End
+	lines := withItsLines(span)
+	if lines != span {
+		lines.Start = above.Start
 	}
-	return span
+	return lines
 }
 
-func (r *rewriting) losesComment() bool {
+// withItsLines widens a spot to them, if nothing else is on them.
+func withItsLines(at render.Spot) render.Spot {
+	text := at.File.Text
+	start := lineStart(text, at.Start)
+	rest, _, _ := strings.Cut(text[at.End:], "\n")
+	if strings.TrimSpace(text[start:at.Start]+rest) == "" {
+		at.Start, at.End = start, at.End+len(rest)+len("\n")
+	}
+	return at
+}
+
+func losesComment(edits []render.Edit) bool {
 	count := 0
-	for _, e := range r.edits {
+	for _, e := range edits {
 		count += countComments(e.Text) - countComments(e.Spot.Text())
 	}
 	return count < 0

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/provider"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -23,6 +24,24 @@ func (t *Target) Weigh(f *rule.Fault, path string, isInHCL bool, computed []stri
 		return rule.Warning
 	}
 	return ""
+}
+
+// WeighTyped is Weigh for a resource such as kubernetes_service_v1, whose document has been converted as the provider does.
+func WeighTyped(f *rule.Fault) rule.Severity {
+	switch f.Rule.Name {
+	case "apply-size":
+		return ""
+	case "file-mode":
+		// The provider reads a mode as octal, so one that is valid is as meant.
+		if f.Severity == rule.Warning {
+			return ""
+		}
+	case "version-skew":
+		return rule.Warning // the server drops the field, and does not refuse it
+	case "string-wanted":
+		return rule.Warning // only a number that loses its spelling is left unconverted
+	}
+	return f.Severity
 }
 
 // converts reports whether the provider gives a value the type that its field wants.
@@ -45,8 +64,7 @@ func (t *Target) converts(f *rule.Fault) bool {
 func losesSpelling(n *syntax.Node, isInHCL bool) bool {
 	switch n.Kind {
 	case syntax.Float:
-		number, _ := n.Float()
-		return strconv.FormatFloat(number, 'f', -1, 64) != n.Text
+		return provider.LosesSpelling(n)
 	case syntax.Int:
 		number, _ := n.Int()
 		return !isInHCL && strconv.FormatInt(number, 10) != n.Text

@@ -1,0 +1,226 @@
+package hcl
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/kubetrue/kubetrue/internal/batch"
+	"github.com/kubetrue/kubetrue/internal/provider"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// mapping turns the blocks of one typed resource into the pieces of its object.
+type mapping struct {
+	*file
+	top *hclsyntax.Block
+	// locals has the places of those that it has followed.
+	locals []render.Spot
+	parser syntax.Parser
+	// err is about the first name that stands for no field.
+	err error
+}
+
+const inDefaultNamespace = `{"metadata":{"namespace":"default"}}`
+
+func (m *mapping) resource(block *hclsyntax.Block, kind provider.Kind) *piece {
+	m.top = block
+	root, label := m.object(block, kind.Type), block.LabelRanges[0]
+	head := []*piece{
+		{key: "apiVersion", scalar: syntax.Quote(kind.APIVersion()), at: label, name: label},
+		{key: "kind", scalar: syntax.Quote(kind.Kind), at: label, name: label},
+	}
+	root.parts = append(head, root.parts...)
+	if kind.Namespaced {
+		root.fill(m.parser.JSON(inDefaultNamespace).Root)
+	}
+	root.isDynamic = slices.ContainsFunc([]string{"count", "for_each", "provider"}, func(name string) bool { return m.argument(block, name) != nil })
+	return root
+}
+
+// nameOf gives the type of a block, or of those that a dynamic one stands for.
+func nameOf(block *hclsyntax.Block) string {
+	if isDynamic(block) {
+		return block.Labels[0]
+	}
+	return block.Type
+}
+
+func isDynamic(block *hclsyntax.Block) bool { return block.Type == "dynamic" && len(block.Labels) == 1 }
+
+// contentOf gives the block that has the arguments of another.
+func contentOf(block *hclsyntax.Block) *hclsyntax.Block {
+	if isDynamic(block) && len(block.Body.Blocks) == 1 {
+		return block.Body.Blocks[0]
+	}
+	return block
+}
+
+func pieceOf(block *hclsyntax.Block, t *schema.Type) *piece {
+	header := block.DefRange()
+	return &piece{shape: syntax.Map, t: t, at: header, name: header, block: contentOf(block), whole: block.Range(), isDynamic: isDynamic(block)}
+}
+
+// object takes a dynamic block's content once, with its iterator as a value that is not known.
+func (m *mapping) object(block *hclsyntax.Block, t *schema.Type) *piece {
+	p := pieceOf(block, t)
+	m.addBody(p, p.block)
+	slices.SortStableFunc(p.parts, func(a, b *piece) int { return a.name.Start.Byte - b.name.Start.Byte })
+	p.fill(provider.Defaults(t, p.parts == nil))
+	for _, part := range slices.Clone(p.parts) {
+		if !isSent(part, p) {
+			p.remove(part.key)
+		}
+	}
+	return p
+}
+
+func isSent(part, holder *piece) bool {
+	if condition, hasOne := provider.ConditionOf(holder.t, part.key); hasOne {
+		decider := cmp.Or(holder.get(condition.Field), &piece{})
+		isOpen := strings.Contains(decider.scalar, "${") && !part.isFilledIn
+		if !isOpen && decider.scalar != syntax.Quote(condition.Value) {
+			return false
+		}
+	}
+	return part.value == nil || !provider.Omits(part.key, part.JSON())
+}
+
+func (m *mapping) addBody(p *piece, block *hclsyntax.Block) {
+	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
+		if field := m.fieldOf(p, name); field != nil {
+			m.addArgument(p, field, block.Body.Attributes[name])
+		}
+	}
+	for _, alike := range batch.By(slices.DeleteFunc(slices.Clone(block.Body.Blocks), m.isSwitchedOff), nameOf) {
+		name := nameOf(alike[0])
+		if provider.IsInlined(p.t, name) {
+			m.addBody(p, contentOf(alike[0]))
+		} else if field := m.fieldOf(p, name); field != nil {
+			m.addBlocks(p, field, alike)
+		}
+	}
+}
+
+// fieldOf gives nil for a name that is not sent, or that cannot be mapped.
+func (m *mapping) fieldOf(p *piece, name string) *schema.Field {
+	if p.block == m.top && provider.IsSetting(name) {
+		return nil
+	}
+	field := provider.FieldOf(p.t, name)
+	switch {
+	case field == nil && (p.t.Open || provider.IsIgnored(p.t, name)):
+	case field == nil, p.block == m.top && (field.Name == "apiVersion" || field.Name == "kind"):
+		m.refuse("%s is no field of a %s", name, p.t.Name)
+	case p.get(field.Name) != nil:
+		m.refuse("%s stands for a field that is set already", name)
+	default:
+		return field
+	}
+	return nil
+}
+
+func (m *mapping) refuse(format, name string, more ...any) {
+	m.err = cmp.Or(m.err, fmt.Errorf(format, append([]any{syntax.Clip(name, 64)}, more...)...))
+}
+
+func takesBlocks(t *schema.Type) bool {
+	return t.Kind == schema.Object || t.Kind == schema.List && t.Elem.Kind == schema.Object
+}
+
+func (m *mapping) addBlocks(p *piece, field *schema.Field, blocks []*hclsyntax.Block) {
+	first := blocks[0].DefRange()
+	switch t := field.Type; {
+	case !takesBlocks(t):
+		m.refuse("%s is written as a block", nameOf(blocks[0]))
+	case t.Kind == schema.List:
+		list := &piece{shape: syntax.List, t: t, at: first, name: first}
+		for _, block := range blocks {
+			list.parts = append(list.parts, m.items(block, t.Elem)...)
+		}
+		list.isDynamic = !slices.ContainsFunc(list.parts, func(item *piece) bool { return !item.isDynamic })
+		p.add(field.Name, list)
+	case len(blocks) > 1 && isDynamic(blocks[0]):
+		p.add(field.Name, &piece{scalar: `"${dynamic}"`, t: t, at: first, name: first})
+	default:
+		p.add(field.Name, m.object(blocks[0], t)) // the provider reads only the first
+	}
+}
+
+// items gives those of a list that one block stands for.
+func (m *mapping) items(block *hclsyntax.Block, t *schema.Type) (items []*piece) {
+	if !provider.IsSplit(t) {
+		return []*piece{m.object(block, t)}
+	}
+	for _, inner := range contentOf(block).Body.Blocks {
+		item := pieceOf(block, t)
+		item.isDynamic = item.isDynamic || isDynamic(inner)
+		if field := m.fieldOf(item, nameOf(inner)); field != nil {
+			m.addBlocks(item, field, []*hclsyntax.Block{inner})
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func (m *mapping) addArgument(p *piece, field *schema.Field, argument *hclsyntax.Attribute) {
+	if takesBlocks(field.Type) {
+		m.refuse("%s is written as an argument", argument.Name)
+		return
+	}
+	if part := m.collection(argument.Expr, field); part.scalar != "null" {
+		part.t, part.name, part.whole = field.Type, argument.NameRange, argument.Range()
+		p.add(field.Name, part)
+	}
+}
+
+// collection takes a scalar too. No argument is deeper than a list or a map of those.
+func (m *mapping) collection(e hclsyntax.Expression, field *schema.Field) *piece {
+	p := m.single(e, field)
+	switch value := p.value.(type) {
+	case *hclsyntax.TupleConsExpr:
+		p.shape = syntax.List
+		seen := map[string]bool{}
+		for _, written := range value.Exprs {
+			item := m.single(written, field)
+			if !seen[item.scalar] {
+				p.parts = append(p.parts, item)
+			}
+			seen[item.scalar] = provider.IsSet(field.Name)
+		}
+	case *hclsyntax.ObjectConsExpr:
+		entries, isKnown := literal{file: m.file}.entriesOf(value)
+		if isKnown {
+			p.shape = syntax.Map
+		}
+		for _, written := range entries {
+			if entry := m.single(written.ValueExpr, field); entry.scalar != "null" {
+				entry.name = written.KeyExpr.Range()
+				p.add(written.key, entry)
+			}
+		}
+	}
+	return p
+}
+
+// single leaves a list or a map as one that is not known.
+func (m *mapping) single(written hclsyntax.Expression, field *schema.Field) *piece {
+	e, l := m.resolve(written), literal{file: m.file}
+	if e != bare(written) {
+		m.locals = append(m.locals, m.spot(e.Range()))
+	}
+	p := &piece{value: e, at: e.Range(), name: e.Range()}
+	switch e.(type) {
+	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr:
+		p.scalar = syntax.Quote(l.unknown(e))
+	default:
+		p.scalar = provider.Convert(m.parser.JSON(string(l.appendJSON(nil, e))).Root, field)
+	}
+	return p
+}
