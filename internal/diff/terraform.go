@@ -37,7 +37,7 @@ func (c *Comparison) leftToTerraform() (entries []finding.Unchecked) {
 		}
 		switch {
 		case !isInput && hasEdit(decidesResources):
-			entries = append(entries, c.partLeftOut(path, "its typed resources are not compared, nor which resources there are; `terraform plan` tells of those"))
+			entries = append(entries, c.partLeftOut(path, "which of its resources are made, replaced or deleted is not compared; `terraform plan` tells of that"))
 		case (isInput && len(edits) > 0 || hasEdit(isComputed)) && c.today.isInDeployingModule(path):
 			entries = append(entries, c.partLeftOut(path, "what Terraform computes from it is not compared; `terraform plan` tells of that"))
 		}

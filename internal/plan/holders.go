@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -217,6 +218,8 @@ func (p *Plan) controlsInOutput(t *render.Target, output *render.Output, kind *s
 			c, isOfKind := p.controlOf(holder{target: t}, object.Node, kind)
 			if output.Gap != nil || document.IsGuess || document.IsPartial {
 				c.Standing = rule.Doubtful
+			} else if t.Deployer.Tool == deployer.Terraform {
+				c.Standing = standingInModule(document, object, kind)
 			}
 			if isOfKind {
 				c.Place = p.tracerOf(object.Doc)
@@ -225,6 +228,18 @@ func (p *Plan) controlsInOutput(t *render.Target, output *render.Output, kind *s
 		}
 	}
 	return controls
+}
+
+// standingInModule takes a control that Terraform deploys. One expression may stand for two namespaces, and two for one,
+// so the LimitRange that satisfies a quota may not be seen.
+func standingInModule(document render.Rendered, object render.Value, kind *schema.Resource) rule.Standing {
+	switch {
+	case document.HasUnknowns, document.MayBeAbsent != nil && document.MayBeAbsent(object.Node):
+		return rule.Doubtful
+	case kind.Kind == "ResourceQuota":
+		return rule.Likely
+	}
+	return rule.Sure
 }
 
 // controlOf fails for an object of another kind, and for one that is never sent.

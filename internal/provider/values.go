@@ -47,15 +47,22 @@ func ConditionOf(t *schema.Type, field string) (_ Condition, hasOne bool) {
 	return condition, hasOne
 }
 
-// zeroIsUnset has the fields that are left out when they are 0, though the server could tell the two apart.
-var zeroIsUnset = []string{
-	"activeDeadlineSeconds", "averageUtilization", "completions", "endPort", "minDomains", "minReplicas", "startingDeadlineSeconds",
-	"targetCPUUtilizationPercentage",
+// onlyPositive has the fields that are left out unless they are above zero.
+var onlyPositive = []string{
+	"activeDeadlineSeconds", "averageUtilization", "completions", "minReplicas", "startingDeadlineSeconds", "targetCPUUtilizationPercentage",
 }
 
 // Omits reports whether a field is left out for its value, which is JSON.
-func Omits(field, json string) bool {
-	return json == `""` || json == "[]" || json == "{}" || json == "0" && slices.Contains(zeroIsUnset, field)
+func Omits(t *schema.Type, field, json string) bool {
+	switch json {
+	case `""`, "[]", "{}":
+		return true
+	case "false":
+		return t.Name == "Secret"
+	case "0":
+		return field == "endPort" || field == "minDomains" || slices.Contains(onlyPositive, field)
+	}
+	return json[0] == '-' && slices.Contains(onlyPositive, field)
 }
 
 // IsSet reports whether equal items of a list count as one.

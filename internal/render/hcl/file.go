@@ -24,10 +24,10 @@ func IsFile(path string) bool {
 	return extension == ".tf" || extension == ".tofu"
 }
 
+var deploys = lazy.Regexp(`resource\s+"?(` + provider.Prefix + `|kubectl_manifest|helm_release)`)
+
 // MayDeploy tells from its text whether a file is worth parsing.
-func MayDeploy(text string) bool {
-	return strings.Contains(text, provider.Prefix) || strings.Contains(text, "kubectl_manifest") || strings.Contains(text, "helm_release")
-}
+func MayDeploy(text string) bool { return deploys().MatchString(text) }
 
 // The parser recurses without a bound of its own.
 const (

@@ -89,7 +89,7 @@ func isSent(part, holder *piece) bool {
 			return false
 		}
 	}
-	return part.value == nil || !provider.Omits(part.key, part.JSON())
+	return part.value == nil || !provider.Omits(holder.t, part.key, part.JSON())
 }
 
 func (m *mapping) addBody(p *piece, block *hclsyntax.Block) {

@@ -2,6 +2,7 @@ package hcl
 
 import (
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,16 +26,19 @@ func isTyped(resourceType string) bool {
 	return strings.HasPrefix(resourceType, provider.Prefix) && resourceType != "kubernetes_manifest"
 }
 
-var typedResource = lazy.Regexp(`resource\s+"?(` + provider.Prefix + `\w+)`)
+var kindInText = lazy.Regexp(`resource\s+"?(` + provider.Prefix + `\w+)|\bkind"?\s*=\s*"(\w+)`)
 
-// Kinds tells from its text which kinds the typed resources of a file have.
-func Kinds(text string) (kinds []string) {
-	for _, found := range typedResource().FindAllStringSubmatch(text, -1) {
-		if kind, isKnown := provider.KindOf(found[1], nil); isKnown && !slices.Contains(kinds, kind.Kind) {
-			kinds = append(kinds, kind.Kind)
+// Kinds tells from a file's text which kinds its typed resources and the objects in HCL's own syntax may have.
+func Kinds(text string) []string {
+	kinds := map[string]bool{}
+	for _, found := range kindInText().FindAllStringSubmatch(text, -1) {
+		if kind, isTyped := provider.KindOf(found[1], nil); isTyped {
+			kinds[kind.Kind] = true
+		} else if found[2] != "" {
+			kinds[found[2]] = true
 		}
 	}
-	return kinds
+	return slices.Sorted(maps.Keys(kinds))
 }
 
 // readTyped gives an error for a resource that cannot be mapped.

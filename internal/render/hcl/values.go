@@ -1,7 +1,7 @@
 package hcl
 
 import (
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -16,12 +16,8 @@ import (
 // misgivenValues gives the first such fault, or nil.
 func (r *release) misgivenValues(files *render.Files) *render.Failure {
 	values := r.argument(r.block, "values")
-	if isCallOf(values, "file", "templatefile", "yamlencode") || r.isText(values) {
-		failure := r.refuse(values, "values must be a list of texts, and this is one text")
-		if _, isHeredoc := r.heredoc(values); !isHeredoc {
-			failure.Repairs = r.surround(values, "[", "]", "make a list of it")
-		}
-		return failure
+	if isCallOf(values, "file", "templatefile", "yamlencode") || isText(values) {
+		return r.refuse(values, "values must be a list of texts, and this is one text", "make a list of it", "["+r.textOf(values)+r.breakAfter(values)+"]")
 	}
 	list, isList := values.(*hclsyntax.TupleConsExpr)
 	if !isList {
@@ -35,45 +31,49 @@ func (r *release) misgivenValues(files *render.Files) *render.Failure {
 	return nil
 }
 
-func (r *release) misgivenEntry(files *render.Files, e hclsyntax.Expression) (failure *render.Failure) {
+// breakAfter gives what must follow a heredoc's last marker, and "" for any other expression.
+func (r *release) breakAfter(e hclsyntax.Expression) string {
+	if !strings.HasPrefix(r.textOf(e), "<<") {
+		return ""
+	}
+	return lineBreakAfter(r.Text, e.Range().Start.Byte)
+}
+
+func (r *release) misgivenEntry(files *render.Files, e hclsyntax.Expression) *render.Failure {
 	const wanted = "an entry of values must be the text of a YAML map, and this is "
 	_, isObject := e.(*hclsyntax.ObjectConsExpr)
-	encoded, decoded := r.callOf(e, "yamlencode"), r.callOf(e, "yamldecode")
 	switch {
 	case isObject:
-		failure = r.refuse(e, wanted+"an object")
-		failure.Repairs = r.surround(e, "yamlencode(", ")", "pass it through yamlencode")
-	case isCallOf(encoded, "file", "templatefile"):
-		failure = r.refuse(e, wanted+"a text that is encoded twice")
-		failure.Repairs = r.unwrap(e, "take yamlencode away")
-	case isCallOf(decoded, "file", "templatefile"):
-		failure = r.refuse(e, wanted+"decoded already")
-		failure.Repairs = r.unwrap(e, "take yamldecode away")
-	case r.isText(e) && fileName().MatchString(r.literal(e).value().Text):
-		failure = r.refuse(e, wanted+"the name of a file")
-		failure.Repairs = r.loading(files, e)
+		return r.refuse(e, wanted+"an object", "pass it through yamlencode", "yamlencode("+r.textOf(e)+")")
+	case isCallOf(r.callOf(e, "yamlencode"), "file", "templatefile"):
+		return r.refuse(e, wanted+"a text that is encoded twice", "take yamlencode away", r.textOf(e.(*hclsyntax.FunctionCallExpr).Args[0]))
+	case isCallOf(r.callOf(e, "yamldecode"), "file", "templatefile"):
+		return r.refuse(e, wanted+"decoded already", "take yamldecode away", r.textOf(e.(*hclsyntax.FunctionCallExpr).Args[0]))
+	case isText(e) && fileName().MatchString(r.literal(e).value().Text):
+		failure := r.refuse(e, wanted+"the name of a file", "read it with file()", "file("+inModule(r.textOf(e))+")")
+		// It may be meant for templatefile, or for a file that is yet to come.
+		loaded, err := files.Read(r.pathOf(files, e))
+		for i := range failure.Repairs {
+			failure.Repairs[i].Unsafe = failure.Repairs[i].Unsafe || err != nil || strings.Contains(loaded.Text, "${")
+		}
+		return failure
 	case r.isNoMap(e):
-		failure = r.refuse(e, wanted+"no map")
+		return render.FailHarmlessly(render.Broken, r.spot(e.Range()), wanted+"no map")
 	}
-	return failure
+	return nil
 }
 
 // fileName lets no expression stand where it could give a key and a colon.
 var fileName = lazy.Regexp(`^(\$\{path\.\w+\})?[\w./@+-]([\w./@+-]|\$\{[\w.]+\})*\.(ya?ml|json|tpl|tftpl)$`)
 
-func (r *release) isText(e hclsyntax.Expression) bool {
+func isText(e hclsyntax.Expression) bool {
 	_, isTemplate := e.(*hclsyntax.TemplateExpr)
 	return isTemplate
 }
 
 func isCallOf(e hclsyntax.Expression, names ...string) bool {
 	call, isCall := e.(*hclsyntax.FunctionCallExpr)
-	for _, name := range names {
-		if isCall && call.Name == name {
-			return true
-		}
-	}
-	return false
+	return isCall && slices.Contains(names, call.Name)
 }
 
 // isNoMap reports whether an entry is written out, and reads as a list or a scalar.
@@ -81,45 +81,25 @@ func (r *release) isNoMap(e hclsyntax.Expression) bool {
 	if _, isList := r.callOf(e, "yamlencode").(*hclsyntax.TupleConsExpr); isList {
 		return true
 	}
-	for _, doc := range syntax.Documents(r.stringOf(e)) {
-		return doc.Root.IsSet() && doc.Root.Kind != syntax.Map
-	}
-	return false
+	root := (&syntax.Parser{FinalBreak: true}).YAML(r.stringOf(e)).Root
+	return root.IsSet() && root.Kind != syntax.Map
 }
 
-func (r *release) refuse(e hclsyntax.Expression, message string) *render.Failure {
-	return render.FailHarmlessly(render.Broken, r.spot(e.Range()), message)
-}
-
-func (r *release) surround(e hclsyntax.Expression, before, after, description string) []render.Repair {
-	return r.rewriteAs(e, before+r.textOf(e)+after, description)
-}
-
-func (r *release) unwrap(call hclsyntax.Expression, description string) []render.Repair {
-	return r.rewriteAs(call, r.textOf(call.(*hclsyntax.FunctionCallExpr).Args[0]), description)
-}
-
-// rewriteAs gives no repair where a comment would be lost. That of a local is unsafe, since others may use it as it is.
-func (r *release) rewriteAs(e hclsyntax.Expression, text, description string) []render.Repair {
+// refuse offers a text in the place of an expression. In a local that is unsafe, since others may use it as it is.
+func (r *release) refuse(e hclsyntax.Expression, fault, remedy, text string) *render.Failure {
 	at := r.spot(e.Range())
-	edits := []render.Edit{{Spot: at, Text: text}}
-	if losesComment(edits) {
-		return nil
+	failure := render.FailHarmlessly(render.Broken, at, fault+"; "+remedy)
+	if edits := []render.Edit{{Spot: at, Text: text}}; !losesComment(edits) {
+		failure.Repairs = []render.Repair{{At: at, Description: remedy, Edits: edits, Unsafe: !at.Meets(r.spot(r.block.Range()))}}
 	}
-	return []render.Repair{{At: at, Description: description, Edits: edits, Unsafe: !at.Meets(r.spot(r.block.Range()))}}
+	return failure
 }
 
-// loading is unsafe unless the file is there, and is no template.
-func (r *release) loading(files *render.Files, name hclsyntax.Expression) []render.Repair {
-	path := r.textOf(name)
-	// A bare name is looked for where Terraform runs, which is not the module's folder once another calls that.
-	if bare := strings.TrimPrefix(path, `"`); !strings.HasPrefix(bare, "${") && !filepath.IsAbs(bare) {
-		path = `"${path.module}/` + strings.TrimPrefix(bare, "./")
+// inModule takes a path in quotes. A relative one is looked for where Terraform runs, which is not the module's folder once another calls that.
+func inModule(quoted string) string {
+	path := strings.TrimPrefix(quoted, `"`)
+	if strings.HasPrefix(path, "${") || strings.HasPrefix(path, "/") {
+		return quoted
 	}
-	repairs := r.rewriteAs(name, "file("+path+")", "read it with file()")
-	loaded, err := files.Read(r.pathOf(files, name))
-	for i := range repairs {
-		repairs[i].Unsafe = repairs[i].Unsafe || err != nil || strings.Contains(loaded.Text, "${")
-	}
-	return repairs
+	return `"${path.module}/` + strings.TrimPrefix(path, "./")
 }
