@@ -34,7 +34,7 @@ func configMap(size int) io.Reader {
 	return strings.NewReader(`{"metadata":{"name":"a"},"data":{"b":"` + strings.Repeat("x", size) + `","a":1}}`)
 }
 
-func write(ctx context.Context, to http.RoundTripper, query string, body io.Reader) error {
+func put(ctx context.Context, to http.RoundTripper, query string, body io.Reader) error {
 	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, "https://cluster.test/api/v1/namespaces/default/configmaps?"+query, body)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := to.RoundTrip(request)
@@ -71,14 +71,14 @@ func TestSlowPeersStarveNoWrite(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				repairer := New(echo{}, Options{})
 				for range 20 {
-					go func() { _ = write(t.Context(), repairer, c.query, c.body(t.Context())) }()
+					go func() { _ = put(t.Context(), repairer, c.query, c.body(t.Context())) }()
 				}
 				synctest.Wait()
 				start := time.Now()
-				if err := write(t.Context(), repairer, "", configMap(10)); err != nil || time.Since(start) > 0 {
+				if err := put(t.Context(), repairer, "", configMap(10)); err != nil || time.Since(start) > 0 {
 					t.Errorf("a small write takes %s: %v", time.Since(start), err)
 				}
-				if err := write(t.Context(), repairer, "", configMap(large)); err != nil || time.Since(start) != c.delay {
+				if err := put(t.Context(), repairer, "", configMap(large)); err != nil || time.Since(start) != c.delay {
 					t.Errorf("a large write takes %s: %v", time.Since(start), err)
 				}
 			})
@@ -94,7 +94,7 @@ func TestAWaitingWriteEndsWithItsContext(t *testing.T) {
 				t.Fatal("room was not given back")
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-			if err := write(ctx, repairer, "", configMap(2*smallBody)); !errors.Is(err, context.DeadlineExceeded) {
+			if err := put(ctx, repairer, "", configMap(2*smallBody)); !errors.Is(err, context.DeadlineExceeded) {
 				t.Error(err)
 			}
 			cancel()

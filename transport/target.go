@@ -3,6 +3,7 @@ package transport
 import (
 	"mime"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -13,8 +14,8 @@ import (
 // target is what a URL points at.
 type target struct {
 	// prefix is the escaped path before /api or /apis, which a gateway may add.
-	prefix                              string
-	group, version, plural, subresource string
+	prefix                                    string
+	group, version, plural, name, subresource string
 }
 
 func (t target) isCRD() bool {
@@ -55,6 +56,9 @@ func targetAt(parts []string) (t target, steps int) {
 		parts = parts[2:]
 	}
 	t.plural = parts[0]
+	if len(parts) > 1 {
+		t.name, _ = url.PathUnescape(parts[1]) // it was escaped by package url
+	}
 	if len(parts) > 2 {
 		t.subresource = parts[2]
 	}
@@ -79,7 +83,14 @@ func isName(text string) bool {
 	return text != "" && text[0] != '.' && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789.-") == ""
 }
 
-// parseForm returns false for a request that holds no JSON or YAML to be stored.
+var mediaTypes = [...]string{
+	rule.Apply:          "application/apply-patch+yaml",
+	rule.MergePatch:     "application/merge-patch+json",
+	rule.StrategicPatch: "application/strategic-merge-patch+json",
+	rule.JSONPatch:      "application/json-patch+json",
+}
+
+// parseForm returns false for a request that holds no JSON or YAML to be stored. A PATCH that names no kind of patch has rule.Object.
 func parseForm(r *http.Request) (form rule.Form, ok bool) {
 	whole := r.Method == http.MethodPost || r.Method == http.MethodPut
 	if !whole && r.Method != http.MethodPatch {
@@ -92,19 +103,11 @@ func parseForm(r *http.Request) (form rule.Form, ok bool) {
 	if header := r.Header.Get("Content-Type"); header != "" {
 		mediaType, _, _ = mime.ParseMediaType(header)
 	}
-	switch mediaType {
-	case "application/json", "application/yaml":
-		return rule.Object, whole
-	case "application/apply-patch+yaml":
-		return rule.Apply, !whole
-	case "application/merge-patch+json":
-		return rule.MergePatch, !whole
-	case "application/strategic-merge-patch+json":
-		return rule.StrategicPatch, !whole
-	case "application/json-patch+json":
-		return rule.JSONPatch, !whole
+	if whole {
+		return rule.Object, mediaType == "application/json" || mediaType == "application/yaml"
 	}
-	return form, false
+	isBinary := strings.Contains(mediaType, "cbor") || strings.Contains(mediaType, "protobuf")
+	return rule.Form(max(slices.Index(mediaTypes[:], mediaType), 0)), !isBinary
 }
 
 // retypesYAML reports whether the sender has read its body from YAML, so that

@@ -3,14 +3,11 @@
 package transport
 
 import (
-	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
-	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
@@ -22,6 +19,9 @@ type Options struct {
 	ReportOnly bool
 	// OnFault is called for each fault that has a fix, before the request is sent. It may be nil.
 	OnFault func(*http.Request, Fault)
+	// OnUnfixable is called after the answer, for each fault without a fix that the server
+	// has refused, and for each field without one that it has dropped. It may be nil.
+	OnUnfixable func(*http.Request, Fault)
 	// OnError is called for a request that is sent unchecked because of a failure. It may be nil.
 	OnError func(*http.Request, error)
 }
@@ -36,7 +36,9 @@ func New(next http.RoundTripper, options Options) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
 	}
-	return &repairer{next: next, options: options, passes: engine.Passes(), budget: newBudget()}
+	passes := engine.Passes()
+	decoding := slices.DeleteFunc(slices.Clone(passes), func(pass rule.Pass) bool { return pass.Stage > rule.Decode })
+	return &repairer{next: next, options: options, passes: passes, decoding: decoding, budget: newBudget()}
 }
 
 // Wrap returns New as a function for rest.Config.Wrap.
@@ -47,8 +49,9 @@ func Wrap(options Options) func(http.RoundTripper) http.RoundTripper {
 type repairer struct {
 	next    http.RoundTripper
 	options Options
-	passes  []rule.Pass
-	budget  budget
+	// decoding has those of the passes whose faults are repaired.
+	passes, decoding []rule.Pass
+	budget           budget
 	// servers has a *server for each base URL.
 	servers sync.Map
 }
@@ -72,66 +75,50 @@ func (t *repairer) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	defer room.end()
 	server := t.serverOf(r, target)
-	repaired, faults, err := t.repair(server, r, target, form, body, room)
+	w := &write{repairer: t, request: r, target: target, form: form, body: body, room: room}
+	err = guarded(func() error { return w.repair(server) })
 	if err := r.Context().Err(); err != nil {
 		r.Body.Close()
 		return nil, err
 	}
-	if err != nil && t.options.OnError != nil {
-		t.options.OnError(r, err)
-	}
-	if repaired != nil {
-		r = withBody(r, repaired, room)
-	}
-	if t.options.OnFault != nil {
-		for _, fault := range faults {
-			t.options.OnFault(r, fault)
+	if err != nil {
+		w = &write{repairer: t, request: r}
+		if t.options.OnError != nil {
+			t.options.OnError(r, err)
 		}
 	}
-	response, err := t.next.RoundTrip(r)
+	if w.isChanged {
+		w.request = w.changed(form)
+	}
+	response, err := w.send()
 	if target.isCRD() {
 		server.doubtSchemas()
-	}
-	if err == nil && faults != nil {
-		addWarnings(response.Header, faults)
 	}
 	return response, err
 }
 
-// repair gives nil for a body that is to go as it is.
-func (t *repairer) repair(s *server, r *http.Request, target target, form rule.Form, body []byte, room *lease) (repaired []byte, faults []Fault, err error) {
-	defer func() {
-		if problem := recover(); problem != nil {
-			repaired, faults, err = nil, nil, fmt.Errorf("a bug in kubetrue: %T", problem)
-		}
-	}()
-	if len(body) == 0 {
-		return nil, nil, nil
+func (w *write) send() (*http.Response, error) {
+	w.tell(w.options.OnFault, w.faults)
+	// The answer may take long, and a large body has no room for so long.
+	if len(w.body) > smallBody {
+		w.body = nil
 	}
-	release, resource, err := s.schemaAt(r, target)
-	if resource == nil {
-		return nil, nil, err
-	}
-	judge := engine.Engine{Release: release, Passes: t.passes, Fix: !t.options.ReportOnly, Unsafe: t.options.Unsafe, ListFixed: true}
-	in := engine.Input{
-		Form: form, APIVersion: resource.APIVersion(), Kind: resource.Kind, Resource: resource, Wire: true, SpellingLost: retypesYAML(r.Header),
-	}
-	done, err := t.budget.takeTurn(r.Context(), len(body), room)
+	response, err := w.next.RoundTrip(w.request)
 	if err != nil {
-		return nil, nil, err
+		return response, err
 	}
-	defer done()
-	result, output, err := judge.RunBytes(in, body)
-	// The server reads only a body's first document, and answers for a broken one.
-	if err != nil || result.Documents+result.Skipped > 1 || len(output) > maxBody {
-		return nil, nil, err
+	var explained []Fault
+	_ = guarded(func() error { // the server's own answer says the rest
+		explained = w.explain(response.StatusCode)
+		return nil
+	})
+	w.tell(w.options.OnUnfixable, explained)
+	addWarnings(response.Header, append(w.faults, explained...))
+	return response, nil
+}
+
+func (w *write) tell(listener func(*http.Request, Fault), faults []Fault) {
+	for i := 0; listener != nil && i < len(faults); i++ {
+		listener(w.request, faults[i])
 	}
-	if i := slices.IndexFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == "limit" }); i >= 0 {
-		return nil, nil, errors.New(result.Findings[i].Message)
-	}
-	if result.Fixed > 0 {
-		repaired = output
-	}
-	faults = appendFaults(faults, result.Repairs, resource.Kind, true)
-	return repaired, appendFaults(faults, result.Findings, resource.Kind, false), nil
 }

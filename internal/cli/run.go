@@ -66,6 +66,7 @@ func (w *wireFlags) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	w.options.OnFault = func(_ *http.Request, f transport.Fault) { cmd.PrintErrln("kubetrue:", f) }
+	w.options.OnUnfixable = w.options.OnFault
 	w.options.OnError = func(_ *http.Request, err error) {
 		tell("passed a request on unchecked: " + rule.Printable(err.Error()))
 	}

@@ -55,7 +55,7 @@ type Input struct {
 	APIVersion, Kind string
 	// Resource, if set, is their schema.
 	Resource *schema.Resource
-	// Wire and SpellingLost are as in rule.Subject. On the wire only the rules that can repair are run.
+	// Wire and SpellingLost are as in rule.Subject.
 	Wire, SpellingLost bool
 	// InChart is set among a Helm chart's templates, and Rendered on what came out of templates.
 	InChart, Rendered bool

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/deployer"
+	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
@@ -125,7 +126,10 @@ func (w *worker) runPasses(doc *syntax.Document, room int) error {
 
 func (w *worker) doubtFixes() {
 	for i := range w.verdict.Faults {
-		if f := &w.verdict.Faults[i]; w.doubtOf(f) != nil {
+		f := &w.verdict.Faults[i]
+		// A request is what its program has chosen to send, and the server may take it as it is.
+		reshapesRequest := w.in.Wire && f.Fix != nil && slices.ContainsFunc(f.Fix.Intents, edit.Intent.Reshapes)
+		if reshapesRequest || w.doubtOf(f) != nil {
 			f.Fix.Safety = rule.Unsafe
 		}
 	}
@@ -192,7 +196,7 @@ func (w *worker) judgeObject(s *rule.Subject) (err error) {
 		return nil
 	}
 	last := rule.Decode
-	if s.Form == rule.Object && !s.Wire && served {
+	if s.Form == rule.Object && served {
 		last = rule.Consumer
 	}
 	if s.Form != rule.Object {

@@ -25,6 +25,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/rules/admission"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
+	"github.com/kubetrue/kubetrue/internal/rules/patch"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
 	"github.com/kubetrue/kubetrue/internal/rules/update"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -135,7 +136,7 @@ func Passes(target *terraform.Target) []rule.Pass {
 // Rules lists every rule.
 func Rules() []*rule.Rule {
 	rules := engine.Rules(Passes(nil))
-	return slices.Concat(rules, across.Rules(), deployed.Rules())
+	return slices.Concat(rules, across.Rules(), deployed.Rules(), []*rule.Rule{patch.Type})
 }
 
 // RuleNames lists the name of every rule.

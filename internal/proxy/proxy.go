@@ -132,19 +132,34 @@ const maxLogged = 50
 
 type faultCountKey struct{}
 
+// mayLog counts one more fault of a request.
+func mayLog(r *http.Request) bool {
+	count := r.Context().Value(faultCountKey{}).(*int)
+	*count++
+	return *count <= maxLogged
+}
+
 func (s *Server) observed(options transport.Options) transport.Options {
-	onFault, onError := options.OnFault, options.OnError
+	onFault, onUnfixable, onError := options.OnFault, options.OnUnfixable, options.OnError
 	options.OnFault = func(r *http.Request, f transport.Fault) {
 		s.metrics.count(f)
-		count := r.Context().Value(faultCountKey{}).(*int)
-		*count++
-		if *count > maxLogged {
+		if !mayLog(r) {
 			return
 		}
 		s.log.Info("fault", "repaired", f.Repaired, "rule", f.Rule, "kind", f.Kind, "name", f.Name, "path", f.Path,
 			"message", f.Message, "fix", f.Fix, "unsafe", f.Unsafe, "method", r.Method)
 		if onFault != nil {
 			onFault(r, f)
+		}
+	}
+	options.OnUnfixable = func(r *http.Request, f transport.Fault) {
+		if !mayLog(r) {
+			return
+		}
+		s.log.Warn("unfixable", "refused", f.Refused, "dropped", f.Dropped, "rule", f.Rule, "kind", f.Kind, "name", f.Name, "path", f.Path,
+			"message", f.Message, "method", r.Method)
+		if onUnfixable != nil {
+			onUnfixable(r, f)
 		}
 	}
 	options.OnError = func(r *http.Request, err error) {

@@ -27,6 +27,9 @@ func Explain(r *rule.Rule) string {
 	if e.File != "" {
 		before += ", in `" + e.File + "`"
 	}
+	if e.ContentType != "" {
+		before += ", as a PATCH of the type `" + e.ContentType + "`"
+	}
 	if e.KubeVersion != "" {
 		before += ", with `--kube-version " + e.KubeVersion + "`"
 	} else if e.Flags != "" {

@@ -9,7 +9,7 @@ type Stage uint8
 const (
 	// Text is the reading of a document. Its passes run once for all of its objects.
 	Text Stage = iota
-	// Decode is the server's reading of the values. It is the last stage for patches and requests.
+	// Decode is the server's reading of the values. It is the last stage for patches, and for the repair of requests.
 	Decode
 	// Validate is the rules of a kind.
 	Validate

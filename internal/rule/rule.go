@@ -24,6 +24,8 @@ type Example struct {
 	Remedy string
 	// CRD, KubeVersion and Flags are what the example needs besides, if anything.
 	CRD, KubeVersion, Flags string
+	// ContentType, if set, makes both the bodies of a PATCH for a ConfigMap.
+	ContentType string
 	// Earlier, if set, is the document at the commit that --since names.
 	Earlier string
 	// File, if set, is the name of that document in a folder, which has the Beside files too.

@@ -88,8 +88,8 @@ func (s *Subject) Report(severity Severity, r *Rule, n *syntax.Node, format stri
 	return &l.Faults[len(l.Faults)-1]
 }
 
-// MayReshape reports whether a repair may change the object's structure. A patch or a request is somebody's exact instruction.
-func (s *Subject) MayReshape() bool { return s.Form == Object && !s.Wire }
+// MayReshape reports whether a repair may change the object's structure. A patch is somebody's exact instruction.
+func (s *Subject) MayReshape() bool { return s.Form == Object }
 
 // LeaveUnread says that no rule has looked into a value, so that an anchor in it may change with a fix elsewhere.
 func (s *Subject) LeaveUnread(n *syntax.Node) { s.log.Unread = append(s.log.Unread, n) }

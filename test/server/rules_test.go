@@ -19,6 +19,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rules/ruletest"
 	"github.com/kubetrue/kubetrue/test/apiserver"
 	"github.com/kubetrue/kubetrue/test/tools"
+	"github.com/kubetrue/kubetrue/transport"
 )
 
 func TestRulePageIsUpToDate(t *testing.T) {
@@ -35,6 +36,10 @@ func TestRuleExamples(t *testing.T) {
 			s := apiserver.Shared(t, version)
 			if e.File != "" {
 				holdFolderExample(t, r)
+				return
+			}
+			if e.ContentType != "" {
+				holdPatchExample(t, r)
 				return
 			}
 			if e.Earlier != "" {
@@ -73,6 +78,20 @@ func wantAccepted(t *testing.T, s *apiserver.Server, text string) {
 	if _, err := s.Kubectl(t, []byte(text), "create", "--dry-run=server", "-f", "-"); err != nil {
 		t.Errorf("after: %v", err)
 	}
+}
+
+func holdPatchExample(t *testing.T, r *rule.Rule) {
+	e, s := r.Example, apiserver.Shared(t, newest)
+	s.Store(t, []byte(strings.Replace(rule.ConfigMap("mode: fast"), "web", "patched", 1)))
+	send := func(to *apiserver.Server, body string) apiserver.Response {
+		return to.Do(t, http.MethodPatch, "/api/v1/namespaces/default/configmaps/patched?dryRun=All", e.ContentType, []byte(body))
+	}
+	repairing := &apiserver.Server{URL: s.URL, Client: &http.Client{Transport: transport.New(s.Client.Transport, transport.Options{})}}
+	before, repaired, after := send(s, e.Before), send(repairing, e.Before), send(repairing, e.After)
+	if before.OK() || !after.OK() || after.Warnings != nil || !strings.Contains(strings.Join(repaired.Warnings, ""), r.Name) {
+		t.Errorf("the server says %v before, and %v %q after; the repair gives %q", before, after, after.Warnings, repaired.Warnings)
+	}
+	wantSame(t, repaired.Object()["data"].(map[string]any)["mode"].(string), "safe")
 }
 
 func holdUpdateExample(t *testing.T, r *rule.Rule) {

@@ -39,7 +39,8 @@ func (h home) hasLost(entry *syntax.Node, t *schema.Type) bool {
 
 // misplaced offers to move a key to where the schema has it, one level up or down. It reports whether there is such a place.
 func (w *walker) misplaced(f *rule.Fault, entry *syntax.Node, t *schema.Type) bool {
-	if !w.MayReshape() || w.Resource == nil || !entry.IsSet() {
+	isPatchOnWire := w.Wire && w.Form != rule.JSONPatch
+	if !w.MayReshape() && !isPatchOnWire || w.Resource == nil || !entry.IsSet() {
 		return false
 	}
 	all := append(w.homesAbove(entry), homesBelow(entry, t)...)
@@ -61,7 +62,7 @@ func (w *walker) misplaced(f *rule.Fault, entry *syntax.Node, t *schema.Type) bo
 	f.Message += "; it belongs under " + namesOf(free)
 	f.Home = chosen.node
 	leavesEmptyItem := entry.Parent.Key == nil && entry.Parent.Len() == 1
-	if isFound && !leavesEmptyItem {
+	if isFound && !leavesEmptyItem && w.MayReshape() {
 		mayBeDuplicate := slices.ContainsFunc(all, home.isTaken) && !chosen.hasLost(entry, t)
 		hasRival := len(free) > 1 || mayBeEntry || mayBeDuplicate
 		isCertain := !hasRival && !chosen.isGuess && !w.mayWiden(entry, chosen)

@@ -26,7 +26,7 @@ func OldField(s *rule.Subject, f *rule.Fault, t *schema.Type) bool {
 	if m.obstacle != "" {
 		f.Message += ", and " + m.obstacle
 	} else {
-		f.Repair(rule.SafeIf(m.doubt == ""), "write it as this version has it", m.intents...)
+		f.Repair(rule.SafeIf(m.doubt == "" && !s.Wire), "write it as this version has it", m.intents...)
 	}
 	return true
 }
