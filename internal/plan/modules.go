@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/hcl"
 	"github.com/kubetrue/kubetrue/internal/rules/terraform"
@@ -12,13 +13,15 @@ import (
 
 // moduleSeeds gives what the Terraform files deploy. One that is named is read anyway, for its syntax.
 func (w *worklist) moduleSeeds() (seeds []*seed) {
+	var all []*inventory.File
 	byFolder := map[string][]*inventory.File{}
 	for _, file := range w.Inventory.All {
 		if file.IsTerraform() && (file.IsNamed || hcl.MayDeploy(w.files.Text(file.Abs, render.MaxFile))) {
 			dir := inventory.Dir(file.Abs)
-			byFolder[dir] = append(byFolder[dir], file)
+			all, byFolder[dir] = append(all, file), append(byFolder[dir], file)
 		}
 	}
+	parallel.Each(all, func(file **inventory.File) { hcl.Prepare(w.files, (*file).Abs) })
 	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
 		var module hcl.Module
 		for _, file := range byFolder[dir] {

@@ -60,6 +60,13 @@ func read(files *render.Files, path string) (*file, error) {
 	})
 }
 
+// Prepare parses a file ahead of Module.Add, and is safe for concurrent use.
+func Prepare(files *render.Files, path string) {
+	if f, err := read(files, path); err == nil {
+		f.objects()
+	}
+}
+
 func parse(source *render.File) *file {
 	f := &file{File: source, locals: map[string]hclsyntax.Expression{}, byKind: map[string][]*hclsyntax.Block{}}
 	f.objects = sync.OnceValue(f.readObjects)
@@ -114,6 +121,10 @@ func withinLimits(text string) error {
 	if len(text) > maxSize {
 		return errors.New("the file is larger than the limit of 16 MiB")
 	}
+	// Most files are within both by their characters alone, and are spared a second lexing.
+	if countOf(text, "{[(") <= maxDepth && countOf(text, "!-?%") <= maxOperators {
+		return nil
+	}
 	tokens, _ := hclsyntax.LexConfig([]byte(text), "", hashicorp.InitialPos) // the parser tells the faults
 	depth, operators := 0, 0
 	for _, token := range tokens {
@@ -130,6 +141,13 @@ func withinLimits(text string) error {
 		}
 	}
 	return nil
+}
+
+func countOf(text, characters string) (count int) {
+	for _, c := range characters {
+		count += strings.Count(text, string(c))
+	}
+	return count
 }
 
 func (f *file) spot(r hashicorp.Range) render.Spot {

@@ -26,17 +26,21 @@ func isTyped(resourceType string) bool {
 	return strings.HasPrefix(resourceType, provider.Prefix) && resourceType != "kubernetes_manifest"
 }
 
-var kindInText = lazy.Regexp(`resource\s+"?(` + provider.Prefix + `\w+)|\bkind"?\s*=\s*"(\w+)`)
+var (
+	typedResource = lazy.Regexp(`resource\s+"?(` + provider.Prefix + `\w+)`)
+	kindInObject  = lazy.Regexp(`kind"?\s*=\s*"(\w+)`)
+)
 
 // Kinds tells from a file's text which kinds its typed resources and the objects in HCL's own syntax may have.
 func Kinds(text string) []string {
 	kinds := map[string]bool{}
-	for _, found := range kindInText().FindAllStringSubmatch(text, -1) {
-		if kind, isTyped := provider.KindOf(found[1], nil); isTyped {
+	for _, found := range typedResource().FindAllStringSubmatch(text, -1) {
+		if kind, isKnown := provider.KindOf(found[1], nil); isKnown {
 			kinds[kind.Kind] = true
-		} else if found[2] != "" {
-			kinds[found[2]] = true
 		}
+	}
+	for _, found := range kindInObject().FindAllStringSubmatch(text, -1) {
+		kinds[found[1]] = true
 	}
 	return slices.Sorted(maps.Keys(kinds))
 }
