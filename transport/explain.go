@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // This file says what the server has done about the faults that have no fix. Until it has answered, they may be none.
@@ -21,8 +22,8 @@ func (w *write) explain(status int) (faults []Fault) {
 	case status < http.StatusMultipleChoices:
 		faults = slices.DeleteFunc(w.unfixable, func(f Fault) bool { return !isDropped(f.Rule) })
 	case status == http.StatusNotFound && w.resource == nil && w.release != 0:
-		faults = w.judgeAgain(engine.Input{}, "api-version")
-	case status == http.StatusUnprocessableEntity && w.resource != nil && w.target.subresource == "":
+		faults = w.judgeAgain(w.unserved(), "api-version")
+	case status == http.StatusUnprocessableEntity && w.isAsCreate():
 		faults = append(w.unfixable, w.judgeAgain(w.input(), "")...)
 	case status == http.StatusBadRequest, status == http.StatusUnprocessableEntity, status == http.StatusUnsupportedMediaType:
 		faults = w.unfixable
@@ -37,9 +38,25 @@ func (w *write) explain(status int) (faults []Fault) {
 	return faults
 }
 
+// isAsCreate reports whether the server validates the body as it does a new object. A running Pod may have what a new one must not.
+func (w *write) isAsCreate() bool {
+	isWhole := w.resource != nil && w.target.subresource == "" && w.request.Method != http.MethodPatch
+	return isWhole && (w.request.Method == http.MethodPost || w.resource.Kind != "Pod")
+}
+
+// unserved takes the kind from the URL if another release serves that, since SDKs leave it out of the body.
+func (w *write) unserved() engine.Input {
+	for _, release := range schema.Releases() {
+		if resource := release.ResourceAt(w.target.group, w.target.version, w.target.plural, ""); resource != nil {
+			return engine.Input{APIVersion: resource.APIVersion(), Kind: resource.Kind}
+		}
+	}
+	return engine.Input{}
+}
+
 // judgeAgain gives the errors that all stages find in a whole object, and that are not known yet. A rule's name keeps only those of that.
 func (w *write) judgeAgain(in engine.Input, only string) (faults []Fault) {
-	if w.body == nil || w.request.Method == http.MethodPatch {
+	if w.body == nil {
 		return nil
 	}
 	done, err := w.budget.takeTurn(w.request.Context(), len(w.body), nil)

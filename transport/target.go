@@ -107,6 +107,10 @@ func parseForm(r *http.Request) (form rule.Form, ok bool) {
 		return rule.Object, mediaType == "application/json" || mediaType == "application/yaml"
 	}
 	isBinary := strings.Contains(mediaType, "cbor") || strings.Contains(mediaType, "protobuf")
+	// Only an apply can be forced. What is meant as one must not become a merge.
+	if strings.Contains(mediaType, "apply") || r.URL.Query().Get("force") == "true" {
+		return rule.Apply, !isBinary
+	}
 	return rule.Form(max(slices.Index(mediaTypes[:], mediaType), 0)), !isBinary
 }
 

@@ -3,6 +3,7 @@ package deployed
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -23,8 +24,12 @@ func (m *member) hangsOnUnknown(f *rule.Fault, release schema.Release) bool {
 		return doc.Err == nil || doc.Err.Offset >= strings.Index(doc.Text, "${")
 	case isUnknown(f.Node), f.Related != nil && m.holdsOpen(f.Related.Node):
 		return true
-	case looksAtOneValue(f):
+	case looksAtOneValue(f), f.IsOfOneValue:
 		return false
+	case f.Node.IsKey() && isUnknown(f.Node.Parent), f.Missing != nil && leadsIntoUnknown(f.Node, f.Missing):
+		return true
+	case !f.IsAbsence() && m.isInOptional(f.Node), f.Rule == rule.DuplicateItem && m.hasOptionalTwin(f.Node):
+		return true
 	case f.Rule == across.Duplicate:
 		return m.mayBeAbsent(doc.Root) || isUnknown(doc.Root.At("metadata", "namespace"))
 	case f.Stage == rule.Consumer:
@@ -58,6 +63,35 @@ func holdsUnknown(root *syntax.Node) bool {
 
 func (m *member) mayBeAbsent(n *syntax.Node) bool { return m.MayBeAbsent != nil && m.MayBeAbsent(n) }
 
+func leadsIntoUnknown(n *syntax.Node, keys []string) bool {
+	for _, key := range keys {
+		if n = n.Get(key); isUnknown(n) {
+			return true
+		}
+	}
+	return false
+}
+
+// isInOptional leaves out the object itself, which is judged as if it were sent.
+func (m *member) isInOptional(n *syntax.Node) bool {
+	for ; n.Parent != nil; n = n.Parent {
+		if m.mayBeAbsent(n) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasOptionalTwin reports whether a value is there once more, in a part that may be absent.
+func (m *member) hasOptionalTwin(value *syntax.Node) bool {
+	for n := range m.found.Document.Root.All() {
+		if n.Name() == value.Name() && syntax.Equal(n, value) && m.isInOptional(n) {
+			return true
+		}
+	}
+	return false
+}
+
 // holdsOpen reports whether anything in a value is not known, or may be absent.
 func (m *member) holdsOpen(root *syntax.Node) bool {
 	for n := range root.All() {
@@ -71,13 +105,18 @@ func (m *member) holdsOpen(root *syntax.Node) bool {
 // mayNameUnknown looks at what one part of an object can refer to: a selector to its labels, and all else to its named items.
 func mayNameUnknown(name, root *syntax.Node) bool {
 	isInSelector := slices.Contains(render.StepsTo(name), "selector")
+	namesContainer := name.IsKey() || name.Name() == "containerName"
 	for n := range root.Get("spec").All() {
 		switch n.Name() {
 		case "labels":
 			if isInSelector && mayHaveLabel(n, name) {
 				return true
 			}
-		case "volumes", "volumeClaimTemplates", "ports", "resourceClaims", "containers", "initContainers":
+		case "containers", "initContainers":
+			if namesContainer && hasUnknownName(n) {
+				return true
+			}
+		case "volumes", "volumeClaimTemplates", "ports", "resourceClaims":
 			if !isInSelector && hasUnknownName(n) {
 				return true
 			}
@@ -101,8 +140,7 @@ func mayHaveLabel(labels, wanted *syntax.Node) bool {
 
 func hasUnknownName(list *syntax.Node) bool {
 	for item := range list.Children() {
-		isContainer := item.Get("image") != nil
-		if isUnknown(item) || isUnknown(item.Get("name")) && !isContainer || isUnknown(item.At("metadata", "name")) {
+		if isUnknown(item) || isUnknown(item.Get("name")) || isUnknown(item.At("metadata", "name")) {
 			return true
 		}
 	}
@@ -119,29 +157,35 @@ func (m *member) isUnderOpenSwitch(f *rule.Fault) bool {
 			}
 		}
 	}
-	return false
+	// A name or an annotation may have to agree with the spec.
+	isInMetadata := from != nil && slices.Index(render.StepsTo(f.Node), "metadata") == 0 && !f.IsAbsence()
+	return isInMetadata && slices.ContainsFunc(slices.Collect(from.Get("spec").Children()), isUnknown)
 }
 
 func (m *member) isOpen(n *syntax.Node, f *rule.Fault) bool {
-	switch n.Name() {
-	case "os", "securityContext", "resources":
-		// What those hold counts for the fields around them too.
-		return m.mayBeAbsent(n) || m.holdsOpen(n) && (f.Stage == rule.Admit || n.Name() == "os")
+	// What those hold counts for the fields around them too.
+	if n.Name() == "os" || n.Name() == "securityContext" && !f.IsAbsence() || f.Stage == rule.Admit && (n.Name() == "securityContext" || n.Name() == "resources") {
+		return m.mayBeAbsent(n) || m.holdsOpen(n)
 	}
-	return m.mayBeAbsent(n) || strings.HasPrefix(n.Text, "${") && strings.HasSuffix(n.Text, "}")
+	isWhole := strings.HasPrefix(n.Text, "${") && strings.HasSuffix(n.Text, "}")
+	mayBeEnum := isUnknown(n) && unicode.IsUpper(rune(n.Text[0]))
+	return m.mayBeAbsent(n) || isWhole || mayBeEnum
 }
 
 // decidesNothing has the fields whose values have no say in what the others may be.
 var decidesNothing = []string{
-	"affinity", "args", "command", "env", "envFrom", "image", "imagePullPolicy", "imagePullSecrets", "livenessProbe", "name", "nodeSelector",
-	"readinessProbe", "replicas", "selector", "serviceAccountName", "startupProbe", "tolerations", "topologySpreadConstraints", "volumeMounts", "volumes",
+	"affinity", "args", "automountServiceAccountToken", "command", "concurrencyPolicy", "defaultBackend", "env", "envFrom", "failedJobsHistoryLimit",
+	"host", "hostAliases", "image", "imagePullPolicy", "imagePullSecrets", "ingressClassName", "lifecycle", "livenessProbe", "name", "nodeSelector",
+	"priorityClassName", "readinessProbe", "replicas", "revisionHistoryLimit", "runtimeClassName", "schedule", "selector", "serviceAccountName",
+	"startupProbe", "storageClassName", "successfulJobsHistoryLimit", "suspend", "targetPort", "terminationGracePeriodSeconds", "tls", "tolerations",
+	"topologySpreadConstraints", "volumeMounts", "volumes", "workingDir",
 }
 
 func mayDecide(n *syntax.Node, f *rule.Fault) bool {
 	switch {
 	case n.Key == nil:
 		// Of two ports, each needs a name.
-		return f.Rule == rule.DuplicateItem || f.Stage == rule.Admit || n.Parent.Name() == "ports" && f.IsAbsence()
+		return f.Stage == rule.Admit || n.Parent.Name() == "ports" && f.IsAbsence()
 	case n.Parent.Name() == "metadata":
 		return false
 	case n.Name() == "value":

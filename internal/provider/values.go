@@ -67,7 +67,7 @@ func Omits(t *schema.Type, field, json string) bool {
 
 // IsSet reports whether equal items of a list count as one.
 func IsSet(field string) bool {
-	return slices.Contains([]string{"accessModes", "externalIPs", "matchLabelKeys", "scopes", "usages"}, field)
+	return slices.Contains([]string{"accessModes", "externalIPs", "matchLabelKeys", "scopes", "usages", "values"}, field)
 }
 
 // Convert gives a scalar as it is sent for a field, or for an item of one. It leaves alone what does not fit,
@@ -78,7 +78,9 @@ func Convert(n *syntax.Node, field *schema.Field) (json string) {
 		t = t.Elem
 	}
 	integer, err := strconv.ParseInt(text, baseOf(field), 64)
-	if number, _ := n.Float(); n.Kind == syntax.Float && number == float64(int32(number)) {
+	number, _ := n.Float()
+	isWhole := n.Kind == syntax.Float && number == float64(int32(number))
+	if isWhole {
 		integer, err = int64(number), nil
 	}
 
@@ -92,6 +94,8 @@ func Convert(n *syntax.Node, field *schema.Field) (json string) {
 		return "false"
 	case field.Type.Kind == schema.Bytes && !strings.Contains(text, "${"):
 		return syntax.Quote(base64.StdEncoding.EncodeToString([]byte(text)))
+	case t.Kind == schema.String && isWhole && strings.ContainsAny(text, "eE"):
+		return syntax.Quote(strconv.FormatInt(integer, 10)) // such as 1e6 is meant as a number
 	case n.Kind == syntax.String, t.Kind == schema.Quantity, t.Kind == schema.String && !LosesSpelling(n):
 		return syntax.Quote(text)
 	}

@@ -32,6 +32,8 @@ type Fault struct {
 	Stage    Stage
 	// TooLong is set on a value past a schema's bound on its size.
 	TooLong bool
+	// IsOfOneValue is set on a value that has the wrong form or is out of range, whatever stands around it.
+	IsOfOneValue bool
 	// IsBackstop is set on a fault that is shown only if no earlier stage has found an error in the object.
 	IsBackstop bool
 	// IsOfOtherRelease is set on a kind that this release has in no version.

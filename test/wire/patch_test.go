@@ -81,7 +81,7 @@ func TestAPatchIsSentAsWhatItIs(t *testing.T) {
 		{labelled, jsonPatch, `{"spec":{"template":{"spec":{"tolerations":[{"key":"spot"}]}}}}`, `"key":"spot"`},
 		{strings.Replace(labelled, "?", "/scale?", 1), jsonPatch, `{"spec":{"replicas":3}}`, `"replicas":3`},
 		{gadget, strategic, `{"spec":{"replicas":3}}`, `"replicas":3`},
-		{gadget, jsonPatch, `{"spec":{"ports":[81]}}`, `"ports":[81]`},
+		{gadget, jsonPatch, `{"spec":{"replicas":3}}`, `"replicas":3`},
 	} {
 		direct := s.Do(t, http.MethodPatch, c.path, c.label, []byte(c.body))
 		reported := reporting.Do(t, http.MethodPatch, c.path, c.label, []byte(c.body))
@@ -103,12 +103,25 @@ func TestAPatchWithTwoReadingsIsExplained(t *testing.T) {
 		{labelled, jsonPatch, `{"spec":{"strategy":{"$retainKeys":["type"],"type":"Recreate"}}}`, "directives"},
 		{labelled, jsonPatch, `{"content":[` + scaleUp + `]}`, "no field of the kind"},
 		{budget, jsonPatch, `{"spec":{"selector":{"matchLabels":{"c":"d"}}}}`, "replaces this selector"},
+		{labelled, jsonPatch, `{"spec":{"template":{"spec":{"init_containers":[{"name":"other","image":"a"}]}}}}`, "it has a list"},
+		{gadget, jsonPatch, `{"metadata":{"finalizers":["example.com/mine"]}}`, "each list as a whole"},
 		{gadget, strategic, `{"spec":{"ports":[81]}}`, "each list as a whole"},
 	} {
 		r := repairing.Do(t, http.MethodPatch, c.path, c.label, []byte(c.body))
 		wantIn(t, strings.Join(r.Warnings, "\n"), "the server refused", c.why)
 		if r.OK() || r.String() != s.Do(t, http.MethodPatch, c.path, c.label, []byte(c.body)).String() {
 			t.Errorf("%s as %q gives %v", c.body, c.label, r)
+		}
+	}
+}
+
+func TestAnApplyIsNotSentAsAMerge(t *testing.T) {
+	s := withThingsToPatch(t)
+	repairing := wrapped(t, s, s.Token, "test", transport.Options{})
+	for label, query := range map[string]string{"application/apply-patch+json": "", plainJSON: "&force=true"} {
+		r := repairing.Do(t, http.MethodPatch, labelled+"&fieldManager=test"+query, label, []byte(`{"spec":{"replicas":3}}`))
+		if r.Status != http.StatusUnsupportedMediaType {
+			t.Errorf("%s gives %v", label, r)
 		}
 	}
 }
@@ -146,10 +159,11 @@ func TestTheLogSaysWhatTheServerDropsOrRefuses(t *testing.T) {
 		{http.MethodPost, pods, plainJSON, misplaced, 201, `"repaired":false.*"spec.volumeMounts".*it belongs under an item of containers.*"unsafe":true`},
 		{http.MethodPost, pods, plainJSON, `{"metadata":{"name":"web"},"spec":{"containers":[{"name":"web","image":"nginx","colour":["red"]}]}}`, 201, `"dropped":true.*colour`},
 		{http.MethodPatch, labelled, strategic, `{"replicas":2}`, 200, `"dropped":true.*"labelled".*it belongs under spec`},
+		{http.MethodPatch, labelled, jsonPatch, `[{"op":"add","path":"/spec/template/spec/args","value":["a"]}]`, 200, `"dropped":true.*args.*under containers`},
 		{http.MethodPost, namespaced + "services?dryRun=All", plainJSON, `{"metadata":{"name":"web"},"spec":{}}`, 422, `"refused":true.*ports is required`},
 		{http.MethodPatch, labelled, merge, `{"spec":{"replicas":"many"}}`, 422, `"refused":true.*"spec.replicas"`},
 		{http.MethodPost, namespaced + "secrets?dryRun=All", plainJSON, `{"metadata":{"name":"pin"},"type":"kubernetes.io/dockerconfigjson","stringData":{".dockerconfigjson":"CANARY"}}`, 422, `"refused":true.*"Secret"`},
-		{http.MethodPost, "/apis/batch/v1beta1/namespaces/default/cronjobs", plainJSON, `{"apiVersion":"batch/v1beta1","kind":"CronJob","metadata":{"name":"web"}}`, 404, `"refused":true.*removed in 1.25`},
+		{http.MethodPost, "/apis/batch/v1beta1/namespaces/default/cronjobs", plainJSON, `{"metadata":{"name":"web"}}`, 404, `"refused":true.*removed in 1.25`},
 	} {
 		if r := client.Do(t, c.method, c.path, c.label, []byte(c.body)); r.Status != c.status {
 			t.Errorf("%s gives %v", c.body, r)

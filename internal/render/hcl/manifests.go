@@ -200,11 +200,15 @@ func (f *file) computedFields(block *hclsyntax.Block) (paths []string) {
 // Trace is as render.Tracer's.
 func (r rendering) Trace(f render.Clue) render.Origin { return r.manifests[f.Index].trace(f) }
 
-var secretWord = lazy.Regexp(`(?i)secret|passw|token|_key|stringData`)
+var (
+	secretWord     = lazy.Regexp(`(?i)secret|passw|token|_key|stringData`)
+	declaresValues = lazy.Regexp(`(?m)^\W*(locals|variable)\b`)
+)
 
 // Secrets also minds the other resources of the file, which may hold any credential.
 func (r rendering) Secrets() (found render.Secrets) {
-	if !secretWord().MatchString(r.Text) {
+	// A Secret in another file may take the value of a local or a variable.
+	if !secretWord().MatchString(r.Text) && !declaresValues().MatchString(r.Text) {
 		return found
 	}
 	found.Doubtful = []string{r.Path}

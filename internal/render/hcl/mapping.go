@@ -22,7 +22,9 @@ type mapping struct {
 	top *hclsyntax.Block
 	// locals has the places of those that it has followed.
 	locals []render.Spot
-	parser syntax.Parser
+	// isGuarded is set within what an expression switches on. That may test a local, which is then not followed.
+	isGuarded bool
+	parser    syntax.Parser
 	// err is about the first name that stands for no field.
 	err error
 }
@@ -30,7 +32,8 @@ type mapping struct {
 const inDefaultNamespace = `{"metadata":{"namespace":"default"}}`
 
 func (m *mapping) resource(block *hclsyntax.Block, kind provider.Kind) *piece {
-	m.top = block
+	has := func(name string) bool { return m.argument(block, name) != nil }
+	m.top, m.isGuarded = block, has("count") || has("for_each")
 	root, label := m.object(block, kind.Type), block.LabelRanges[0]
 	head := []*piece{
 		{key: "apiVersion", scalar: syntax.Quote(kind.APIVersion()), at: label, name: label},
@@ -40,7 +43,7 @@ func (m *mapping) resource(block *hclsyntax.Block, kind provider.Kind) *piece {
 	if kind.Namespaced {
 		root.fill(m.parser.JSON(inDefaultNamespace).Root)
 	}
-	root.isDynamic = slices.ContainsFunc([]string{"count", "for_each", "provider"}, func(name string) bool { return m.argument(block, name) != nil })
+	root.isDynamic = m.isGuarded || has("provider")
 	return root
 }
 
@@ -70,7 +73,11 @@ func pieceOf(block *hclsyntax.Block, t *schema.Type) *piece {
 // object takes a dynamic block's content once, with its iterator as a value that is not known.
 func (m *mapping) object(block *hclsyntax.Block, t *schema.Type) *piece {
 	p := pieceOf(block, t)
+	wasGuarded := m.isGuarded
+	m.isGuarded = wasGuarded || p.isDynamic
 	m.addBody(p, p.block)
+	m.isGuarded = wasGuarded
+
 	slices.SortStableFunc(p.parts, func(a, b *piece) int { return a.name.Start.Byte - b.name.Start.Byte })
 	p.fill(provider.Defaults(t, p.parts == nil))
 	for _, part := range slices.Clone(p.parts) {
@@ -158,6 +165,9 @@ func (m *mapping) items(block *hclsyntax.Block, t *schema.Type) (items []*piece)
 	if !provider.IsSplit(t) {
 		return []*piece{m.object(block, t)}
 	}
+	wasGuarded := m.isGuarded
+	m.isGuarded = wasGuarded || isDynamic(block)
+	defer func() { m.isGuarded = wasGuarded }()
 	for _, inner := range contentOf(block).Body.Blocks {
 		item := pieceOf(block, t)
 		item.isDynamic = item.isDynamic || isDynamic(inner)
@@ -211,9 +221,9 @@ func (m *mapping) collection(e hclsyntax.Expression, field *schema.Field) *piece
 
 // single leaves a list or a map as one that is not known.
 func (m *mapping) single(written hclsyntax.Expression, field *schema.Field) *piece {
-	e, l := m.resolve(written), literal{file: m.file}
-	if e != bare(written) {
-		m.locals = append(m.locals, m.spot(e.Range()))
+	e, l := bare(written), literal{file: m.file}
+	if local := m.resolve(e); local != e && !m.isGuarded {
+		e, m.locals = local, append(m.locals, m.spot(local.Range()))
 	}
 	p := &piece{value: e, at: e.Range(), name: e.Range()}
 	switch e.(type) {

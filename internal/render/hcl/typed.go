@@ -73,7 +73,7 @@ func (f *file) isOverride() bool {
 func blocksInSpec(resource *hclsyntax.Block) (names []string) {
 	for _, spec := range resource.Body.Blocks {
 		for _, block := range spec.Body.Blocks {
-			names = append(names, nameOf(block))
+			names = append(names, block.Type)
 		}
 	}
 	return names
@@ -104,6 +104,11 @@ func (t typed) trace(c render.Clue) render.Origin {
 	}
 	if c.Edits != nil {
 		origin.Repairs = c.RepairBy(origin.At, t.revise(c.Document.Root, c.Wanted()))
+	}
+	// Anything in the module may use a local, and for another purpose.
+	isInLocal := func(e render.Edit) bool { return !e.Meets(t.spot(t.root.whole)) }
+	for i, repair := range origin.Repairs {
+		origin.Repairs[i].Unsafe = slices.ContainsFunc(repair.Edits, isInLocal)
 	}
 	return origin
 }

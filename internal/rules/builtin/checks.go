@@ -67,7 +67,7 @@ func (f field) eachOf(values ...string) field {
 
 func (f field) is(form *format) field {
 	if text, ok := f.str(); ok && !form.matches(text) {
-		f.fail(rule.InvalidValue, "must be "+form.wanted)
+		f.malformed("must be " + form.wanted)
 	}
 	return f
 }
@@ -78,11 +78,11 @@ func (f field) between(lowest, highest int64) field {
 	switch value, ok := f.number(); {
 	case !ok || value >= lowest && value <= highest:
 	case highest == math.MaxInt64:
-		f.fail(rule.InvalidValue, fmt.Sprintf("must be at least %d", lowest))
+		f.malformed(fmt.Sprintf("must be at least %d", lowest))
 	case lowest == highest:
-		f.fail(rule.InvalidValue, fmt.Sprintf("must be %d", lowest))
+		f.malformed(fmt.Sprintf("must be %d", lowest))
 	default:
-		f.fail(rule.InvalidValue, fmt.Sprintf("must be from %d to %d", lowest, highest))
+		f.malformed(fmt.Sprintf("must be from %d to %d", lowest, highest))
 	}
 	return f
 }

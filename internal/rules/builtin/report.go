@@ -50,6 +50,13 @@ func (f field) fail(r *rule.Rule, complaint string) {
 	}
 }
 
+// malformed is fail for a value that is invalid in itself.
+func (f field) malformed(complaint string) {
+	if f.node != nil {
+		f.report(rule.InvalidValue, f.shown()+" "+complaint).IsOfOneValue = true
+	}
+}
+
 // invalidIf reports a field that is set, if a condition holds.
 func (f field) invalidIf(condition bool, complaint string) field {
 	if condition && f.isSet() {

@@ -37,6 +37,9 @@ func (w *walker) jsonPatch() {
 		value, steps := operation.Get("value"), syntax.SplitPointer(operation.Get("path").Str())
 		t := w.typeAt(steps)
 		op := operation.Get("op").Str()
+		if op == "add" && t == nil && w.Wire {
+			w.unknownStep(operation.Get("path"), steps)
+		}
 		takesValue := op == "add" || op == "replace" || op == "test"
 		if !takesValue || value == nil || t == nil {
 			continue
@@ -47,6 +50,23 @@ func (w *walker) jsonPatch() {
 		}
 		w.value(value, t)
 		value.Key.Text = "value"
+	}
+}
+
+// unknownStep reports a path that ends in a field which is not there. The server drops what is added at it.
+func (w *walker) unknownStep(path *syntax.Node, steps []string) {
+	if len(steps) == 0 {
+		return
+	}
+	name, holder := steps[len(steps)-1], w.typeAt(steps[:len(steps)-1])
+	if holder == nil || holder.Kind != schema.Object || holder.Open {
+		return
+	}
+	f := w.Errorf(unknownField, path, "unknown field %s", syntax.Quote(rule.Reveal(path, name)))
+	if meant, _ := nearestField(name, holder); meant != nil {
+		f.Message += "; did you mean " + meant.Name + "?"
+	} else if home := homeOf(name, holder); home != "" {
+		f.Message += "; did you mean to put it under " + home + "?"
 	}
 }
 

@@ -23,16 +23,13 @@ func asMerge(doc *syntax.Document, label rule.Form, resource *schema.Resource) *
 	}
 	explain := func(why string) *Mismatch { return &Mismatch{Message: fault + "; " + why} }
 
-	// A custom resource has only one way to merge, so its lists are in doubt only where the other was asked for.
-	differs := isMergedList
-	switch {
-	case resource == nil, label == rule.StrategicPatch:
-		differs = func(n *syntax.Node) bool { return n.Kind == syntax.List }
-	case isCustom:
-		differs = func(*syntax.Node) bool { return false }
+	// Where there is no strategic merge to compare with, each list is in doubt.
+	var builtin *schema.Type
+	if resource != nil && !isCustom {
+		builtin = resource.Type
 	}
-	list := find(doc.Root, differs)
-	isStrange := func(entry *syntax.Node) bool { return !mayHave(resource, entry.Name()) }
+	list := listInDoubt(doc.Root, builtin)
+	isStrange := func(entry *syntax.Node) bool { return !declares(resource, entry.Name()) }
 
 	switch {
 	case decode.HasDirective(doc.Root):
@@ -42,27 +39,33 @@ func asMerge(doc *syntax.Document, label rule.Form, resource *schema.Resource) *
 		return explain("it has a key that is no field of the kind, so it is no merge patch either")
 	case list != nil && isCustom:
 		return explain("a merge patch would replace each list as a whole; if that is meant, " + useMerge)
-	case list != nil && resource == nil:
-		return explain("it has a list; " + useEither)
-	case list != nil:
+	case list != nil && slices.Contains(MergedLists, list.Name()):
 		return explain("the two kinds of merge differ for " + list.Name() + ": " + useEither)
+	case list != nil:
+		return explain("it has a list: " + useEither)
 	case resource != nil && resource.Kind == "PodDisruptionBudget" && doc.Root.At("spec", "selector").IsSet():
 		return explain("a strategic merge replaces this selector, and a merge patch adds to it; set the Content-Type of the one that is meant")
 	}
 	return &Mismatch{fault, doc.Text, rule.MergePatch}
 }
 
-// find does not look into lists, since both kinds of merge take the items of any other as they are.
-func find(n *syntax.Node, fits func(*syntax.Node) bool) *syntax.Node {
+// listInDoubt gives one that a strategic merge may not replace, or nil. That of an unknown key is one, since a repair may rename it.
+func listInDoubt(n *syntax.Node, t *schema.Type) *syntax.Node {
 	for entry := range n.Children() {
-		if fits(entry) {
+		var inner *schema.Type
+		if t != nil {
+			inner = t.Elem
+			if field := t.Field(entry.Name()); field != nil {
+				inner = field.Type
+			}
+		}
+		switch {
+		case entry.Kind == syntax.Map:
+			if list := listInDoubt(entry, inner); list != nil {
+				return list
+			}
+		case entry.Kind == syntax.List && (inner == nil || slices.Contains(MergedLists, entry.Name())):
 			return entry
-		}
-		if entry.Kind != syntax.Map {
-			continue
-		}
-		if found := find(entry, fits); found != nil {
-			return found
 		}
 	}
 	return nil
@@ -75,8 +78,4 @@ var MergedLists = []string{
 	"nodeAllocatableResourceClaimStatuses", "overhead", "ownerReferences", "podCIDRs", "podIPs", "ports", "requesters", "reservedFor",
 	"resourceClaimStatuses", "resourceClaims", "responders", "schedulingGates", "secrets", "storageHealth", "targetResponders",
 	"topologySpreadConstraints", "variables", "volumeDevices", "volumeMounts", "volumes", "webhooks", "x-kubernetes-validations",
-}
-
-func isMergedList(n *syntax.Node) bool {
-	return n.Kind == syntax.List && slices.Contains(MergedLists, n.Name())
 }

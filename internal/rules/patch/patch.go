@@ -79,10 +79,13 @@ func operationsIn(doc *syntax.Document, label rule.Form, resource *schema.Resour
 	wrapped := cmp.Or(root.Get("operations"), root.Get("Operations"))
 	// .NET writes that beside the operations.
 	isAlone := root.Len() == 1 || root.Len() == 2 && decode.Lookup(root, "contractResolver") != nil
+	isOpen := resource != nil && resource.Type.Open
 	switch {
+	case root == nil:
 	case isOperations(root):
 		return doc.Text, "the body is a list of operations"
-	case label != rule.JSONPatch && root.Type() == syntax.Map && mayHave(resource, root.First.Name()):
+	case label != rule.JSONPatch && (isOpen || declares(resource, root.First.Name())):
+		// It may be just the merge that it says it is.
 	case isOperations(wrapped) && isAlone:
 		return doc.Source(wrapped), `the body has a list of operations inside "` + wrapped.Name() + `"`
 	case isOperation(root):
@@ -99,10 +102,11 @@ func isOperation(n *syntax.Node) bool {
 	return slices.Contains([]string{"add", "remove", "replace", "move", "copy", "test"}, n.Get("op").Str()) && n.Get("path").Type() == syntax.String
 }
 
-// mayHave reports whether the server may store a key at the top of an object.
-func mayHave(resource *schema.Resource, key string) bool {
+// declares reports whether a key at the top of an object is a field of its kind.
+func declares(resource *schema.Resource, key string) bool {
+	isUsual := slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status"}, key)
 	if resource == nil {
-		return slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status"}, key)
+		return isUsual
 	}
-	return resource.Type.Open || resource.Type.Field(key) != nil
+	return resource.Type.Field(key) != nil || isUsual && resource.Type.Open
 }
