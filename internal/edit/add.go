@@ -15,6 +15,8 @@ type addition struct {
 	json    string
 	moved   *syntax.Node
 	entries []*addition
+	// leads is set where the entries go before those that the map has.
+	leads bool
 }
 
 func (a *addition) isLeaf() bool { return a.json != "" || a.moved != nil }
@@ -45,6 +47,7 @@ func (all *additions) add(in Intent) {
 		(*all)[in.to.parent] = &addition{}
 	}
 	a := (*all)[in.to.parent]
+	a.leads = a.leads || in.to.isFirst
 	for _, key := range in.to.keys {
 		if a.entry(key) == nil {
 			a.entries = append(a.entries, &addition{key: key})
@@ -72,7 +75,7 @@ func (all additions) clashWith(in Intent) bool {
 	return true
 }
 
-// appendings puts the new entries after the last that each map has.
+// appendings puts the new entries after the last that each map has, unless they lead.
 func (p *Plan) appendings(added additions, removals []Edit) (edits []Edit) {
 	// The removal of a last line without a line break takes the break before it.
 	kept := len(p.doc.Text)
@@ -91,6 +94,9 @@ func (p *Plan) appendings(added additions, removals []Edit) (edits []Edit) {
 			edits = append(edits, Edit{start, end, ""}, l.afterLine(end, kept, entries))
 		case parent.First == nil:
 			edits = append(edits, p.replacement(parent, l.braces(entries)))
+		case added[parent].leads && !parent.HasMerge():
+			start := int(entryStart(parent.First))
+			edits = append(edits, Edit{start, start, entries + l.separator()})
 		case l.block:
 			edits = append(edits, l.afterLine(int(parent.End), kept, entries))
 		default:

@@ -16,6 +16,7 @@ const (
 	rename
 	insert
 	move
+	attach
 )
 
 // Intent is one change to the tree.
@@ -38,6 +39,8 @@ type Intent struct {
 type destination struct {
 	parent *syntax.Node
 	keys   []string
+	// isFirst is set where the entry goes before the others.
+	isFirst bool
 }
 
 // Set replaces a value of any kind with compact JSON.
@@ -57,7 +60,14 @@ func Rename(entry *syntax.Node, key string) Intent {
 
 // Insert gives a map, or a null, a new entry in its own style. The value is compact JSON, and more than one key nests it.
 func Insert(parent *syntax.Node, json string, keys ...string) Intent {
-	return Intent{node: parent, action: insert, text: json, to: &destination{parent, keys}}
+	return Intent{node: parent, action: insert, text: json, to: &destination{parent: parent, keys: keys}}
+}
+
+// InsertFirst is Insert at the start of the map.
+func InsertFirst(parent *syntax.Node, json, key string) Intent {
+	in := Insert(parent, json, key)
+	in.to.isFirst = true
+	return in
 }
 
 // CopyLabels is Insert with the entries of a map, each as the string that it is spelled as.
@@ -75,11 +85,11 @@ func CopyLabels(labels, parent *syntax.Node, keys ...string) Intent {
 func (in Intent) Copied() *syntax.Node { return in.copied }
 
 // Reshapes reports whether the intent changes the structure around values that stay.
-func (in Intent) Reshapes() bool { return in.to != nil || in.shape != 0 }
+func (in Intent) Reshapes() bool { return in.to != nil || in.shape != 0 || in.action == attach }
 
 // Move takes a map's entry to where Insert would put a new one. In block style its comments go with it.
 func Move(entry, parent *syntax.Node, keys ...string) Intent {
-	return Intent{node: entry, action: move, to: &destination{parent, keys}}
+	return Intent{node: entry, action: move, to: &destination{parent: parent, keys: keys}}
 }
 
 // Value gives the node and its new value as JSON, if the intent came from Set.
@@ -87,19 +97,23 @@ func (in Intent) Value() (n *syntax.Node, json string, isSet bool) {
 	return in.node, in.text, in.action == set && in.shape == 0
 }
 
-// Key gives the one that a rename, an insert or a move brings into a map, with that map. It gives nil for other intents.
+// Key gives the one that an intent brings into a map first, with that map. It gives nil where there is none.
 func (in Intent) Key() (parent *syntax.Node, key string) {
 	switch {
 	case in.action == rename:
 		return in.node.Parent, in.text
 	case in.to != nil:
 		return in.to.parent, in.to.keys[0]
+	case in.action == attach:
+		return previousOf(in.node), in.node.First.Name()
 	}
 	return nil, ""
 }
 
 // Leaves reports whether the intent takes its node out of its parent.
-func (in Intent) Leaves() bool { return in.action == remove || in.action == move }
+func (in Intent) Leaves() bool {
+	return in.action == remove || in.action == move || in.action == attach
+}
 
 // Node is what the intent changes.
 func (in Intent) Node() *syntax.Node { return in.node }
@@ -111,7 +125,7 @@ func (in Intent) Onto(twin func(*syntax.Node) *syntax.Node) (Intent, bool) {
 	}
 	in.node = twin(in.node)
 	if in.to != nil {
-		in.to = &destination{twin(in.to.parent), in.to.keys}
+		in.to = &destination{twin(in.to.parent), in.to.keys, in.to.isFirst}
 	}
 	if in.copied != nil {
 		labels := twin(in.copied)
@@ -126,7 +140,7 @@ func (in Intent) hasItsNodes() bool {
 		return false
 	case in.action == rename, in.action == move:
 		return in.node.Key != nil
-	case in.action == remove:
+	case in.action == remove, in.action == attach:
 		return in.node.Parent != nil
 	}
 	return true

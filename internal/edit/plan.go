@@ -156,6 +156,8 @@ func (p *Plan) losesText(in Intent) bool {
 	case move:
 		isPair := in.node.Parent.Style == syntax.Pair
 		return isPair || p.sharing.winners[in.node] || p.refusesEntries(in.to.parent) || p.moveLosesComment(in.node, in.to.parent)
+	case attach:
+		return p.attaching(in.node) == nil
 	case remove:
 		return hasCommentAfterKey(p.doc, in.node) || hasInnerComment(p.doc, in.node) || p.sharing.anchorsWithin(in.node) || p.sharing.winners[in.node]
 	}

@@ -12,6 +12,8 @@ type shape uint8
 const (
 	inList shape = iota + 1
 	inMap
+	inListedMap
+	asText
 	flattened
 	lifted
 	united
@@ -22,9 +24,21 @@ func Enlist(n *syntax.Node) Intent {
 	return Intent{node: n, action: set, shape: inList, text: "[" + jsonText(n) + "]"}
 }
 
-// Wrap makes a map whose only entry is the scalar, under a key that needs no quotes.
+// Wrap makes a map whose only entry is the value, under a key that needs no quotes.
 func Wrap(n *syntax.Node, key string) Intent {
 	return Intent{node: n, action: set, shape: inMap, text: "{" + syntax.Quote(key) + ":" + jsonText(n) + "}"}
+}
+
+// WrapInList is Wrap, and then Enlist.
+func WrapInList(n *syntax.Node, key string) Intent {
+	return Intent{node: n, action: set, shape: inListedMap, text: "[" + Wrap(n, key).text + "]"}
+}
+
+// Embed makes a literal block scalar of the lines of a map or a list.
+func Embed(doc *syntax.Document, n *syntax.Node) Intent {
+	lines := doc.Text[n.Start:lineEnd(doc.Text, int(n.End))]
+	text := layout{}.reindent(lines, indentAt(doc.Text, int(n.Start))) + "\n"
+	return Intent{node: n, action: set, shape: asText, text: syntax.Quote(strings.ReplaceAll(text, "\r\n", "\n"))}
 }
 
 // Flatten puts the items of the lists in a list into the place of those. None may be empty.
@@ -56,6 +70,10 @@ func (p *Plan) reshapings(in Intent) []Edit {
 		return []Edit{p.enlisting(n)}
 	case inMap:
 		return []Edit{p.wrapping(n, new(syntax.Parser).JSON(in.text).Root.First.Name())}
+	case inListedMap:
+		return []Edit{p.wrappingInList(n, new(syntax.Parser).JSON(in.text).Root.First.First.Name())}
+	case asText:
+		return p.embedding(n)
 	case united:
 		return p.joining(in.earlier, n)
 	case lifted:
@@ -90,12 +108,55 @@ func (p *Plan) wrapping(n *syntax.Node, key string) Edit {
 	switch {
 	case p.doc.JSON:
 		e.Text = "{" + syntax.Quote(key) + ": " + p.inFlow(n) + "}"
+	case isBlockCollection(n):
+		e.Text = p.underKey(n, key, indentAt(p.doc.Text, e.Start))
+	case isBlockItem && n.Style == syntax.Block:
+		// The lines of a block scalar have to stand deeper than its new key.
+		e.Text = key + ": " + layout{indent: indentAt(p.doc.Text, e.Start)}.reindent(p.doc.Source(n), lineIndent(p.doc.Text, e.Start))
 	case isBlockItem:
 		e.Text = key + ": " + p.inFlow(n)
 	default:
 		e.Text = "{" + key + ": " + p.inFlow(n) + "}"
 	}
 	return e
+}
+
+func (p *Plan) wrappingInList(n *syntax.Node, key string) Edit {
+	if isBlockCollection(n) {
+		return Edit{int(n.Start), int(n.End), "- " + p.underKey(n, key, indentAt(p.doc.Text, int(n.Start))+"  ")}
+	}
+	e := p.wrapping(n, key)
+	e.Text = "[" + e.Text + "]"
+	return e
+}
+
+// underKey writes a key that stands at some indentation, and a block below it.
+func (p *Plan) underKey(n *syntax.Node, key, indent string) string {
+	l := layout{block: true, indent: indent + "  ", lineBreak: p.layoutOf(p.doc.Root).lineBreak}
+	return key + ":" + l.separator() + l.reindent(p.doc.Source(n), indentAt(p.doc.Text, int(n.Start)))
+}
+
+// embedding gives nil where a comment stands further left than the block, or an alias may lead into it or out of it.
+func (p *Plan) embedding(n *syntax.Node) []Edit {
+	if !isBlockCollection(n) || n.Key == nil || len(p.doc.Aliases) > 0 {
+		return nil
+	}
+	text, source := p.doc.Text, p.doc.Source(n)
+	indent, colon := indentAt(text, int(n.Start)), int(n.Key.End)
+	for line := range strings.Lines(indent + source) {
+		if !strings.HasPrefix(line, indent) && strings.TrimSpace(line) != "" {
+			return nil
+		}
+	}
+	if strings.TrimSpace(text[colon:n.Start]) != ":" {
+		return nil
+	}
+	edits := []Edit{{colon + 1, colon + 1, " |"}}
+	// A dash may stand as far left as the key above it, and a text may not.
+	if indent == indentAt(text, int(n.Key.Lead)) {
+		edits = append(edits, Edit{int(n.Start), int(n.End), "  " + layout{indent: indent + "  "}.reindent(source, indent)})
+	}
+	return edits
 }
 
 // inFlow writes a value so that it reads the same between brackets.

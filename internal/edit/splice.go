@@ -38,6 +38,8 @@ func (p *Plan) edits(intents []Intent) []Edit {
 		anchor, isAlias := p.sharing.anchors[at]
 		switch {
 		case in.action == insert:
+		case in.action == attach:
+			edits = append(edits, p.attaching(in.node)...)
 		case in.Leaves():
 			in.node = p.sharing.original(in.node)
 			leaving = append(leaving, in)

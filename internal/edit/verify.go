@@ -82,16 +82,24 @@ func (v *verifier) same(before, after *syntax.Node) bool {
 		if kept == nil || child.Name() != v.name(kept) || !v.same(kept, child) {
 			return false
 		}
-		kept = v.nextKept(kept.Next)
+		kept = v.nextKept(v.following(kept))
 	}
 	return kept == nil && (added == nil || gained == len(added.entries))
 }
 
 func (v *verifier) nextKept(n *syntax.Node) *syntax.Node {
 	for n != nil && v.intent(n).Leaves() {
-		n = n.Next
+		n = v.following(n)
 	}
 	return n
+}
+
+// following leads from the last entry of an item on to those of an item that is attached to it.
+func (v *verifier) following(n *syntax.Node) *syntax.Node {
+	if item := n.Parent.Next; n.Next == nil && item != nil && v.intent(item).action == attach {
+		return item.First
+	}
+	return n.Next
 }
 
 func (v *verifier) isAdded(a *addition, after *syntax.Node) bool {

@@ -62,6 +62,8 @@ func hideEchoes(faults []rule.Fault) {
 		}
 		earlier := first[spotOf(f)]
 		switch {
+		case f.IsEcho:
+			hide(f)
 		case (f.Stage == rule.Logic || f.Stage == rule.Admit) && blocked, f.IsBackstop && refused:
 			hide(f)
 		case f.Stage == rule.Validate && f.Rule == rule.Required && misspelt[f.Node]:

@@ -9,6 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rules/builtin"
 	"github.com/kubetrue/kubetrue/internal/rules/crd"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
+	"github.com/kubetrue/kubetrue/internal/rules/split"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
@@ -63,7 +64,7 @@ func ruleOf(err *syntax.Error) *rule.Rule {
 
 // Passes gives the passes that every surface has, with some more, in the order in which they run.
 func Passes(more ...rule.Pass) []rule.Pass {
-	passes := append([]rule.Pass{decode.TextPass(), decode.Pass(), builtin.Pass(), crd.Pass()}, more...)
+	passes := append([]rule.Pass{decode.TextPass(), decode.Pass(), split.Pass(builtin.Pass(), crd.Pass())}, more...)
 	slices.SortStableFunc(passes, func(a, b rule.Pass) int { return cmp.Compare(a.Stage, b.Stage) })
 	return passes
 }

@@ -34,6 +34,8 @@ type Fault struct {
 	TooLong bool
 	// IsBackstop is set on a fault that is shown only if no earlier stage has found an error in the object.
 	IsBackstop bool
+	// IsEcho is set on a fault whose cause its pass has reported too.
+	IsEcho bool
 	// IsOfOtherRelease is set on a kind that this release has in no version.
 	IsOfOtherRelease bool
 	// Object is the index of the object in its document, or -1. The engine sets it.

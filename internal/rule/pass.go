@@ -46,3 +46,25 @@ func (l *Log) Run(pass Pass, s *Subject) {
 	s.log, s.stage = l, pass.Stage
 	pass.Run(s)
 }
+
+// Watch runs some checks, and gives the faults that they add. The result is valid until the next report.
+func (s *Subject) Watch(checks func(*Subject)) []Fault {
+	before := len(s.log.Faults)
+	checks(s)
+	return s.log.Faults[before:]
+}
+
+// Try gives the faults that some checks find in another tree in the place of the object. It reports none of them.
+func (s *Subject) Try(object *syntax.Node, checks func(*Subject)) []Fault {
+	other := *s
+	other.Node, other.log = object, &Log{Room: s.log.Room}
+	return other.Watch(checks)
+}
+
+// Latest gives the fault that was reported last, or nil. The result is valid until the next report.
+func (s *Subject) Latest() *Fault {
+	if len(s.log.Faults) == 0 {
+		return nil
+	}
+	return &s.log.Faults[len(s.log.Faults)-1]
+}

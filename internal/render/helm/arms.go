@@ -63,6 +63,9 @@ func (t tracing) crosses(intent edit.Intent) bool {
 	if isSet && n.IsScalar() {
 		return t.isPartOfOthers(n)
 	}
+	if intent.Attaches() {
+		return t.outlivesAbove(n, parent)
+	}
 	from, to := t.extentOf(n)
 	switch {
 	case from.File == nil || from.File != to.File:
@@ -76,6 +79,12 @@ func (t tracing) crosses(intent edit.Intent) bool {
 	}
 	leavesItsArm := parent != nil && intent.Leaves() && !t.isInArmOf(parent, first)
 	return leavesItsArm || hasBranchBetween(first, last) || t.mayGoOnWithin(to, t.startOf(n))
+}
+
+// outlivesAbove reports whether some render has an item, and not the one above it. Its own lines stay where they are, in any arm.
+func (t tracing) outlivesAbove(item, above *syntax.Node) bool {
+	own, other := t.keyPlace(item.First.Key), t.keyPlace(above.First.Key)
+	return own.Define != nil && own.Define == other.Define && !other.Encloses(own)
 }
 
 func hasBranchBetween(first, last flow.Place) bool {

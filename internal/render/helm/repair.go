@@ -132,10 +132,19 @@ func (t tracing) translated(value *Value) []render.Edit {
 
 // onLine makes a fix within a line of a value that is a text of YAML.
 func (t tracing) onLine(at render.Spot) render.Repair {
-	if len(t.Edits) != 1 || t.Edits[0].Start != t.Start || t.Edits[0].End != t.End {
+	if len(t.Edits) != 1 {
 		return render.Repair{}
 	}
-	return t.repair(at, render.Edit{Spot: at, Text: t.Edits[0].Text})
+	e := t.Edits[0]
+	if e.Start == t.Start && e.End == t.End {
+		return t.repair(at, render.Edit{Spot: at, Text: e.Text})
+	}
+	// The edit may also lie before the fault, as its dash does.
+	if e.End > t.Start || !strings.HasSuffix(at.File.Text[:at.Start], t.Document.Text[e.Start:t.Start]) {
+		return render.Repair{}
+	}
+	shift := at.Start - t.Start
+	return t.repair(at, render.Edit{Spot: render.Spot{File: at.File, Start: e.Start + shift, End: e.End + shift}, Text: e.Text})
 }
 
 // inAction corrects a string that the action itself has, such as the one after default.
