@@ -201,6 +201,10 @@ func (v *review) addRemarks(remarks []render.Remark) {
 	})
 	for _, remark := range remarks {
 		isRefused := func(p *problem) bool { return p.Severity == rule.Error && p.At == remark.At }
+		if remark.IsCause && slices.ContainsFunc(v.problems, isRefused) {
+			remark.Severity = rule.Error
+			v.problems = slices.DeleteFunc(v.problems, isRefused)
+		}
 		switch {
 		case remark.Refutes:
 			v.refuted = append(v.refuted, remark.At)

@@ -20,6 +20,8 @@ type Remark struct {
 	// Lacks names what is missing at the place, if that is the fault.
 	Lacks string
 	Origin
+	// IsCause is set where the faults of the output at its place follow from it. It then stands for them, as grave as they are.
+	IsCause bool
 	// Unanimous is set where it holds only if every target that reads the file has it.
 	Unanimous bool
 	// IsRefutable is set where it does not hold if any target Refutes it. One that does so is no fault.

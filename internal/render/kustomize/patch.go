@@ -44,7 +44,7 @@ func (b *Build) documentsOf(l *layer, entry render.Value) (documents []*render.D
 	for _, part := range append(s.items("paths"), entry, s.scalar("path"), s.scalar("patch"), s.scalar("patches"), s.scalar("jsonOp")) {
 		if file := b.reads[l.paths[part.Node]]; file != nil {
 			documents = append(documents, file.Documents()...)
-		} else if isInline(part) {
+		} else if IsInline(part) {
 			documents = append(documents, part.Embedded()...)
 		}
 	}

@@ -38,7 +38,7 @@ type Patch struct{ Path, Group, Version, Kind string }
 func PatchesOf(file *render.File) (patches []Patch) {
 	for _, entry := range settingsOf(file.Root()).items("patches", "patchesStrategicMerge", "patchesJson6902") {
 		name, target := field(entry, "path").Str()+entry.Str(), field(entry, "target")
-		if name != "" && !isInline(entry) {
+		if name != "" && !IsInline(entry) {
 			path := filepath.Join(filepath.Dir(file.Path), name)
 			patches = append(patches, Patch{path, target.Get("group").Str(), target.Get("version").Str(), target.Get("kind").Str()})
 		}

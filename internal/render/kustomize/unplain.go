@@ -62,7 +62,7 @@ func addSlipped(found *render.Secrets, names render.Value) {
 	for n := range names.All() {
 		value := names.Doc.Value(n)
 		isLiteral := strings.Contains(n.Text, "=") && !isRemote(n.Text) && !strings.EqualFold(n.Parent.Name(), "fieldPaths")
-		if n.IsScalar() && (isLiteral || isInline(value)) || strings.EqualFold(n.Name(), "literals") {
+		if n.IsScalar() && (isLiteral || IsInline(value)) || strings.EqualFold(n.Name(), "literals") {
 			found.AddUnknown(value)
 		}
 	}

@@ -43,6 +43,19 @@ func (b *Build) Pairs() (pairs []Pair) {
 	return pairs
 }
 
+// Patches lists the bodies of those that the user's own kustomizations apply.
+func (b *Build) Patches() (bodies []render.Value) {
+	for _, l := range b.layers {
+		if l.home != nil {
+			continue
+		}
+		for _, p := range b.patchesOf(l, l.items("patchesStrategicMerge", "patches")) {
+			bodies = append(bodies, p.body)
+		}
+	}
+	return bodies
+}
+
 // Selector is the target of a patch or a replacement.
 type Selector struct {
 	render.Value

@@ -224,7 +224,7 @@ func (w *walker) addFile(l *layer, entry render.Value, path string) {
 
 // configurations reads an entry of generators, transformers or validators. Only kustomize's built-in ones may run.
 func (w *walker) configurations(l *layer, entry render.Value) (configs []render.Value) {
-	if isInline(entry) {
+	if IsInline(entry) {
 		configs = render.ObjectsOf(entry.Embedded())
 	} else if r, exists := w.resource(l, entry); exists {
 		configs = w.objectsOf(l, r)
@@ -263,8 +263,8 @@ func (w *walker) objectsOf(user *layer, r resource) (objects []render.Value) {
 	return nil
 }
 
-// isInline tells YAML from a file's name, where an entry may be either.
-func isInline(entry render.Value) bool {
+// IsInline tells YAML from a file's name, where an entry may be either.
+func IsInline(entry render.Value) bool {
 	text := entry.Str()
 	return strings.Contains(text, "\n") || strings.Contains(text, ": ") || strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[{")
 }
@@ -284,7 +284,7 @@ func (l *layer) fileEntries() []render.Value {
 		entries = append(entries, s.items("paths", "files", "envs")...)
 	}
 	return slices.DeleteFunc(entries, func(entry render.Value) bool {
-		return entry.Type() != syntax.String || entry.Text == "" || isInline(entry)
+		return entry.Type() != syntax.String || entry.Text == "" || IsInline(entry)
 	})
 }
 

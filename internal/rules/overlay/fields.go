@@ -2,26 +2,24 @@ package overlay
 
 import (
 	"cmp"
-	"encoding/json"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
-	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 var wrongField = &rule.Rule{
 	Name:    "kustomization",
 	Summary: "A kustomization has an unknown key, or a value of the wrong type",
-	Problem: "A tag such as `48120e7` or `1.10` is a number to YAML. It gets quotes, and keeps its spelling.",
+	Problem: "A tag such as `48120e7` or `1.10` is a number to YAML. It gets quotes, and keeps its spelling. " +
+		"An old or wrong form is rewritten, such as a bare file name under `patches`, or one value where a list belongs.",
 	Server:  "Never sees the objects, since the build fails.",
 	Example: example("images:\n- name: web\n  newTag: 48120e7\n", "images:\n- name: web\n  newTag: \"48120e7\"\n"),
 }
@@ -32,26 +30,28 @@ func remarksOn(kustomization *render.File) render.Remarks {
 		return nil
 	}
 	j := judge{root.Duplicates(decode.DuplicateKey)}
-	j.check(root, reflect.TypeFor[types.Kustomization]())
+	j.check(root, reflect.TypeFor[types.Kustomization](), nil)
+	if kustomize.IsKustomization(kustomization) {
+		j.checkHead(root)
+	}
 	return j.Remarks
 }
 
-// check holds a value against the Go type that kustomize decodes it into.
-func (j *judge) check(v render.Value, t reflect.Type) {
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
+// check holds a value against the Go type that kustomize decodes it into. The outer type is the nearest struct around that, or nil.
+func (j *judge) check(v render.Value, t, outer reflect.Type) {
+	t = plain(t)
 	wanted, isTyped := kinds[t.Kind()]
 	switch {
 	case !isTyped || !v.IsSet():
 	case v.Kind != wanted:
-		j.wrongType(v, wanted)
+		j.wrongType(v, t)
 	case t.Kind() == reflect.Struct:
-		j.checkFields(v, fieldsOf(t))
-	default:
+		j.checkFields(v, t, outer)
+	case t.Kind() == reflect.Slice, t.Kind() == reflect.Map:
 		for item := range v.Items() {
-			j.check(item, t.Elem())
+			j.check(item, t.Elem(), outer)
 		}
+		j.splitSettings(v, t.Elem())
 	}
 }
 
@@ -75,34 +75,38 @@ func fieldsOf(t reflect.Type) map[string]reflect.Type {
 	return fields
 }
 
-func (j *judge) checkFields(v render.Value, fields map[string]reflect.Type) {
-	names := slices.Sorted(maps.Keys(fields))
-	for entry := range v.Items() {
-		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, entry.Name()) })
-		if i >= 0 {
-			j.check(entry, fields[names[i]])
-			continue
-		}
-		remark := j.refuse(entry.KeyValue(), "kustomize knows no key %s here", rule.Show(entry.Key))
-		meant := schema.Nearest(entry.Name(), names)
-		if meant != "" && v.Get(meant) == nil {
-			remark.Message += "; did you mean " + meant + "?"
-			remark.Repairs = []render.Repair{{At: remark.At, Description: meant, Unsafe: true, Edits: v.Doc.Edits(edit.Rename(entry.Node, meant))}}
+// fieldOf finds a key in any case, as kustomize does. It gives nil for one that the type lacks.
+func fieldOf(t reflect.Type, key string) reflect.Type {
+	if t = plain(t); t.Kind() != reflect.Struct {
+		return nil
+	}
+	for name, field := range fieldsOf(t) {
+		if strings.EqualFold(name, key) {
+			return field
 		}
 	}
+	return nil
 }
 
-func (j *judge) wrongType(v render.Value, wanted syntax.Kind) {
-	whole, isWhole := v.Int()
-	if wanted == syntax.Int && isWhole && whole >= 0 {
+func plain(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
+}
+
+func (j *judge) checkFields(v render.Value, t, outer reflect.Type) {
+	if key := bareKey(v, t); key != "" {
+		remark := j.refuse(v, "%s has its entries where kustomize wants them under %s", rule.Label(v.Node), key)
+		offer(remark, v, rule.Unsafe, "put them under "+key, edit.Wrap(v.Node, key))
 		return
 	}
-	remark := j.refuse(v, "%s is %s, and kustomize wants %s", rule.Label(v.Node), nouns[v.Kind], nouns[wanted])
-	switch {
-	case wanted == syntax.String && v.IsScalar():
-		remark.Repairs = []render.Repair{{At: remark.At, Description: syntax.Quote(v.Text), Edits: v.Doc.Edits(edit.SetString(v.Node, v.Text))}}
-	case v.Kind == syntax.String && syntax.Resolve(v.Text) == wanted && json.Valid([]byte(v.Text)):
-		remark.Repairs = []render.Repair{{At: remark.At, Description: v.Text, Edits: v.Doc.Edits(edit.Set(v.Node, v.Text))}}
+	for entry := range v.Items() {
+		if field := fieldOf(t, entry.Name()); field != nil {
+			j.check(entry, field, t)
+		} else {
+			j.unknownKey(entry, t, outer)
+		}
 	}
 }
 
@@ -110,4 +114,11 @@ func (j *judge) refuse(v render.Value, format string, args ...any) *render.Remar
 	remark := j.Warn(wrongField, v.Spot(), format, args...)
 	remark.Severity, remark.Path = rule.Error, v.Doc.Path(v.Doc.Root, v.Node)
 	return remark
+}
+
+// offer gives a remark on a value its repair, if that can be made.
+func offer(remark *render.Remark, v render.Value, safety rule.Safety, description string, intents ...edit.Intent) {
+	if edits := v.Doc.Edits(intents...); edits != nil {
+		remark.Repairs = []render.Repair{{At: remark.At, Description: description, Unsafe: safety == rule.Unsafe, Edits: edits}}
+	}
 }

@@ -70,6 +70,9 @@ func Judge(b *kustomize.Build) []render.Remark {
 		remark := j.Warn(idleTarget, selector.KeyValue().Spot(), "this %s matches no object, so nothing is changed", selector.Name())
 		remark.IsRefutable, remark.Refutes = true, !selector.IsIdle
 	}
+	for _, body := range b.Patches() {
+		j.splitPatch(body)
+	}
 	for _, pair := range b.Pairs() {
 		j.quotes(pair)
 		j.trailingSpace(pair)
