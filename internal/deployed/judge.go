@@ -71,6 +71,10 @@ type problem struct {
 	rank   int
 }
 
+func (p *problem) isUnrepairedAbsence() bool {
+	return p.Rule == rule.Required && p.document != nil && p.Repairs == nil
+}
+
 func (v *review) judgeOnce() error {
 	if err := v.render(); err != nil {
 		return err
@@ -88,6 +92,9 @@ func (v *review) judgeOnce() error {
 	for _, stage := range v.output.Stages {
 		if _, isChart := stage.(*helm.Rendering); !isChart || v.wantsRemarks() {
 			v.addRemarks(v.state.remarksOn(stage))
+		}
+		if build, isBuild := stage.(*kustomize.Build); isBuild && slices.ContainsFunc(v.problems, (*problem).isUnrepairedAbsence) {
+			v.addRemarks(overlay.SplitResources(build))
 		}
 	}
 	v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return !p.isCertain && v.output.Gap.HangsOn(p.At) })

@@ -25,9 +25,37 @@ func (p *Plan) attaching(item *syntax.Node) []Edit {
 		}
 		return []Edit{gap}
 	}
+	return p.blankingDash(item, above)
+}
 
+// Merge makes one map of the items of a list in block style. Those must be maps with no key in common.
+func Merge(list *syntax.Node) Intent {
+	var entries []string
+	for item := range list.Children() {
+		entries = append(entries, strings.TrimSuffix(strings.TrimPrefix(jsonText(item), "{"), "}"))
+	}
+	return Intent{node: list, action: set, shape: merged, text: "{" + strings.Join(entries, ",") + "}"}
+}
+
+func (p *Plan) merging(list *syntax.Node) (edits []Edit) {
+	for item := range list.Children() {
+		if !p.isOwnMap(item) || item.Style != syntax.Block {
+			return nil
+		}
+		blanking := p.blankingDash(item, list.First)
+		if blanking == nil {
+			return nil
+		}
+		edits = append(edits, blanking...)
+	}
+	return edits
+}
+
+// blankingDash gives nil unless the keys of an item are in line with those of another, and right after their dash.
+func (p *Plan) blankingDash(item, other *syntax.Node) []Edit {
+	text := p.doc.Text
 	dash := len(strings.TrimRight(text[:item.Start], whiteSpace)) - len("-")
-	isAligned := indentAt(text, int(item.Start)) == indentAt(text, int(above.Start))
+	isAligned := indentAt(text, int(item.Start)) == indentAt(text, int(other.Start))
 	if text[dash] != '-' || !startsLine(text, dash) || !isAligned {
 		return nil
 	}

@@ -16,6 +16,7 @@ const (
 	asText
 	flattened
 	lifted
+	merged
 	united
 )
 
@@ -76,6 +77,8 @@ func (p *Plan) reshapings(in Intent) []Edit {
 		return p.embedding(n)
 	case united:
 		return p.joining(in.earlier, n)
+	case merged:
+		return p.merging(n)
 	case lifted:
 		return p.lifting(n)
 	}

@@ -170,6 +170,25 @@ func TestRuleNamesDiffer(t *testing.T) {
 	}
 }
 
+// What the repairs make of the rules' test data must be taken. Each file also has a few objects that get none.
+func TestRepairedRuleDataIsTaken(t *testing.T) {
+	s := apiserver.Shared(t, newest)
+	for file, wanted := range map[string]int{"builtin/testdata/repairs.unsafe": 2, "split/testdata/items.unsafe": 2} {
+		left := 0
+		for _, document := range tools.Documents(tools.Read(t, tools.Root(t), "internal/rules", file)) {
+			if strings.Contains(document, "name: fleets.") {
+				s.InstallCRD(t, []byte(document))
+			} else if answer := s.Create(t, []byte(document)); !answer.OK() {
+				t.Logf("%s: %.300v", file, answer)
+				left++
+			}
+		}
+		if left != wanted {
+			t.Errorf("%s: the server refuses %d objects, and only %d have no repair", file, left, wanted)
+		}
+	}
+}
+
 // The rules' own test data is written by hand. This holds each of its documents against a server.
 func TestRuleDataIsTrue(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(tools.Root(t), "internal/rules/*/testdata/*.yaml"))

@@ -56,6 +56,16 @@ func (b *Build) Patches() (bodies []render.Value) {
 	return bodies
 }
 
+// Resources lists the objects of the build as their files have them.
+func (b *Build) Resources() (objects []render.Value) {
+	for _, s := range b.sources {
+		if s.object != nil {
+			objects = append(objects, s.object())
+		}
+	}
+	return objects
+}
+
 // Selector is the target of a patch or a replacement.
 type Selector struct {
 	render.Value

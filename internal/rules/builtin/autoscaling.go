@@ -2,9 +2,11 @@ package builtin
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/gate"
+	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 func autoscaler(root field) {
@@ -13,6 +15,9 @@ func autoscaler(root field) {
 	objectReference(target)
 	version := target.get("apiVersion").since(34).when(target.get("kind").text() != "ReplicationController").required()
 	version.invalidIf(!strings.Contains(version.text(), "/"), "must have a group, as apps/v1 does")
+	// Other groups have kinds of those names too.
+	ofApps := version.when(slices.Contains([]string{"Deployment", "StatefulSet", "ReplicaSet"}, target.get("kind").text()))
+	ofApps.orAdd("apiVersion", rule.Unsafe, `"apps/v1"`).orWrite(rule.InvalidValue, rule.Unsafe, "apps/v1")
 	version.invalidIf(strings.Count(version.text(), "/") > 1, "must be such as apps/v1")
 	lowest, _ := spec.ptr("minReplicas").notNegative().check(scaleToZero).number()
 	spec.get("maxReplicas").required().between(max(lowest, 1), math.MaxInt64)

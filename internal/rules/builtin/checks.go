@@ -55,6 +55,8 @@ func (f field) enum(values ...string) field {
 		fault := f.report(rule.Enum, f.shown()+" must be "+rule.OneOf(values))
 		if meant := rule.OnlyByCase(text, values); meant != "" {
 			fault.ReplaceString(rule.Safe, meant)
+		} else {
+			fault.GuessAmong(values)
 		}
 	}
 	return f
@@ -67,7 +69,7 @@ func (f field) eachOf(values ...string) field {
 
 func (f field) is(form *format) field {
 	if text, ok := f.str(); ok && !form.matches(text) {
-		f.fail(rule.InvalidValue, "must be "+form.wanted)
+		respell(f.report(rule.InvalidValue, f.shown()+" must be "+form.wanted), form)
 	}
 	return f
 }

@@ -3,6 +3,10 @@ package builtin
 import (
 	"slices"
 	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 var kindName = &format{`letters, digits and "-", starting with a letter`, func(s string) bool { return dns1035Label.matches(strings.ToLower(s)) }}
@@ -19,6 +23,10 @@ func definition(root field) {
 	hasAllParts := name.isString() && group.isSet() && plural.isSet()
 	if hasAllParts && name.text() != plural.text()+"."+group.text() {
 		name.fail(conflict, `must be spec.names.plural, "." and spec.group`)
+		// The name is the likeliest of the three to be wrong.
+		if wanted := plural.text() + "." + group.text(); isSubdomain(wanted) {
+			name.orWrite(conflict, rule.Unsafe, wanted)
+		}
 	}
 	if isKubernetesDomain(group.text()) {
 		metadata.get("annotations").get("api-approved.kubernetes.io").requiredIf(true, "in a group of the Kubernetes project")
@@ -31,6 +39,9 @@ func definition(root field) {
 		}
 	}
 	versions.invalidIf(stored != 1, "must have exactly one version with storage: true")
+	if fault := versions.fault(rule.InvalidValue); fault != nil && versions.count() == 1 {
+		storeIn(fault, versions.node.First)
+	}
 	spec.ptr("conversion").check(func(conversion field) {
 		strategy := conversion.get("strategy").required().enum("None", "Webhook")
 		hooked := strings.EqualFold(strategy.text(), "Webhook")
@@ -38,6 +49,18 @@ func definition(root field) {
 		webhook.ptr("clientConfig").onlyIf(hooked, "strategy is Webhook").check(clientConfig)
 		reviewVersions(webhook.get("conversionReviewVersions").onlyIf(hooked, "strategy is Webhook"))
 	})
+}
+
+// storeIn takes a CRD's only version, which has to be the stored one.
+func storeIn(fault *rule.Fault, version *syntax.Node) {
+	const description = "write storage: true"
+	switch flag := version.Get("storage"); {
+	case flag.Type() == syntax.Bool:
+		fault.Repair(rule.Unsafe, description, edit.Set(flag, "true"))
+	case flag == nil && version.Kind == syntax.Map:
+		// Without served, the CRD would be taken, and of no use.
+		fault.Repair(rule.SafeIf(version.Get("served").True()), description, edit.Insert(version, "true", "storage"))
+	}
 }
 
 func definitionNames(names field) (plural field) {

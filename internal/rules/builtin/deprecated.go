@@ -61,7 +61,15 @@ var oldNodeLabels = map[string]string{
 // nodeLabel takes a key or a value that names one.
 func nodeLabel(f field) {
 	if successor := oldNodeLabels[f.text()]; successor != "" {
-		f.subject.Warnf(deprecated, f.node, "the node label %s is deprecated; use %s", rule.Show(f.node), successor)
+		// Old nodes may have only the old label.
+		fault := f.subject.Warnf(deprecated, f.node, "the node label %s is deprecated; use %s", rule.Show(f.node), successor)
+		switch {
+		case f.text() == "node-role.kubernetes.io/master": // its value may differ too, and both are often listed
+		case !f.node.IsKey():
+			fault.ReplaceString(rule.Unsafe, successor)
+		case f.node.Parent.Parent.Get(successor) == nil:
+			fault.Rename(rule.Unsafe, successor)
+		}
 	}
 }
 

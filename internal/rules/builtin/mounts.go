@@ -4,8 +4,17 @@ import "github.com/kubetrue/kubetrue/internal/rule"
 
 func volumeName(use field, scope *podScope) {
 	if name := use.get("name").required(); name.isString() && !scope.volumes.has(name.text()) {
-		name.fail(rule.Reference, "is none of the Pod's volumes")
+		name.report(rule.Reference, name.shown()+" is none of the Pod's volumes").GuessAmong(volumeNames(scope.spec))
 	}
+}
+
+func volumeNames(spec field) (all []string) {
+	const most = 100
+	volumes := spec.get("volumes")
+	for v := range volumes.when(volumes.count() <= most).items() {
+		all = append(all, v.get("name").text())
+	}
+	return all
 }
 
 func volumeDevices(devices field, scope *podScope) {

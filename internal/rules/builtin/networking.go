@@ -31,14 +31,21 @@ func ingressPath(p field) {
 	path := p.get("path")
 	kind := p.ptr("pathType").required().enum("Exact", "Prefix", "ImplementationSpecific")
 	if kind.text() == "Exact" || kind.text() == "Prefix" {
-		text := path.required().text()
+		text := path.required().orAdd("path", rule.Unsafe, `"/"`).text()
 		for _, part := range [...]string{"//", "/./", "/../", "%2f", "%2F"} {
 			path.invalidIf(strings.Contains(text, part), "must not hold "+part)
 		}
 		path.invalidIf(strings.HasSuffix(text, "/.") || strings.HasSuffix(text, "/.."), "must not end in /. or /..")
 	}
-	path.is(absolutePath)
+	if fault := path.is(absolutePath).fault(rule.InvalidValue); fault != nil && isPlainPath(path.text()) {
+		fault.ReplaceString(rule.Unsafe, "/"+path.text())
+	}
 	ingressBackend(p.get("backend").required())
+}
+
+// isPlainPath tells one that only lacks its first slash from a pattern or a URL.
+func isPlainPath(text string) bool {
+	return text != "" && text[0] != '/' && consistsOf(strings.ReplaceAll(text, "/", ""), lower|upper|digit|dash)
 }
 
 func ingressBackend(backend field) {

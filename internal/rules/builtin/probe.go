@@ -13,7 +13,9 @@ func probe(p, c field) {
 		p.get(key).notNegative()
 	}
 	readiness := p.node.Name() == "readinessProbe"
-	p.get("successThreshold").when(!readiness).between(1, 1)
+	if fault := p.get("successThreshold").when(!readiness).between(1, 1).fault(rule.InvalidValue); fault != nil {
+		fault.Replace(rule.Unsafe, "1")
+	}
 	p.ptr("terminationGracePeriodSeconds").since(25).positive().forbiddenIf(readiness, "in a readiness probe")
 }
 

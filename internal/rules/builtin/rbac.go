@@ -34,20 +34,39 @@ func role(root field) {
 func roleBinding(root field) {
 	namespaced := root.subject.Kind == "RoleBinding"
 	ref := root.get("roleRef")
-	ref.get("apiGroup").enum(rbacGroup)
-	ref.get("kind").required().enum("Role", "ClusterRole").when(!namespaced).enum("ClusterRole")
+	inRBACGroup(ref)
+	kind := ref.get("kind").required().enum("Role", "ClusterRole")
+	kind.when(!namespaced).enum("ClusterRole").orAdd("kind", rule.Unsafe, `"ClusterRole"`)
 	ref.get("name").required().is(pathSegment)
 	for subject := range root.get("subjects").items() {
-		name := subject.get("name").required()
-		kind := subject.get("kind").required().enum("ServiceAccount", "User", "Group")
-		if strings.EqualFold(kind.text(), "ServiceAccount") {
-			name.is(subdomain)
-			subject.get("apiGroup").forbiddenIf(true, "for a ServiceAccount")
-			subject.get("namespace").requiredIf(!namespaced, "for a ServiceAccount")
-		} else {
-			subject.get("apiGroup").enum(rbacGroup)
-		}
+		bindingSubject(subject, root)
 	}
+}
+
+// bindingSubject has repairs that grant what was refused. Those that could pick the wrong subject are unsafe.
+func bindingSubject(subject, binding field) {
+	name := subject.get("name").required()
+	hasNamespace := subject.get("namespace").isSet()
+	kind := subject.get("kind").required().enum("ServiceAccount", "User", "Group")
+	kind.when(hasNamespace).orAdd("kind", rule.Unsafe, `"ServiceAccount"`)
+	if !strings.EqualFold(kind.text(), "ServiceAccount") {
+		inRBACGroup(subject)
+		return
+	}
+	name.is(subdomain)
+	subject.get("apiGroup").forbiddenIf(true, "for a ServiceAccount").orRemove(rule.SafeIf(hasNamespace))
+	namespace := subject.get("namespace").requiredIf(binding.subject.Kind != "RoleBinding", "for a ServiceAccount")
+	// A deployer may have put the binding's own there.
+	own := binding.at("metadata", "namespace").when(!binding.subject.Deployed)
+	if fault := namespace.absence("namespace"); fault != nil && own.isString() {
+		fault.Repair(rule.Unsafe, "give it the namespace of the binding", edit.Insert(subject.node, syntax.Quote(own.text()), "namespace"))
+	}
+}
+
+// inRBACGroup is sure of its repair where an API version stands for its group.
+func inRBACGroup(ref field) {
+	group := ref.get("apiGroup").enum(rbacGroup)
+	group.orWrite(rule.Enum, rule.SafeIf(strings.HasPrefix(group.text(), rbacGroup+"/")), rbacGroup)
 }
 
 // needsGroups offers the one group that has all the resources of a rule. It grants what was refused, and so is unsafe.

@@ -39,6 +39,8 @@ func (f field) report(r *rule.Rule, message string) *rule.Fault {
 	fault.Missing = missing
 	if missing != nil {
 		migrate.OldDefault(f.subject, fault)
+	} else if r == rule.DuplicateItem {
+		fault.RemoveCopy()
 	}
 	return fault
 }

@@ -1,6 +1,9 @@
 package builtin
 
 import (
+	"slices"
+
+	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -16,6 +19,7 @@ func selectorWith(f field, checksValues bool) {
 	for expression := range f.get("matchExpressions").items() {
 		expression.get("key").required().is(qualifiedName)
 		operator := expression.get("operator").required().enum("In", "NotIn", "Exists", "DoesNotExist")
+		operator.when(expression.get("values").isSet()).orAdd("operator", rule.Unsafe, `"In"`)
 		operands(expression, operator).when(checksValues).eachIs(labelValue)
 	}
 }
@@ -68,7 +72,27 @@ func matchLabels(wanted, labels field) {
 		found := find.Get(label.node.Name())
 		isMet := found != nil && found.Str() == label.text()
 		if labels.node != nil && !isMet {
-			label.fail(rule.Reference, "is in the selector, but not among the labels of the template")
+			fault := label.report(rule.Reference, label.shown()+" is in the selector, but not among the labels of the template")
+			if found == nil {
+				addLabel(fault, labels)
+			}
 		}
+	}
+}
+
+// addLabel gives the template what the selector asks for, since a selector cannot change. The fault may as well be in that.
+func addLabel(fault *rule.Fault, labels field) {
+	const description = "add it to the labels of the template"
+	label := fault.Node
+	way := []string{"metadata", "labels"}
+	switch {
+	case slices.Contains(way, labels.unset) && labels.node.Get(labels.unset) == nil:
+		// One fix brings all of them.
+		if label.Index == 0 {
+			fault.Repair(rule.Unsafe, description, edit.CopyLabels(label.Parent, labels.node, way[slices.Index(way, labels.unset):]...))
+		}
+	case labels.value().Type() == syntax.Map && !labels.subject.Deployed:
+		// In a chart, that would write down what an action has printed.
+		fault.Repair(rule.Unsafe, description, edit.Insert(labels.node, syntax.Quote(label.Str()), label.Name()))
 	}
 }

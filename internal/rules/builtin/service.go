@@ -2,10 +2,13 @@ package builtin
 
 import (
 	"math"
+	"strconv"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/gate"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 func service(root field) {
@@ -19,6 +22,7 @@ func service(root field) {
 	address := spec.get("clusterIP").forbiddenIf(external, "when type is ExternalName")
 	headless := address.text() == "None"
 	address.forbiddenIf(headless && exposed, "when type is "+kind).when(!headless).ip(ipAddress)
+	address.when(strings.EqualFold(address.text(), "None")).orWrite(rule.InvalidValue, rule.Safe, "None")
 	clusterIPs(spec)
 	serviceAnnotations(root, balanced)
 	ignoredSettings(spec, headless, external)
@@ -38,12 +42,12 @@ func service(root field) {
 	externalIPs := spec.get("externalIPs").each(func(ip field) { ip.ip(routableIP) })
 	policy := spec.get("externalTrafficPolicy").enum("Cluster", "Local")
 	usesExternalIPs := !external && !externalIPs.isUnset() && spec.atLeast(29)
-	policy.forbiddenIf(!exposed && !usesExternalIPs, "unless the Service is reached from outside")
+	policy.forbiddenIf(!exposed && !usesExternalIPs, "unless the Service is reached from outside").orRemove(rule.Unsafe)
 	checksHealth := balanced && strings.EqualFold(policy.text(), "Local")
 	spec.get("healthCheckNodePort").port().forbiddenIf(!checksHealth, "unless type is LoadBalancer and externalTrafficPolicy is Local")
 
 	spec.ptr("loadBalancerClass").is(qualifiedName).forbiddenIf(!balanced, "unless type is LoadBalancer")
-	spec.ptr("allocateLoadBalancerNodePorts").forbiddenIf(!balanced, "unless type is LoadBalancer")
+	spec.ptr("allocateLoadBalancerNodePorts").forbiddenIf(!balanced, "unless type is LoadBalancer").orRemove(rule.Unsafe)
 	sources := spec.get("loadBalancerSourceRanges").forbiddenIf(!balanced, "unless type is LoadBalancer")
 	for source := range sources.items() {
 		subnetIn(source, strings.TrimSpace(source.text()))
@@ -102,11 +106,14 @@ func servicePorts(ports field, internal bool) {
 	several := ports.count() > 1
 	for port := range ports.items() {
 		port.get("name").requiredIf(several, "when there are several ports").is(dnsLabel).distinct(&seenNames)
+		if fault := port.get("name").absence("name"); fault != nil {
+			namePort(fault, port)
+		}
 		protocol(port.get("protocol"))
 		port.get("targetPort").portOrName()
 		port.ptr("appProtocol").is(qualifiedName)
 		number := port.get("port").required().port()
-		node := port.get("nodePort").forbiddenIf(internal, "when type is ClusterIP")
+		node := port.get("nodePort").forbiddenIf(internal, "when type is ClusterIP").orRemove(rule.Unsafe)
 		if value := node.numberOr(0); value < 0 || value > math.MaxUint16 {
 			node.subject.Warnf(rule.InvalidValue, node.node, "%s is no port; a dry run takes it, and a real create does not", node.shown())
 		}
@@ -120,4 +127,17 @@ func servicePorts(ports field, internal bool) {
 			node.distinctBy(&nodePorts, "number and protocol", node.text(), port.get("protocol").textOr(defaultText("ServicePort", "protocol")))
 		}
 	}
+}
+
+// namePort makes up a name that is the port's alone. It has no "tcp-" in front, which a service mesh would take for an order.
+func namePort(fault *rule.Fault, port field) {
+	number, isNumber := port.get("port").number()
+	if !isNumber {
+		return
+	}
+	name := "port-" + strconv.FormatInt(number, 10)
+	if protocol := strings.ToLower(port.get("protocol").textOr("TCP")); protocol != "tcp" {
+		name += "-" + protocol
+	}
+	fault.Repair(rule.Unsafe, "name it after its number", edit.InsertFirst(port.node, syntax.Quote(name), "name"))
 }

@@ -27,12 +27,12 @@ func structuralSchema(s field) {
 	kind := s.get("type")
 	switch {
 	case s.get("x-kubernetes-embedded-resource").isTrue():
-		kind.required().enum("object")
+		addType(kind.required().enum("object"))
 		s.dict("properties").requiredIf(s.get("x-kubernetes-preserve-unknown-fields").isUnset(), "in an embedded resource that does not preserve unknown fields")
 		objectSchema(s, false)
 	case kind.isUnset():
 		needsType := s.get("x-kubernetes-int-or-string").isUnset() && s.get("x-kubernetes-preserve-unknown-fields").isUnset()
-		kind.requiredIf(needsType, "in a structural schema")
+		addType(kind.requiredIf(needsType, "in a structural schema"))
 	case kind.text() == "array":
 		s.ptr("items").requiredIf(true, "when type is array")
 	}
@@ -78,7 +78,7 @@ func schemaKeyword(s, entry field) {
 	case "items":
 		s.get(key).invalidIf(entry.node.Kind == syntax.List, "must be one schema, not a list")
 	case "additionalProperties":
-		s.ptr(key).forbiddenIf(s.dict("properties").isSet() && !entry.isTrue(), "together with properties")
+		s.ptr(key).forbiddenIf(s.dict("properties").isSet() && !entry.isTrue(), "together with properties").when(entry.isFalse()).orRemove(rule.Unsafe)
 	case "x-kubernetes-preserve-unknown-fields":
 		entry.invalidIf(entry.isFalse(), "must be true or left out")
 	case "pattern":

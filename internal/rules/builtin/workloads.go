@@ -27,7 +27,7 @@ func controller(root field) (spec field) {
 }
 
 func alwaysRestarts(pod field) {
-	pod.get("restartPolicy").enum("Always")
+	pod.get("restartPolicy").enum("Always").orWrite(rule.Enum, rule.Unsafe, "Always")
 	pod.ptr("activeDeadlineSeconds").forbiddenIf(true, "in Pods that always restart")
 }
 
@@ -74,7 +74,7 @@ func deployment(root field) {
 	}
 	strategy := spec.get("strategy")
 	kind := strategy.get("type").enum("RollingUpdate", "Recreate")
-	update := strategy.ptr("rollingUpdate").forbiddenIf(kind.text() == "Recreate", "when type is Recreate")
+	update := strategy.ptr("rollingUpdate").forbiddenIf(kind.text() == "Recreate", "when type is Recreate").orRemove(rule.Unsafe)
 	unavailable := update.ptr("maxUnavailable").share(1, true)
 	surge := update.ptr("maxSurge").share(1, false)
 	update.ptr("maxUnavailable").forbiddenIf(unavailable == 0 && surge == 0, "when maxSurge is 0 too")
@@ -104,6 +104,7 @@ func statefulSet(root field) {
 	kind := strategy.get("type").enum("RollingUpdate", "OnDelete", "Recreate")
 	kind.when(!root.isOn(gate.StatefulSetRecreateStrategy)).enum("RollingUpdate", "OnDelete")
 	update := strategy.ptr("rollingUpdate").forbiddenIf(kind.text() == "OnDelete" || kind.text() == "Recreate", "unless type is RollingUpdate")
+	update.orRemove(rule.Unsafe)
 	update.ptr("partition").notNegative()
 	unavailable := update.ptr("maxUnavailable").behind(gate.MaxUnavailableStatefulSet)
 	unavailable.invalidIf(unavailable.share(1, true) == 0, "must be above zero")

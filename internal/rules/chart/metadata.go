@@ -1,8 +1,11 @@
 package chart
 
 import (
+	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 var chartVersion = &rule.Rule{
@@ -22,6 +25,13 @@ func (j *judge) chartVersions() {
 			at := metadata.Doc.Value(metadata.First).KeyValue().Spot()
 			remark := j.Warn(chartVersion, at, "Chart.yaml has no apiVersion, so `helm lint` refuses the chart")
 			remark.Lacks, remark.IsHarmless = "apiVersion", true
+			version := "v2"
+			if scope.Files["requirements.yaml"] != nil {
+				version = "v1"
+			}
+			// Helm 2 cannot read a chart of v2, and a template may print the field.
+			edits := metadata.Doc.Edits(edit.InsertFirst(metadata.Node, syntax.Quote(version), "apiVersion"))
+			remark.Repairs = []render.Repair{{At: at, Description: "add apiVersion: " + version, Unsafe: true, Edits: edits}}
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/helm"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -132,7 +133,7 @@ func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*synta
 	case isDotted && slices.Contains(known, first):
 		hint = "; Helm does not split a key at its dots, so nest it"
 	case meant != "":
-		hint = "; did you mean " + meant + "?"
+		hint, repairs = "; did you mean "+meant+"?", renaming(entry, meant)
 	case isOpen:
 		return
 	case len(homes) > 0:
@@ -143,6 +144,15 @@ func (j *judge) unreadKey(entry render.Value, parent []string, defaults []*synta
 	}
 	remark := j.Warn(unread, entry.KeyValue().Spot(), "the chart never reads %s%s", rule.Shorten(strings.Join(path, ".")), hint)
 	remark.Path, remark.Unanimous, remark.Repairs = pathOf(entry), true, repairs
+}
+
+// renaming is unsafe, since what was ignored takes effect.
+func renaming(entry render.Value, meant string) []render.Repair {
+	edits := entry.Doc.Edits(edit.Rename(entry.Node, meant))
+	if edits == nil || entry.Parent.Get(meant) != nil {
+		return nil
+	}
+	return []render.Repair{{At: entry.KeyValue().Spot(), Description: rule.Shorten(meant), Edits: edits, Unsafe: true, Rewrites: true}}
 }
 
 func (j *judge) isInSchema(path []string) bool {

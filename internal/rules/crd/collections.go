@@ -119,9 +119,9 @@ func (v *validator) list(n *syntax.Node, t, structure *schema.Type) {
 		case !seen[string(identity)]:
 			seen[string(identity)] = true
 		case c.MapKeys == nil:
-			v.fail(rule.DuplicateItem, item, "is in the list twice")
+			v.fail(rule.DuplicateItem, item, "is in the list twice").RemoveCopy()
 		default:
-			v.fail(rule.DuplicateItem, item, "has the same %s as an earlier item", strings.Join(c.MapKeys, " and "))
+			v.fail(rule.DuplicateItem, item, "has the same %s as an earlier item", strings.Join(c.MapKeys, " and ")).RemoveCopy()
 		}
 	}
 }

@@ -41,7 +41,7 @@ func validate(s *rule.Subject) {
 func (v *validator) fail(r *rule.Rule, n *syntax.Node, format string, args ...any) *rule.Fault {
 	v.failed = true
 	if v.onTrial {
-		return &rule.Fault{}
+		return &rule.Fault{Node: n}
 	}
 	subject := rule.Label(n)
 	if n.IsScalar() {
@@ -119,6 +119,8 @@ func (v *validator) enum(n *syntax.Node, t *schema.Type) {
 	if mayBeExtended && !isNearMiss(n, t) {
 		f.Severity = rule.Warning
 		f.Message += ", unless the cluster's CRD lists more"
+	} else if n.Kind == syntax.String {
+		f.GuessAmong(t.Enum)
 	}
 }
 

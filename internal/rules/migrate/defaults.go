@@ -19,6 +19,10 @@ func OldDefault(s *rule.Subject, f *rule.Fault) {
 		f.Repair(rule.Unsafe, description, edit.Insert(holder, `"ImplementationSpecific"`, key))
 	case key == "selector" && s.APIVersion == "apps/v1" && labels.Len() > 0:
 		f.Repair(rule.Unsafe, description, edit.CopyLabels(labels, holder, key, "matchLabels"))
+	case key == "scope" && s.Kind == "CustomResourceDefinition":
+		f.Repair(rule.Unsafe, description, edit.Insert(holder, `"Namespaced"`, key))
+	case key == "admissionReviewVersions":
+		f.Repair(rule.Unsafe, description, edit.Insert(holder, `["v1beta1"]`, key))
 	}
 }
 

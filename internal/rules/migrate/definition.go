@@ -112,7 +112,7 @@ func (m *migration) guessType(n *syntax.Node) (kind string) {
 		kind = "array"
 	case n.Get("x-kubernetes-int-or-string").True(), n.Get(keepsUnknown).True():
 		return ""
-	case isIntOrString(n.Get("anyOf")):
+	case IsIntOrString(n.Get("anyOf")):
 		m.writeOut(n, "true", "x-kubernetes-int-or-string")
 		return ""
 	case cmp.Or(n.Get("anyOf"), n.Get("oneOf"), n.Get("allOf"), n.Get("not")) != nil:
@@ -127,7 +127,8 @@ func (m *migration) guessType(n *syntax.Node) (kind string) {
 	return kind
 }
 
-func isIntOrString(choices *syntax.Node) bool {
+// IsIntOrString reports whether the choices of an anyOf are just those two.
+func IsIntOrString(choices *syntax.Node) bool {
 	return choices != nil && jsonOf(choices) == `[{"type":"integer"},{"type":"string"}]`
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -49,8 +50,19 @@ func (j *judge) splitSettings(list render.Value, t reflect.Type) {
 	}
 }
 
-// splitPatch takes a strategic one. Only the lists of built-in kinds are merged by a key.
-func (j *judge) splitPatch(body render.Value) {
+// SplitResources is for a build whose output lacks a field. A patch for any part of an object mangles the lists with such pieces.
+func SplitResources(b *kustomize.Build) []render.Remark {
+	var j judge
+	if b.Patches() != nil {
+		for _, object := range b.Resources() {
+			j.splitLists(object)
+		}
+	}
+	return j.Remarks
+}
+
+// splitLists takes an object or a strategic patch. Only the lists of built-in kinds are merged by a key.
+func (j *judge) splitLists(body render.Value) {
 	if !slices.Contains([]string{"v1", "apps/v1", "batch/v1"}, body.Get("apiVersion").Str()) {
 		return
 	}

@@ -82,33 +82,37 @@ func moveKey(remark *render.Remark, entry render.Value, t, outer reflect.Type) {
 	}
 }
 
-// checkHead mirrors Kustomization.EnforceFields.
+var versionsOfKinds = map[string]string{types.KustomizationKind: types.KustomizationVersion, types.ComponentKind: types.ComponentVersion}
+
+// checkHead mirrors Kustomization.EnforceFields. A value that is no string has a remark for its type.
 func (j *judge) checkHead(root render.Value) {
 	kind, apiVersion := root.FieldInAnyCase("kind"), root.FieldInAnyCase("apiVersion")
-	versions := map[string]string{types.KustomizationKind: types.KustomizationVersion, types.ComponentKind: types.ComponentVersion}
 	name := cmp.Or(kind.Str(), types.KustomizationKind)
-	switch wanted := versions[name]; {
-	case wanted == "":
-		j.wrongKind(kind, slices.Sorted(maps.Keys(versions)))
-	case apiVersion.Type() == syntax.String && apiVersion.Text != "" && apiVersion.Text != wanted:
-		remark := j.refuse(apiVersion, "the apiVersion of a %s must be %s", name, wanted)
-		remark.IsHarmless = true
-		mayBeComponent := apiVersion.Text == types.ComponentVersion
-		offer(remark, apiVersion, rule.SafeIf(!mayBeComponent), syntax.Quote(wanted), edit.SetString(apiVersion.Node, wanted))
+	if versionsOfKinds[name] == "" && kind.Kind == syntax.String {
+		name = j.wrongKind(kind)
 	}
+	wanted := versionsOfKinds[name]
+	isWritten := apiVersion.Type() == syntax.String && apiVersion.Text != ""
+	if wanted == "" || !isWritten || apiVersion.Text == wanted {
+		return
+	}
+	remark := j.refuse(apiVersion, "the apiVersion of a %s must be %s", name, wanted)
+	remark.IsHarmless = true
+	mayBeComponent := apiVersion.Text == types.ComponentVersion
+	offer(remark, apiVersion, rule.SafeIf(!mayBeComponent), syntax.Quote(wanted), edit.SetString(apiVersion.Node, wanted))
 }
 
-func (j *judge) wrongKind(kind render.Value, names []string) {
-	if kind.Kind != syntax.String {
-		return // it has a remark for its type
-	}
+// wrongKind gives the one that is meant, or "".
+func (j *judge) wrongKind(kind render.Value) (meant string) {
+	names := slices.Sorted(maps.Keys(versionsOfKinds))
 	remark := j.refuse(kind, "kind must be %s", rule.OneOf(names))
 	remark.IsHarmless = true
-	meant := schema.Nearest(kind.Text, names)
+	meant = schema.Nearest(kind.Text, names)
 	if strings.HasPrefix(strings.ToLower(kind.Text), "kustom") {
 		meant = types.KustomizationKind
 	}
 	if meant != "" {
 		offer(remark, kind, rule.SafeIf(strings.EqualFold(kind.Text, meant)), syntax.Quote(meant), edit.SetString(kind.Node, meant))
 	}
+	return meant
 }

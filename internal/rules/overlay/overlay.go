@@ -71,7 +71,7 @@ func Judge(b *kustomize.Build) []render.Remark {
 		remark.IsRefutable, remark.Refutes = true, !selector.IsIdle
 	}
 	for _, body := range b.Patches() {
-		j.splitPatch(body)
+		j.splitLists(body)
 	}
 	for _, pair := range b.Pairs() {
 		j.quotes(pair)

@@ -120,7 +120,6 @@ func toMap(remark *render.Remark, v render.Value, t reflect.Type) {
 	if v.Kind != syntax.List {
 		return
 	}
-	var joins []edit.Intent
 	var above []*syntax.Node
 	for item := range v.Children() {
 		// An item such as {name: a, value: b} is one label, and not two.
@@ -129,11 +128,10 @@ func toMap(remark *render.Remark, v render.Value, t reflect.Type) {
 		if collides || !hasPairs && !hasOnlyFields(item, t) {
 			return
 		}
-		above, joins = append(above, item), append(joins, edit.Attach(item))
+		above = append(above, item)
 	}
-	// The next round takes the one item that is left out of the list.
-	if len(joins) > 1 {
-		offer(remark, v, rule.Safe, "join the items", joins[1:]...)
+	if len(above) > 1 {
+		offer(remark, v, rule.Safe, "take the dashes away", edit.Merge(v.Node))
 	} else {
 		offer(remark, v, rule.Safe, "take it out of the list", edit.Lift(v.Node))
 	}

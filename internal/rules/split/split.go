@@ -109,7 +109,7 @@ func (x *search) report(piece *syntax.Node, safety rule.Safety) {
 	if piece.Style != syntax.Block {
 		cause, remedy = "a stray pair of braces", "join the two items"
 	}
-	const message = "%s before %s splits an item of %s, which the server refuses in pieces"
+	const message = "%s before %s splits an item of %s, and the server refuses the pieces"
 	f := x.Errorf(rule.Required, piece, message, cause, rule.Label(piece.First), rule.Label(piece.Parent))
 	f.Repair(safety, remedy, edit.Attach(piece))
 }

@@ -1,0 +1,1 @@
+Resources: [web.yaml]
