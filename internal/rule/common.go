@@ -7,7 +7,9 @@ var (
 	Required = &Rule{
 		Name:    "required",
 		Summary: "A field that the server needs is missing",
-		Problem: "A field is left out, null or empty, and the server has no default for it.",
+		Problem: "A field is left out, null or empty, and the server has no default for it. " +
+			"A stray dash that splits an item of a list is reported in the place of the fields that its pieces lack. " +
+			"A field with a usual value is added, mostly with `--unsafe`.",
 		Server:  "Refuses the object with 422, `Required value`.",
 		Example: Example{
 			Before: Pod("containers:", "- name: web"),
@@ -17,7 +19,8 @@ var (
 	InvalidValue = &Rule{
 		Name:    "invalid-value",
 		Summary: "A value has the right type, but breaks a rule of its field",
-		Problem: "A number is out of range, or a text is too long or does not have the form that its field needs.",
+		Problem: "A number is out of range, or a text is too long or does not have the form that its field needs. " +
+			"Capitals and underscores in a name are rewritten with `--unsafe`, since other objects may refer to it.",
 		Server:  "Refuses the object with 422, `Invalid value`.",
 		Example: Example{
 			Before: Service("ports:", "- port: 80808"),
@@ -27,7 +30,8 @@ var (
 	Enum = &Rule{
 		Name:    "enum",
 		Summary: "A value is none of those that its field takes",
-		Problem: "The field takes one of a few words, and case matters. Where exactly one of them differs only in case, the fix is safe.",
+		Problem: "The field takes one of a few words, and case matters. Where exactly one of them differs only in case, the fix is safe. " +
+			"One that differs by a letter or two is written with `--unsafe`.",
 		Server:  "Refuses the object with 422, `Unsupported value`.",
 		Example: Example{
 			Before: Service("ports:", "- port: 80", "  protocol: tcp"),
@@ -37,7 +41,7 @@ var (
 	DuplicateItem = &Rule{
 		Name:    "duplicate-item",
 		Summary: "Two items of a list have the same name or key",
-		Problem: "The items of some lists must differ, as a whole or in a key such as `name`.",
+		Problem: "The items of some lists must differ, as a whole or in a key such as `name`. An exact copy is removed with `--unsafe`.",
 		Server:  "Refuses the object with 422, `Duplicate value`.",
 		Example: Example{
 			Before: Service("ports:", "- {name: web, port: 80}", "- {name: web, port: 443}"),

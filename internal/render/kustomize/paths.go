@@ -4,8 +4,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
 )
 
 // locate gives the file or folder that an entry names, or else fails the build and gives "".
@@ -76,6 +78,28 @@ func (w *walker) missing(entry render.Value, path, how string) {
 		if cause == render.Broken {
 			why = how
 		}
-		w.fail(cause, entry.Spot(), "%s %s", name, why)
+		failure := render.Fail(cause, entry.Spot(), name+" "+why)
+		if cause == render.Broken && !w.files.Exists(path) {
+			failure.Repairs = w.nearName(entry, path)
+		}
+		w.keep(failure)
 	}
+}
+
+// nearName offers the one name in a folder that nearly is that of a missing file, and that the kustomization does not mention.
+func (w *walker) nearName(entry render.Value, path string) []render.Repair {
+	written := filepath.Base(path)
+	start, endsSo := strings.CutSuffix(entry.Text, written)
+	neighbours, _ := w.files.List(filepath.Dir(path)) // the folder may be missing too
+	var near []string
+	for _, neighbour := range neighbours {
+		if name := neighbour.Name(); schema.IsSlipFor(written, name) && !strings.Contains(entry.Doc.Text, name) {
+			near = append(near, name)
+		}
+	}
+	if len(near) != 1 || !endsSo {
+		return nil
+	}
+	edits := entry.Doc.Edits(edit.SetString(entry.Node, start+near[0]))
+	return []render.Repair{{At: entry.Spot(), Description: rule.Shorten(near[0]), Edits: edits, Unsafe: true}}
 }

@@ -69,7 +69,11 @@ func (f field) eachOf(values ...string) field {
 
 func (f field) is(form *format) field {
 	if text, ok := f.str(); ok && !form.matches(text) {
-		respell(f.report(rule.InvalidValue, f.shown()+" must be "+form.wanted), form)
+		fault := f.report(rule.InvalidValue, f.shown()+" must be "+form.wanted)
+		// A kind without a schema may have its own idea of names.
+		if f.subject.Resource != nil {
+			respell(fault, form)
+		}
 	}
 	return f
 }

@@ -54,10 +54,16 @@ func ownPort(port, c field) {
 	if !port.isString() || !portName.matches(port.text()) {
 		return
 	}
-	for declared := range c.get("ports").items() {
+	ports := c.get("ports")
+	for declared := range ports.items() {
 		if declared.get("name").text() == port.text() {
 			return
 		}
 	}
 	port.warn(rule.DeadName, "is the name of none of this container's ports")
+	for only := range ports.when(ports.count() == 1).items() {
+		if name := only.get("name").text(); portName.matches(name) {
+			port.orWrite(rule.DeadName, rule.Unsafe, name)
+		}
+	}
 }

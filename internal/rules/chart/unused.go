@@ -143,10 +143,22 @@ func (j *judge) misspelt(scope helm.Scope, inChart []string, places []render.Spo
 		if isOwn := slices.Contains(slices.Collect(scope.Templates()), at.File); isOwn && isInAction(at) && !isOnPurpose {
 			remark := j.Warn(misspelt, at, "the values have no %s; did you mean %s?", rule.Shorten(strings.Join(inChart, ".")), rule.Shorten(meant.Name()))
 			remark.Path, remark.Unanimous, isSo = strings.Join(inChart, "."), true, true
+			remark.Repairs = respelling(at, inChart, meant.Name())
 			relate(remark, meant.KeyValue().Spot(), "the value")
 		}
 	}
 	return isSo
+}
+
+// respelling changes the last key of a path in a reference. That is unsafe, since a user may have set the misspelt one.
+func respelling(reference render.Spot, path []string, meant string) []render.Repair {
+	written := ".Values." + strings.Join(path, ".")
+	if !strings.HasPrefix(reference.Text(), written) {
+		return nil
+	}
+	end := reference.Start + len(written)
+	key := render.Spot{File: reference.File, Start: end - len(path[len(path)-1]), End: end}
+	return []render.Repair{{At: reference, Description: rule.Shorten(meant), Edits: []render.Edit{{Spot: key, Text: meant}}, Unsafe: true, Rewrites: true}}
 }
 
 func containsWord(text, word string) bool {

@@ -24,6 +24,8 @@ func (j *judge) wrongType(v render.Value, t reflect.Type) {
 		return
 	}
 	remark := j.refuse(v, "%s is %s, and kustomize wants %s", rule.Label(v.Node), nouns[v.Kind], nouns[wanted])
+	// Only the key of a label or the like is the author's own word.
+	remark.IsHarmless = v.Key == nil || wanted != syntax.String
 	switch {
 	case wanted == syntax.String && v.IsScalar():
 		offer(remark, v, rule.Safe, syntax.Quote(v.Text), edit.SetString(v.Node, v.Text))
@@ -114,6 +116,7 @@ func hasChild(n *syntax.Node, fits func(*syntax.Node) bool) bool {
 
 func toMap(remark *render.Remark, v render.Value, t reflect.Type) {
 	if key := bareKey(v, t); key != "" {
+		remark.Message += "; it belongs under " + key
 		offer(remark, v, rule.Safe, "put it under "+key, edit.Wrap(v.Node, key))
 		return
 	}

@@ -130,8 +130,9 @@ spec:
       containers:
       - name: web
         image: nginx
+        ports: [{name: web, containerPort: 80}]
         livenessProbe:
-          tcpSocket: {port: 80}
+          tcpSocket: {port: http} # want: warning dead-name
           successThreshold: 2 # want: error invalid-value
 ---
 apiVersion: apps/v1

@@ -1,6 +1,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [web.yaml]
+resources: [web.yml]
 labels:
   team: shop
 images:
