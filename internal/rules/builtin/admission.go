@@ -4,8 +4,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
 var (
@@ -35,7 +33,7 @@ func webhooks(root field) {
 		hook.get("name").required().is(webhookName)
 		clientConfig(hook.get("clientConfig").required())
 		hook.get("rules").each(admissionRule)
-		hook.ptr("sideEffects").required().enum("None", "NoneOnDryRun").orAdd("sideEffects", rule.Unsafe, `"None"`)
+		hook.ptr("sideEffects").required().enum("None", "NoneOnDryRun").orAdd("sideEffects", `"None"`)
 		hook.ptr("failurePolicy").enum("Fail", "Ignore")
 		hook.ptr("reinvocationPolicy").enum("Never", "IfNeeded")
 		hook.ptr("timeoutSeconds").between(1, 30)

@@ -17,7 +17,7 @@ func autoscaler(root field) {
 	version.invalidIf(!strings.Contains(version.text(), "/"), "must have a group, as apps/v1 does")
 	// Other groups have kinds of those names too.
 	ofApps := version.when(slices.Contains([]string{"Deployment", "StatefulSet", "ReplicaSet"}, target.get("kind").text()))
-	ofApps.orAdd("apiVersion", rule.Unsafe, `"apps/v1"`).orWrite(rule.InvalidValue, rule.Unsafe, "apps/v1")
+	ofApps.orAdd("apiVersion", `"apps/v1"`).orWrite(rule.InvalidValue, rule.Unsafe, "apps/v1")
 	version.invalidIf(strings.Count(version.text(), "/") > 1, "must be such as apps/v1")
 	lowest, _ := spec.ptr("minReplicas").notNegative().check(scaleToZero).number()
 	spec.get("maxReplicas").required().between(max(lowest, 1), math.MaxInt64)

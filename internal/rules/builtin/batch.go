@@ -119,8 +119,7 @@ func jobSpec(spec field) {
 
 	template := spec.get("template")
 	restart := template.get("spec").get("restartPolicy").requiredIf(true, "in a Job: OnFailure or Never")
-	// A podFailurePolicy leaves no choice.
-	restart.orAdd("restartPolicy", rule.SafeIf(spec.ptr("podFailurePolicy").isSet()), `"Never"`)
+	restart.orAdd("restartPolicy", `"Never"`)
 	restart.enum("OnFailure", "Never").when(restart.text() == "Always").orWrite(rule.Enum, rule.Unsafe, "OnFailure")
 	policy := spec.ptr("podFailurePolicy").since(26).forbiddenIf(restart.text() == "OnFailure", "unless restartPolicy is Never")
 	policy.get("rules").maxItems(20).each(func(r field) { failureRule(r, spec) })

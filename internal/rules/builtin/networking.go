@@ -31,7 +31,7 @@ func ingressPath(p field) {
 	path := p.get("path")
 	kind := p.ptr("pathType").required().enum("Exact", "Prefix", "ImplementationSpecific")
 	if kind.text() == "Exact" || kind.text() == "Prefix" {
-		text := path.required().orAdd("path", rule.Unsafe, `"/"`).text()
+		text := path.required().orAdd("path", `"/"`).text()
 		for _, part := range [...]string{"//", "/./", "/../", "%2f", "%2F"} {
 			path.invalidIf(strings.Contains(text, part), "must not hold "+part)
 		}

@@ -36,7 +36,7 @@ func roleBinding(root field) {
 	ref := root.get("roleRef")
 	inRBACGroup(ref)
 	kind := ref.get("kind").required().enum("Role", "ClusterRole")
-	kind.when(!namespaced).enum("ClusterRole").orAdd("kind", rule.Unsafe, `"ClusterRole"`)
+	kind.when(!namespaced).enum("ClusterRole").orAdd("kind", `"ClusterRole"`)
 	ref.get("name").required().is(pathSegment)
 	for subject := range root.get("subjects").items() {
 		bindingSubject(subject, root)
@@ -48,7 +48,7 @@ func bindingSubject(subject, binding field) {
 	name := subject.get("name").required()
 	hasNamespace := subject.get("namespace").isSet()
 	kind := subject.get("kind").required().enum("ServiceAccount", "User", "Group")
-	kind.when(hasNamespace).orAdd("kind", rule.Unsafe, `"ServiceAccount"`)
+	kind.when(hasNamespace).orAdd("kind", `"ServiceAccount"`)
 	if !strings.EqualFold(kind.text(), "ServiceAccount") {
 		inRBACGroup(subject)
 		return

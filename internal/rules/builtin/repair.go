@@ -35,10 +35,10 @@ func (f field) absence(key string) *rule.Fault {
 	return nil
 }
 
-// orAdd writes a value, which is JSON, for a field that is required.
-func (f field) orAdd(key string, safety rule.Safety, json string) field {
+// orAdd writes the usual value, which is JSON, for a field that is required. That is always a guess.
+func (f field) orAdd(key, json string) field {
 	if fault := f.absence(key); fault != nil {
-		fault.Repair(safety, "add "+key+": "+json, edit.Insert(f.node, json, key))
+		fault.Repair(rule.Unsafe, "add "+key+": "+json, edit.Insert(f.node, json, key))
 	}
 	return f
 }

@@ -122,7 +122,7 @@ func spreadConstraints(constraints field) {
 	for c := range constraints.items() {
 		c.get("maxSkew").required().positive()
 		action := c.get("whenUnsatisfiable").required().enum("DoNotSchedule", "ScheduleAnyway")
-		action.orAdd("whenUnsatisfiable", rule.Unsafe, `"DoNotSchedule"`)
+		action.orAdd("whenUnsatisfiable", `"DoNotSchedule"`)
 		topology := c.get("topologyKey").required()
 		c.distinctBy(&seen, "topologyKey and whenUnsatisfiable", topology.text(), action.text())
 		c.ptr("minDomains").since(27).positive().forbiddenIf(action.text() == "ScheduleAnyway", "with ScheduleAnyway")

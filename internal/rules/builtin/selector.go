@@ -19,7 +19,7 @@ func selectorWith(f field, checksValues bool) {
 	for expression := range f.get("matchExpressions").items() {
 		expression.get("key").required().is(qualifiedName)
 		operator := expression.get("operator").required().enum("In", "NotIn", "Exists", "DoesNotExist")
-		operator.when(expression.get("values").isSet()).orAdd("operator", rule.Unsafe, `"In"`)
+		operator.when(expression.get("values").isSet()).orAdd("operator", `"In"`)
 		operands(expression, operator).when(checksValues).eachIs(labelValue)
 	}
 }

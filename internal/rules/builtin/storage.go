@@ -11,7 +11,7 @@ import (
 
 func accessModes(spec field) {
 	modes := spec.get("accessModes").required().eachOf("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod")
-	modes.orAdd("accessModes", rule.Unsafe, `["ReadWriteOnce"]`)
+	modes.orAdd("accessModes", `["ReadWriteOnce"]`)
 	hasOthers := modes.has("ReadWriteOnce") || modes.has("ReadOnlyMany") || modes.has("ReadWriteMany")
 	modes.invalidIf(modes.has("ReadWriteOncePod") && hasOthers, "cannot have ReadWriteOncePod with other modes")
 	spec.ptr("volumeMode").enum("Filesystem", "Block")

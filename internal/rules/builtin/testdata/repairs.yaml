@@ -86,15 +86,6 @@ spec:
 ---
 apiVersion: batch/v1
 kind: Job
-metadata: {name: no-choice}
-spec:
-  podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [2]}}]}
-  template:
-    spec: # want: error required
-      containers: [{name: a, image: busybox}]
----
-apiVersion: batch/v1
-kind: Job
 metadata: {name: restarts}
 spec:
   template:
@@ -143,6 +134,19 @@ spec:
     matchLabels:
       app: agent # want: error reference
   template:
+    spec:
+      containers: [{name: a, image: busybox}]
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: on-delete}
+spec:
+  selector: {matchLabels: {app: db}}
+  updateStrategy:
+    type: OnDelete
+    rollingUpdate: {partition: 1} # want: error conflict
+  template:
+    metadata: {labels: {app: db}}
     spec:
       containers: [{name: a, image: busybox}]
 ---

@@ -120,7 +120,7 @@ spec:
             items:
               type: object
               required: [id, size]
-              properties: {id: {type: string}, size: {type: integer}}
+              properties: {id: {type: string}, size: {type: integer}, class: {type: string, enum: [Frigate, Tanker]}}
 ---
 apiVersion: split.example.com/v1
 kind: Fleet
@@ -128,4 +128,4 @@ metadata: {name: safe}
 ships:
 - size: 1
 - id: a # want: error required
-- {id: b, size: 2}
+- {id: b, size: 2, class: Frigat} # want: error enum
