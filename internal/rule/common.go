@@ -10,7 +10,7 @@ var (
 		Problem: "A field is left out, null or empty, and the server has no default for it. " +
 			"A stray dash that splits an item of a list is reported in the place of the fields that its pieces lack. " +
 			"A field with a usual value is added, mostly with `--unsafe`.",
-		Server:  "Refuses the object with 422, `Required value`.",
+		Server: "Refuses the object with 422, `Required value`.",
 		Example: Example{
 			Before: Pod("containers:", "- name: web"),
 			After:  Pod("containers:", "- name: web", "  image: nginx"),
@@ -21,7 +21,7 @@ var (
 		Summary: "A value has the right type, but breaks a rule of its field",
 		Problem: "A number is out of range, or a text is too long or does not have the form that its field needs. " +
 			"Capitals and underscores in a name are rewritten with `--unsafe`, since other objects may refer to it.",
-		Server:  "Refuses the object with 422, `Invalid value`.",
+		Server: "Refuses the object with 422, `Invalid value`.",
 		Example: Example{
 			Before: Service("ports:", "- port: 80808"),
 			After:  Service("ports:", "- port: 8080"),
@@ -32,7 +32,7 @@ var (
 		Summary: "A value is none of those that its field takes",
 		Problem: "The field takes one of a few words, and case matters. Where exactly one of them differs only in case, the fix is safe. " +
 			"One that differs by a letter or two is written with `--unsafe`.",
-		Server:  "Refuses the object with 422, `Unsupported value`.",
+		Server: "Refuses the object with 422, `Unsupported value`.",
 		Example: Example{
 			Before: Service("ports:", "- port: 80", "  protocol: tcp"),
 			After:  Service("ports:", "- port: 80", "  protocol: TCP"),
