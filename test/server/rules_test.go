@@ -170,25 +170,6 @@ func TestRuleNamesDiffer(t *testing.T) {
 	}
 }
 
-// What the repairs make of the rules' test data must be taken. Each file also has a few objects that get none.
-func TestRepairedRuleDataIsTaken(t *testing.T) {
-	s := apiserver.Shared(t, newest)
-	for file, wanted := range map[string]int{"builtin/testdata/repairs.unsafe": 2, "split/testdata/items.unsafe": 2} {
-		left := 0
-		for _, document := range tools.Documents(tools.Read(t, tools.Root(t), "internal/rules", file)) {
-			if strings.Contains(document, "name: fleets.") {
-				s.InstallCRD(t, []byte(document))
-			} else if answer := s.Create(t, []byte(document)); !answer.OK() {
-				t.Logf("%s: %.300v", file, answer)
-				left++
-			}
-		}
-		if left != wanted {
-			t.Errorf("%s: the server refuses %d objects, and only %d have no repair", file, left, wanted)
-		}
-	}
-}
-
 // The rules' own test data is written by hand. This holds each of its documents against a server.
 func TestRuleDataIsTrue(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(tools.Root(t), "internal/rules/*/testdata/*.yaml"))
@@ -210,6 +191,20 @@ func TestRuleDataIsTrue(t *testing.T) {
 			} else if filepath.Base(file) == "warnings.yaml" && strings.Contains(document, "want: warning") != (answer.Warnings != nil) {
 				t.Errorf("%s: the server warns %q of\n%s", file, answer.Warnings, document)
 			}
+		}
+	}
+	// This needs the CRDs of those files, and a new one takes two seconds.
+	wantRepairedTaken(t, "builtin/testdata/repairs.unsafe", "riddles.repairs.example.com", "YOUR_NAME")
+	wantRepairedTaken(t, "split/testdata/items.unsafe", "apart")
+}
+
+// wantRepairedTaken holds a repaired file against a server, but for the objects with some names, which get no repair.
+func wantRepairedTaken(t *testing.T, file string, unrepaired ...string) {
+	for _, document := range tools.Documents(tools.Read(t, tools.Root(t), "internal/rules", file)) {
+		isLeft := slices.ContainsFunc(unrepaired, func(name string) bool { return strings.Contains(document, "metadata: {name: "+name+"}") })
+		isInstalled := strings.Contains(document, "metadata: {name: fleets.")
+		if answer := apiserver.Shared(t, newest).Create(t, []byte(document)); answer.OK() == isLeft && !isInstalled {
+			t.Errorf("%s: the server says %.300v to\n%s", file, answer, document)
 		}
 	}
 }
