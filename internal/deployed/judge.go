@@ -71,6 +71,10 @@ type problem struct {
 	rank   int
 }
 
+func (p *problem) isUnrepairedAbsence() bool {
+	return p.Rule == rule.Required && p.document != nil && p.Repairs == nil
+}
+
 func (v *review) judgeOnce() error {
 	if err := v.render(); err != nil {
 		return err
@@ -88,6 +92,9 @@ func (v *review) judgeOnce() error {
 	for _, stage := range v.output.Stages {
 		if _, isChart := stage.(*helm.Rendering); !isChart || v.wantsRemarks() {
 			v.addRemarks(v.state.remarksOn(stage))
+		}
+		if build, isBuild := stage.(*kustomize.Build); isBuild && slices.ContainsFunc(v.problems, (*problem).isUnrepairedAbsence) {
+			v.addRemarks(overlay.SplitResources(build))
 		}
 	}
 	v.problems = slices.DeleteFunc(v.problems, func(p *problem) bool { return !p.isCertain && v.output.Gap.HangsOn(p.At) })
@@ -201,6 +208,10 @@ func (v *review) addRemarks(remarks []render.Remark) {
 	})
 	for _, remark := range remarks {
 		isRefused := func(p *problem) bool { return p.Severity == rule.Error && p.At == remark.At }
+		if remark.IsCause && slices.ContainsFunc(v.problems, isRefused) {
+			remark.Severity = rule.Error
+			v.problems = slices.DeleteFunc(v.problems, isRefused)
+		}
 		switch {
 		case remark.Refutes:
 			v.refuted = append(v.refuted, remark.At)

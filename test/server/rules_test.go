@@ -212,4 +212,18 @@ func TestRuleDataIsTrue(t *testing.T) {
 			}
 		}
 	}
+	// This needs the CRDs of those files, and a new one takes two seconds.
+	wantRepairedTaken(t, "builtin/testdata/repairs.unsafe", "riddles.repairs.example.com", "YOUR_NAME")
+	wantRepairedTaken(t, "split/testdata/items.unsafe", "apart")
+}
+
+// wantRepairedTaken holds a repaired file against a server, but for the objects with some names, which get no repair.
+func wantRepairedTaken(t *testing.T, file string, unrepaired ...string) {
+	for _, document := range tools.Documents(tools.Read(t, tools.Root(t), "internal/rules", file)) {
+		isLeft := slices.ContainsFunc(unrepaired, func(name string) bool { return strings.Contains(document, "metadata: {name: "+name+"}") })
+		isInstalled := strings.Contains(document, "metadata: {name: fleets.")
+		if answer := apiserver.Shared(t, newest).Create(t, []byte(document)); answer.OK() == isLeft && !isInstalled {
+			t.Errorf("%s: the server says %.300v to\n%s", file, answer, document)
+		}
+	}
 }

@@ -161,6 +161,7 @@ func TestTheLogSaysWhatTheServerDropsOrRefuses(t *testing.T) {
 		{http.MethodPatch, labelled, strategic, `{"replicas":2}`, 200, `"dropped":true.*"labelled".*it belongs under spec`},
 		{http.MethodPatch, labelled, jsonPatch, `[{"op":"add","path":"/spec/template/spec/args","value":["a"]}]`, 200, `"dropped":true.*args.*under containers`},
 		{http.MethodPost, namespaced + "services?dryRun=All", plainJSON, `{"metadata":{"name":"web"},"spec":{}}`, 422, `"refused":true.*ports is required`},
+		{http.MethodPost, pods, plainJSON, `{"metadata":{"name":"web"},"spec":{"containers":[{"name":"web"},{"image":"nginx"}]}}`, 422, `"refused":true.*stray pair of braces`},
 		{http.MethodPatch, labelled, merge, `{"spec":{"replicas":"many"}}`, 422, `"refused":true.*"spec.replicas"`},
 		{http.MethodPost, namespaced + "secrets?dryRun=All", plainJSON, `{"metadata":{"name":"pin"},"type":"kubernetes.io/dockerconfigjson","stringData":{".dockerconfigjson":"CANARY"}}`, 422, `"refused":true.*"Secret"`},
 		{http.MethodPost, "/apis/batch/v1beta1/namespaces/default/cronjobs", plainJSON, `{"metadata":{"name":"web"}}`, 404, `"refused":true.*removed in 1.25`},

@@ -43,6 +43,29 @@ func (b *Build) Pairs() (pairs []Pair) {
 	return pairs
 }
 
+// Patches lists the bodies of those that the user's own kustomizations apply.
+func (b *Build) Patches() (bodies []render.Value) {
+	for _, l := range b.layers {
+		if l.home != nil {
+			continue
+		}
+		for _, p := range b.patchesOf(l, l.items("patchesStrategicMerge", "patches")) {
+			bodies = append(bodies, p.body)
+		}
+	}
+	return bodies
+}
+
+// Resources lists the objects of the build as their files have them.
+func (b *Build) Resources() (objects []render.Value) {
+	for _, s := range b.sources {
+		if s.object != nil {
+			objects = append(objects, s.object())
+		}
+	}
+	return objects
+}
+
 // Selector is the target of a patch or a replacement.
 type Selector struct {
 	render.Value

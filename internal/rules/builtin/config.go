@@ -110,7 +110,8 @@ func secret(root field) {
 		needs(data.get("ssh-privatekey").isSet() || plain.get("ssh-privatekey").isSet(), "the key ssh-privatekey")
 	case "kubernetes.io/service-account-token":
 		const key = "kubernetes.io/service-account.name"
-		needs(root.at("metadata", "annotations", key).isSet(), "the annotation "+key)
+		annotations := root.at("metadata", "annotations")
+		needs(annotations.get(key).isSet() || annotations.isString(), "the annotation "+key) // a string has a finding of its own
 	case "kubernetes.io/dockerconfigjson", "kubernetes.io/dockercfg":
 		key := "." + strings.TrimPrefix(kind.text(), "kubernetes.io/")
 		needs(has(key), "the key "+key)

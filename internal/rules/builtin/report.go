@@ -39,6 +39,8 @@ func (f field) report(r *rule.Rule, message string) *rule.Fault {
 	fault.Missing = missing
 	if missing != nil {
 		migrate.OldDefault(f.subject, fault)
+	} else if r == rule.DuplicateItem {
+		fault.RemoveCopy()
 	}
 	return fault
 }
@@ -50,11 +52,11 @@ func (f field) fail(r *rule.Rule, complaint string) {
 	}
 }
 
-// malformed is fail for a value that is invalid in itself.
-func (f field) malformed(complaint string) {
-	if f.node != nil {
-		f.report(rule.InvalidValue, f.shown()+" "+complaint).IsOfOneValue = true
-	}
+// malformed is fail for a value that is there, and invalid in itself.
+func (f field) malformed(complaint string) *rule.Fault {
+	fault := f.report(rule.InvalidValue, f.shown()+" "+complaint)
+	fault.IsOfOneValue = true
+	return fault
 }
 
 // invalidIf reports a field that is set, if a condition holds.
