@@ -3,7 +3,6 @@ package deployed
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -145,51 +144,4 @@ func hasUnknownName(list *syntax.Node) bool {
 		}
 	}
 	return isUnknown(list)
-}
-
-// isUnderOpenSwitch looks around and above a fault for a field that decides which others are allowed, such as a Service's type.
-func (m *member) isUnderOpenSwitch(f *rule.Fault) bool {
-	var from *syntax.Node
-	for n := f.Node; n != nil; from, n = n, n.Parent {
-		for entry := range n.Children() {
-			if entry != from && m.isOpen(entry, f) && mayDecide(entry, f) {
-				return true
-			}
-		}
-	}
-	// A name or an annotation may have to agree with the spec.
-	isInMetadata := from != nil && slices.Index(render.StepsTo(f.Node), "metadata") == 0 && !f.IsAbsence()
-	return isInMetadata && slices.ContainsFunc(slices.Collect(from.Get("spec").Children()), isUnknown)
-}
-
-func (m *member) isOpen(n *syntax.Node, f *rule.Fault) bool {
-	// What those hold counts for the fields around them too.
-	if n.Name() == "os" || n.Name() == "securityContext" && !f.IsAbsence() || f.Stage == rule.Admit && (n.Name() == "securityContext" || n.Name() == "resources") {
-		return m.mayBeAbsent(n) || m.holdsOpen(n)
-	}
-	isWhole := strings.HasPrefix(n.Text, "${") && strings.HasSuffix(n.Text, "}")
-	mayBeEnum := isUnknown(n) && unicode.IsUpper(rune(n.Text[0]))
-	return m.mayBeAbsent(n) || isWhole || mayBeEnum
-}
-
-// decidesNothing has the fields whose values have no say in what the others may be.
-var decidesNothing = []string{
-	"affinity", "args", "automountServiceAccountToken", "command", "concurrencyPolicy", "defaultBackend", "env", "envFrom", "failedJobsHistoryLimit",
-	"host", "hostAliases", "image", "imagePullPolicy", "imagePullSecrets", "ingressClassName", "lifecycle", "livenessProbe", "name", "nodeSelector",
-	"priorityClassName", "readinessProbe", "replicas", "revisionHistoryLimit", "runtimeClassName", "schedule", "selector", "serviceAccountName",
-	"startupProbe", "storageClassName", "successfulJobsHistoryLimit", "suspend", "targetPort", "terminationGracePeriodSeconds", "tls", "tolerations",
-	"topologySpreadConstraints", "volumeMounts", "volumes", "workingDir",
-}
-
-func mayDecide(n *syntax.Node, f *rule.Fault) bool {
-	switch {
-	case n.Key == nil:
-		// Of two ports, each needs a name.
-		return f.Stage == rule.Admit || n.Parent.Name() == "ports" && f.IsAbsence()
-	case n.Parent.Name() == "metadata":
-		return false
-	case n.Name() == "value":
-		return n.Parent == f.Node.Parent && f.Node.Name() != "name"
-	}
-	return f.Stage == rule.Admit && n.Name() != "name" && n.Name() != "image" || !slices.Contains(decidesNothing, n.Name())
 }

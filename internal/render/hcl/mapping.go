@@ -2,7 +2,7 @@ package hcl
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -19,19 +19,29 @@ import (
 // mapping turns the blocks of one typed resource into the pieces of its object.
 type mapping struct {
 	*file
+	*notes
 	top *hclsyntax.Block
-	// locals has the places of those that it has followed.
-	locals []render.Spot
 	// isGuarded is set within what an expression switches on. That may test a local, which is then not followed.
 	isGuarded bool
-	parser    syntax.Parser
+}
+
+// notes is what a mapping gathers on its way.
+type notes struct {
+	// followed has the places of the locals that it has taken values from.
+	followed []render.Spot
 	// err is about the first name that stands for no field.
-	err error
+	err    error
+	parser syntax.Parser
+}
+
+func (m mapping) within(block *hclsyntax.Block) mapping {
+	m.isGuarded = m.isGuarded || isDynamic(block)
+	return m
 }
 
 const inDefaultNamespace = `{"metadata":{"namespace":"default"}}`
 
-func (m *mapping) resource(block *hclsyntax.Block, kind provider.Kind) *piece {
+func (m mapping) resource(block *hclsyntax.Block, kind provider.Kind) *piece {
 	has := func(name string) bool { return m.argument(block, name) != nil }
 	m.top, m.isGuarded = block, has("count") || has("for_each")
 	root, label := m.object(block, kind.Type), block.LabelRanges[0]
@@ -71,13 +81,9 @@ func pieceOf(block *hclsyntax.Block, t *schema.Type) *piece {
 }
 
 // object takes a dynamic block's content once, with its iterator as a value that is not known.
-func (m *mapping) object(block *hclsyntax.Block, t *schema.Type) *piece {
+func (m mapping) object(block *hclsyntax.Block, t *schema.Type) *piece {
 	p := pieceOf(block, t)
-	wasGuarded := m.isGuarded
-	m.isGuarded = wasGuarded || p.isDynamic
-	m.addBody(p, p.block)
-	m.isGuarded = wasGuarded
-
+	m.within(block).addBody(p, p.block)
 	slices.SortStableFunc(p.parts, func(a, b *piece) int { return a.name.Start.Byte - b.name.Start.Byte })
 	p.fill(provider.Defaults(t, p.parts == nil))
 	for _, part := range slices.Clone(p.parts) {
@@ -99,7 +105,7 @@ func isSent(part, holder *piece) bool {
 	return part.value == nil || !provider.Omits(holder.t, part.key, part.JSON())
 }
 
-func (m *mapping) addBody(p *piece, block *hclsyntax.Block) {
+func (m mapping) addBody(p *piece, block *hclsyntax.Block) {
 	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
 		if field := m.fieldOf(p, name); field != nil {
 			m.addArgument(p, field, block.Body.Attributes[name])
@@ -116,7 +122,7 @@ func (m *mapping) addBody(p *piece, block *hclsyntax.Block) {
 }
 
 // fieldOf gives nil for a name that is not sent, or that cannot be mapped.
-func (m *mapping) fieldOf(p *piece, name string) *schema.Field {
+func (m mapping) fieldOf(p *piece, name string) *schema.Field {
 	if p.block == m.top && provider.IsSetting(name) {
 		return nil
 	}
@@ -124,28 +130,28 @@ func (m *mapping) fieldOf(p *piece, name string) *schema.Field {
 	switch {
 	case field == nil && (p.t.Open || provider.IsIgnored(p.t, name)):
 	case field == nil, p.block == m.top && (field.Name == "apiVersion" || field.Name == "kind"):
-		m.refuse("%s is no field of a %s", name, p.t.Name)
+		m.refuse(name, "is no field of a "+p.t.Name)
 	case p.get(field.Name) != nil:
-		m.refuse("%s stands for a field that is set already", name)
+		m.refuse(name, "stands for a field that is set already")
 	default:
 		return field
 	}
 	return nil
 }
 
-func (m *mapping) refuse(format, name string, more ...any) {
-	m.err = cmp.Or(m.err, fmt.Errorf(format, append([]any{syntax.Clip(name, 64)}, more...)...))
+func (m mapping) refuse(name, why string) {
+	m.err = cmp.Or(m.err, errors.New(syntax.Clip(name, 64)+" "+why))
 }
 
 func takesBlocks(t *schema.Type) bool {
 	return t.Kind == schema.Object || t.Kind == schema.List && t.Elem.Kind == schema.Object
 }
 
-func (m *mapping) addBlocks(p *piece, field *schema.Field, blocks []*hclsyntax.Block) {
+func (m mapping) addBlocks(p *piece, field *schema.Field, blocks []*hclsyntax.Block) {
 	first := blocks[0].DefRange()
 	switch t := field.Type; {
 	case !takesBlocks(t):
-		m.refuse("%s is written as a block", nameOf(blocks[0]))
+		m.refuse(nameOf(blocks[0]), "is written as a block")
 	case t.Kind == schema.List:
 		list := &piece{shape: syntax.List, t: t, at: first, name: first}
 		for _, block := range blocks {
@@ -161,27 +167,24 @@ func (m *mapping) addBlocks(p *piece, field *schema.Field, blocks []*hclsyntax.B
 }
 
 // items gives those of a list that one block stands for.
-func (m *mapping) items(block *hclsyntax.Block, t *schema.Type) (items []*piece) {
+func (m mapping) items(block *hclsyntax.Block, t *schema.Type) (items []*piece) {
 	if !provider.IsSplit(t) {
 		return []*piece{m.object(block, t)}
 	}
-	wasGuarded := m.isGuarded
-	m.isGuarded = wasGuarded || isDynamic(block)
-	defer func() { m.isGuarded = wasGuarded }()
 	for _, inner := range contentOf(block).Body.Blocks {
 		item := pieceOf(block, t)
 		item.isDynamic = item.isDynamic || isDynamic(inner)
 		if field := m.fieldOf(item, nameOf(inner)); field != nil {
-			m.addBlocks(item, field, []*hclsyntax.Block{inner})
+			m.within(block).addBlocks(item, field, []*hclsyntax.Block{inner})
 			items = append(items, item)
 		}
 	}
 	return items
 }
 
-func (m *mapping) addArgument(p *piece, field *schema.Field, argument *hclsyntax.Attribute) {
+func (m mapping) addArgument(p *piece, field *schema.Field, argument *hclsyntax.Attribute) {
 	if takesBlocks(field.Type) {
-		m.refuse("%s is written as an argument", argument.Name)
+		m.refuse(argument.Name, "is written as an argument")
 		return
 	}
 	if part := m.collection(argument.Expr, field); part.scalar != "null" {
@@ -191,7 +194,7 @@ func (m *mapping) addArgument(p *piece, field *schema.Field, argument *hclsyntax
 }
 
 // collection takes a scalar too. No argument is deeper than a list or a map of those.
-func (m *mapping) collection(e hclsyntax.Expression, field *schema.Field) *piece {
+func (m mapping) collection(e hclsyntax.Expression, field *schema.Field) *piece {
 	p := m.single(e, field)
 	switch value := p.value.(type) {
 	case *hclsyntax.TupleConsExpr:
@@ -220,10 +223,10 @@ func (m *mapping) collection(e hclsyntax.Expression, field *schema.Field) *piece
 }
 
 // single leaves a list or a map as one that is not known.
-func (m *mapping) single(written hclsyntax.Expression, field *schema.Field) *piece {
+func (m mapping) single(written hclsyntax.Expression, field *schema.Field) *piece {
 	e, l := bare(written), literal{file: m.file}
 	if local := m.resolve(e); local != e && !m.isGuarded {
-		e, m.locals = local, append(m.locals, m.spot(local.Range()))
+		e, m.followed = local, append(m.followed, m.spot(local.Range()))
 	}
 	p := &piece{value: e, at: e.Range(), name: e.Range()}
 	switch e.(type) {

@@ -55,14 +55,14 @@ func (f *file) readTyped(block *hclsyntax.Block) (manifest, error) {
 		return manifest{}, errors.New("it only overrides a part of another resource")
 	}
 
-	m := mapping{file: f}
+	m := mapping{file: f, notes: &notes{}}
 	root := m.resource(block, kind)
 	if m.err != nil {
 		return manifest{}, m.err
 	}
 	object := typed{f, kind, root}
 	written := part{text: root.JSON(), whole: f.spot(block.Range()), trace: object.trace}
-	return manifest{part: written, block: block, via: render.ViaTyped, mayBeAbsent: object.mayBeAbsent, locals: m.locals}, nil
+	return manifest{part: written, block: block, via: render.ViaTyped, mayBeAbsent: object.mayBeAbsent, locals: m.followed}, nil
 }
 
 func (f *file) isOverride() bool {
