@@ -73,6 +73,8 @@ type Options struct {
 	// Outputs are paths that the caller writes, and that are no inputs.
 	Outputs []string
 	Stdout  io.Writer
+	// Pool, if set, has processes for rendering that outlast the run.
+	Pool *sandbox.Pool
 	// Editor is set where the run is one of many, for unsaved text.
 	Editor *Editor
 }
@@ -80,7 +82,6 @@ type Options struct {
 // Editor is what such runs share.
 type Editor struct {
 	Context context.Context //nolint:containedctx // it is that of one run
-	Pool    *sandbox.Pool
 	// Projects is as in inventory.Request.
 	Projects []string
 	// Earlier is a plan of the same settings and the same files on the disk, or nil. IsCurrent is set where the unsaved text has not outdated it.

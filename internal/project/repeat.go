@@ -34,7 +34,7 @@ func (p *Project) keyOfCheck() (key cache.Key, isRepeatable bool) {
 	v.Complete(nil)
 	walk, isWhole := v.Key()
 	options := p.Options
-	options.Stdout, options.Notify, options.Cache = nil, nil, cache.Use
+	options.Stdout, options.Notify, options.Cache, options.Pool = nil, nil, cache.Use, nil
 	return cache.KeyOf(struct {
 		options Options
 		request inventory.Request

@@ -18,11 +18,14 @@ import (
 
 // Run plans the repository, and judges the inputs and the targets that read them. It uses every core.
 func (p *Project) Run() (Result, error) {
-	pool := sandbox.NewPool()
 	if p.Editor == nil {
 		defer p.Inventory.Settings.Close()
 	}
-	defer pool.Close()
+	pool := p.Pool
+	if pool == nil {
+		pool = sandbox.NewPool()
+		defer pool.Close()
+	}
 	key, isRepeatable := p.keyOfCheck()
 	if isRepeatable {
 		return p.repeat(key, pool)
@@ -31,14 +34,14 @@ func (p *Project) Run() (Result, error) {
 }
 
 func (p *Project) runRounds(pool *sandbox.Pool) (Result, error) {
-	r := p.newRound(p.Inventory, pool)
+	r, before := p.newRound(p.Inventory, pool), pool.Calls()
 	err := r.run()
 	for err == nil && r.hasMendedBuild() {
 		first := r.result
 		r, err = r.next(pool)
 		r.result.follow(first)
 	}
-	r.result.Renders = pool.Calls()
+	r.result.Renders = pool.Calls() - before
 	return r.result, err
 }
 
@@ -71,7 +74,7 @@ func (p *Project) newRound(v *inventory.Inventory, pool *sandbox.Pool) *round {
 	r := &round{Project: p, inventory: v, result: Result{Changed: map[string]int{}}}
 	r.means = &render.Means{Context: interrupt.Context(), Pool: pool, Results: v.Settings.Results}
 	if p.Editor != nil {
-		r.means.Context, r.means.Pool = p.Editor.Context, p.Editor.Pool
+		r.means.Context = p.Editor.Context
 	}
 	if web := v.Settings.Web; web != nil {
 		r.means.Remote = web.Store

@@ -63,7 +63,7 @@ func (w *Workspace) open(ctx context.Context, mode project.Mode, texts Texts, pa
 	}
 	v = visit{memory: w.remembered(), texts: texts, path: path}
 	options := w.options
-	options.Mode, options.Editor = mode, &project.Editor{Context: ctx, Pool: w.pool, Projects: w.folders}
+	options.Mode, options.Pool, options.Editor = mode, w.pool, &project.Editor{Context: ctx, Projects: w.folders}
 	v.memory.recall(options.Editor, texts, path)
 	v.Project, err = project.Open(snapshot, options, []string{path})
 	return v, err

@@ -20,6 +20,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/project"
+	"github.com/kubetrue/kubetrue/internal/render/sandbox"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
@@ -76,12 +77,15 @@ func TestNamingAFileGivesWhatTheRootGives(t *testing.T) {
 }
 
 func compareAll(t *testing.T) (compared int) {
-	root, err := run(".")
+	root, err := run(".", nil)
 	if errors.Is(err, cache.ErrStale) {
 		t.Fatal(err)
 	} else if err != nil {
 		return 0 // a script's settings may be wrong on purpose
 	}
+	// Starting a process takes longer than most renders, so only the root gets new ones.
+	pool := sandbox.NewPool()
+	defer func() { pool.Close() }()
 	files := slices.Concat(root.checked.Files, slices.Collect(maps.Keys(root.repaired)))
 	for _, f := range root.checked.Findings {
 		files = append(files, f.File)
@@ -91,7 +95,12 @@ func compareAll(t *testing.T) (compared int) {
 		if slices.Contains(root.checked.Unchecked, finding.AsSpare(file, plan.WhyTestData)) {
 			continue
 		}
-		named, err := run(file)
+		// After a render that was stopped, no report would be held against the cache.
+		if pool.HasStopped() {
+			pool.Close()
+			pool = sandbox.NewPool()
+		}
+		named, err := run(file, pool)
 		if err != nil {
 			t.Fatal(file, err)
 		}
@@ -109,9 +118,9 @@ type outcome struct {
 	repaired map[string]string
 }
 
-func run(path string) (o outcome, err error) {
+func run(path string, pool *sandbox.Pool) (o outcome, err error) {
 	once := func(options project.Options) (project.Result, error) {
-		options.Notify, options.Cache = func(string) {}, cache.Verify
+		options.Notify, options.Cache, options.Pool = func(string) {}, cache.Verify, pool
 		p, err := project.Open(disk.WorkingTree(), options, []string{path})
 		if err != nil {
 			return project.Result{}, err
