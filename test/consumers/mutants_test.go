@@ -69,6 +69,9 @@ func slipsOf(random *rand.Rand, body *hclwrite.Body) (slips []func()) {
 		}
 	}
 	for _, block := range body.Blocks() {
+		if block.Type() == "timeouts" {
+			continue // a slip there stops the whole plan
+		}
 		slips = append(slips, slipsOf(random, block.Body())...)
 		if hasOthers && block.Type() != "metadata" {
 			slips = append(slips, func() { body.RemoveBlock(block) }, func() { body.AppendUnstructuredTokens(block.BuildTokens(nil)) })
