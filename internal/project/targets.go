@@ -135,14 +135,14 @@ func (r *round) inputAt(abs string) *input {
 
 // Plan only plans, for an Editor.
 func (p *Project) Plan() (*plan.Plan, error) {
-	r := p.newRound(p.Inventory, nil)
+	r := p.newRound(p.Inventory, p.Pool)
 	err := r.makePlan()
 	return r.plan, err
 }
 
 // Feeds lists the fields that an entry of a values file goes into, for an Editor.
 func (p *Project) Feeds(entry helm.Entry) ([]helm.Feed, error) {
-	r := p.newRound(p.Inventory, nil)
+	r := p.newRound(p.Inventory, p.Pool)
 	if err := r.makePlan(); err != nil {
 		return nil, err
 	}
