@@ -24,16 +24,16 @@ func (m *member) isUnderOpenSwitch(f *rule.Fault) bool {
 	}
 	// A name or an annotation may have to agree with the spec.
 	isInMetadata := from != nil && slices.Index(render.StepsTo(f.Node), "metadata") == 0 && !f.IsAbsence()
-	return isInMetadata && slices.ContainsFunc(slices.Collect(from.Get("spec").Children()), isUnknown)
+	return isInMetadata && from.Get("spec").HasChild(isUnknown)
 }
 
 func (m *member) isOpen(n *syntax.Node, f *rule.Fault) bool {
 	if decidesFromWithin(n.Name(), f) {
-		return m.mayBeAbsent(n) || m.holdsOpen(n)
+		return m.MayLack(n) || m.holdsOpen(n)
 	}
 	isWhole := strings.HasPrefix(n.Text, "${") && strings.HasSuffix(n.Text, "}")
 	mayBeEnum := isUnknown(n) && unicode.IsUpper(rune(n.Text[0]))
-	return m.mayBeAbsent(n) || isWhole || mayBeEnum
+	return m.MayLack(n) || isWhole || mayBeEnum
 }
 
 // decidesFromWithin reports whether the fields of a map may be switches for those around it.

@@ -30,7 +30,7 @@ func (m *member) hangsOnUnknown(f *rule.Fault, release schema.Release) bool {
 	case !f.IsAbsence() && m.isInOptional(f.Node), f.Rule == rule.DuplicateItem && m.hasOptionalTwin(f.Node):
 		return true
 	case f.Rule == across.Duplicate:
-		return m.mayBeAbsent(doc.Root) || isUnknown(doc.Root.At("metadata", "namespace"))
+		return m.MayLack(doc.Root) || isUnknown(doc.Root.At("metadata", "namespace"))
 	case f.Stage == rule.Consumer:
 		return f.Node.Kind == syntax.List && holdsUnknown(f.Node)
 	case f.Stage == rule.Logic:
@@ -60,8 +60,6 @@ func holdsUnknown(root *syntax.Node) bool {
 	return false
 }
 
-func (m *member) mayBeAbsent(n *syntax.Node) bool { return m.MayBeAbsent != nil && m.MayBeAbsent(n) }
-
 func leadsIntoUnknown(n *syntax.Node, keys []string) bool {
 	for _, key := range keys {
 		if n = n.Get(key); isUnknown(n) {
@@ -74,7 +72,7 @@ func leadsIntoUnknown(n *syntax.Node, keys []string) bool {
 // isInOptional leaves out the object itself, which is judged as if it were sent.
 func (m *member) isInOptional(n *syntax.Node) bool {
 	for ; n.Parent != nil; n = n.Parent {
-		if m.mayBeAbsent(n) {
+		if m.MayLack(n) {
 			return true
 		}
 	}
@@ -94,7 +92,7 @@ func (m *member) hasOptionalTwin(value *syntax.Node) bool {
 // holdsOpen reports whether anything in a value is not known, or may be absent.
 func (m *member) holdsOpen(root *syntax.Node) bool {
 	for n := range root.All() {
-		if n != root && m.mayBeAbsent(n) {
+		if n != root && m.MayLack(n) {
 			return true
 		}
 	}
@@ -129,19 +127,12 @@ func mayHaveLabel(labels, wanted *syntax.Node) bool {
 	if wanted.Key == nil || isUnknown(wanted.Key) {
 		return holdsUnknown(labels) || isUnknown(wanted.Key)
 	}
-	for label := range labels.Children() {
-		if isUnknown(label.Key) {
-			return true
-		}
-	}
-	return isUnknown(labels) || isUnknown(labels.Get(wanted.Name()))
+	hasUnknownKey := labels.HasChild(func(label *syntax.Node) bool { return isUnknown(label.Key) })
+	return hasUnknownKey || isUnknown(labels) || isUnknown(labels.Get(wanted.Name()))
 }
 
 func hasUnknownName(list *syntax.Node) bool {
-	for item := range list.Children() {
-		if isUnknown(item) || isUnknown(item.Get("name")) || isUnknown(item.At("metadata", "name")) {
-			return true
-		}
-	}
-	return isUnknown(list)
+	return isUnknown(list) || list.HasChild(func(item *syntax.Node) bool {
+		return isUnknown(item) || isUnknown(item.Get("name")) || isUnknown(item.At("metadata", "name"))
+	})
 }

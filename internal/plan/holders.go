@@ -234,7 +234,7 @@ func (p *Plan) controlsInOutput(t *render.Target, output *render.Output, kind *s
 // so the LimitRange that satisfies a quota may not be seen.
 func standingInModule(document render.Rendered, object render.Value, kind *schema.Resource) rule.Standing {
 	switch {
-	case document.HasUnknowns, document.MayBeAbsent != nil && document.MayBeAbsent(object.Node):
+	case document.HasUnknowns, document.MayLack(object.Node):
 		return rule.Doubtful
 	case kind.Kind == "ResourceQuota":
 		return rule.Likely

@@ -152,6 +152,9 @@ type Rendered struct {
 	Reads func(path string) bool
 }
 
+// MayLack is MayBeAbsent, and false where that is not set.
+func (r *Rendered) MayLack(n *syntax.Node) bool { return r.MayBeAbsent != nil && r.MayBeAbsent(n) }
+
 // Tracer leads from an output back to its sources. It is not safe for concurrent use.
 type Tracer interface {
 	Trace(Clue) Origin

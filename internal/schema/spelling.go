@@ -38,13 +38,15 @@ func isWithin(a, b string, edits int) bool {
 
 var withoutJoints = strings.NewReplacer("_", "", "-", "")
 
+// Fold makes alike the spellings of a key that differ only in case, underscores and dashes.
+func Fold(key string) string { return strings.ToLower(withoutJoints.Replace(key)) }
+
 // Nearest gives the one known key that differs in case or in a few letters, or "".
 func Nearest(key string, known []string) (meant string) {
-	fold := func(text string) string { return strings.ToLower(withoutJoints.Replace(text)) }
 	slices.Sort(known)
 	fewest := min(len(key)/4, 2) + 1
 	for _, other := range known {
-		if edits := Distance(fold(key), fold(other)); edits < fewest && other != key {
+		if edits := Distance(Fold(key), Fold(other)); edits < fewest && other != key {
 			meant, fewest = other, edits
 		}
 	}

@@ -147,6 +147,16 @@ func (n *Node) Children() iter.Seq[*Node] {
 	}
 }
 
+// HasChild reports whether any entry or item fits.
+func (n *Node) HasChild(fits func(*Node) bool) bool {
+	for child := range n.Children() {
+		if fits(child) {
+			return true
+		}
+	}
+	return false
+}
+
 // All yields the node and all values below it, in the order of the text.
 func (n *Node) All() iter.Seq[*Node] { return func(yield func(*Node) bool) { n.visit(yield) } }
 

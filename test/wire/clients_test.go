@@ -68,16 +68,25 @@ func createsBoth(t *testing.T, name string, command ...string) {
 	wantIn(t, string(s.Get(t, namespaced+"services/"+name).Body), `"targetPort":5000`)
 }
 
+// python gives the command that runs a script with the newest client, and node does the same.
+func python(t *testing.T, script string) []string {
+	return []string{filepath.Join(tools.Pip(t, "kubernetes==37.0.3"), "python"), "testdata/" + script}
+}
+
+func node(t *testing.T, script string) []string {
+	// A module's imports are looked for beside it.
+	copied := tools.Write(t, tools.Npm(t, "@kubernetes/client-node@2.0.2"), script, tools.Read(t, "testdata", script))
+	return []string{filepath.Join(tools.Conda(t, "nodejs=24"), "node"), copied}
+}
+
 func TestNewestPython(t *testing.T) {
 	t.Parallel()
-	createsBoth(t, "python", filepath.Join(tools.Pip(t, "kubernetes==37.0.3"), "python"), "testdata/create.py")
+	createsBoth(t, "python", python(t, "create.py")...)
 }
 
 func TestNewestNode(t *testing.T) {
 	t.Parallel()
-	// A module's imports are looked for beside it.
-	script := tools.Write(t, tools.Npm(t, "@kubernetes/client-node@2.0.2"), "create.mjs", tools.Read(t, "testdata/create.mjs"))
-	createsBoth(t, "node", filepath.Join(tools.Conda(t, "nodejs=24"), "node"), script)
+	createsBoth(t, "node", node(t, "create.mjs")...)
 }
 
 // java compiles a program against a version of the client, and gives the command that runs it.

@@ -2,7 +2,6 @@ package wire_test
 
 import (
 	"net/http"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,13 +34,12 @@ func patchesInEachShape(t *testing.T, name string, command ...string) {
 
 func TestPythonPatches(t *testing.T) {
 	t.Parallel()
-	patchesInEachShape(t, "python", filepath.Join(tools.Pip(t, "kubernetes==37.0.3"), "python"), "testdata/patch.py")
+	patchesInEachShape(t, "python", python(t, "patch.py")...)
 }
 
 func TestNodePatches(t *testing.T) {
 	t.Parallel()
-	script := tools.Write(t, tools.Npm(t, "@kubernetes/client-node@2.0.2"), "patch.mjs", tools.Read(t, "testdata/patch.mjs"))
-	patchesInEachShape(t, "node", filepath.Join(tools.Conda(t, "nodejs=24"), "node"), script)
+	patchesInEachShape(t, "node", node(t, "patch.mjs")...)
 }
 
 const (

@@ -106,7 +106,7 @@ func strayPieces(list render.Value, keys identity, mayBePiece func(*syntax.Node)
 }
 
 func shareKey(a, b *syntax.Node) bool {
-	return hasChild(a, func(entry *syntax.Node) bool { return b.Get(entry.Name()) != nil })
+	return a.HasChild(func(entry *syntax.Node) bool { return b.Get(entry.Name()) != nil })
 }
 
 // strayDash is never sure, since the piece may be an unfinished item, or belong to the one below.

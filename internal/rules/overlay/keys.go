@@ -37,7 +37,7 @@ func (j *judge) unknownKey(entry render.Value, t, outer reflect.Type) {
 		splitVersion(remark, entry)
 	case meant != "" && lacks(holder, meant):
 		remark.Message += "; did you mean " + meant + "?"
-		onlyJointsDiffer := strings.EqualFold(strings.NewReplacer("_", "", "-", "").Replace(key), meant)
+		onlyJointsDiffer := schema.Fold(key) == schema.Fold(meant)
 		offer(remark, entry, rule.SafeIf(onlyJointsDiffer), meant, edit.Rename(entry.Node, meant))
 	default:
 		moveKey(remark, entry, t, outer)

@@ -103,15 +103,11 @@ func repeatsKey(v render.Value) bool {
 }
 
 func hasOnlyFields(n *syntax.Node, t reflect.Type) bool {
-	return n.Kind == syntax.Map && !hasChild(n, func(entry *syntax.Node) bool { return fieldOf(t, entry.Name()) == nil })
+	return n.Kind == syntax.Map && !n.HasChild(func(entry *syntax.Node) bool { return fieldOf(t, entry.Name()) == nil })
 }
 
 func isFlatMap(n *syntax.Node) bool {
-	return n.Kind == syntax.Map && n.First != nil && !hasChild(n, func(entry *syntax.Node) bool { return !entry.IsScalar() })
-}
-
-func hasChild(n *syntax.Node, fits func(*syntax.Node) bool) bool {
-	return slices.ContainsFunc(slices.Collect(n.Children()), fits)
+	return n.Kind == syntax.Map && n.First != nil && !n.HasChild(func(entry *syntax.Node) bool { return !entry.IsScalar() })
 }
 
 func toMap(remark *render.Remark, v render.Value, t reflect.Type) {
@@ -154,7 +150,7 @@ func bareKey(v render.Value, t reflect.Type) string {
 		}
 	case reflect.TypeFor[types.Label]():
 		isField := func(entry *syntax.Node) bool { return fieldOf(t, entry.Name()) != nil }
-		if isFlatMap(v.Node) && !hasChild(v.Node, isField) {
+		if isFlatMap(v.Node) && !v.HasChild(isField) {
 			return "pairs"
 		}
 	}

@@ -34,7 +34,7 @@ func asMerge(doc *syntax.Document, label rule.Form, resource *schema.Resource) *
 	switch {
 	case decode.HasDirective(doc.Root):
 		return explain("its directives need application/strategic-merge-patch+json, and a built-in kind")
-	case slices.ContainsFunc(slices.Collect(doc.Root.Children()), isStrange):
+	case doc.Root.HasChild(isStrange):
 		// As a merge patch it would be taken, and do nothing.
 		return explain("it has a key that is no field of the kind, so it is no merge patch either")
 	case list != nil && isCustom:

@@ -95,7 +95,7 @@ func operationsIn(doc *syntax.Document, label rule.Form, resource *schema.Resour
 }
 
 func isOperations(list *syntax.Node) bool {
-	return list.Type() == syntax.List && !slices.ContainsFunc(slices.Collect(list.Children()), func(n *syntax.Node) bool { return !isOperation(n) })
+	return list.Type() == syntax.List && !list.HasChild(func(n *syntax.Node) bool { return !isOperation(n) })
 }
 
 func isOperation(n *syntax.Node) bool {
