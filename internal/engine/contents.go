@@ -38,7 +38,7 @@ func (c Contents) HasWorkload() bool {
 
 // AddDocument mostly needs to read no more than its first lines.
 func (c *Contents) AddDocument(text string) {
-	if kind := usualKind(text); kind != "" && kind != "Namespace" && !strings.HasSuffix(kind, "List") {
+	if kind := soleKind(text); kind != "" && kind != "Namespace" {
 		c.addKind(kind)
 		return
 	}
@@ -49,6 +49,14 @@ func (c *Contents) AddDocument(text string) {
 	}
 	c.addKind(kind)
 	c.addLevel(text)
+}
+
+// soleKind gives "" unless a document plainly is one built-in object.
+func soleKind(text string) string {
+	if kind := usualKind(text); !strings.HasSuffix(kind, "List") {
+		return kind
+	}
+	return ""
 }
 
 // AddText takes the value of each key "kind" in any text, however deep.
@@ -79,6 +87,16 @@ func (c *Contents) addKind(kind string) {
 	}
 }
 
+// MayHold reports whether a document may have an object of a kind.
+func MayHold(text, kind string) bool {
+	if usual := soleKind(text); usual != "" {
+		return usual == kind
+	}
+	var contents Contents
+	contents.AddDocument(text)
+	return contents.Has(kind)
+}
+
 // Excerpt is one document of an input.
 type Excerpt struct {
 	Text  string
@@ -97,8 +115,7 @@ func DocumentsWith(r io.Reader, kind string) (found []Excerpt, _ error) {
 		}
 		rest := c.text
 		for text, piece := range c.documents() {
-			var contents Contents
-			if contents.AddDocument(text); contents.Has(kind) {
+			if MayHold(text, kind) {
 				found = append(found, Excerpt{strings.Clone(text), position})
 			}
 			position, rest = position.After(rest[:piece.Whole]), rest[piece.Whole:]

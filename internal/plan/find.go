@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -29,7 +30,7 @@ func (w *worklist) find(wanted render.Head, pointer render.Known, parent *link) 
 			return l.holdings.byName[wanted.Name][i], true
 		}
 	}
-	found := slices.DeleteFunc(slices.Clone(w.written().byName[wanted.Name]), func(k render.Known) bool { return !fits(k, wanted) })
+	found := slices.DeleteFunc(slices.Clone(w.written(wanted.Kind).byName[wanted.Name]), func(k render.Known) bool { return !fits(k, wanted) })
 	found = w.nearestFirst(found, pointer, parent)
 	if len(found) == 0 {
 		return render.Known{}, false
@@ -42,41 +43,36 @@ func (w *worklist) find(wanted render.Head, pointer render.Known, parent *link) 
 	return found[0], !slices.ContainsFunc(found[1:], isRival)
 }
 
-// readWritten gives the objects of the named kinds in all plain files.
-func (w *worklist) readWritten() *holdings {
-	found, _ := parallel.Map(w.Inventory.All, func(file *inventory.File) ([]render.Known, error) {
-		isPlain := !file.IsPipe() && !file.IsTerraform() && !file.About.Unclaimed && !file.About.InChart && file.About.Template == ""
-		if !isPlain {
-			return nil, nil
+// written gives the objects of a kind in all plain files, if pointers name such.
+func (w *worklist) written(kind string) *holdings {
+	return w.writtenByKind.Value(kind, func() *holdings {
+		var files []*inventory.File
+		for _, file := range w.Inventory.All {
+			isPlain := !file.IsPipe() && !file.About.Unclaimed && !file.About.InChart && file.About.Template == ""
+			if file.Contents.Has(kind) && isPlain && slices.Contains(namedKinds, kind) {
+				files = append(files, file)
+			}
 		}
-		return w.namedIn(file.Abs), nil
+		found, _ := parallel.Map(files, func(file *inventory.File) ([]render.Known, error) { return w.writtenIn(file.Abs, kind), nil })
+		all := new(holdings)
+		for _, object := range slices.Concat(found...) {
+			all.add(object)
+		}
+		return all
 	})
-	all := new(holdings)
-	for _, object := range slices.Concat(found...) {
-		all.add(object)
-	}
-	return all
 }
 
-func (w *worklist) namedIn(path string) (objects []render.Known) {
-	// Most files are not kept, since they have none.
-	if !w.scout.textMentions(path, namedKinds) {
-		return nil
-	}
+func (w *worklist) writtenIn(path, kind string) (objects []render.Known) {
 	file, err := w.files.Read(path)
 	if err != nil {
 		return nil
 	}
-	for index, head := range file.Heads() {
-		if slices.Contains(namedKinds, head.Kind) {
-			objects = append(objects, inFile(file, index, w.layout.isUnderKustomization(path)))
+	for ref, object := range file.ObjectsWhere(func(text string) bool { return engine.MayHold(text, kind) }) {
+		if object.Get("kind").Str() == kind {
+			objects = append(objects, inFile(ref, object, w.layout.isUnderKustomization(path)))
 		}
 	}
 	return objects
-}
-
-func (w *worklist) allWritten(kind string) (objects []render.Known) {
-	return slices.DeleteFunc(w.written().named(), func(object render.Known) bool { return object.Head.Kind != kind })
 }
 
 // nearestFirst leaves out test data, unless the pointer is among that.

@@ -210,8 +210,7 @@ func (p *Plan) controlsInFile(h holder, kind *schema.Resource) (controls []rule.
 
 func (p *Plan) controlsInOutput(t *render.Target, output *render.Output, kind *schema.Resource) (controls []rule.Control) {
 	for index, document := range output.Documents {
-		var contents engine.Contents
-		if contents.AddDocument(document.Text); document.SchemaOnly || !contents.Has(kind.Kind) {
+		if document.SchemaOnly || !engine.MayHold(document.Text, kind.Kind) {
 			continue
 		}
 		for _, object := range render.ObjectsOf([]*render.Document{output.Object(index).Doc}) {

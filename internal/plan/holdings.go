@@ -89,18 +89,17 @@ func (h *holdings) addPointers(files *render.Files, path string, mayDiffer bool)
 	if err != nil {
 		return // pointerFiles tells of it
 	}
-	for index, head := range file.Heads() {
-		if reachOfKind(head) != reachesNothing {
-			h.add(inFile(file, index, mayDiffer))
+	for ref, object := range file.ObjectsWhere(func(text string) bool { return mentions(text, pointerWords) }) {
+		if reachOfKind(render.HeadOf(object.Node)) != reachesNothing {
+			h.add(inFile(ref, object, mayDiffer))
 		}
 	}
 }
 
-func inFile(file *render.File, index int, mayDiffer bool) render.Known {
-	object := file.Objects()[index]
+func inFile(ref render.Ref, object render.Value, mayDiffer bool) render.Known {
 	return render.Known{
-		Ref: render.Ref{Path: file.Path, Index: index}, Value: object, Head: file.Heads()[index],
-		MayRead:   func(path string) bool { return path == file.Path },
+		Ref: ref, Value: object, Head: render.HeadOf(object.Node),
+		MayRead:   func(path string) bool { return path == ref.Path },
 		MayDiffer: mayDiffer, HasUnknowns: strings.Contains(object.Doc.Source(object.Node), "${"),
 	}
 }

@@ -63,7 +63,7 @@ type Plan struct {
 	crds      crds
 	controls  controls
 	built     func() built
-	residents func() *residents
+	residents func(kind string) *residents
 	// links has that of each target, but for one that was amended. taken has those that were worked on.
 	links    parallel.Memo[*render.Target, *link]
 	taken    []*link

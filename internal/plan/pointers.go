@@ -82,7 +82,7 @@ func (w *worklist) follow(object render.Known, parent *link) (children []*link) 
 			return w.installed(tool, parent)
 		},
 		All: func(kind string) []render.Known {
-			all := w.nearestFirst(w.allWritten(kind), object, parent)
+			all := w.nearestFirst(w.written(kind).named(), object, parent)
 			given.addList(all)
 			return all
 		},

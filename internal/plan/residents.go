@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -16,35 +16,38 @@ import (
 
 // Residents is those of one cluster.
 type Residents struct {
-	all    *residents
-	byKind map[string][]render.Known
-	byName map[render.Head][]render.Known
+	ofKind  func(kind string) *residents
+	cluster render.ClusterID
 }
 
-// residents has them for each cluster, and everywhere has all of the repository.
+// residents has those of one kind. byName is by the cluster too, and everywhere has all of the repository.
 type residents struct {
-	byCluster  map[render.ClusterID]*Residents
-	everywhere *Residents
+	byCluster  map[render.ClusterID][]render.Known
+	byName     map[nameInCluster][]render.Known
+	everywhere map[string][]render.Known
 }
 
-func (r *Residents) add(object render.Known) {
-	if r.byKind == nil {
-		r.byKind, r.byName = map[string][]render.Known{}, map[render.Head][]render.Known{}
-	}
-	name := render.Head{Kind: object.Head.Kind, Name: object.Head.Name}
-	r.byKind[name.Kind], r.byName[name] = append(r.byKind[name.Kind], object), append(r.byName[name], object)
+type nameInCluster struct {
+	name    string
+	cluster render.ClusterID
 }
 
-func (r *Residents) matching(wanted render.Head) []render.Known {
-	namesakes := slices.Clone(r.byName[render.Head{Kind: wanted.Kind, Name: wanted.Name}])
-	return slices.DeleteFunc(namesakes, func(k render.Known) bool {
+func (r *residents) add(cluster render.ClusterID, object render.Known) {
+	name := nameInCluster{object.Head.Name, cluster}
+	r.byCluster[cluster] = append(r.byCluster[cluster], object)
+	r.byName[name] = append(r.byName[name], object)
+	r.everywhere[name.name] = append(r.everywhere[name.name], object)
+}
+
+func matching(namesakes []render.Known, wanted render.Head) []render.Known {
+	return slices.DeleteFunc(slices.Clone(namesakes), func(k render.Known) bool {
 		return !fits(k, wanted) && !k.MayDiffer && !strings.Contains(k.Head.Namespace, "${")
 	})
 }
 
 // Get gives nothing where several differ.
 func (r *Residents) Get(wanted render.Head) (render.Known, bool) {
-	found := r.matching(wanted)
+	found := matching(r.ofKind(wanted.Kind).byName[nameInCluster{wanted.Name, r.cluster}], wanted)
 	differs := func(k render.Known) bool { return !syntax.Equal(k.Get("spec"), found[0].Get("spec")) }
 	if len(found) == 0 || slices.ContainsFunc(found, differs) {
 		return render.Known{}, false
@@ -53,18 +56,11 @@ func (r *Residents) Get(wanted render.Head) (render.Known, bool) {
 }
 
 // List gives all of a kind.
-func (r *Residents) List(kind string) []render.Known { return r.byKind[kind] }
+func (r *Residents) List(kind string) []render.Known { return r.ofKind(kind).byCluster[r.cluster] }
 
 // MayHave reports whether any cluster or file has such an object, since our clusters may be parts of one.
 func (r *Residents) MayHave(wanted render.Head) bool {
-	return len(r.all.everywhere.matching(wanted)) > 0
-}
-
-func (all *residents) of(id render.ClusterID) *Residents {
-	if all.byCluster[id] == nil {
-		all.byCluster[id] = &Residents{all: all}
-	}
-	return all.byCluster[id]
+	return len(matching(r.ofKind(wanted.Kind).everywhere[wanted.Name], wanted)) > 0
 }
 
 // hostOf gives the cluster that a link's objects go to.
@@ -90,28 +86,29 @@ func (w *worklist) settle(seeds []*seed) {
 			w.standings[l.target] = own
 		}
 	}
-	w.residents = sync.OnceValue(func() *residents { return w.findResidents(links) })
+	byKind := new(parallel.Memo[string, *residents])
+	w.residents = func(kind string) *residents {
+		return byKind.Value(kind, func() *residents { return w.findResidents(links, kind) })
+	}
 }
 
 // findResidents takes the outputs that were searched for pointers, and the files that no such output stands for.
-func (w *worklist) findResidents(links []*link) *residents {
-	all := &residents{byCluster: map[render.ClusterID]*Residents{}, everywhere: new(Residents)}
-	add := func(id render.ClusterID, objects ...render.Known) {
-		for _, object := range objects {
-			all.of(id).add(object)
-			all.everywhere.add(object)
-		}
-	}
+func (w *worklist) findResidents(links []*link, kind string) *residents {
+	all := &residents{map[render.ClusterID][]render.Known{}, map[nameInCluster][]render.Known{}, map[string][]render.Known{}}
 	for _, l := range links {
-		all.of(w.hostOf(l))
-		if l.holdings != nil && !l.isReplaced {
-			add(w.hostOf(l), l.holdings.pointers...)
-			add(w.hostOf(l), l.holdings.named()...)
+		if l.holdings == nil || l.isReplaced {
+			continue
+		}
+		host := w.hostOf(l)
+		for _, object := range slices.Concat(l.holdings.pointers, l.holdings.named()) {
+			if object.Head.Kind == kind {
+				all.add(host, object)
+			}
 		}
 	}
-	for _, object := range w.written().named() {
-		for _, id := range w.hostsOfFile(object.Path) {
-			add(id, object)
+	for _, object := range w.written(kind).named() {
+		for _, host := range w.hostsOfFile(object.Path) {
+			all.add(host, object)
 		}
 	}
 	return all
@@ -139,7 +136,7 @@ func (h *holdings) named() (objects []render.Known) {
 
 // Beside gives the objects that live where a target's pointer does.
 func (p *Plan) Beside(t *render.Target) *Residents {
-	return p.residents().byCluster[p.standings[t].host]
+	return &Residents{p.residents, p.standings[t].host}
 }
 
 // TargetsIn gives all of a cluster.

@@ -123,11 +123,6 @@ func (s *scout) fileMentions(path string, words []string) bool {
 	})
 }
 
-// textMentions is fileMentions for a file that need not be kept.
-func (s *scout) textMentions(path string, words []string) bool {
-	return s.of(path).remember(wordIn{path, words[0]}, func() bool { return mentions(s.files.Text(path, render.MaxFile), words) })
-}
-
 // of gives today's scout for a file that has not changed, since that may have read it.
 func (s *scout) of(path string) *scout {
 	if s.today != nil && s.files.IsSame(path) {

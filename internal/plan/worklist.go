@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -38,8 +37,7 @@ type link struct {
 // worklist grows each seed into all that it leads to.
 type worklist struct {
 	*Plan
-	// written gives the objects in plain files that pointers may name.
-	written func() *holdings
+	writtenByKind parallel.Memo[string, *holdings]
 	// users has the links by each of their sources, and covers by each file whose pointers their outputs stand for.
 	users, covers map[string][]*link
 	// includers has all kustomizations by each file that they read.
@@ -53,9 +51,7 @@ type worklist struct {
 }
 
 func newWorklist(p *Plan) *worklist {
-	w := &worklist{Plan: p, users: map[string][]*link{}, covers: map[string][]*link{}, includers: map[string][]*seed{}}
-	w.written = sync.OnceValue(w.readWritten)
-	return w
+	return &worklist{Plan: p, users: map[string][]*link{}, covers: map[string][]*link{}, includers: map[string][]*seed{}}
 }
 
 // work takes the seeds that may lead to others first, so that little is rendered which a pointer then stands for.

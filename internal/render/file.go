@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kubetrue/kubetrue/internal/cache"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -24,8 +25,10 @@ type File struct {
 	// Key hashes its bytes, once.
 	Key func() cache.Key
 
-	// trees is shared with its anchored copies, as Key is.
-	trees     func() []Document
+	// pieces is shared with its anchored copies, as Key is.
+	pieces func() []piece
+	// parsed has the documents that were asked for, by their index.
+	parsed    parallel.Memo[int, parsed]
 	parse     sync.Once
 	documents []*Document
 	objects   []Value
@@ -35,7 +38,7 @@ type File struct {
 
 // Anchored gives the same text as somebody else's, for which a line of ours stands.
 func (f *File) Anchored(path string, at Spot) *File {
-	return &File{Path: path, Raw: f.Raw, Text: f.Text, Encoding: f.Encoding, Key: f.Key, trees: f.trees, Anchor: cmp.Or(at.File.Anchor, &at)}
+	return &File{Path: path, Raw: f.Raw, Text: f.Text, Encoding: f.Encoding, Key: f.Key, pieces: f.pieces, Anchor: cmp.Or(at.File.Anchor, &at)}
 }
 
 // Home gives the user's own file that stands for this one.
@@ -53,30 +56,13 @@ func (f *File) All() Spot { return Spot{f, 0, len(f.Text)} }
 func NewFile(path string, raw []byte) *File {
 	f := &File{Path: path, Raw: syntax.View(raw)}
 	f.Key = sync.OnceValue(func() cache.Key { return cache.KeyOf(f.Raw) })
-	f.trees = sync.OnceValue(func() (trees []Document) {
-		for offset, doc := range syntax.Documents(f.Text) {
-			trees = append(trees, Document{Document: doc, offset: offset})
-		}
-		return trees
-	})
+	f.pieces = sync.OnceValue(func() []piece { return piecesOf(f.Text) })
 	var err error
 	f.Text, f.Encoding, err = syntax.Decode(raw)
 	if err != nil {
 		f.Text, f.Encoding = f.Raw, syntax.UTF8
 	}
 	return f
-}
-
-// Documents parses the file as YAML or JSON. Its trees are shared, and must not be marked.
-func (f *File) Documents() []*Document {
-	f.parse.Do(func() {
-		for _, doc := range f.trees() {
-			doc.File = f
-			f.documents = append(f.documents, &doc)
-		}
-		f.objects = ObjectsOf(f.documents)
-	})
-	return f.documents
 }
 
 // Root gives the first document that is not empty. Its node is nil if there is none.

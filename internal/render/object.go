@@ -23,24 +23,6 @@ func (h Head) Group() string {
 	return group
 }
 
-// Heads has one for each of the file's Objects. Their trees are not kept, since most are never needed.
-func (f *File) Heads() []Head {
-	f.survey.Do(func() {
-		for _, doc := range syntax.Documents(f.Text) {
-			for object := range objectsIn(doc.Root) {
-				f.heads = append(f.heads, HeadOf(object))
-			}
-		}
-	})
-	return f.heads
-}
-
-// Objects gives the maps that the file's documents are, with the items in the place of a List.
-func (f *File) Objects() []Value {
-	f.Documents()
-	return f.objects
-}
-
 // ObjectsOf is File.Objects for any documents.
 func ObjectsOf(documents []*Document) (objects []Value) {
 	for _, doc := range documents {
@@ -63,21 +45,23 @@ func objectsIn(root *syntax.Node) iter.Seq[*syntax.Node] {
 	}
 }
 
-// Ref leads to an object, whatever repairs are made: a document of a target's output, or else one of a file's Objects.
+// Ref leads to an object, whatever repairs are made.
 type Ref struct {
+	// Target is nil for an object in the file at Path.
 	Target *Target
 	Path   string
-	Index  int
+	// Index is that of its document, and Item its place in a file's List.
+	Index, Item int
 }
 
 // Object follows a ref. The value has no node if the object is gone.
 func (s *Session) Object(ref Ref) (Value, error) {
 	if ref.Target == nil {
 		file, err := s.Files.Read(ref.Path)
-		if err != nil || ref.Index >= len(file.Objects()) {
+		if err != nil {
 			return Value{}, err
 		}
-		return file.Objects()[ref.Index], nil
+		return file.object(ref), nil
 	}
 	output, err := s.Of(ref.Target)
 	if err != nil || output.Failure != nil || ref.Index >= len(output.Documents) {

@@ -48,17 +48,24 @@ type Control struct {
 // Readings has what was worked out from something that does not change. The zero value is ready.
 type Readings struct{ known sync.Map }
 
+type typedKey[T any, K comparable] struct{ key K }
+
 // Read does some work once for each key and type of result.
 func Read[T any, K comparable](r *Readings, key K, work func() T) T {
-	type typedKey struct {
-		key K
-		_   *T
+	if reading, isKnown := Known[T](r, key); isKnown {
+		return reading
 	}
-	reading, isKnown := r.known.Load(typedKey{key: key})
-	if !isKnown {
-		reading, _ = r.known.LoadOrStore(typedKey{key: key}, sync.OnceValue(work))
-	}
+	reading, _ := r.known.LoadOrStore(typedKey[T, K]{key}, sync.OnceValue(work))
 	return reading.(func() T)()
+}
+
+// Known gives what Read has worked out. It does not keep the key.
+func Known[T any, K comparable](r *Readings, key K) (result T, isKnown bool) {
+	reading, isKnown := r.known.Load(typedKey[T, K]{key})
+	if isKnown {
+		result = reading.(func() T)()
+	}
+	return result, isKnown
 }
 
 // Elsewhere is a place in another object that a fault follows from.

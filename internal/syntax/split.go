@@ -65,12 +65,22 @@ func (s *Splitter) Next(text string, atEOF bool) (Piece, bool) {
 // Documents parses a whole text, and yields each document with its offset. Each has its own nodes.
 func Documents(text string) iter.Seq2[int, *Document] {
 	return func(yield func(int, *Document) bool) {
+		for offset, piece := range Pieces(text) {
+			parser := &Parser{FinalBreak: true}
+			if !yield(offset, parser.Read(text[offset:][:piece.Size], piece.JSON)) {
+				return
+			}
+		}
+	}
+}
+
+// Pieces is Documents without the parsing.
+func Pieces(text string) iter.Seq2[int, Piece] {
+	return func(yield func(int, Piece) bool) {
 		var splitter Splitter
 		for offset := 0; offset < len(text); {
 			piece, _ := splitter.Next(text[offset:], true)
-			parser := &Parser{FinalBreak: true}
-			doc := parser.Read(text[offset:][:piece.Size], piece.JSON)
-			if !yield(offset, doc) {
+			if !yield(offset, piece) {
 				return
 			}
 			offset += piece.Whole

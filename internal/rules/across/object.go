@@ -60,7 +60,7 @@ func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string, d 
 
 	pod := podOf(root, kind)
 	o.addAccount(accountOf(pod), root, d)
-	o.NamesClass = namesClass(pod)
+	o.NamesClass = NamesClass(root, kind)
 
 	switch {
 	case apiVersion == "v1" && kind == accountKind:
@@ -86,8 +86,9 @@ func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string, d 
 // shared gives a copy of a text that many objects have.
 func shared(text string) string { return unique.Make(text).Value() }
 
-func namesClass(pod *syntax.Node) bool {
-	for entry := range pod.Get("spec").Children() {
+// NamesClass is as in Object.
+func NamesClass(root *syntax.Node, kind string) bool {
+	for entry := range podOf(root, kind).Get("spec").Children() {
 		switch entry.Name() {
 		case "priority", "priorityClassName", "preemptionPolicy", "runtimeClassName":
 			return true

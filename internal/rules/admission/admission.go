@@ -21,6 +21,9 @@ func run(s *rule.Subject) {
 	if s.Cluster == nil || s.Resource == nil || s.Resource.Plural == "" || !s.Deployer.Sends(s.Node) {
 		return
 	}
+	if !(controls{s.Cluster, s.Release}).concern(outlineOf(s)) {
+		return
+	}
 	j := newJudge(s)
 	j.lostParameters()
 	j.running()

@@ -21,6 +21,12 @@ func Concerns(cluster rule.Cluster, release schema.Release, source *across.Sourc
 	return source.IsPartial || slices.ContainsFunc(source.Objects, c.concern)
 }
 
+// outlineOf has as much of a subject as concern asks for.
+func outlineOf(s *rule.Subject) across.Object {
+	namespace := s.Node.At("metadata", "namespace").Str()
+	return across.Object{APIVersion: s.APIVersion, Kind: s.Kind, Namespace: namespace, NamesClass: across.NamesClass(s.Node, s.Kind)}
+}
+
 func (c controls) concern(o across.Object) bool {
 	kind := schema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}
 	if o.NamesClass || kind == bindingKind || slices.Contains(withRunningWorkloads, kind) && c.cluster.IsLive() {

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"unique"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kubetrue/kubetrue/internal/batch"
@@ -101,10 +102,15 @@ type kindIn struct {
 	namespace string
 }
 
-// readFor works something out once for a cluster. Its key outlives the text that it was cut from.
+// readFor works something out once for a cluster.
 func readFor[T any](c controls, kind schema.TypeName, namespace string, work func() T) T {
-	key := kindIn{schema.TypeName{APIVersion: unique.Make(kind.APIVersion).Value(), Kind: unique.Make(kind.Kind).Value()}, unique.Make(namespace).Value()}
-	return rule.Read(c.cluster.Readings(), key, work)
+	readings := c.cluster.Readings()
+	if reading, isKnown := rule.Known[T](readings, kindIn{kind, namespace}); isKnown {
+		return reading
+	}
+	// The key outlives the text that it was cut from.
+	kind = schema.TypeName{APIVersion: strings.Clone(kind.APIVersion), Kind: strings.Clone(kind.Kind)}
+	return rule.Read(readings, kindIn{kind, strings.Clone(namespace)}, work)
 }
 
 // typed is a control with its value as the server stores it.
@@ -138,8 +144,7 @@ func named[T any](all []typed[T], name string) (typed[T], bool) {
 // decoded has the server's defaults. It is nil where a value has the wrong type.
 func decoded[T any](written *syntax.Node, resource *schema.Resource, release schema.Release) *T {
 	value := new(T)
-	text, err := json.Marshal(stored.Seen(written, resource, release))
-	if err != nil || json.Unmarshal(text, value) != nil {
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Seen(written, resource, release), value) != nil {
 		return nil
 	}
 	return value

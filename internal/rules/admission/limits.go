@@ -66,8 +66,11 @@ func (j *judge) boundsOf(kind corev1.LimitType) (all []bounds) {
 func namesIn(list corev1.ResourceList) []corev1.ResourceName { return slices.Sorted(maps.Keys(list)) }
 
 func (j *judge) hasDoubtfulRange() bool {
-	isDoubtful := func(c typed[corev1.LimitRange]) bool { return c.Standing == rule.Doubtful }
-	return slices.ContainsFunc(listTyped[corev1.LimitRange](j.controls, rangeKind, j.namespace), isDoubtful) || j.mayGetRange()
+	type doubt bool
+	return bool(readFor(j.controls, rangeKind, j.namespace, func() doubt {
+		isDoubtful := func(c typed[corev1.LimitRange]) bool { return c.Standing == rule.Doubtful }
+		return doubt(slices.ContainsFunc(listTyped[corev1.LimitRange](j.controls, rangeKind, j.namespace), isDoubtful) || j.mayGetRange())
+	}))
 }
 
 func (j *judge) fillLimits(r *request) {

@@ -27,10 +27,14 @@ func (j *judge) quotas(r *request) {
 		if r.pod != nil {
 			j.needsAmounts(r, q)
 		}
-		for _, name := range namesIn(q.value.Spec.Hard) {
+		for _, name := range hardNames(q) {
 			j.holdUnder(q, name, r)
 		}
 	}
+}
+
+func hardNames(q quota) []corev1.ResourceName {
+	return readOnce(q.Control, func() []corev1.ResourceName { return namesIn(q.value.Spec.Hard) })
 }
 
 // counted says which amount of a Pod or a claim a name in a quota stands for, if any.
@@ -49,7 +53,7 @@ func (j *judge) needsAmounts(r *request, q quota) {
 	for _, c := range r.pod.containers {
 		var lacking []string
 		var first corev1.ResourceName
-		for _, hard := range namesIn(q.value.Spec.Hard) {
+		for _, hard := range hardNames(q) {
 			s, name := counted(hard)
 			_, isSet := (*s.of(&c.Resources))[name]
 			field := string(s) + "." + string(name)
@@ -81,17 +85,19 @@ type use struct {
 
 func (j *judge) holdUnder(q quota, name corev1.ResourceName, r *request) {
 	u, hard := j.useOf(r, name), q.value.Spec.Hard[name]
+	if u.amount.IsZero() {
+		return
+	}
 	together := u.amount.DeepCopy()
 	together.Mul(r.count)
 	switch {
-	case u.amount.IsZero():
 	case u.amount.Cmp(hard) > 0:
 		j.refuse(resourceQuota, r, u.at, hardOf(q, name), "%s takes %s of %s, and %s allows %s in all",
-			u.title, rule.Reveal(u.at.node, u.amount.String()), name, title(q.Control), &hard).effect = j.effectOfUse(r, name, u)
+			u.title, rule.Reveal(u.at.node, u.amount.String()), name, title(q.Control), hard.String()).effect = j.effectOfUse(r, name, u)
 	case together.Cmp(hard) > 0:
 		at := placeOf(r.maker.written, "spec", "replicas")
 		j.refuse(resourceQuota, r, at, hardOf(q, name), "%s take %s of %s, and %s allows %s in all",
-			rule.Plural(int(r.count), r.resource.Kind), rule.Reveal(u.at.node, together.String()), name, title(q.Control), &hard).effect = refusesSome
+			rule.Plural(int(r.count), r.resource.Kind), rule.Reveal(u.at.node, together.String()), name, title(q.Control), hard.String()).effect = refusesSome
 	}
 }
 

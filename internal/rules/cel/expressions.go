@@ -2,7 +2,6 @@ package cel
 
 import (
 	"strings"
-	"sync"
 
 	celgo "github.com/google/cel-go/cel"
 	resourceapi "k8s.io/api/resource/v1"
@@ -42,7 +41,7 @@ func compileExpressions(s *rule.Subject) {
 		for hook := range s.Node.Get("webhooks").Children() {
 			if conditions := hook.Get("matchConditions"); conditions != nil && s.Release >= matchConditionsOn {
 				options := admission.OptionalVariableDeclarations{HasAuthorizer: true}
-				refuseAll(s, refusedAmong(compileAll(plainCompiler(), options, conditions, "expression", celgo.BoolType)))
+				refuseAll(s, refusedAmong(compileAll(plainCompiler(false), options, conditions, "expression", celgo.BoolType)))
 			}
 		}
 	case "DeviceClass", "ResourceClaim", "ResourceClaimTemplate":
@@ -59,12 +58,6 @@ func isDeviceSelector(n *syntax.Node) bool {
 	isExpression := n.Kind == syntax.String && n.Name() == "expression" && n.Parent.Name() == "cel"
 	return isExpression && n.Parent.Parent.Parent.Name() == "selectors"
 }
-
-func baseEnvironment() *environment.EnvSet {
-	return environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
-}
-
-var plainCompiler = sync.OnceValue(func() admission.Compiler { return admission.NewCompiler(baseEnvironment()) })
 
 // expression is one as the server's compiler takes it.
 type expression struct {

@@ -40,13 +40,13 @@ func CompilePolicy(spec *syntax.Node) *Policy {
 }
 
 func compilePolicy(spec *syntax.Node) *Policy {
-	p, compiler := new(Policy), plainCompiler()
 	options := admission.OptionalVariableDeclarations{HasParams: spec.Get("paramKind").IsSet(), HasAuthorizer: true}
+	p, compiler := new(Policy), plainCompiler(options.HasParams)
 	p.conditions = compileAll(compiler, options, spec.Get("matchConditions"), "expression", celgo.BoolType)
 
 	var variables []compiled
 	if spec.Get("variables").Len() > 0 {
-		p.variables, _ = admission.NewCompositedCompiler(baseEnvironment()) // the environment is the library's own
+		p.variables = compilerWithVariables(options.HasParams)
 		compiler = p.variables
 	}
 	for variable := range spec.Get("variables").Children() {

@@ -1,0 +1,107 @@
+package render
+
+import (
+	"iter"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// This file parses as much of a file as is asked for. The trees are shared, and must not be marked.
+
+// piece is the text of one document.
+type piece struct {
+	text   string
+	offset int
+	isJSON bool
+
+	parse sync.Once
+	tree  *syntax.Document
+}
+
+func piecesOf(text string) (pieces []piece) {
+	for offset, p := range syntax.Pieces(text) {
+		pieces = append(pieces, piece{text: text[offset:][:p.Size], offset: offset, isJSON: p.JSON})
+	}
+	return pieces
+}
+
+// parsed is a piece as a document of one file.
+type parsed struct {
+	*Document
+	objects []Value
+}
+
+func (f *File) document(index int) parsed {
+	return f.parsed.Value(index, func() parsed {
+		p := &f.pieces()[index]
+		p.parse.Do(func() { p.tree = newParser().Read(p.text, p.isJSON) })
+		doc := &Document{Document: p.tree, File: f, offset: p.offset}
+		return parsed{doc, ObjectsOf([]*Document{doc})}
+	})
+}
+
+func newParser() *syntax.Parser { return &syntax.Parser{FinalBreak: true} }
+
+// Documents parses the whole file as YAML or JSON.
+func (f *File) Documents() []*Document {
+	f.parse.Do(func() {
+		for index := range f.pieces() {
+			doc := f.document(index)
+			f.documents = append(f.documents, doc.Document)
+			f.objects = append(f.objects, doc.objects...)
+		}
+	})
+	return f.documents
+}
+
+// Objects gives the maps that the file's documents are, with the items in the place of a List.
+func (f *File) Objects() []Value {
+	f.Documents()
+	return f.objects
+}
+
+// ObjectsWhere parses only the documents whose text fits.
+func (f *File) ObjectsWhere(fits func(text string) bool) iter.Seq2[Ref, Value] {
+	return func(yield func(Ref, Value) bool) {
+		pieces := f.pieces()
+		for index := range pieces {
+			if !fits(pieces[index].text) {
+				continue
+			}
+			for item, object := range f.document(index).objects {
+				if !yield(Ref{Path: f.Path, Index: index, Item: item}, object) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// object gives no node where there is none.
+func (f *File) object(ref Ref) Value {
+	if ref.Index >= len(f.pieces()) {
+		return Value{}
+	}
+	objects := f.document(ref.Index).objects
+	if ref.Item >= len(objects) {
+		return Value{}
+	}
+	return objects[ref.Item]
+}
+
+var parsers = sync.Pool{New: func() any { return newParser() }}
+
+// Heads has one for each of the file's Objects. Their trees are not kept, since most are never needed.
+func (f *File) Heads() []Head {
+	f.survey.Do(func() {
+		parser, pieces := parsers.Get().(*syntax.Parser), f.pieces()
+		defer parsers.Put(parser)
+		for i := range pieces {
+			for object := range objectsIn(parser.Read(pieces[i].text, pieces[i].isJSON).Root) {
+				f.heads = append(f.heads, HeadOf(object))
+			}
+		}
+	})
+	return f.heads
+}
