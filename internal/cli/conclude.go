@@ -40,22 +40,18 @@ func (j *job) conclude(cmd *cobra.Command, result project.Result, filtered bool)
 	for _, void := range result.Voids {
 		printError(cmd, errors.New(void))
 	}
+	unmet := j.coverage.unmet(result.Unchecked)
 	switch {
 	case err != nil:
 		return err
 	case len(result.Failures) > 0:
 		return exitFailure
-	case j.requireCoverage && !result.IsCovered():
-		return j.lacksCoverage(cmd)
+	case unmet != nil, j.coverage.isRequired && result.Documents == 0:
+		return lacksCoverage(cmd, unmet)
 	case j.fails(result):
 		return exitFindings
 	}
 	return nil
-}
-
-func (j *job) lacksCoverage(cmd *cobra.Command) error {
-	printNote(cmd.ErrOrStderr(), "--require-coverage is not met; --verbose names what went unchecked")
-	return exitFindings
 }
 
 func (j *job) fails(result project.Result) bool {

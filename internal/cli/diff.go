@@ -59,6 +59,7 @@ func (j *diffJob) run(cmd *cobra.Command, args []string) error {
 		printError(cmd, failure)
 	}
 	c := &report.Comparison{Report: *j.newReport(cmd, found.Result), Since: j.options.Since, Changes: found.Changes, Names: found.Names}
+	unmet := j.coverage.unmet(found.Unchecked)
 	switch err := errors.Join(j.appendSummary(c), j.writeReport(c.Write, &c.Color, false)); {
 	case err != nil:
 		return err
@@ -66,8 +67,8 @@ func (j *diffJob) run(cmd *cobra.Command, args []string) error {
 		return exitFailure
 	case j.fails(found.Result), j.exitCode && len(found.Changes) > 0:
 		return exitFindings
-	case j.requireCoverage && found.HasGaps():
-		return j.lacksCoverage(cmd)
+	case unmet != nil:
+		return lacksCoverage(cmd, unmet)
 	}
 	return nil
 }

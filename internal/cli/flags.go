@@ -45,7 +45,8 @@ type job struct {
 
 	format, failOn, reportFile string
 	maxFindings                int
-	verbose, requireCoverage   bool
+	verbose                    bool
+	coverage                   coverage
 }
 
 // choice is a flag that takes one of a few words.
@@ -126,7 +127,7 @@ func (j *job) registerJudging(cmd *cobra.Command, failOn string, formats []strin
 	j.format, j.failOn = "text", failOn
 	addChoice(cmd, &j.format, "output", "o", "format of the report", formats...)
 	addChoice(cmd, &j.failOn, "fail-on", "", "what makes the exit status 1", failOnError, failOnWarning, failNever)
-	flags.BoolVar(&j.requireCoverage, "require-coverage", false, "exit with 1 if anything but a spare or another tool's file went unchecked, or nothing was checked")
+	j.coverage.register(cmd, "exit with 1 if anything but a spare or another tool's file went unchecked, or nothing was checked")
 	flags.BoolVarP(&j.verbose, "verbose", "v", false, "list what went unchecked, and the targets")
 	flags.StringVar(&j.reportFile, "report", "", "write the report to a `FILE`")
 	flags.IntVar(&j.maxFindings, "max-findings", 200, "show at most `N` findings as text or annotations; 0 shows all")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/project"
 	"github.com/kubetrue/kubetrue/internal/report"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -34,7 +35,7 @@ Exit status: 0 no target fails, 1 some do, 2 the job could not be done.`,
 	flags.StringArrayVar(&j.Targets, "target", nil, "only the targets with this `NAME`, or in the cluster with it")
 	flags.BoolVar(&j.OnlyLists, "list", false, "name the targets with their cluster, deployer and basis")
 	flags.BoolVar(&j.ShowsSecrets, "show-secrets", false, "hide no value")
-	flags.BoolVar(&j.requireCoverage, "require-coverage", false, "exit with 1 if a target or a part of one is left out")
+	j.coverage.register(cmd, "exit with 1 if a target or a part of one is left out")
 	j.registerPlanning(cmd)
 	j.registerRendering(cmd)
 	return cmd
@@ -84,7 +85,7 @@ func (j *renderJob) print(cmd *cobra.Command, targets []project.Deployment) (sta
 		case t.Lack != "":
 			printNote(cmd.ErrOrStderr(), t.Label+" is rendered in part: "+t.Lack)
 		}
-		if t.HasFailed || t.Lack != "" && j.requireCoverage {
+		if t.HasFailed || t.Lack != "" && j.coverage.minds(finding.NotRendered) {
 			status = exitFindings
 		}
 	}

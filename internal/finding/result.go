@@ -58,6 +58,12 @@ const (
 	Spare       Reason = "spare"
 )
 
+// Reasons lists them all.
+var Reasons = []Reason{NoSchema, NotRendered, NotCompared, Template, Ignored, Foreign, Spare}
+
+// IsGap is false for what is spare or another tool's, since no server gets that.
+func (r Reason) IsGap() bool { return r != Foreign && r != Spare }
+
 // NeedsOnline ends the messages that a summary counts.
 const NeedsOnline = "; --online would get it"
 
@@ -164,12 +170,4 @@ func (r *Result) CountUnknown(kind string, count int) {
 // HasExplored reports whether values were found with which a chart renders.
 func (r *Result) HasExplored(chart string) bool {
 	return slices.ContainsFunc(r.Explorations, func(e Exploration) bool { return e.Chart == chart && !e.HasNoStart })
-}
-
-// IsCovered reports whether something was checked, and there are no gaps.
-func (r *Result) IsCovered() bool { return r.Documents > 0 && !r.HasGaps() }
-
-// HasGaps reports whether anything went unchecked that is neither spare nor another tool's file.
-func (r *Result) HasGaps() bool {
-	return slices.ContainsFunc(r.Unchecked, func(u Unchecked) bool { return u.Reason != Foreign && u.Reason != Spare })
 }
