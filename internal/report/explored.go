@@ -1,45 +1,47 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/lazy"
-	"github.com/kubetrue/kubetrue/internal/rule"
 )
 
-func (r *Report) explored(out *bufio.Writer) {
-	if r.Explorations != nil {
-		line(out, "Explored %s: %s.", rule.Plural(len(r.Explorations), "chart"), reach(r.Explorations))
+// branches adds up those of all charts that were explored.
+func (r *Report) branches() (reached, all int) {
+	for _, e := range r.Explorations {
+		reached, all = reached+e.Reached, all+e.Branches
 	}
+	return reached, all
+}
+
+// unexplored counts the charts that did not render, and whose branches are not known.
+func (r *Report) unexplored() (count int) {
+	for _, e := range r.Explorations {
+		if e.HasNoStart {
+			count++
+		}
+	}
+	return count
 }
 
 // reach says how many branches were reached, and why the others were not.
-func reach(all []finding.Exploration) string {
-	var branches, reached, hidden, pastLimit, unrendered int
-	for _, e := range all {
-		branches, reached, hidden = branches+e.Branches, reached+e.Reached, hidden+e.Hidden
-		if e.IsCutShort {
-			pastLimit += e.Branches - e.Reached - e.Hidden
-		}
-		if e.HasNoStart {
-			unrendered++
-		}
+func reach(e finding.Exploration) string {
+	if e.HasNoStart {
+		return "no values were found with which it renders"
 	}
 	var missed []string
-	add := func(count int, words string) {
-		if count > 0 {
-			missed = append(missed, words)
-		}
+	switch rest := e.Branches - e.Reached - e.Hidden; {
+	case rest > 0 && e.IsCutShort:
+		missed = append(missed, fmt.Sprint(rest, " past the limit"))
+	case rest > 0:
+		missed = append(missed, fmt.Sprint(rest, " that need another cluster or values we did not find"))
 	}
-	unsolved := branches - reached - hidden - pastLimit
-	add(unsolved, fmt.Sprint(unsolved, " that need another cluster or values we did not find"))
-	add(hidden, fmt.Sprint(hidden, " behind a fault"))
-	add(pastLimit, fmt.Sprint(pastLimit, " past the limit"))
-	add(unrendered, "all of "+rule.Plural(unrendered, "chart")+" that did not render")
-	text := fmt.Sprintf("reached %d of %d branches", reached, branches)
+	if e.Hidden > 0 {
+		missed = append(missed, fmt.Sprint(e.Hidden, " behind a fault"))
+	}
+	text := fmt.Sprintf("reached %d of %d branches", e.Reached, e.Branches)
 	if missed != nil {
 		text += "; not reached: " + strings.Join(missed, ", ")
 	}

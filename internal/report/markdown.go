@@ -44,7 +44,7 @@ func (c *Comparison) markdownSummary(v *view) string {
 		v.alert("Restarts", batch.By(restarted, kindAndTargets)),
 	)
 	if counts.Errors+counts.Warnings > 0 {
-		items = append(items, "- **New findings:** "+c.outcome(counts)+"\n")
+		items = append(items, "- **New findings:** "+c.outcome()+"\n")
 	}
 	if len(c.Unchecked) > 0 {
 		var files []string

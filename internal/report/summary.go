@@ -2,48 +2,24 @@ package report
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
+// summary ends a report with three lines: what was checked, what was not, and what to do next.
 func (r *Report) summary(out *bufio.Writer, shown int) {
 	if r.Verbose {
-		for _, target := range r.Targets {
-			line(out, "%s %s", r.paint(faint, "rendered:"), rule.Printable(target))
-		}
-		for _, e := range r.Explorations {
-			line(out, "%s %s: %s", r.paint(faint, "explored:"), rule.Printable(e.Chart), reach([]finding.Exploration{e}))
-		}
-		for _, u := range r.Unchecked {
-			line(out, "%s", r.uncheckedLine(u))
-		}
+		r.details(out)
 	}
 	r.hiddenFindings(out, shown)
-	c := r.Counts()
-	line(out, "%s: %s.", r.scope(), r.paint(bold, r.outcome(c)))
-	line(out, "%s", r.coverage())
-	r.explored(out)
-	switch {
-	case c.Safe > 0 && c.Unsafe > 0:
-		line(out, "`kubetrue fix` would repair %d, and %d more with --unsafe.", c.Safe, c.Unsafe)
-	case c.Safe > 0:
-		line(out, "`kubetrue fix` would repair %d.", c.Safe)
-	case c.Unsafe > 0:
-		line(out, "`kubetrue fix --unsafe` would repair %d.", c.Unsafe)
+	for _, text := range []string{r.checked(), r.notChecked(), r.nextSteps()} {
+		if text != "" {
+			line(out, "%s", text)
+		}
 	}
-	r.missingSchemas(out)
-	r.onlineGains(out)
-}
-
-func (r *Report) uncheckedLine(u finding.Unchecked) string {
-	return fmt.Sprintf("%s %s: %s [%s]", r.paint(faint, "unchecked:"), rule.Printable(u.File), rule.Printable(u.Message), u.Reason)
 }
 
 func (r *Report) hiddenFindings(out *bufio.Writer, shown int) {
@@ -56,26 +32,17 @@ func (r *Report) hiddenFindings(out *bufio.Writer, shown int) {
 	}
 }
 
-func (r *Report) countUnchecked(ending string) (count int) {
-	for _, u := range r.Unchecked {
-		if strings.HasSuffix(u.Message, ending) {
-			count++
-		}
+func (r *Report) checked() string {
+	var versions []string
+	for _, a := range r.Against {
+		versions = append(versions, fmt.Sprintf("%s (%s)", a.Version, rule.Printable(a.Why)))
 	}
-	return count
-}
-
-func (r *Report) onlineGains(out *bufio.Writer) {
-	var gains []string
-	if remote := r.countUnchecked(finding.NeedsOnline); remote > 0 {
-		gains = append(gains, "download what "+rule.Plural(remote, "target")+" cannot be rendered without")
+	text := fmt.Sprintf("%s: %s. Against Kubernetes %s.", r.scope(), r.paint(bold, r.outcome()), strings.Join(versions, " and "))
+	if r.Explorations != nil {
+		reached, branches := r.branches()
+		text += fmt.Sprintf(" Explored %s: reached %d of %d branches.", rule.Plural(len(r.Explorations), "chart"), reached, branches)
 	}
-	if len(r.Unknown) > 0 && r.MayGoOnline {
-		gains = append(gains, "look for the schemas of "+rule.Plural(len(r.Unknown), "kind"))
-	}
-	if gains != nil {
-		line(out, "--online would %s.", strings.Join(gains, ", and "))
-	}
+	return text
 }
 
 func (r *Report) scope() string {
@@ -89,7 +56,8 @@ func (r *Report) scope() string {
 	return scope
 }
 
-func (r *Report) outcome(c finding.Counts) string {
+func (r *Report) outcome() string {
+	c := r.Counts()
 	outcome := rule.Plural(c.Errors, "error") + ", " + rule.Plural(c.Warnings, "warning")
 	switch {
 	case r.DryRun:
@@ -100,72 +68,59 @@ func (r *Report) outcome(c finding.Counts) string {
 	return outcome
 }
 
-// coverage says in one line how much the outcome is worth.
-func (r *Report) coverage() string {
-	var versions []string
-	for _, a := range r.Against {
-		versions = append(versions, fmt.Sprintf("%s (%s)", a.Version, rule.Printable(a.Why)))
+// notChecked says how much the outcome is worth.
+func (r *Report) notChecked() string {
+	var sentences []string
+	if parts := r.leftOut(); parts != nil {
+		sentences = append(sentences, "Not checked: "+strings.Join(parts, ", ")+".")
 	}
-	text := fmt.Sprintf("Against Kubernetes %s: %s fully checked", strings.Join(versions, " and "), rule.Plural(r.Documents-r.Partly, "object"))
-	if r.Partly > 0 {
-		text += fmt.Sprintf(", %d in part", r.Partly)
+	if parts := r.checkedInPart(); parts != nil {
+		sentences = append(sentences, "Checked in part: "+strings.Join(parts, ", ")+".")
 	}
-	if left := r.leftOut(); left != "" {
-		text += "; left out: " + left
-		if !r.Verbose {
-			text += " (see --verbose)"
-		}
-	}
-	return text + "."
+	return strings.Join(sentences, " ")
 }
 
-func (r *Report) leftOut() string {
-	counts := map[finding.Reason]int{}
-	partial := 0
-	for _, u := range r.Unchecked {
-		if u.IsPartial {
-			partial++
-		} else {
-			counts[u.Reason]++
-		}
+// counted is the parts of a sentence. Each starts with a number that is not 0.
+type counted []string
+
+func (c *counted) add(count int, noun, rest string) {
+	if count > 0 {
+		*c = append(*c, rule.Plural(count, noun)+rest)
 	}
-	var parts []string
-	add := func(reason finding.Reason, noun, rest string) {
-		if counts[reason] > 0 {
-			parts = append(parts, rule.Plural(counts[reason], noun)+rest)
-		}
+}
+
+func (r *Report) leftOut() (parts counted) {
+	parts.add(r.countUnchecked(isFor(finding.NotRendered)), "target", " not rendered")
+	parts.add(r.countUnchecked(isFor(finding.NotCompared)), "target", " not compared")
+	parts.add(r.unexplored(), "chart", " not explored")
+	parts.add(r.countUnchecked(isFor(finding.Template)), "template", "")
+	parts.add(r.countUnchecked(isFor(finding.Ignored)), "ignored path", "")
+	parts.add(r.countUnchecked(isFor(finding.Foreign)), "file", " of other tools")
+	return parts
+}
+
+func (r *Report) checkedInPart() (parts counted) {
+	cause := ""
+	if len(r.Unknown) > 0 {
+		cause = " (no schema for " + rule.Plural(len(r.Unknown), "kind") + ")"
 	}
-	add(finding.NotRendered, "target", " not rendered")
-	if partial > 0 {
-		parts = append(parts, "a part of "+rule.Plural(partial, "target"))
-	}
-	add(finding.NotCompared, "target", " not compared")
-	if spare := counts[finding.Spare]; spare > 0 {
+	parts.add(r.Partly, "object", cause)
+	parts.add(r.countUnchecked(func(u finding.Unchecked) bool { return u.IsPartial }), "target", "")
+	if spare := r.countUnchecked(isFor(finding.Spare)); spare > 0 {
 		parts = append(parts, fmt.Sprintf("%d spare, which nothing deploys", spare))
 	}
-	add(finding.Template, "template", "")
-	add(finding.Ignored, "ignored path", "")
-	add(finding.Foreign, "file", " of other tools")
-	return strings.Join(parts, ", ")
+	return parts
 }
 
-// missingSchemas names the most common kinds without one.
-func (r *Report) missingSchemas(out *bufio.Writer) {
-	const shortList = 8
-	if len(r.Unknown) == 0 {
-		return
+func isFor(reason finding.Reason) func(finding.Unchecked) bool {
+	return func(u finding.Unchecked) bool { return u.Reason == reason && !u.IsPartial }
+}
+
+func (r *Report) countUnchecked(fits func(finding.Unchecked) bool) (count int) {
+	for _, u := range r.Unchecked {
+		if fits(u) {
+			count++
+		}
 	}
-	commonFirst := func(a, b string) int { return cmp.Or(r.Unknown[b]-r.Unknown[a], strings.Compare(a, b)) }
-	kinds := slices.SortedFunc(maps.Keys(r.Unknown), commonFirst)
-	shown := kinds
-	if !r.Verbose && len(kinds) > shortList {
-		shown = kinds[:shortList-1]
-	}
-	line(out, "No schema for these kinds; supply one with --crds, --cluster or --schema-location:")
-	for _, kind := range shown {
-		line(out, "  %s (%d)", rule.Printable(syntax.Clip(kind, 200)), r.Unknown[kind])
-	}
-	if len(shown) < len(kinds) {
-		line(out, "  and %d more kinds, which --verbose lists", len(kinds)-len(shown))
-	}
+	return count
 }

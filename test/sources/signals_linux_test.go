@@ -109,7 +109,7 @@ func TestAPauseDoesNotCountAgainstTheLimit(t *testing.T) {
 	send(t, -r.Process.Pid, syscall.SIGSTOP)
 	time.Sleep(sandbox.MaxTime + time.Second)
 	send(t, -r.Process.Pid, syscall.SIGCONT)
-	if status := r.status(); status != 0 || !strings.Contains(r.output.String(), "1 object fully checked") {
+	if status := r.status(); status != 0 || !strings.Contains(r.output.String(), "1 document in") || strings.Contains(r.output.String(), "Checked in part") {
 		t.Error(status, r.output.String())
 	}
 }
