@@ -161,6 +161,7 @@ func (j *job) registerChecking(cmd *cobra.Command) {
 	})
 	flags.StringVar(&j.options.Since, "since", "", "also report what an update may not change, against the commit `GIT-REF`")
 	flags.BoolVar(&j.options.NoRender, "no-render", false, "judge each file alone")
+	flags.BoolVar(&j.options.IsFromHook, "hook", false, "the files are those that have changed, so test data among them stays spare")
 }
 
 func (j *job) registerUnsafe(cmd *cobra.Command) {

@@ -26,6 +26,8 @@ type Request struct {
 	Outputs []string
 	// Projects are the folders that may stand for a repository outside of git. They are absolute.
 	Projects []string
+	// IsFromHook is set where the files among the paths are those that have changed, and nobody has chosen them.
+	IsFromHook bool
 }
 
 // Inventory is the files of one snapshot.

@@ -67,5 +67,8 @@ func (l *layout) isTestData(t *render.Target) bool {
 }
 
 func (l *layout) hasArgumentIn(folder string, fits func(argument string) bool) bool {
-	return slices.ContainsFunc(l.Arguments, func(argument string) bool { return disk.IsBelow(folder, argument) && fits(argument) })
+	return slices.ContainsFunc(l.Arguments, func(argument string) bool {
+		isChosen := !l.IsFromHook || l.File(argument) == nil
+		return isChosen && disk.IsBelow(folder, argument) && fits(argument)
+	})
 }

@@ -55,6 +55,8 @@ type Options struct {
 	ListFixed, ListEdits bool
 	// Rendered says that the inputs came out of templates, and so are none.
 	Rendered bool
+	// IsFromHook is as in inventory.Request.
+	IsFromHook bool
 
 	// NoRender judges files alone. Values has paths, and Set is in Helm's order.
 	NoRender bool
@@ -158,7 +160,7 @@ func Open(snapshot *disk.Snapshot, options Options, paths []string) (*Project, e
 	if err != nil {
 		return nil, err
 	}
-	request := inventory.Request{Outputs: p.Outputs, Projects: []string{s.WorkDir}}
+	request := inventory.Request{Outputs: p.Outputs, Projects: []string{s.WorkDir}, IsFromHook: p.IsFromHook}
 	if p.Editor != nil {
 		request.Projects = p.Editor.Projects
 	}

@@ -20,6 +20,7 @@ func TestPreCommitRunsTheHooks(t *testing.T) {
 	hooks := "repos:\n- repo: file://" + root + "\n  rev: " + revision + "\n  hooks: [{id: kubetrue-check}, {id: kubetrue-fix}]\n"
 	tools.Write(t, dir, ".pre-commit-config.yaml", hooks)
 	file := tools.Write(t, dir, "map.yaml", faultyMap)
+	fixture := tools.Write(t, dir, "testdata/map.yaml", faultyMap)
 	tools.Must(t, exec.Command("cp", "-R", filepath.Join(root, "examples/chart"), dir))
 	tools.Must(t, in(dir, exec.Command("git", "add", ".")))
 
@@ -33,6 +34,7 @@ func TestPreCommitRunsTheHooks(t *testing.T) {
 	wantIn(t, run().String(), "[string-wanted]", "files were modified by this hook")
 	wantIn(t, tools.Read(t, file), `port: "80"`)
 	wantIn(t, tools.Read(t, dir, "chart/values.yaml"), `tag: "1.30"`)
+	wantIn(t, tools.Read(t, fixture), "port: 80")
 	if run().Status != 0 {
 		t.Error("the hooks fail after the fix")
 	}

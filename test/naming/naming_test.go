@@ -77,7 +77,7 @@ func TestNamingAFileGivesWhatTheRootGives(t *testing.T) {
 }
 
 func compareAll(t *testing.T) (compared int) {
-	root, err := run(".", nil)
+	root, err := run(".", project.Options{})
 	if errors.Is(err, cache.ErrStale) {
 		t.Fatal(err)
 	} else if err != nil {
@@ -92,15 +92,15 @@ func compareAll(t *testing.T) (compared int) {
 	}
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
 		// Naming test data makes it count, which the trees spare-test-data and spare-test-data-named show.
-		if slices.Contains(root.checked.Unchecked, finding.AsSpare(file, plan.WhyTestData)) {
-			continue
-		}
+		// That does not hold for a hook.
+		whole := root.checked.Plan
+		isTestData := whole.Role(whole.Inventory.Settings.Absolute(file)).Why == plan.WhyTestData
 		// After a render that was stopped, no report would be held against the cache.
 		if pool.HasStopped() {
 			pool.Close()
 			pool = sandbox.NewPool()
 		}
-		named, err := run(file, pool)
+		named, err := run(file, project.Options{Pool: pool, IsFromHook: isTestData})
 		if err != nil {
 			t.Fatal(file, err)
 		}
@@ -118,9 +118,10 @@ type outcome struct {
 	repaired map[string]string
 }
 
-func run(path string, pool *sandbox.Pool) (o outcome, err error) {
+func run(path string, how project.Options) (o outcome, err error) {
 	once := func(options project.Options) (project.Result, error) {
-		options.Notify, options.Cache, options.Pool = func(string) {}, cache.Verify, pool
+		options.Notify, options.Cache = func(string) {}, cache.Verify
+		options.Pool, options.IsFromHook = how.Pool, how.IsFromHook
 		p, err := project.Open(disk.WorkingTree(), options, []string{path})
 		if err != nil {
 			return project.Result{}, err
