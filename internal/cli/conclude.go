@@ -70,20 +70,21 @@ func (j *job) fails(result project.Result) bool {
 func (j *job) newReport(cmd *cobra.Command, result project.Result) *report.Report {
 	workDir, _ := os.Getwd() // the run had it
 	r := &report.Report{
-		Result:       result.Result,
-		Files:        result.Files,
-		Targets:      result.Targets,
-		Changed:      result.Changed,
-		Fixing:       j.options.Mode != project.Check,
-		DryRun:       j.diff,
-		WarningsFail: j.failOn == failOnWarning,
-		Version:      cmd.Root().Version,
-		Rules:        project.Rules(),
-		Verbose:      j.verbose,
-		MayGoOnline:  cmd.Flags().Lookup("online") != nil && !j.options.Online,
-		Limit:        j.maxFindings,
-		WorkDir:      workDir,
-		Root:         cmp.Or(disk.RepositoryOf(workDir), workDir),
+		Result:        result.Result,
+		UnusedIgnores: result.UnusedIgnores,
+		Files:         result.Files,
+		Targets:       result.Targets,
+		Changed:       result.Changed,
+		Fixing:        j.options.Mode != project.Check,
+		DryRun:        j.diff,
+		WarningsFail:  j.failOn == failOnWarning,
+		Version:       cmd.Root().Version,
+		Rules:         project.Rules(),
+		Verbose:       j.verbose,
+		MayGoOnline:   cmd.Flags().Lookup("online") != nil && !j.options.Online,
+		Limit:         j.maxFindings,
+		WorkDir:       workDir,
+		Root:          cmp.Or(disk.RepositoryOf(workDir), workDir),
 	}
 	for _, v := range result.Versions {
 		r.Against = append(r.Against, report.Against{Version: v.Release.String(), Why: v.Why})

@@ -29,11 +29,11 @@ type Config struct {
 	FeatureGates            gate.Set
 	Charts                  []Chart
 	Clusters                []Cluster
+	IgnoreEntries           []Ignore
 
 	// dir is absolute, as the paths that are matched against it are.
 	dir     string
 	exclude []string
-	ignores []ignore
 }
 
 // reader keeps the first mistake.
@@ -133,7 +133,7 @@ func (r *reader) settings(c *Config, root *syntax.Node) {
 	}
 	c.exclude = r.texts(root.Get("exclude"), glob)
 	for _, item := range items(root.Get("ignore")) {
-		c.ignores = append(c.ignores, r.ignore(item))
+		c.IgnoreEntries = append(c.IgnoreEntries, r.ignore(item, c.dir))
 	}
 	for _, item := range items(root.Get("charts")) {
 		c.Charts = append(c.Charts, r.chart(item, c.dir))

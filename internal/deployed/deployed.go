@@ -52,6 +52,8 @@ type Job struct {
 	guides        parallel.Memo[*helm.Rendering, explore.Guide]
 	variants      parallel.Memo[variantKey, *render.Target]
 	directives    parallel.Memo[*render.File, engine.Directives]
+	silenced      parallel.Set[finding.Silenced]
+	seenWhole     parallel.Memo[*render.Target, bool]
 
 	// first is the state before the repairs, and last that after them.
 	first, last *state

@@ -221,18 +221,3 @@ func (v *review) addRemarks(remarks []render.Remark) {
 		}
 	}
 }
-
-// ignores reports whether a comment or a setting switches a problem off, at any of the places on its way.
-func (j *Job) ignores(p *problem) bool {
-	spots := []render.Spot{p.At}
-	for _, related := range p.Related {
-		spots = append(spots, related.Spot)
-	}
-	if anchor := p.At.File.Anchor; anchor != nil {
-		spots = append(spots, *anchor)
-	}
-	return j.Inventory.Settings.Excludes(p.At.File.Path) || slices.ContainsFunc(spots, func(spot render.Spot) bool {
-		directives := j.directives.Value(spot.File, func() engine.Directives { return engine.ReadDirectives(spot.File.Text) })
-		return directives.Cover(spot.Start, p.Rule.Name) || j.Inventory.Settings.Ignores(spot.File.Path, p.Kind, p.Path, p.Rule.Name)
-	})
-}

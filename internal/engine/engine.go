@@ -67,6 +67,8 @@ type Input struct {
 	Doubt func(kind, name string) *finding.Related
 	// SkippedRules has the names of those that do not apply to it.
 	SkippedRules []string
+	// ListSilenced fills Result.Silenced. It is not for a repair, which moves the lines.
+	ListSilenced bool
 	// Index, if set, is given the objects, as they are after the repairs.
 	Index *across.Source
 	Role

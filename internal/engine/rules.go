@@ -28,8 +28,9 @@ var (
 		Problem: "The limits are 128 MiB, 6 million values, 10,000 levels, 100,000 faults, and kubectl's own on aliases. Such a document is never edited. " +
 			"A chart may take 15 seconds of CPU time and 512 MiB to render, and give 64 MiB. " +
 			"Look for a loop or an alias that repeats too much, split the object, or leave the file out with `--exclude`.",
-		Server:  "Takes no more than 3 MiB and 10,000 levels.",
-		Example: rule.Example{Before: rule.ConfigMap("mode: fast") + aliasBomb(), After: rule.ConfigMap("mode: fast")},
+		Server:       "Takes no more than 3 MiB and 10,000 levels.",
+		Example:      rule.Example{Before: rule.ConfigMap("mode: fast") + aliasBomb(), After: rule.ConfigMap("mode: fast")},
+		IsOccasional: true,
 	}
 	missingSchema = &rule.Rule{
 		Name:    "missing-schema",
@@ -43,6 +44,7 @@ var (
 			After:  rule.WidgetCRD("properties: {size: {type: integer}}") + "---\n" + rule.Widget("size: 1"),
 			Remedy: "with the CRD in this file or any other",
 		},
+		IsOccasional: true,
 	}
 )
 

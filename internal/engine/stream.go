@@ -99,6 +99,7 @@ func (s *stream) collect(done outcome) error {
 	}
 	finding.Shift(done.Findings, s.end)
 	finding.Shift(done.Repairs, s.end)
+	shiftComments(done.Silenced, s.end.Line)
 	s.end = done.end.From(s.end)
 	s.total.Add(done.Result)
 	s.total.ignored += done.ignored

@@ -24,6 +24,8 @@ type Role struct {
 	Sealed, Oversized bool
 	// NearSecret is set where a document may be a piece of a Secret before it.
 	NearSecret bool
+	// HasDirective is set where it may have an ignore comment.
+	HasDirective bool
 	// Unreadable is set where the bytes are no text.
 	Unreadable *syntax.Error
 }
@@ -86,6 +88,7 @@ func (s *surveyor) read(r io.Reader) error {
 func (s *surveyor) chunk(c chunk) error {
 	defer c.recycle()
 	s.role.NearSecret = s.role.NearSecret || secret.MayBeNear(c.text)
+	s.role.HasDirective = s.role.HasDirective || HasDirective(c.text)
 	s.fromHelm = s.fromHelm || strings.Contains(c.text, helmSourceMark) && hasHelmSource(c)
 	// Most chunks have none of the words, which spares each of their documents the search.
 	watches := s.watchesIn(c.text)

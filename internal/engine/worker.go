@@ -102,8 +102,12 @@ func (w *worker) positionAt(offset int) source.Position {
 
 func (w *worker) document(offset int, piece syntax.Piece) error {
 	doc := w.parse(w.chunk.text[offset:][:piece.Size], piece.JSON)
+	silencedBefore := len(w.Silenced)
 	if err := w.judge(doc); err != nil {
 		return err
+	}
+	if silenced := w.Silenced[silencedBefore:]; len(silenced) > 0 {
+		shiftComments(silenced, w.positionAt(offset).Line)
 	}
 	fixedBefore := w.Fixed
 	if len(w.verdict.Faults) > 0 && w.isReadOnly(doc) {
@@ -213,7 +217,7 @@ func (w *worker) reduce(doc *syntax.Document) {
 }
 
 func (w *worker) badSeparator(offset int) {
-	if w.in.Unclaimed || w.ignores("", "", syntaxRule.Name) {
+	if w.in.Unclaimed || w.silences("", "", syntaxRule.Name, nil) {
 		return
 	}
 	const cause = `kubectl refuses this document separator: only a comment may follow "---" on its line`

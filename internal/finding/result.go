@@ -19,6 +19,8 @@ type Result struct {
 	// Fixed counts the repairs. Repairs lists them, if that was asked for.
 	Fixed   int
 	Repairs []Finding
+	// Silenced has the findings that were switched off, if that was asked for. From MaxListed on, some are left out.
+	Silenced []Silenced
 
 	// Documents counts the objects, List items among them. Of those, Partly
 	// counts the ones that got only some of the rules: patches, and kinds without a schema.
@@ -148,6 +150,9 @@ func (r *Result) Add(other Result) {
 	r.HasTimedOut = r.HasTimedOut || other.HasTimedOut
 	if len(r.Repairs) < MaxListed {
 		r.Repairs = append(r.Repairs, other.Repairs...)
+	}
+	if len(r.Silenced) < MaxListed {
+		r.Silenced = append(r.Silenced, other.Silenced...)
 	}
 	r.Explorations = append(r.Explorations, other.Explorations...)
 	r.Documents += other.Documents

@@ -129,6 +129,8 @@ type Report struct {
 	Notes []string
 	// Voids tell of each path that was named, and of which nothing was checked though something should have been.
 	Voids []string
+	// UnusedIgnores are sorted by file and line.
+	UnusedIgnores []finding.UnusedIgnore
 }
 
 // Passes lists every pass in the order in which they run. The target may be nil.

@@ -160,10 +160,12 @@ func (r *round) judgeInCompany(in *input, companies []*company) error {
 			return err
 		}
 		in.result.HasTimedOut = in.result.HasTimedOut || result.HasTimedOut
+		all.Add(finding.Result{Silenced: result.Silenced})
 		all.Unlisted = cmp.Or(all.Unlisted, result.Unlisted)
 		all.Findings = mergeFindings(all.Findings, result.Findings, c.folder)
 	}
 	finding.Sort(all.Findings)
+	in.result.Silenced = all.Silenced
 	in.result.Findings, in.result.Unlisted = all.Findings, all.Unlisted
 	return nil
 }
@@ -186,7 +188,7 @@ func (r *round) judgeAgain(in *input, c *company, isFirst bool) (finding.Result,
 	}
 	defer content.Close()
 	e.Fix = in.isRepaired
-	return e.With(c.index.Pass(&in.reduced)).Run(in.about, content.Reader(), nil)
+	return e.With(c.index.Pass(&in.reduced)).Run(in.aboutFor(e), content.Reader(), nil)
 }
 
 // mergeFindings adds those in one more company, and names its target in each.

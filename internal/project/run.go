@@ -95,6 +95,7 @@ func (r *round) run() error {
 	}
 	r.gather()
 	r.findVoids()
+	r.findUnusedIgnores()
 	if r.Mode == Split {
 		return r.writeObjects()
 	}

@@ -130,8 +130,15 @@ func (in *input) isCleanAlone(content disk.Content) bool {
 // run takes the input through an engine, and keeps what comes of that in the place of any earlier result.
 func (in *input) run(e engine.Engine, content disk.Content, out io.Writer) (err error) {
 	in.reduced, in.isRepaired = across.Source{Name: in.about.Name}, e.Fix
-	about := in.about
+	about := in.aboutFor(e)
 	about.Index = &in.reduced
 	in.result, err = e.Run(about, content.Reader(), out)
 	return err
+}
+
+// aboutFor has a check list what it switches off, where a comment or an entry might be unused.
+func (in *input) aboutFor(e engine.Engine) engine.Input {
+	about := in.about
+	about.ListSilenced = !e.Fix && (about.HasDirective || in.Setup.File.HasIgnores())
+	return about
 }

@@ -19,6 +19,7 @@ var (
 func (r *Report) github(out *bufio.Writer) error {
 	shown := r.shown(r.Limit)
 	r.annotate(out, shown)
+	r.annotateUnused(out)
 	plain := *r
 	plain.Color = false
 	plain.summary(out, len(shown))

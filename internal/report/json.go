@@ -18,6 +18,7 @@ import (
 type jsonReport struct {
 	Findings  []jsonFinding   `json:"findings"`
 	Unchecked []jsonUnchecked `json:"unchecked"`
+	Unused    []jsonUnused    `json:"unusedIgnores,omitempty"`
 	Explored  []jsonExplored  `json:"explored,omitempty"`
 	Summary   jsonSummary     `json:"summary"`
 }
@@ -26,6 +27,12 @@ type jsonUnchecked struct {
 	File    string         `json:"file"`
 	Reason  finding.Reason `json:"reason"`
 	Message string         `json:"message"`
+}
+
+type jsonUnused struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
 }
 
 type jsonExplored struct {
@@ -97,6 +104,9 @@ func (r *Report) jsonReport() jsonReport {
 	}
 	for i, u := range r.Unchecked {
 		report.Unchecked[i] = jsonUnchecked{u.File, u.Reason, u.Message}
+	}
+	for _, u := range r.UnusedIgnores {
+		report.Unused = append(report.Unused, jsonUnused(u))
 	}
 	for _, e := range r.Explorations {
 		report.Explored = append(report.Explored, jsonExplored{e.Chart, e.Branches, e.Reached, e.Renders, e.IsCutShort, e.HasNoStart})

@@ -15,6 +15,7 @@ import (
 type Report struct {
 	// Result has the findings sorted by file and position.
 	finding.Result
+	UnusedIgnores []finding.UnusedIgnore
 	// Targets has those that were rendered.
 	Files, Targets []string
 	// Against has the Kubernetes versions that were checked against.

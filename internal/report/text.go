@@ -60,6 +60,7 @@ func (r *Report) text(out *bufio.Writer) error {
 	}
 	shown := r.shown(r.Limit)
 	r.findings(out, shown)
+	r.noteUnused(out)
 	r.summary(out, len(shown))
 	return nil
 }

@@ -79,4 +79,5 @@ var PodRefused = &Rule{
 		Before: Deployment("containers:", "- name: web", `  image: "nginx "`),
 		After:  Deployment("containers:", "- name: web", `  image: "nginx"`),
 	},
+	IsOccasional: true,
 }

@@ -74,6 +74,7 @@ var DeadName = &Rule{
 		Before: Container("ports: [{name: web, containerPort: 80}]", "livenessProbe: {httpGet: {port: http}}"),
 		After:  Container("ports: [{name: web, containerPort: 80}]", "livenessProbe: {httpGet: {port: web}}"),
 	},
+	IsOccasional: true,
 }
 
 // Shared lists the rules that built-in and custom kinds share.

@@ -14,6 +14,9 @@ type Rule struct {
 	Example         Example
 	// Aside is set on a rule whose faults say nothing of whether a value is valid. They neither hide others nor are hidden.
 	Aside bool
+	// IsOccasional is set on a rule whose faults may show only with some flags, with another version, or beside objects that a run may lack.
+	// That one run finds none does not make an ignore of it unused.
+	IsOccasional bool
 }
 
 // Example is a whole document with the fault, and the same one without it.

@@ -24,6 +24,7 @@ var Duplicate = &rule.Rule{
 		After:  strings.Replace(rule.ConfigMap("mode: fast"), "web", "web-canary", 1),
 		Beside: []rule.File{{Name: "settings.yaml", Text: rule.ConfigMap("mode: safe")}},
 	},
+	IsOccasional: true,
 }
 
 // Rules lists what only an index can report.

@@ -16,6 +16,7 @@ var (
 			File: "web.yaml", Before: workload("securityContext: {capabilities: {add: [NET_ADMIN]}}"), After: workload("securityContext: {capabilities: {add: [CHOWN]}}"),
 			Beside: []rule.File{{Name: "namespace.yaml", Text: "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: default\n  labels: {pod-security.kubernetes.io/enforce: baseline}\n"}},
 		},
+		IsOccasional: true,
 	}
 	limitRange = &rule.Rule{
 		Name:    "limit-range",
@@ -27,6 +28,7 @@ var (
 			File: "web.yaml", Before: workload("resources: {requests: {memory: 1Gi}}"), After: workload("resources: {requests: {memory: 1Gi}, limits: {memory: 1Gi}}"),
 			Beside: []rule.File{{Name: "range.yaml", Text: rule.Manifest("v1", "LimitRange", "spec: {limits: [{type: Container, default: {memory: 256Mi}}]}")}},
 		},
+		IsOccasional: true,
 	}
 	resourceQuota = &rule.Rule{
 		Name:    "resource-quota",
@@ -39,6 +41,7 @@ var (
 			File: "web.yaml", Before: workload("resources: {}"), After: workload("resources: {requests: {memory: 256Mi}}"),
 			Beside: []rule.File{{Name: "quota.yaml", Text: rule.Manifest("v1", "ResourceQuota", "spec: {hard: {requests.memory: 4Gi}}")}},
 		},
+		IsOccasional: true,
 	}
 	admissionPolicy = &rule.Rule{
 		Name:    "admission-policy",
@@ -51,6 +54,7 @@ var (
 			File: "web.yaml", Before: workload("imagePullPolicy: Never"), After: workload("imagePullPolicy: IfNotPresent"),
 			Beside: []rule.File{{Name: "policy.yaml", Text: examplePolicy}},
 		},
+		IsOccasional: true,
 	}
 )
 

@@ -9,12 +9,13 @@ import (
 )
 
 var deprecated = &rule.Rule{
-	Name:    "deprecated",
-	Summary: "An API version, field, label or annotation is on its way out",
-	Problem: "The server says so in a warning, or a later release no longer has it. Use these findings to plan an upgrade, or switch the rule off.",
-	Server:  "Stores the object.",
-	Aside:   true,
-	Example: rule.Example{Before: rule.PodWith("nodeSelector: {beta.kubernetes.io/os: linux}"), After: rule.PodWith("nodeSelector: {kubernetes.io/os: linux}")},
+	Name:         "deprecated",
+	Summary:      "An API version, field, label or annotation is on its way out",
+	Problem:      "The server says so in a warning, or a later release no longer has it. Use these findings to plan an upgrade, or switch the rule off.",
+	Server:       "Stores the object.",
+	Aside:        true,
+	Example:      rule.Example{Before: rule.PodWith("nodeSelector: {beta.kubernetes.io/os: linux}"), After: rule.PodWith("nodeSelector: {kubernetes.io/os: linux}")},
+	IsOccasional: true,
 }
 
 // isDeprecated reports a field that is set, with some advice.

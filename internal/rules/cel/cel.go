@@ -34,6 +34,7 @@ var broken = &rule.Rule{
 			"x-kubernetes-validations: [{rule: self.min <= self.max}]"),
 		Before: rule.Widget("min: 5", "max: 2"), After: rule.Widget("min: 2", "max: 5"),
 	},
+	IsOccasional: true,
 }
 
 type program struct {

@@ -35,8 +35,9 @@ var (
 		Summary: "Only another Kubernetes release has this field",
 		Problem: "A client that is newer than the server writes empties for fields that the server has never heard of. " +
 			"Those are removed. A real value is only reported.",
-		Server:  "Refuses the object under kubectl and in server-side apply.",
-		Example: rule.Example{KubeVersion: "1.25", Before: rule.PodWith("schedulingGates: []"), After: rule.PodWith()},
+		Server:       "Refuses the object under kubectl and in server-side apply.",
+		Example:      rule.Example{KubeVersion: "1.25", Before: rule.PodWith("schedulingGates: []"), After: rule.PodWith()},
+		IsOccasional: true,
 	}
 )
 

@@ -19,8 +19,9 @@ var apiVersion = &rule.Rule{
 	Summary: "The server does not serve this kind in this API version",
 	Problem: "The version was removed, is yet to come, or is misspelt. The fix migrates the object to the successor, and is safe only if the meaning " +
 		"stays and you have named the Kubernetes version. An alpha or beta version that needs a server flag gets a warning.",
-	Server:  "Answers 404. kubectl says `no matches for kind`.",
-	Example: rule.Example{Before: budgetExample("policy/v1beta1"), After: budgetExample("policy/v1")},
+	Server:       "Answers 404. kubectl says `no matches for kind`.",
+	Example:      rule.Example{Before: budgetExample("policy/v1beta1"), After: budgetExample("policy/v1")},
+	IsOccasional: true,
 }
 
 // typeNode is where an object says its apiVersion or kind. An item of a typed list may not.

@@ -33,6 +33,7 @@ var (
 				{Name: "web/settings.yaml", Text: rule.ConfigMap("mode: fast")}, {Name: "database/service.yaml", Text: rule.Service("ports: [{port: 80}]")},
 			},
 		},
+		IsOccasional: true,
 	}
 	forbidden = &rule.Rule{
 		Name:    "argocd-project",
@@ -46,6 +47,7 @@ var (
 				{Name: "web/settings.yaml", Text: rule.ConfigMap("mode: fast")},
 			},
 		},
+		IsOccasional: true,
 	}
 )
 

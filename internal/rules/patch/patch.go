@@ -27,6 +27,7 @@ var Type = &rule.Rule{
 		Before:      `{"operations": ` + exampleOperations + "}\n",
 		After:       exampleOperations + "\n",
 	},
+	IsOccasional: true,
 }
 
 // Mismatch is a body that the server will not read as it is meant.

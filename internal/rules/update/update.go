@@ -24,6 +24,7 @@ var Immutable = &rule.Rule{
 		Before:  rule.Manifest("node.k8s.io/v1", "RuntimeClass", "handler: gvisor"),
 		After:   strings.Replace(rule.Manifest("node.k8s.io/v1", "RuntimeClass", "handler: gvisor"), "web", "sandbox", 1),
 	},
+	IsOccasional: true,
 }
 
 // Pass judges the built-in kinds. It does nothing without a history.
