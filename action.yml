@@ -16,6 +16,9 @@ inputs:
   args:
     description: More flags for kubetrue check or kubetrue diff, parted by white space.
     default: ""
+  cache:
+    description: Keep the binary and the results of renders in GitHub's cache. `false` builds and renders anew in each job.
+    default: "true"
 outputs:
   markdown-file:
     description: For `diff`, a file with the summary, which fits into a comment.
@@ -23,17 +26,65 @@ outputs:
 runs:
   using: composite
   steps:
+    - name: Hash kubetrue's sources
+      id: keys
+      shell: bash
+      env:
+        JOB: ${{ inputs.mode }} ${{ inputs.kube-version }} ${{ inputs.args }} ${{ inputs.paths }}
+      # A tag moves, and the runner's copy has no .git to name its commit. The binary may need the C library of the runner's image.
+      run: |
+        if command -v sha256sum >/dev/null; then sum=(sha256sum); else sum=(shasum -a 256); fi
+        cd "$GITHUB_ACTION_PATH"
+        sources=$(
+          find action.yml go.mod go.sum ./*.go cmd internal transport -name testdata -prune -o -type f ! -name '*_test.go' -exec "${sum[@]}" {} + |
+            LC_ALL=C sort | "${sum[@]}" | cut -c-32
+        )
+        build=$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-own}-$sources
+        {
+          echo "binary=$RUNNER_TEMP/kubetrue-$sources/kubetrue"
+          echo "binary-key=kubetrue-binary-$build"
+          echo "results-key=kubetrue-results-$build-$("${sum[@]}" <<<"$JOB" | cut -c-16)-"
+        } >>"$GITHUB_OUTPUT"
+    - name: Restore kubetrue
+      id: binary
+      if: inputs.cache == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.keys.outputs.binary }}
+        key: ${{ steps.keys.outputs.binary-key }}
     - name: Build kubetrue
       shell: bash
+      env:
+        BINARY: ${{ steps.keys.outputs.binary }}
       # The runner's Go fetches the toolchain that go.mod asks for. The job's own go.work, flags and target are not for this build.
       run: |
+        if "$BINARY" --version 2>/dev/null; then exit; fi
+        rm -f "$BINARY"
         cd "$GITHUB_ACTION_PATH"
-        GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' GOOS='' GOARCH='' go build -buildvcs=false -o "$RUNNER_TEMP/kubetrue" ./cmd/kubetrue
+        GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' GOOS='' GOARCH='' go build -buildvcs=false -ldflags=-w -o "$BINARY" ./cmd/kubetrue
+    # actions/cache would save only at the end of a job that passes.
+    - name: Keep kubetrue
+      if: inputs.cache == 'true' && steps.binary.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.keys.outputs.binary }}
+        key: ${{ steps.keys.outputs.binary-key }}
+    # Only the results are kept, which are encrypted. Downloads may be private, and a fork's pull request can read the cache.
+    - name: Restore the results
+      id: results
+      if: inputs.cache == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/kubetrue-cache/kubetrue/results
+        key: ${{ steps.keys.outputs.results-key }}
+        restore-keys: ${{ steps.keys.outputs.results-key }}
     - name: Run kubetrue
       id: kubetrue
       shell: bash
       # Inputs go through the environment, so that none is read as shell code.
       env:
+        BINARY: ${{ steps.keys.outputs.binary }}
+        CACHE: ${{ inputs.cache }}
         MODE: ${{ inputs.mode }}
         SINCE: ${{ inputs.since }}
         PATHS: ${{ inputs.paths }}
@@ -76,13 +127,14 @@ runs:
           SINCE=$(git rev-parse FETCH_HEAD)
         }
 
+        if [ "$CACHE" = true ]; then export XDG_CACHE_HOME=$RUNNER_TEMP/kubetrue-cache; fi
         paths=()
         while IFS= read -r path; do
           if [ -n "$path" ]; then paths+=("$path"); fi
         done <<<"${PATHS:-.}"
         run() {
           # shellcheck disable=SC2086
-          "$RUNNER_TEMP/kubetrue" "$@" --output github --kube-version "$KUBE_VERSION" $ARGS -- "${paths[@]}"
+          "$BINARY" "$@" --output github --kube-version "$KUBE_VERSION" $ARGS -- "${paths[@]}"
         }
 
         case "${MODE:-check}" in
@@ -102,3 +154,20 @@ runs:
             ;;
           *) fail "'mode' is check or diff." ;;
         esac
+    - name: Drop old results
+      id: pruned
+      if: ${{ !cancelled() && inputs.cache == 'true' }}
+      shell: bash
+      env:
+        KEY: ${{ steps.keys.outputs.results-key }}
+      # kubetrue touches each entry that it uses. The key has their names, so that a run which adds none uploads nothing.
+      run: |
+        cd "$RUNNER_TEMP/kubetrue-cache/kubetrue/results" 2>/dev/null || exit 0
+        find . -type f -mtime +6 -delete
+        echo "key=$KEY$(find . -type f | LC_ALL=C sort | cksum | tr ' ' -)" >>"$GITHUB_OUTPUT"
+    - name: Keep the results
+      if: ${{ !cancelled() && steps.pruned.outputs.key != '' && steps.pruned.outputs.key != steps.results.outputs.cache-matched-key }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/kubetrue-cache/kubetrue/results
+        key: ${{ steps.pruned.outputs.key }}

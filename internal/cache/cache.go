@@ -23,6 +23,10 @@ const (
 
 // Dir gives the folder for one kind of entries, each of which is a file or a folder.
 func Dir(name string) (string, error) {
+	// Go heeds it on neither macOS nor Windows.
+	if dir := os.Getenv("XDG_CACHE_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "kubetrue", name), nil
+	}
 	dir, err := os.UserCacheDir()
 	return filepath.Join(dir, "kubetrue", name), err
 }

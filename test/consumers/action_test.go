@@ -1,80 +1,18 @@
 package consumers_test
 
 import (
-	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/kubetrue/kubetrue/test/tools"
 )
-
-// action plays the runner: it has built kubetrue with the first step, and runs the second.
-type action struct {
-	Inputs map[string]struct{ Default string }
-	Runs   struct{ Steps []actionStep }
-	temp   string
-}
-
-type actionStep struct {
-	Run string
-	Env map[string]string
-}
-
-// expressions has what the runner puts in place of each ${{ }}.
-type expressions map[string]string
 
 const (
 	pullBase = "github.event.pull_request.base.sha"
 	pullHead = "github.event.pull_request.head.sha"
 )
-
-type actionOutcome struct {
-	tools.Outcome
-	summary, outputs string
-}
-
-func builtAction(t *testing.T) *action {
-	root := tools.Root(t)
-	a := &action{temp: t.TempDir()}
-	if err := yaml.Unmarshal([]byte(tools.Read(t, root, "action.yml")), a); err != nil {
-		t.Fatal(err)
-	}
-	work := tools.Write(t, t.TempDir(), "go.work", "go 1.26.0\n")
-	tools.Must(t, a.command(a.Runs.Steps[0], []string{"GITHUB_ACTION_PATH=" + root, "GOWORK=" + work, "GOENV=" + goSettings(t)}))
-	return a
-}
-
-// goSettings gives a copy of the user's, with the flags of this run. The step drops those of the environment, and would compile all again.
-func goSettings(t *testing.T) (path string) {
-	setting := func(name string) string { return strings.TrimSpace(tools.Must(t, exec.Command("go", "env", name))) }
-	own, _ := os.ReadFile(setting("GOENV")) // most users have none
-	return tools.Write(t, t.TempDir(), "env", string(own)+"\nGOFLAGS="+setting("GOFLAGS")+"\n")
-}
-
-func (a *action) command(step actionStep, env []string) *exec.Cmd {
-	return tools.Command(append(env, "RUNNER_TEMP="+a.temp), "bash", "-eo", "pipefail", "-c", step.Run)
-}
-
-func (a *action) run(t *testing.T, dir string, given expressions) actionOutcome {
-	values := expressions{}
-	for name, input := range a.Inputs {
-		values["inputs."+name] = input.Default
-	}
-	maps.Copy(values, given)
-	summary, outputs := tools.Write(t, t.TempDir(), "summary", ""), tools.Write(t, t.TempDir(), "outputs", "")
-	env := []string{"GITHUB_STEP_SUMMARY=" + summary, "GITHUB_OUTPUT=" + outputs}
-	step := a.Runs.Steps[1]
-	for name, expression := range step.Env {
-		env = append(env, name+"="+values[strings.Trim(expression, "${} ")])
-	}
-	outcome := tools.Exec(t, in(dir, a.command(step, env)))
-	return actionOutcome{outcome, tools.Read(t, summary), tools.Read(t, outputs)}
-}
 
 func git(t *testing.T, dir string, args ...string) string {
 	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com"}
@@ -136,7 +74,7 @@ func TestActionPassesActionlint(t *testing.T) {
 }
 
 func TestActionRuns(t *testing.T) {
-	a := builtAction(t)
+	a := newRunner(t, tools.Root(t))
 	pull := newPullRequest(t, "mode: fast")
 	wantOnlyThePull := func(t *testing.T, got actionOutcome) {
 		got.wantStatus(t, 0)
@@ -167,11 +105,13 @@ func TestActionRuns(t *testing.T) {
 		got.wantStatus(t, 1)
 		wantIn(t, got.Stdout, "::error file=deploy/edited.yaml,line=6,")
 		wantIn(t, got.summary, "1 error")
-		file := strings.TrimPrefix(strings.TrimSpace(got.outputs), "markdown-file=")
+		file := got.values["steps.kubetrue.outputs.markdown-file"]
 		if comment := tools.Read(t, file); comment != got.summary {
 			t.Errorf("the file is not the summary: %s", comment)
 		}
 	})
+	t.Run("the binary is built once", func(t *testing.T) { testBinaryCache(t, a) })
+	t.Run("the results serve a fresh checkout", func(t *testing.T) { testResultsCache(t, a) })
 	t.Run("what cannot be done", func(t *testing.T) {
 		for message, given := range map[string]expressions{
 			"'mode' is check or diff":        {"inputs.mode": "fix"},
