@@ -36,7 +36,7 @@ runs:
         if command -v sha256sum >/dev/null; then sum=(sha256sum); else sum=(shasum -a 256); fi
         cd "$GITHUB_ACTION_PATH"
         sources=$(
-          find action.yml go.mod go.sum ./*.go cmd internal transport -name testdata -prune -o -type f ! -name '*_test.go' -exec "${sum[@]}" {} + |
+          find action.yml go.mod go.sum cmd internal transport -name testdata -prune -o -type f ! -name '*_test.go' -exec "${sum[@]}" {} + |
             LC_ALL=C sort | "${sum[@]}" | cut -c-32
         )
         build=$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-own}-$sources

@@ -5,7 +5,6 @@ package main
 import (
 	"archive/tar"
 	"bytes"
-	"errors"
 	"io"
 	"log"
 	"os"
@@ -54,17 +53,27 @@ func layerWith(binary string) (v1.Layer, error) {
 	}
 	var layer bytes.Buffer
 	files := tar.NewWriter(&layer)
-	for _, header := range []tar.Header{
-		{Name: "tmp/", Mode: 0o1777},
-		{Name: "bin/", Mode: 0o755},
-		{Name: "bin/kubetrue", Mode: 0o755, Size: int64(len(program))},
+	for _, entry := range []struct {
+		name    string
+		mode    int64
+		content []byte
+	}{
+		{"tmp/", 0o1777, nil},
+		{"etc/", 0o755, nil},
+		{"etc/ssl/", 0o755, nil},
+		{"etc/ssl/certs/", 0o755, nil},
+		{"etc/ssl/certs/ca-certificates.crt", 0o644, certificates()},
+		{"bin/", 0o755, nil},
+		{"bin/kubetrue", 0o755, program},
 	} {
-		if err := files.WriteHeader(&header); err != nil {
+		if err := files.WriteHeader(&tar.Header{Name: entry.name, Mode: entry.mode, Size: int64(len(entry.content))}); err != nil {
+			return nil, err
+		}
+		if _, err := files.Write(entry.content); err != nil {
 			return nil, err
 		}
 	}
-	_, err = files.Write(program)
-	if err := errors.Join(err, files.Close()); err != nil {
+	if err := files.Close(); err != nil {
 		return nil, err
 	}
 	return tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(layer.Bytes())), nil })

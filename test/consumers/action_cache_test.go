@@ -11,14 +11,18 @@ import (
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
+// builtFiles gives those of the repository that the command is made from.
+func builtFiles(t *testing.T) []string {
+	const format = `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{println .}}{{end}}{{range .EmbedFiles}}{{$.Dir}}/{{println .}}{{end}}{{end}}`
+	root := tools.Root(t)
+	paths := tools.Must(t, in(root, exec.Command("go", "list", "-deps", "-f", format, "./cmd/kubetrue")))
+	return append(strings.Fields(strings.ReplaceAll(paths, root+"/", "")), "go.mod", "go.sum")
+}
+
 func TestTheActionsKeyCoversAllThatIsBuilt(t *testing.T) {
-	const listFiles = `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{.}}
-{{end}}{{range .EmbedFiles}}{{$.Dir}}/{{.}}
-{{end}}{{end}}`
 	root, action := tools.Root(t), filepath.Join(t.TempDir(), "no git")
-	built := strings.Fields(strings.ReplaceAll(tools.Must(t, in(root, exec.Command("go", "list", "-deps", "-f", listFiles, "./cmd/kubetrue"))), root+"/", ""))
-	built = append(built, "go.mod", "go.sum", "action.yml")
-	for _, name := range append(built, "kubetrue.go") {
+	built := append(builtFiles(t), "action.yml")
+	for _, name := range built {
 		tools.Write(t, action, name, tools.Read(t, root, name))
 	}
 	r := newRunner(t, action)

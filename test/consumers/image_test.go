@@ -1,7 +1,9 @@
 package consumers_test
 
 import (
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -14,7 +16,20 @@ import (
 func TestTheImageRunsFromItsLayers(t *testing.T) {
 	archive := filepath.Join(t.TempDir(), "image.tar")
 	tools.Must(t, in(tools.Root(t), exec.Command("go", "run", "./packaging/image", tools.Kubetrue(t), runtime.GOARCH, archive)))
-	wantReadmeExample(t, entryPointOf(t, archive))
+	program := entryPointOf(t, archive)
+	wantReadmeExample(t, program)
+
+	// Go looks there first.
+	roots := []byte(tools.Read(t, filepath.Dir(program), "../etc/ssl/certs/ca-certificates.crt"))
+	var names []string
+	for block, rest := pem.Decode(roots); block != nil; block, rest = pem.Decode(rest) {
+		root, err := x509.ParseCertificate(block.Bytes)
+		if err != nil {
+			t.Fatal(err)
+		}
+		names = append(names, root.Subject.CommonName)
+	}
+	wantIn(t, strings.Join(names, "\n"), "ISRG Root X1", "Amazon Root CA 1", "GTS Root R1", "DigiCert Global Root G2")
 }
 
 // entryPointOf has crane unpack an image's layers, and gives the program that a container would start.
