@@ -1,6 +1,9 @@
 # A GitHub workflow, for a repository that has kubetrue as a submodule in tools/kubetrue.
 name: manifests
-on: pull_request
+on:
+  pull_request:
+  push:
+    branches: [main] # fills the cache that pull requests start from
 permissions:
   contents: read
 jobs:

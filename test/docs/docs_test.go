@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { apiserver.Main(m) }
 
 var (
 	// notRun has the starts of the commands that are the tests themselves, change the checkout or the machine, or need a container engine.
-	notRun = []string{"go test", "go generate", "test/run", ".ci/run", "KUBETRUE_", "goreleaser", "sudo dpkg", "docker load"}
+	notRun = []string{"go test", "go generate", "test/run", ".ci/run", "KUBETRUE_", "goreleaser", "sudo dpkg", "docker "}
 	// onlyParsed has parts of the commands that would never end, or go online.
 	onlyParsed = []string{"--source", "kubetrue proxy", "kubetrue lsp", "oci://"}
 )
