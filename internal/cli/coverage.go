@@ -20,7 +20,7 @@ type coverage struct {
 
 func (c *coverage) register(cmd *cobra.Command, usage string) {
 	const name = "require-coverage"
-	flag := cmd.Flags().VarPF(c, name, "", usage+"; with =REASON,... but for those reasons")
+	flag := cmd.Flags().VarPF(c, name, "", usage+"; =REASON,... allows some, such as =no-schema")
 	flag.NoOptDefVal = "true"
 	_ = cmd.RegisterFlagCompletionFunc(name, completeReasons) // the flag was just added
 }

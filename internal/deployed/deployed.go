@@ -53,7 +53,7 @@ type Job struct {
 	variants      parallel.Memo[variantKey, *render.Target]
 	directives    parallel.Memo[*render.File, engine.Directives]
 	silenced      parallel.Set[finding.Silenced]
-	seenWhole     parallel.Memo[*render.Target, bool]
+	missed        parallel.Memo[*render.Target, missed]
 
 	// first is the state before the repairs, and last that after them.
 	first, last *state

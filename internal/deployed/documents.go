@@ -176,6 +176,9 @@ func (v *review) add(m *member) {
 		found.Partly = found.Documents
 	}
 	v.counts.Add(finding.Result{Documents: found.Documents, Partly: found.Partly, Skipped: found.Skipped, Unknown: found.Unknown, HasTimedOut: found.HasTimedOut})
+	if len(found.Unknown) > 0 {
+		v.schemaless = append(v.schemaless, m.Rendered)
+	}
 	for _, kind := range slices.Sorted(maps.Keys(found.Unknown)) {
 		v.counts.Unchecked = append(v.counts.Unchecked, finding.WithoutSchema(v.nameOf(m.From), kind))
 	}

@@ -41,20 +41,46 @@ func (j *Job) ignoresAt(spot render.Spot, p *problem) bool {
 // Silenced gives the problems that were switched off, in no order and with absolute paths. Call it after Finish.
 func (j *Job) Silenced() []finding.Silenced { return j.silenced.Members() }
 
-// HasSeenAllOf reports whether the targets that read a file have shown every problem that they can have. Call it after Finish.
+// HasSeenAllOf reports whether the targets that read a file have shown every problem that they can have there. Call it after Finish.
 func (j *Job) HasSeenAllOf(path string) bool {
 	return !slices.ContainsFunc(j.Plan.Readers(path), func(t *render.Target) bool {
-		return !j.Selected[t] || !t.IsPlain && !j.seenWhole.Value(t, j.last.reviewOf(t).isSeenWhole)
+		return !j.Selected[t] || !t.IsPlain && j.last.reviewOf(t).mayHaveMissed(path)
 	})
 }
 
-func (v *review) isSeenWhole() bool {
-	if v.isUnseen() || v.Basis == render.Spare || v.counts.Unchecked != nil {
-		return false
+func (v *review) mayHaveMissed(path string) bool {
+	missed := v.state.missed.Value(v.Target, v.findMissed)
+	isShapedByIt := func(d render.Rendered) bool { return d.Reads == nil || d.Reads(path) || v.IsSteeredBy(path) }
+	return missed.isAll || slices.ContainsFunc(missed.documents, isShapedByIt)
+}
+
+// missed is the part of a target in which another run may find more.
+type missed struct {
+	isAll     bool
+	documents []render.Rendered
+}
+
+func (v *review) findMissed() (m missed) {
+	isOfTarget := func(u finding.Unchecked) bool { return u.Reason != finding.NoSchema }
+	if v.isUnseen() || v.Basis == render.Spare || slices.ContainsFunc(v.counts.Unchecked, isOfTarget) {
+		return missed{isAll: true}
 	}
+	m.documents = slices.Clone(v.schemaless)
 	// One error may hide others.
-	isError := func(p *problem) bool { return p.Severity == rule.Error }
+	for _, p := range v.problems {
+		switch {
+		case p.Severity != rule.Error:
+		case p.document == nil:
+			return missed{isAll: true}
+		default:
+			m.documents = append(m.documents, v.output.Documents[p.index])
+		}
+	}
 	// A comment that gets into the output is heeded there, where its source is not known.
-	hasComment := func(d render.Rendered) bool { return engine.HasDirective(d.Text) }
-	return !slices.ContainsFunc(v.problems, isError) && !slices.ContainsFunc(v.output.Documents, hasComment)
+	for _, d := range v.output.Documents {
+		if engine.HasDirective(d.Text) {
+			m.documents = append(m.documents, d)
+		}
+	}
+	return m
 }

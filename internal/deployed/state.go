@@ -39,6 +39,8 @@ type review struct {
 	judge    func() error
 	problems []*problem
 	counts   finding.Result
+	// schemaless has the documents with a kind that has no schema.
+	schemaless []render.Rendered
 	// unchecked has a fault for each entry of uncheckedOf, where those are paired with a commit's.
 	unchecked []*Fault
 	// refuted has the places at which another target's remark is no fault.
