@@ -40,22 +40,18 @@ func (j *job) conclude(cmd *cobra.Command, result project.Result, filtered bool)
 	for _, void := range result.Voids {
 		printError(cmd, errors.New(void))
 	}
+	unmet := j.coverage.unmet(result.Unchecked)
 	switch {
 	case err != nil:
 		return err
 	case len(result.Failures) > 0:
 		return exitFailure
-	case j.requireCoverage && !result.IsCovered():
-		return j.lacksCoverage(cmd)
+	case unmet != nil, j.coverage.isRequired && result.Documents == 0:
+		return lacksCoverage(cmd, unmet)
 	case j.fails(result):
 		return exitFindings
 	}
 	return nil
-}
-
-func (j *job) lacksCoverage(cmd *cobra.Command) error {
-	printNote(cmd.ErrOrStderr(), "--require-coverage is not met; --verbose names what went unchecked")
-	return exitFindings
 }
 
 func (j *job) fails(result project.Result) bool {
@@ -74,20 +70,21 @@ func (j *job) fails(result project.Result) bool {
 func (j *job) newReport(cmd *cobra.Command, result project.Result) *report.Report {
 	workDir, _ := os.Getwd() // the run had it
 	r := &report.Report{
-		Result:       result.Result,
-		Files:        result.Files,
-		Targets:      result.Targets,
-		Changed:      result.Changed,
-		Fixing:       j.options.Mode != project.Check,
-		DryRun:       j.diff,
-		WarningsFail: j.failOn == failOnWarning,
-		Version:      cmd.Root().Version,
-		Rules:        project.Rules(),
-		Verbose:      j.verbose,
-		MayGoOnline:  cmd.Flags().Lookup("online") != nil && !j.options.Online,
-		Limit:        j.maxFindings,
-		WorkDir:      workDir,
-		Root:         cmp.Or(disk.RepositoryOf(workDir), workDir),
+		Result:        result.Result,
+		UnusedIgnores: result.UnusedIgnores,
+		Files:         result.Files,
+		Targets:       result.Targets,
+		Changed:       result.Changed,
+		Fixing:        j.options.Mode != project.Check,
+		DryRun:        j.diff,
+		WarningsFail:  j.failOn == failOnWarning,
+		Version:       cmd.Root().Version,
+		Rules:         project.Rules(),
+		Verbose:       j.verbose,
+		MayGoOnline:   cmd.Flags().Lookup("online") != nil && !j.options.Online,
+		Limit:         j.maxFindings,
+		WorkDir:       workDir,
+		Root:          cmp.Or(disk.RepositoryOf(workDir), workDir),
 	}
 	for _, v := range result.Versions {
 		r.Against = append(r.Against, report.Against{Version: v.Release.String(), Why: v.Why})

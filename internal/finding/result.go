@@ -19,6 +19,8 @@ type Result struct {
 	// Fixed counts the repairs. Repairs lists them, if that was asked for.
 	Fixed   int
 	Repairs []Finding
+	// Silenced has the findings that were switched off, if that was asked for. From MaxListed on, some are left out.
+	Silenced []Silenced
 
 	// Documents counts the objects, List items among them. Of those, Partly
 	// counts the ones that got only some of the rules: patches, and kinds without a schema.
@@ -57,6 +59,12 @@ const (
 	Ignored     Reason = "ignored"
 	Spare       Reason = "spare"
 )
+
+// Reasons lists them all.
+var Reasons = []Reason{NoSchema, NotRendered, NotCompared, Template, Ignored, Foreign, Spare}
+
+// IsGap is false for what is spare or another tool's, since no server gets that.
+func (r Reason) IsGap() bool { return r != Foreign && r != Spare }
 
 // NeedsOnline ends the messages that a summary counts.
 const NeedsOnline = "; --online would get it"
@@ -143,6 +151,9 @@ func (r *Result) Add(other Result) {
 	if len(r.Repairs) < MaxListed {
 		r.Repairs = append(r.Repairs, other.Repairs...)
 	}
+	if len(r.Silenced) < MaxListed {
+		r.Silenced = append(r.Silenced, other.Silenced...)
+	}
 	r.Explorations = append(r.Explorations, other.Explorations...)
 	r.Documents += other.Documents
 	r.Partly += other.Partly
@@ -164,12 +175,4 @@ func (r *Result) CountUnknown(kind string, count int) {
 // HasExplored reports whether values were found with which a chart renders.
 func (r *Result) HasExplored(chart string) bool {
 	return slices.ContainsFunc(r.Explorations, func(e Exploration) bool { return e.Chart == chart && !e.HasNoStart })
-}
-
-// IsCovered reports whether something was checked, and there are no gaps.
-func (r *Result) IsCovered() bool { return r.Documents > 0 && !r.HasGaps() }
-
-// HasGaps reports whether anything went unchecked that is neither spare nor another tool's file.
-func (r *Result) HasGaps() bool {
-	return slices.ContainsFunc(r.Unchecked, func(u Unchecked) bool { return u.Reason != Foreign && u.Reason != Spare })
 }
