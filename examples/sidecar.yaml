@@ -15,7 +15,7 @@ spec:
       securityContext: {runAsUser: 65532, runAsNonRoot: true}
       initContainers:
         - name: kubetrue
-          image: kubetrue:local # docs/install.md says how to build it
+          image: kubetrue:local # docs/start.md says how to build it
           restartPolicy: Always
           args:
             - proxy

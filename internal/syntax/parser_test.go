@@ -53,7 +53,7 @@ func toJSON(doc *syntax.Document) ([]byte, error) {
 	return doc.Root.AppendJSON(nil)
 }
 
-// agreeOnYAML holds the reader against kubectl's, but for the differences that docs/input.md lists.
+// agreeOnYAML holds the reader against kubectl's, but for the differences that docs/coverage.md lists.
 func agreeOnYAML(t *testing.T, text string) {
 	t.Helper()
 	doc := new(syntax.Parser).YAML(text)
