@@ -68,7 +68,7 @@ func (v *verifier) same(before, after *syntax.Node) bool {
 		return false
 	}
 	if added == nil && (before.Kind != after.Kind || before.Text != after.Text) {
-		return before.Kind < syntax.Map && isValue(after, jsonOf(before))
+		return before.Kind < syntax.Map && isValue(after, before.JSON())
 	}
 	if revived := v.revived[before]; revived != nil {
 		return added == nil && v.sameEntries(append(slices.Collect(before.Children()), revived...), after)
@@ -134,11 +134,5 @@ func (v *verifier) sameEntries(entries []*syntax.Node, after *syntax.Node) bool 
 }
 
 func isValue(n *syntax.Node, json string) bool {
-	return jsonOf(n) == json || n.Kind == syntax.Float && n.Text == json
-}
-
-func jsonOf(n *syntax.Node) string {
-	var buffer [64]byte
-	text, _ := n.AppendJSON(buffer[:0]) // what JSON cannot say then equals no value
-	return string(text)
+	return n.JSON() == json || n.Kind == syntax.Float && n.Text == json
 }

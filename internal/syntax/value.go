@@ -36,6 +36,13 @@ func (n *Node) AppendJSON(out []byte) ([]byte, error) {
 	return append(out, "null"...), nil
 }
 
+// JSON is AppendJSON as a text. It ends early at what JSON cannot say, and is then equal to no value.
+func (n *Node) JSON() string {
+	var buffer [64]byte
+	text, _ := n.AppendJSON(buffer[:0])
+	return string(text)
+}
+
 func (n *Node) appendChildren(out []byte, open, closing byte) ([]byte, error) {
 	out = append(out, open)
 	for child := range n.Children() {

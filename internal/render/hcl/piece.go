@@ -87,7 +87,7 @@ func (p *piece) fill(defaults *syntax.Node) {
 		case part != nil && part.block != nil:
 			part.fill(entry)
 		case part == nil && field != nil && entry.First == nil:
-			p.add(field.Name, &piece{scalar: jsonOf(entry), t: field.Type, at: p.name, name: p.name, isFilledIn: true})
+			p.add(field.Name, &piece{scalar: entry.JSON(), t: field.Type, at: p.name, name: p.name, isFilledIn: true})
 		}
 	}
 }

@@ -36,7 +36,7 @@ type rewriting struct {
 
 // rewrite gives nil where a comment or an expression would be lost or changed.
 func (l literal) rewrite(before, after *syntax.Node) []render.Edit {
-	if after == nil || strings.Count(jsonOf(after), "${") < strings.Count(jsonOf(before), "${") {
+	if after == nil || strings.Count(after.JSON(), "${") < strings.Count(before.JSON(), "${") {
 		return nil
 	}
 	r := &rewriting{literal: l, earlier: map[string]*syntax.Node{}, carried: map[*syntax.Node]bool{}}
@@ -61,16 +61,11 @@ func (l literal) rewrite(before, after *syntax.Node) []render.Edit {
 	return r.edits
 }
 
-func jsonOf(n *syntax.Node) string {
-	text, _ := n.AppendJSON(nil) // it came from JSON
-	return string(text)
-}
-
 // remember lets what leaves its place win over an equal value that stays.
 func (r *rewriting) remember(root *syntax.Node) {
 	for n := range root.All() {
 		if strings.Contains(n.Text, "${") {
-			r.earlier[jsonOf(n)] = n
+			r.earlier[n.JSON()] = n
 		}
 	}
 	displaced := slices.Clone(r.leaving)
@@ -79,7 +74,7 @@ func (r *rewriting) remember(root *syntax.Node) {
 	}
 	for _, value := range displaced {
 		for n := range value.All() {
-			r.earlier[jsonOf(n)] = n
+			r.earlier[n.JSON()] = n
 		}
 	}
 }
@@ -156,7 +151,7 @@ func (r *rewriting) add(object *syntax.Node, entries []*syntax.Node) {
 func (r *rewriting) lines(entries []*syntax.Node) (text string) {
 	for _, entry := range entries {
 		line := keyText(entry.Name()) + " = " + r.value(entry, true)
-		old := r.earlier[jsonOf(entry)]
+		old := r.earlier[entry.JSON()]
 		if slices.Contains(r.leaving, old) && !r.carried[old] {
 			r.carried[old] = true
 			above, _, after := r.commentsOf(old)
@@ -169,7 +164,7 @@ func (r *rewriting) lines(entries []*syntax.Node) (text string) {
 
 // value writes a new object with an entry to a line, if it is to be spread.
 func (r *rewriting) value(n *syntax.Node, isSpread bool) string {
-	if old := r.earlier[jsonOf(n)]; old != nil {
+	if old := r.earlier[n.JSON()]; old != nil {
 		return r.textOf(r.find(old).ValueExpr)
 	}
 	if n.Kind == syntax.String {
@@ -177,7 +172,7 @@ func (r *rewriting) value(n *syntax.Node, isSpread bool) string {
 		return quote(n.Text)
 	}
 	if n.First == nil {
-		return jsonOf(n)
+		return n.JSON()
 	}
 	if n.Kind == syntax.Map && isSpread {
 		return "{" + r.lineBreak + r.lines(slices.Collect(n.Children())) + "}"

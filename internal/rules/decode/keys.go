@@ -134,7 +134,7 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	if meant == nil && mayBeNewer {
 		f.Severity = rule.Warning
 	}
-	switch home := homeOf(name, t); {
+	switch {
 	case strings.HasPrefix(name, "\u00a0"):
 		f.Message += "; its line is indented with non-breaking spaces"
 	case isDirectiveKey(name):
@@ -143,16 +143,27 @@ func (w *walker) unknown(entry *syntax.Node, name string, t *schema.Type) *schem
 	case w.misplaced(f, entry, t):
 		doubtMove(f, meant, mayBeNewer)
 	case meant != nil:
-		f.Message += "; did you mean " + meant.Name + "?"
+		f.Message += hintFor(name, t, meant)
 		if entry.Parent.Get(meant.Name) == nil {
 			f.Rename(rule.Unsafe, meant.Name)
 		}
 	case entry.Kind == syntax.Null && w.Form == rule.Object:
 		f.Remove(rule.Unsafe)
-	case home != "":
-		f.Message += "; did you mean to put it under " + home + "?"
+	default:
+		f.Message += hintFor(name, t, nil)
 	}
 	return nil
+}
+
+// hintFor ends the message about a name that a type lacks. It takes the field that the name nearly is, or nil, and may give "".
+func hintFor(name string, t *schema.Type, meant *schema.Field) string {
+	if meant != nil {
+		return "; did you mean " + meant.Name + "?"
+	}
+	if home := homeOf(name, t); home != "" {
+		return "; did you mean to put it under " + home + "?"
+	}
+	return ""
 }
 
 // doubtMove marks a move as unsafe where the key may as well be misspelt, or newer than the schema.

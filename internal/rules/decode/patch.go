@@ -62,12 +62,9 @@ func (w *walker) unknownStep(path *syntax.Node, steps []string) {
 	if holder == nil || holder.Kind != schema.Object || holder.Open {
 		return
 	}
+	meant, _ := nearestField(name, holder)
 	f := w.Errorf(unknownField, path, "unknown field %s", syntax.Quote(rule.Reveal(path, name)))
-	if meant, _ := nearestField(name, holder); meant != nil {
-		f.Message += "; did you mean " + meant.Name + "?"
-	} else if home := homeOf(name, holder); home != "" {
-		f.Message += "; did you mean to put it under " + home + "?"
-	}
+	f.Message += hintFor(name, holder, meant)
 }
 
 func isIndex(step string) bool { return step == "-" || syntax.IsDigits(step) }

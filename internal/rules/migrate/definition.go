@@ -129,7 +129,7 @@ func (m *migration) guessType(n *syntax.Node) (kind string) {
 
 // IsIntOrString reports whether the choices of an anyOf are just those two.
 func IsIntOrString(choices *syntax.Node) bool {
-	return choices != nil && jsonOf(choices) == `[{"type":"integer"},{"type":"string"}]`
+	return choices != nil && choices.JSON() == `[{"type":"integer"},{"type":"string"}]`
 }
 
 // definitionSpec takes two rounds where there is no list of versions yet: one to make it, and one to fill it.
@@ -166,7 +166,7 @@ func (r *renewal) giveToEach(versions, entry *syntax.Node, key string) {
 			r.add(edit.Move(entry, version, key))
 			r.home = version
 		default:
-			r.add(edit.Insert(version, jsonOf(entry), key))
+			r.add(edit.Insert(version, entry.JSON(), key))
 		}
 	}
 }

@@ -181,9 +181,9 @@ func (r *renewal) topology() {
 	for label := range topology.Children() {
 		switch label.Name() {
 		case "kubernetes.io/hostname":
-			r.insert(jsonOf(label), "nodeName")
+			r.insert(label.JSON(), "nodeName")
 		case "topology.kubernetes.io/zone":
-			r.insert(jsonOf(label), "zone")
+			r.insert(label.JSON(), "zone")
 		default:
 			r.doubt = "of an endpoint's topology, only the node and the zone can be kept"
 		}
@@ -194,7 +194,7 @@ func (r *renewal) topology() {
 func (r *renewal) runtimeClass() {
 	spec := r.take("spec")
 	for entry := range spec.Children() {
-		r.insert(jsonOf(entry), strings.Replace(entry.Name(), "runtimeHandler", "handler", 1))
+		r.insert(entry.JSON(), strings.Replace(entry.Name(), "runtimeHandler", "handler", 1))
 	}
 	r.remove(spec)
 }
@@ -202,7 +202,7 @@ func (r *renewal) runtimeClass() {
 func (r *renewal) basicDevice() {
 	basic := r.take("basic")
 	for entry := range basic.Children() {
-		r.insert(jsonOf(entry), entry.Name())
+		r.insert(entry.JSON(), entry.Name())
 	}
 	r.remove(basic)
 }

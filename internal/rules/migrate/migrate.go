@@ -147,8 +147,3 @@ func (m *migration) remove(n *syntax.Node) {
 		m.add(edit.Remove(n))
 	}
 }
-
-func jsonOf(n *syntax.Node) string {
-	text, _ := n.AppendJSON(nil) // a failure shows when the result is verified
-	return string(text)
-}
