@@ -32,7 +32,7 @@ func (p *Plan) attaching(item *syntax.Node) []Edit {
 func Merge(list *syntax.Node) Intent {
 	var entries []string
 	for item := range list.Children() {
-		entries = append(entries, strings.TrimSuffix(strings.TrimPrefix(jsonText(item), "{"), "}"))
+		entries = append(entries, strings.TrimSuffix(strings.TrimPrefix(item.JSON(), "{"), "}"))
 	}
 	return Intent{node: list, action: set, shape: merged, text: "{" + strings.Join(entries, ",") + "}"}
 }

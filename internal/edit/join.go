@@ -64,7 +64,7 @@ func brackets(n *syntax.Node) (opening, closing string) {
 // appendJoined writes the result of a join as JSON. The earlier value may be nil.
 func appendJoined(out []byte, earlier, later *syntax.Node) []byte {
 	if earlier == nil || !Lacks(later, earlier) {
-		return append(out, jsonText(later)...)
+		return append(out, later.JSON()...)
 	}
 	opening, closing := brackets(earlier)
 	out = append(out, opening...)

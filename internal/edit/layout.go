@@ -172,7 +172,7 @@ func (l layout) value(n *syntax.Node) string {
 	case isListOfMaps && l.block:
 		return l.items(n)
 	case n.Kind != syntax.Map || n.First == nil:
-		return l.space + jsonText(n)
+		return l.space + n.JSON()
 	}
 	var entries []string
 	for entry := range n.Children() {
@@ -189,11 +189,6 @@ func (l layout) items(list *syntax.Node) (text string) {
 		text += l.separator() + "- " + strings.TrimLeft(within.value(item), whiteSpace)
 	}
 	return text
-}
-
-func jsonText(n *syntax.Node) string {
-	text, _ := n.AppendJSON(nil) // a failure shows when the result is verified
-	return string(text)
 }
 
 // moved writes an entry as its author did, as far as its new place allows.

@@ -22,12 +22,12 @@ const (
 
 // Enlist makes a list whose only item is the value.
 func Enlist(n *syntax.Node) Intent {
-	return Intent{node: n, action: set, shape: inList, text: "[" + jsonText(n) + "]"}
+	return Intent{node: n, action: set, shape: inList, text: "[" + n.JSON() + "]"}
 }
 
 // Wrap makes a map whose only entry is the value, under a key that needs no quotes.
 func Wrap(n *syntax.Node, key string) Intent {
-	return Intent{node: n, action: set, shape: inMap, text: "{" + syntax.Quote(key) + ":" + jsonText(n) + "}"}
+	return Intent{node: n, action: set, shape: inMap, text: "{" + syntax.Quote(key) + ":" + n.JSON() + "}"}
 }
 
 // WrapInList is Wrap, and then Enlist.
@@ -46,7 +46,7 @@ func Embed(doc *syntax.Document, n *syntax.Node) Intent {
 func Flatten(list *syntax.Node) Intent {
 	var items []string
 	for item := range list.Children() {
-		text := jsonText(item)
+		text := item.JSON()
 		if item.Kind == syntax.List {
 			text = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]")
 		}
@@ -57,7 +57,7 @@ func Flatten(list *syntax.Node) Intent {
 
 // Lift puts the only child of a map or a list into its place.
 func Lift(n *syntax.Node) Intent {
-	return Intent{node: n, action: set, shape: lifted, text: jsonText(n.First)}
+	return Intent{node: n, action: set, shape: lifted, text: n.First.JSON()}
 }
 
 // reshapings gives nil where a comment, an anchor or a tag is in the way.
@@ -167,7 +167,7 @@ func (p *Plan) inFlow(n *syntax.Node) string {
 	source := p.doc.Source(n)
 	needsBlock := n.Style == syntax.Block || n.Style == syntax.Plain && strings.ContainsAny(source, ",[]{}?\n")
 	if n.Kind == syntax.String && needsBlock {
-		return jsonText(n)
+		return n.JSON()
 	}
 	return source
 }

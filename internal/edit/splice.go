@@ -89,7 +89,7 @@ func (p *Plan) oneLine(n *syntax.Node) string {
 	if n.Kind != syntax.String && n.IsScalar() && !n.IsTagged() {
 		return p.doc.Source(n)
 	}
-	return jsonText(n)
+	return n.JSON()
 }
 
 func (p *Plan) replacement(n *syntax.Node, json string) Edit {

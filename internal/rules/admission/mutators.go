@@ -119,8 +119,7 @@ func (j *judge) mayGetRange() bool {
 	)
 	return slices.ContainsFunc(makers, func(c rule.Control) bool {
 		return readOnce(c, func() bool {
-			spec, _ := c.Node.Get("spec").AppendJSON(nil) // then it tells of none
-			return strings.Contains(strings.ToLower(string(spec)), "limitrange")
+			return strings.Contains(strings.ToLower(c.Node.Get("spec").JSON()), "limitrange")
 		})
 	})
 }

@@ -164,8 +164,7 @@ func (b breach) isForbidden(n *syntax.Node, text string) bool {
 }
 
 func (b breach) tryValue(n *syntax.Node) {
-	text, _ := n.AppendJSON(nil) // the Pod has been decoded
-	faulty := b.alone(n, string(text))
+	faulty := b.alone(n, n.JSON())
 	if n.Name() == "containerPort" && !b.becomesHostPort(n, faulty) || b.isReplacedVolume(n) {
 		return
 	}
