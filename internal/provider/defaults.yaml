@@ -24,6 +24,7 @@ always:
     parallelism: 1
     template: {spec: {restartPolicy: Never}}
   HorizontalPodAutoscalerSpec: {behavior: {}}
+  EndpointPort: {protocol: TCP} # as the server's, but it makes two ports of a set equal
   HTTPIngressPath: {pathType: ImplementationSpecific}
   ConfigMap: {immutable: false}
   ServiceAccount: {automountServiceAccountToken: true}

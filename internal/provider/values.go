@@ -65,10 +65,33 @@ func Omits(t *schema.Type, field, json string) bool {
 	return json[0] == '-' && slices.Contains(onlyPositive, field)
 }
 
-// IsSet reports whether equal items of a list count as one.
-func IsSet(field string) bool {
-	return slices.Contains([]string{"accessModes", "externalIPs", "matchLabelKeys", "scopes", "usages", "values"}, field)
+// sets has the lists that the provider's schema declares as sets, by the name of the Go type.
+var sets = map[string][]string{
+	"CephFSPersistentVolumeSource":      {"monitors"},
+	"CephFSVolumeSource":                {"monitors"},
+	"CertificateSigningRequestSpec":     {"usages"},
+	"Endpoints":                         {"subsets"},
+	"EndpointSubset":                    {"addresses", "notReadyAddresses", "ports"},
+	"FCVolumeSource":                    {"targetWWNs"},
+	"LabelSelectorRequirement":          {"values"},
+	"NodeSelectorRequirement":           {"values"},
+	"PersistentVolumeClaimSpec":         {"accessModes"},
+	"PersistentVolumeSpec":              {"accessModes", "mountOptions"},
+	"PodAffinityTerm":                   {"namespaces"},
+	"PodSecurityContext":                {"supplementalGroups"},
+	"RBDPersistentVolumeSource":         {"monitors"},
+	"RBDVolumeSource":                   {"monitors"},
+	"ResourceQuotaSpec":                 {"scopes"},
+	"ScopedResourceSelectorRequirement": {"values"},
+	"ServiceAccount":                    {"imagePullSecrets", "secrets"},
+	"ServiceSpec":                       {"externalIPs", "loadBalancerSourceRanges"},
+	"StorageClass":                      {"mountOptions"},
+	"TopologySelectorLabelRequirement":  {"values"},
+	"TopologySpreadConstraint":          {"matchLabelKeys"},
 }
+
+// IsSet reports whether equal items of a list count as one.
+func IsSet(t *schema.Type, field string) bool { return slices.Contains(sets[t.Name], field) }
 
 // Convert gives a scalar as it is sent for a field, or for an item of one. It leaves alone what does not fit,
 // and a number that would lose its spelling, so that those get their findings.

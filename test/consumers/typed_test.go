@@ -182,6 +182,23 @@ func TestTypedResourcesAreReadAsTheProviderSendsThem(t *testing.T) {
 	}
 }
 
+func TestEqualItemsOfASetCountAsOne(t *testing.T) {
+	tf := newTerraform(t, apiserver.Shared(t, newest), "terraform=1.15.5", "terraform", "3.1.0")
+	dir, requests := tf.apply(t, map[string]string{"sets": tools.Read(t, "testdata/typed/sets.tf")})
+	ours := ourObjects(t, dir)
+	for name, isTaken := range map[string]bool{"folded": true, "apart": false, "listed": false} {
+		sent := requests[name]
+		if sent.answer.OK() != isTaken || ours[name] != sent.object {
+			t.Errorf("%s gets %v. Ours is\n%s\nand the provider's\n%s", name, sent.answer, ours[name], sent.object)
+		}
+	}
+	for _, f := range tools.Check(t, "", "--kube-version", newest, dir) {
+		if f.Severity == "error" && f.Name == "folded" {
+			t.Errorf("a false error: %s", f.Message)
+		}
+	}
+}
+
 func linesOnlyIn(text, other string) []string {
 	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return slices.Contains(strings.Split(other, "\n"), line) })
 }

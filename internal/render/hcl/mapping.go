@@ -157,6 +157,9 @@ func (m mapping) addBlocks(p *piece, field *schema.Field, blocks []*hclsyntax.Bl
 		for _, block := range blocks {
 			list.parts = append(list.parts, m.items(block, t.Elem)...)
 		}
+		if provider.IsSet(p.t, field.Name) {
+			list.parts = m.distinct(list.parts)
+		}
 		list.isDynamic = !slices.ContainsFunc(list.parts, func(item *piece) bool { return !item.isDynamic })
 		p.add(field.Name, list)
 	case len(blocks) > 1 && isDynamic(blocks[0]):
@@ -164,6 +167,17 @@ func (m mapping) addBlocks(p *piece, field *schema.Field, blocks []*hclsyntax.Bl
 	default:
 		p.add(field.Name, m.object(blocks[0], t)) // the provider reads only the first
 	}
+}
+
+// distinct drops the items of a set that repeat an earlier one.
+func (m mapping) distinct(items []*piece) []*piece {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(items, func(item *piece) bool {
+		content := string(m.parser.JSON(item.JSON()).Root.AppendCanonical(nil))
+		isRepeated := seen[content]
+		seen[content] = true
+		return isRepeated
+	})
 }
 
 // items gives those of a list that one block stands for.
@@ -187,25 +201,23 @@ func (m mapping) addArgument(p *piece, field *schema.Field, argument *hclsyntax.
 		m.refuse(argument.Name, "is written as an argument")
 		return
 	}
-	if part := m.collection(argument.Expr, field); part.scalar != "null" {
+	if part := m.collection(argument.Expr, p.t, field); part.scalar != "null" {
 		part.t, part.name, part.whole = field.Type, argument.NameRange, argument.Range()
 		p.add(field.Name, part)
 	}
 }
 
 // collection takes a scalar too. No argument is deeper than a list or a map of those.
-func (m mapping) collection(e hclsyntax.Expression, field *schema.Field) *piece {
+func (m mapping) collection(e hclsyntax.Expression, holder *schema.Type, field *schema.Field) *piece {
 	p := m.single(e, field)
 	switch value := p.value.(type) {
 	case *hclsyntax.TupleConsExpr:
 		p.shape = syntax.List
-		seen := map[string]bool{}
 		for _, written := range value.Exprs {
-			item := m.single(written, field)
-			if !seen[item.scalar] {
-				p.parts = append(p.parts, item)
-			}
-			seen[item.scalar] = provider.IsSet(field.Name)
+			p.parts = append(p.parts, m.single(written, field))
+		}
+		if provider.IsSet(holder, field.Name) {
+			p.parts = m.distinct(p.parts)
 		}
 	case *hclsyntax.ObjectConsExpr:
 		entries, isKnown := literal{file: m.file}.entriesOf(value)
