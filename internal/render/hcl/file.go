@@ -42,7 +42,9 @@ type file struct {
 	*render.File
 	body    *hclsyntax.Body
 	failure *render.Failure
-	locals  map[string]hclsyntax.Expression
+	// overrides are those of its folder. A local that they set is not among its locals, and so is not known.
+	overrides overrides
+	locals    map[string]hclsyntax.Expression
 	// byKind has the resources, and shared the places of all other blocks.
 	byKind map[string][]*hclsyntax.Block
 	shared []render.Spot
@@ -56,7 +58,11 @@ func read(files *render.Files, path string) (*file, error) {
 		if err != nil {
 			return nil, err
 		}
-		return parse(source), nil
+		overrides, err := overridesIn(files, filepath.Dir(path))
+		if err != nil {
+			return nil, err
+		}
+		return parse(source, overrides), nil
 	})
 }
 
@@ -67,8 +73,8 @@ func Prepare(files *render.Files, path string) {
 	}
 }
 
-func parse(source *render.File) *file {
-	f := &file{File: source, locals: map[string]hclsyntax.Expression{}, byKind: map[string][]*hclsyntax.Block{}}
+func parse(source *render.File, overrides overrides) *file {
+	f := &file{File: source, overrides: overrides, locals: map[string]hclsyntax.Expression{}, byKind: map[string][]*hclsyntax.Block{}}
 	f.objects = sync.OnceValue(f.readObjects)
 	if err := withinLimits(source.Text); err != nil {
 		f.failure = render.FailHarmlessly(render.TooLarge, render.Spot{File: source}, err.Error())
@@ -91,7 +97,7 @@ func parse(source *render.File) *file {
 			f.byKind[block.Labels[0]] = append(f.byKind[block.Labels[0]], block)
 		}
 		for name, attribute := range block.Body.Attributes {
-			if block.Type == "locals" {
+			if block.Type == "locals" && !overrides.locals[name] {
 				f.locals[name] = attribute.Expr
 			}
 		}

@@ -54,7 +54,7 @@ func (m *Module) Add(files *render.Files, path, name string) error {
 	}
 
 	for _, block := range f.resources("kubernetes_manifest") {
-		if path := f.loadedBy(files, block); path != "" {
+		if path := f.loadedBy(files, block); path != "" && !f.overrides.has(block) {
 			m.Loaded = append(m.Loaded, path)
 		}
 	}
@@ -77,8 +77,11 @@ func (f *file) unread(files *render.Files) []string {
 	}
 	for _, block := range slices.Concat(f.resources("kubernetes_manifest"), f.resources("kubectl_manifest")) {
 		isInFile := f.loadedBy(files, block) != "" || f.pathOf(files, f.callOf(f.argument(block, "yaml_body"), "file")) != ""
-		if !isRead[block] && !isInFile {
-			reasons = append(reasons, strings.Join(block.Labels, ".")+": the lines or the type of its manifest come from expressions")
+		switch {
+		case f.overrides.has(block):
+			reasons = append(reasons, addressOf(block.Labels)+": "+f.overrides.why(block))
+		case !isRead[block] && !isInFile:
+			reasons = append(reasons, addressOf(block.Labels)+": the lines or the type of its manifest come from expressions")
 		}
 	}
 	return reasons
@@ -99,20 +102,34 @@ type objects struct {
 	manifests []manifest
 	// unmapped says of each typed resource that gives none why that is.
 	unmapped []string
+	// overridden has the objects as they would be without the override files. They are not judged, but may hold a Secret's values.
+	overridden []manifest
 }
 
 func (f *file) readObjects() (all objects) {
-	all.manifests = f.manifests()
+	written := f.manifests()
 	for _, resourceType := range slices.Sorted(maps.Keys(f.byKind)) {
 		for _, block := range f.resources(resourceType) {
 			if !isTyped(resourceType) || f.isSwitchedOff(block) {
 				continue
 			}
-			if m, err := f.readTyped(block); err != nil {
-				all.unmapped = append(all.unmapped, strings.Join(block.Labels, ".")+": "+err.Error())
-			} else {
-				all.manifests = append(all.manifests, m)
+			m, err := f.readTyped(block)
+			if err == nil {
+				written = append(written, m)
 			}
+			switch {
+			case f.overrides.has(block):
+				all.unmapped = append(all.unmapped, addressOf(block.Labels)+": "+f.overrides.why(block))
+			case err != nil:
+				all.unmapped = append(all.unmapped, addressOf(block.Labels)+": "+err.Error())
+			}
+		}
+	}
+	for _, m := range written {
+		if f.overrides.has(m.block) {
+			all.overridden = append(all.overridden, m)
+		} else {
+			all.manifests = append(all.manifests, m)
 		}
 	}
 	return all
@@ -215,7 +232,7 @@ func (r rendering) Secrets() (found render.Secrets) {
 	if r.failure != nil {
 		found.Spots = []render.Spot{r.All()}
 	}
-	for _, m := range r.manifests {
+	for _, m := range slices.Concat(r.manifests, r.objects().overridden) {
 		if secret.Suspect(m.value().Doc.Document, "", false) != secret.Cleared {
 			found.Spots = append(append(found.Spots, m.whole), m.locals...)
 		}

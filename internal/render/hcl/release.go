@@ -190,6 +190,9 @@ func (r *release) addParameter(name, value, kind hclsyntax.Expression) {
 }
 
 func (r *release) render(s *render.Session, charts []string) (*render.Output, error) {
+	if r.overrides.has(r.block) {
+		return render.FailHarmlessly(render.Unavailable, r.spot(r.block.DefRange()), r.overrides.why(r.block)).Output(), nil
+	}
 	if failure := r.misgivenValues(s.Files); failure != nil {
 		return failure.Output(), nil
 	}

@@ -3,7 +3,6 @@ package hcl
 import (
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -48,11 +47,8 @@ func Kinds(text string) []string {
 // readTyped gives an error for a resource that cannot be mapped.
 func (f *file) readTyped(block *hclsyntax.Block) (manifest, error) {
 	kind, isKnown := provider.KindOf(block.Labels[0], blocksInSpec(block))
-	switch {
-	case !isKnown:
+	if !isKnown {
 		return manifest{}, errors.New("it sends no whole object of a kind that is known")
-	case f.isOverride():
-		return manifest{}, errors.New("it only overrides a part of another resource")
 	}
 
 	m := mapping{file: f, notes: &notes{}}
@@ -63,11 +59,6 @@ func (f *file) readTyped(block *hclsyntax.Block) (manifest, error) {
 	object := typed{f, kind, root}
 	written := part{text: root.JSON(), whole: f.spot(block.Range()), trace: object.trace}
 	return manifest{part: written, block: block, via: render.ViaTyped, mayBeAbsent: object.mayBeAbsent, locals: m.followed}, nil
-}
-
-func (f *file) isOverride() bool {
-	name := strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path))
-	return name == "override" || strings.HasSuffix(name, "_override")
 }
 
 func blocksInSpec(resource *hclsyntax.Block) (names []string) {
