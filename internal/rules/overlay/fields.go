@@ -19,7 +19,8 @@ var wrongField = &rule.Rule{
 	Name:    "kustomization",
 	Summary: "A kustomization has an unknown key, or a value of the wrong type",
 	Problem: "A tag such as `48120e7` or `1.10` is a number to YAML. It gets quotes, and keeps its spelling. " +
-		"An old or wrong form is rewritten, such as a bare file name under `patches`, or one value where a list belongs.",
+		"An old or wrong form is rewritten, such as a bare file name under `patches`, or one value where a list belongs. " +
+		"A generator's `behavior` that kustomize does not know, such as `Merge`, is a warning: it counts as `create`.",
 	Server:  "Never sees the objects, since the build fails.",
 	Example: example("images:\n- name: web\n  newTag: 48120e7\n", "images:\n- name: web\n  newTag: \"48120e7\"\n"),
 }
@@ -107,6 +108,9 @@ func (j *judge) checkFields(v render.Value, t, outer reflect.Type) {
 		} else {
 			j.unknownKey(entry, t, outer)
 		}
+	}
+	if fieldOf(t, "behavior") != nil {
+		j.checkBehavior(v.FieldInAnyCase("behavior"))
 	}
 }
 
