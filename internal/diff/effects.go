@@ -57,7 +57,7 @@ func (d *delta) outcome(isRefused bool, deleted map[namespace]string) (o outcome
 	case isRefused:
 		o.isRefused = true
 	default:
-		o.restarts, o.losesData = d.restarts(), d.makesClaimAnew() || d.dropsClaims()
+		o.restarts, o.losesData = d.restartsFor(d.differences), d.makesClaimAnew() || d.dropsClaims()
 	}
 	return o
 }
@@ -81,14 +81,14 @@ func (o *object) replicas() int64 {
 	return 1
 }
 
-func (d *delta) restarts() bool {
+func (d *delta) restartsFor(differences []difference) bool {
 	kinds := []string{"apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "argoproj.io/Rollout", "apps.openshift.io/DeploymentConfig"}
 	spec := d.after.Get("spec")
 	spared, _ := spec.At("updateStrategy", "rollingUpdate", "partition").Int()
 	runs := min(d.before.replicas(), d.after.replicas()) > spared
 	waits := spec.Get("paused").True() || spec.At("updateStrategy", "type").Str() == "OnDelete"
 	isOfPods := func(x difference) bool { return strings.HasPrefix(x.path, "spec.template.") }
-	return slices.Contains(kinds, d.after.kind()) && slices.ContainsFunc(d.differences, isOfPods) && runs && !waits && d.after.Target.Deployer.Sends(d.after.Node)
+	return slices.Contains(kinds, d.after.kind()) && slices.ContainsFunc(differences, isOfPods) && runs && !waits && d.after.Target.Deployer.Sends(d.after.Node)
 }
 
 // dropsClaims leaves out a set whose replicas are now left to an autoscaler.

@@ -36,6 +36,10 @@ func (d *delta) compare() {
 	}
 	d.before.stored = stored.Of(d.before.Node, resource, d.after.Release)
 	d.walk(d.before.stored.Root, d.after.stored.Root)
+	// A controller hashes its Pod template, so any new order there replaces the Pods. That is worth telling if nothing else does it.
+	if !d.restartsFor(d.differences) && d.restartsFor(d.shuffled) {
+		d.differences = append(d.differences, d.shuffled...)
+	}
 }
 
 func (d *delta) hasNewCRD() bool {

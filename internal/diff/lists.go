@@ -13,7 +13,11 @@ import (
 func (d *delta) walkItems(before, after *syntax.Node) {
 	list := d.listOf(before, after)
 	twins := byIdentity(before, after, list.Keys)
-	if list.IsOrdered && !isInOrder(after, twins) {
+	switch {
+	case isInOrder(after, twins):
+	case !list.IsOrdered:
+		d.shuffled = append(d.shuffled, difference{before: before, after: after, path: d.after.pathTo(after), isOrder: list.Keys != nil})
+	default:
 		d.add(difference{before: before, after: after, isOrder: list.Keys != nil})
 		if list.Keys == nil {
 			return

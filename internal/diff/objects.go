@@ -25,6 +25,8 @@ type object struct {
 type delta struct {
 	before, after *object
 	differences   []difference
+	// shuffled has the lists whose items have changed places, though their order has no meaning.
+	shuffled []difference
 }
 
 func (d *delta) newest() *object { return cmp.Or(d.after, d.before) }
