@@ -61,6 +61,7 @@ func (c *chart) jobOf(o options) helm.Job {
 		Release:      cmp.Or(o.get(helmTool, "releaseName").Str(), c.Head.Name),
 		Namespace:    cmp.Or(o.get(helmTool, "namespace").Str(), c.target.Deployer.Namespace),
 		SkipsSchemas: o.get(helmTool, "skipSchemaValidation").True(),
+		SkipsCRDs:    o.get(helmTool, "skipCrds").True(),
 	}
 	if version, err := semver.NewVersion(o.get(helmTool, "kubeVersion").Str()); err == nil {
 		job.KubeVersion = "v" + version.String()

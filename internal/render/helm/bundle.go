@@ -120,11 +120,11 @@ func (r *Rendering) covers() (paths []string) {
 }
 
 // definitions gives the documents in crds/.
-func (b *bundle) definitions() (documents []render.Rendered) {
+func (b *bundle) definitions(areInstalled bool) (documents []render.Rendered) {
 	for _, c := range b.root.Tree() {
 		for _, name := range slices.Sorted(maps.Keys(c.Files)) {
 			if strings.HasPrefix(name, "crds/") && strings.Contains(c.Files[name].Text, "CustomResourceDefinition") {
-				documents = append(documents, render.Rendered{Text: c.Files[name].Text, From: c.Files[name], SchemaOnly: true, IsInstalled: true})
+				documents = append(documents, render.Rendered{Text: c.Files[name].Text, From: c.Files[name], SchemaOnly: true, IsInstalled: areInstalled})
 			}
 		}
 	}

@@ -45,6 +45,8 @@ type Job struct {
 	Cluster execute.Facts
 	// SkipsSchemas is as Helm's --skip-schema-validation.
 	SkipsSchemas bool
+	// SkipsCRDs is as Helm's --skip-crds. Those in crds/ still serve as schemas, since something else installs them.
+	SkipsCRDs bool
 }
 
 // What a real render may learn from its cluster.
@@ -124,7 +126,7 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 		output.Documents, output.Covers, output.Objections = r.split(), r.covers(), len(r.response.SchemaFaults)
 		output.Lack = r.lack()
 	}
-	output.Documents = append(output.Documents, b.definitions()...)
+	output.Documents = append(output.Documents, b.definitions(!j.SkipsCRDs)...)
 	return output, nil
 }
 
