@@ -146,7 +146,7 @@ func (c *Comparison) Unchecked() (entries []finding.Unchecked) {
 		entry.Message = subject + g.what + ": " + g.why
 		entries = append(entries, entry)
 	}
-	return slices.Concat(entries, c.leftToTerraform(), c.takenAsToday())
+	return slices.Concat(entries, c.leftToTerraform(), c.takenAsToday(), c.unjudgedUpdates())
 }
 
 // takenAsToday names the values files that a flag gives, and that are new in the repository.

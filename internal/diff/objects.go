@@ -21,6 +21,9 @@ type object struct {
 	stored *stored.Object
 }
 
+// isLoose reports whether it stands in a file that no target reads.
+func (o *object) isLoose() bool { return o.Target.IsPlain && o.Target.Basis == render.Conventional }
+
 // delta is an object on both sides. Either is nil where it is added or removed.
 type delta struct {
 	before, after *object
@@ -156,8 +159,7 @@ func (v *version) stage() string { return v.side.Plan.StageOf(v.Target) }
 // counts is false for a delta that changes nothing, that was not asked for, or that may come only of what is not known.
 func (c *Comparison) counts(d *delta) bool {
 	isAskedFor := func(o *object) bool {
-		isLoose := o != nil && o.Target.IsPlain && o.Target.Basis == render.Conventional
-		return o != nil && o.version.couple.isSelected && (!isLoose || c.isNamed(o.From.Path))
+		return o != nil && o.version.couple.isSelected && (!o.isLoose() || c.isNamed(o.From.Path))
 	}
 	if d.action() == change.Changed {
 		return d.differences != nil && (isAskedFor(d.before) || isAskedFor(d.after))

@@ -1,8 +1,6 @@
 package cel
 
 import (
-	"strings"
-
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/rules/update"
@@ -11,7 +9,7 @@ import (
 
 // updateOf gives the object before and after an apply, or nil where no rule would look at both.
 func (p *program) updateOf(s *rule.Subject, all *programs) (before, after map[string]any) {
-	if s.History == nil || !strings.Contains(s.Resource.CEL, "oldSelf") {
+	if s.History == nil || !update.HasRules(s.Resource) {
 		return nil, nil
 	}
 	change := update.ChangeOf(s)

@@ -31,6 +31,17 @@ func Pass() rule.Pass {
 	return rule.Pass{Stage: rule.Logic, Rules: []*rule.Rule{Immutable}, Run: judge}
 }
 
+// HasRules reports whether the server refuses some updates of a kind, which may be nil.
+func HasRules(r *schema.Resource) bool {
+	switch {
+	case r == nil:
+		return false
+	case r.Type.Custom != nil:
+		return strings.Contains(r.CEL, "oldSelf")
+	}
+	return rulesOf(r.Kind) != nil
+}
+
 func judge(s *rule.Subject) {
 	if s.History == nil || s.Resource == nil || s.Resource.Type.Custom != nil {
 		return
