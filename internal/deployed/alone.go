@@ -86,9 +86,9 @@ func (j *Job) FeedsSecret(path string) (does, might bool) {
 	if err != nil {
 		return true, true
 	}
-	g, carried := j.last.gateOf(file), secret.Merge(inDocuments(file, secret.CarriedRanges)...)
+	g, carried := j.last.gateOf(file), secret.Merge(inDocuments(file.Documents(), secret.CarriedRanges)...)
 	isMore := func(r secret.Range) bool {
 		return !carried.Touch(r.Start, r.End) && strings.TrimSpace(file.Text[r.Start:r.End]) != ""
 	}
-	return slices.ContainsFunc(g.closed(), isMore), g.isDoubtful
+	return slices.ContainsFunc(g.closed(), isMore), g.isDoubtful()
 }

@@ -72,7 +72,7 @@ func (all changes) between(first, last *state) []Change {
 		change.After, _ = last.files().Read(path)
 		change.Masked = func() Masked {
 			before, after := first.gateOf(change.Before), last.gateOf(change.After)
-			return Masked{before.mask(), after.mask(), before.isDoubtful || after.isDoubtful}
+			return Masked{before.mask(), after.mask(), before.isDoubtful() || after.isDoubtful()}
 		}
 		if change.Needs == nil {
 			early = append(early, change)

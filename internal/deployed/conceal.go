@@ -20,7 +20,7 @@ func (s *state) feeds(spot render.Spot) bool {
 }
 
 func (s *state) isUnknown(spot render.Spot) bool {
-	return s.gateOf(spot.File).unknown.Touch(spot.Start, spot.End)
+	return s.gateOf(spot.File).isUnknown(spot.Start, spot.End)
 }
 
 // wordsOf gives the message of a failure, if that may be printed.
@@ -110,14 +110,14 @@ func concealNames(f *finding.Finding, i *site, g *gate) {
 // harmlessPart gives the whole line, or just its key with the fault, or nothing.
 func harmlessPart(excerpt source.Excerpt, i *site, g *gate) source.Excerpt {
 	line := secret.LinesAround(g.file.Text, i.at.Start, i.at.Start)
-	isLineUnknown := g.unknown.Touch(line.Start, line.End)
+	isLineUnknown := g.isUnknown(line.Start, line.End)
 	switch {
 	case i.at.Start == i.at.End:
 		// The file cannot be read, so nothing is known of its values.
 		return source.Excerpt{}
 	case i.isConcealed, g.feeding.Touch(line.Start, line.End):
 		return source.Excerpt{}
-	case g.unknown.Touch(i.at.Start, i.at.End) && !i.isInPlainObject():
+	case g.isUnknown(i.at.Start, i.at.End) && !i.isInPlainObject():
 		return source.Excerpt{}
 	case isLineUnknown, i.isAboutLooseKey():
 		if !onlyKey().MatchString(excerpt.Before) {

@@ -15,10 +15,13 @@ type gate struct {
 	file *render.File
 	// feeding has the parts that feed a Secret, and unknown those of which nothing is known.
 	feeding, unknown secret.Ranges
+	// suspect gives more unknown parts, from the look of a document. It may be nil.
+	suspect   func(*syntax.Document) []secret.Range
+	suspected parallel.Memo[*render.Document, secret.Ranges]
 	// texts has the values of Secrets that may have come from anywhere.
 	texts []string
-	// isDoubtful is set where any other part could feed one, with other values.
-	isDoubtful bool
+	// hasOtherBranch is set where any other part could feed one, with other values.
+	hasOtherBranch bool
 }
 
 func (v *review) findSecrets() (found render.Secrets) {
@@ -59,7 +62,7 @@ func (s *state) newGate(file *render.File, readers []*review) *gate {
 	for _, v := range readers {
 		account := v.secrets()
 		feeding, g.texts = append(feeding, rangesIn(file, account.Spots)...), append(g.texts, account.Texts...)
-		g.isDoubtful = g.isDoubtful || slices.Contains(account.Doubtful, file.Path)
+		g.hasOtherBranch = g.hasOtherBranch || slices.Contains(account.Doubtful, file.Path)
 		accounts := slices.Contains(account.Accounted, file.Path)
 		isAccounted = isAccounted || accounts
 		isUnread = isUnread || s.hasUnplanned(v)
@@ -76,13 +79,12 @@ func (s *state) newGate(file *render.File, readers []*review) *gate {
 	}
 	switch {
 	case isUnread:
-		unknown = append(unknown, inDocuments(file, secret.Unvouched)...)
+		g.suspect = secret.Unvouched
 	case !isAccounted:
-		unknown = append(unknown, inDocuments(file, secret.CarriedRanges)...)
+		g.suspect = secret.CarriedRanges
 	}
 
 	g.feeding, g.unknown = secret.Merge(feeding...), secret.Merge(unknown...)
-	g.isDoubtful = g.isDoubtful || g.unknown != nil
 	g.texts = slices.DeleteFunc(g.texts, func(text string) bool { return len(text) < render.ShortestSecret })
 	g.texts = slices.Compact(slices.Sorted(slices.Values(g.texts)))
 	return g
@@ -107,8 +109,8 @@ func rangesIn(file *render.File, spots []render.Spot) (ranges []secret.Range) {
 }
 
 // inDocuments gives some ranges of each document as those of the file.
-func inDocuments(file *render.File, rangesOf func(*syntax.Document) []secret.Range) (ranges []secret.Range) {
-	for _, doc := range file.Documents() {
+func inDocuments(documents []*render.Document, rangesOf func(*syntax.Document) []secret.Range) (ranges []secret.Range) {
+	for _, doc := range documents {
 		for _, r := range rangesOf(doc.Document) {
 			spot := doc.Spot(r.Start, r.End)
 			ranges = append(ranges, secret.Range{Start: spot.Start, End: spot.End})
@@ -116,6 +118,26 @@ func inDocuments(file *render.File, rangesOf func(*syntax.Document) []secret.Ran
 	}
 	return ranges
 }
+
+// isUnknown looks only at the documents around a range, since a file may have thousands.
+func (g *gate) isUnknown(start, end int) bool {
+	touches := func(doc *render.Document) bool { return g.suspectIn(doc).Touch(start, end) }
+	return g.unknown.Touch(start, end) || g.suspect != nil && slices.ContainsFunc(g.file.DocumentsAround(start, end), touches)
+}
+
+func (g *gate) suspectIn(doc *render.Document) secret.Ranges {
+	return g.suspected.Value(doc, func() secret.Ranges { return secret.Merge(inDocuments([]*render.Document{doc}, g.suspect)...) })
+}
+
+func (g *gate) allUnknown() secret.Ranges {
+	if g.suspect == nil {
+		return g.unknown
+	}
+	return secret.Merge(slices.Concat(g.unknown, inDocuments(g.file.Documents(), g.suspect))...)
+}
+
+// isDoubtful reports whether a part that is not known to feed a Secret could.
+func (g *gate) isDoubtful() bool { return g.hasOtherBranch || len(g.allUnknown()) > 0 }
 
 func (g *gate) isShownIn(text string) bool {
 	return slices.ContainsFunc(g.texts, func(value string) bool { return secret.Shows(text, value) })
@@ -126,7 +148,9 @@ func (g *gate) hasSpilled(key string) bool {
 	return key != "" && slices.ContainsFunc(g.texts, func(value string) bool { return secret.Shows(value, key+":") })
 }
 
-func (g *gate) closed() secret.Ranges { return secret.Merge(slices.Concat(g.feeding, g.unknown)...) }
+func (g *gate) closed() secret.Ranges {
+	return secret.Merge(slices.Concat(g.feeding, g.allUnknown())...)
+}
 
 // mask gives the file's text for a diff, line for line.
 func (g *gate) mask() string { return g.closed().Mask(g.file.Text) }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"iter"
+	"sort"
 	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -53,6 +54,16 @@ func (f *File) Documents() []*Document {
 		}
 	})
 	return f.documents
+}
+
+// DocumentsAround parses those that overlap or touch a range of the text.
+func (f *File) DocumentsAround(start, end int) (documents []*Document) {
+	pieces := f.pieces()
+	first := sort.Search(len(pieces), func(i int) bool { return pieces[i].offset+len(pieces[i].text) >= start })
+	for index := first; index < len(pieces) && pieces[index].offset <= end; index++ {
+		documents = append(documents, f.document(index).Document)
+	}
+	return documents
 }
 
 // Objects gives the maps that the file's documents are, with the items in the place of a List.

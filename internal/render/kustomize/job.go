@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/cache"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
@@ -56,7 +57,8 @@ type Build struct {
 	// unapplied has the patch files of which a part is for objects that are not here.
 	unapplied map[string]bool
 	// parsed has the documents of the entries that were traced through.
-	parsed map[*syntax.Node][]*render.Document
+	parsed  map[*syntax.Node][]*render.Document
+	applied parallel.Memo[entryOn, []patch]
 }
 
 // Render gives an output whose Tracer is a *Build.

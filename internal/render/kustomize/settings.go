@@ -44,8 +44,8 @@ func (b *Build) transformBy(l *layer, config render.Value, t *trail) {
 }
 
 func (b *Build) patch(l *layer, entries []render.Value, t *trail) {
-	for _, p := range b.patchesOf(l, entries) {
-		if p.applies(t.subject) {
+	for _, entry := range entries {
+		for _, p := range b.applying(l, entry, t.subject) {
 			p.say(t)
 		}
 	}

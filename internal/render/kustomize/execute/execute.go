@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/kubetrue/kubetrue/internal/lazy"
 )
@@ -96,9 +97,9 @@ func Build(request Request) (response Response) {
 var defaultSchema = sync.OnceValue(openapi.GetSchemaVersion)
 
 func printObject(r *resource.Resource, forSubstitution bool) (Object, error) {
-	text, err := r.MarshalJSON()
+	text, err := jsonOf(&r.RNode)
 	if err == nil && forSubstitution && strings.Contains(string(text), "${") {
-		text, err = r.AsYAML()
+		text, err = sigsyaml.JSONToYAML(text)
 	}
 	object := Object{APIVersion: r.GetApiVersion(), Kind: r.GetKind(), Name: r.GetName(), Namespace: r.GetNamespace(), Text: string(text)}
 	object.addSpellings(r.YNode(), nil)
