@@ -14,16 +14,32 @@ import (
 
 var exampleWords = lazy.Regexp(`(?i)(?:^|/)(?:example|sample|demo|tutorial|doc|hack|archived?|deprecated|old|backup)s?(?:/|$)`)
 
+// located is a holder with what its place tells.
+type located struct {
+	holder
+	side        side
+	stage, site string
+	// isOfCluster is set where its cluster is named as one.
+	isOfCluster, isExample, standsAlone bool
+}
+
+func (p *Plan) locate(h holder) *located {
+	return p.controls.located.Value(h, func() *located {
+		root := p.clusterOfHolder(h).Root
+		return &located{
+			holder: h, side: p.sideOf(h),
+			stage: p.stageOfHolder(h), site: p.siteOf(h), isExample: p.isExample(h), standsAlone: p.standsAlone(h),
+			isOfCluster: filepath.IsAbs(root) && p.layout.pathMentions(root, clusterWords()),
+		}
+	})
+}
+
 // areApart reports whether the second is an example, or an alternative to the first.
-func (p *Plan) areApart(own, other holder) bool {
-	a, b := p.clusterOfHolder(own), p.clusterOfHolder(other)
-	isClusters := func(id render.ClusterID) bool {
-		return filepath.IsAbs(id.Root) && p.layout.pathMentions(id.Root, clusterWords())
-	}
+func (p *Plan) areApart(own, other *located) bool {
 	switch {
-	case p.standsAlone(other), p.isExample(other), isClusters(a) && isClusters(b):
+	case other.standsAlone, other.isExample, own.isOfCluster && other.isOfCluster:
 		return true
-	case AreKnownToDiffer(p.stageOfHolder(own), p.stageOfHolder(other)), AreKnownToDiffer(p.siteOf(own), p.siteOf(other)):
+	case AreKnownToDiffer(own.stage, other.stage), AreKnownToDiffer(own.site, other.site):
 		return true
 	case own.target == nil || other.target == nil:
 		return false
@@ -75,5 +91,6 @@ func (p *Plan) stageOfHolder(h holder) string {
 	if h.target != nil {
 		return p.StageOf(h.target)
 	}
-	return cmp.Or(p.stageAt(inventory.Dir(h.path)), p.stageAt(filepath.Base(h.path)))
+	dir := inventory.Dir(h.path)
+	return cmp.Or(p.controls.stages.Value(dir, func() string { return p.stageAt(dir) }), p.stageAt(filepath.Base(h.path)))
 }

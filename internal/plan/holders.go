@@ -26,6 +26,8 @@ type controls struct {
 	views        parallel.Memo[viewpoint, *View]
 	isControlled parallel.Memo[render.ClusterID, bool]
 	places       parallel.Memo[*syntax.Node, source.Place]
+	located      parallel.Memo[holder, *located]
+	stages       parallel.Memo[string, string]
 	excused      parallel.Set[string]
 }
 
@@ -101,8 +103,7 @@ func (p *Plan) namespaceOf(h holder) string {
 // held is a control with what deploys it.
 type held struct {
 	rule.Control
-	holder holder
-	side   side
+	*located
 }
 
 // listing has the controls of one kind that may be in one cluster.
@@ -127,7 +128,7 @@ func (p *Plan) listingOf(kind *schema.Resource, cluster render.ClusterID) *listi
 		})
 		found, _ := parallel.Map(p.inRange(holders, cluster), func(h holder) (own []held, _ error) {
 			for _, c := range p.controls.read.Value(kindInHolder{name, h}, func() []rule.Control { return p.controlsOf(h, kind) }) {
-				own = append(own, held{c, h, p.sideOf(h)})
+				own = append(own, held{c, p.locate(h)})
 			}
 			return own, nil
 		})

@@ -45,8 +45,7 @@ func (p *Plan) standsAlone(h holder) bool {
 // View is the rule.Cluster of one target or file, as the repository has it.
 type View struct {
 	plan *Plan
-	own  holder
-	side side
+	own  *located
 	// namespaces is the kind of those.
 	namespaces *schema.Resource
 	// output is that of a target as it is now, after any repairs. It stands for what the plan has of that.
@@ -55,7 +54,7 @@ type View struct {
 
 	ofOutput parallel.Memo[schema.GroupKind, []rule.Control]
 	lists    parallel.Memo[kindInNamespace, []rule.Control]
-	apart    parallel.Memo[holder, bool]
+	apart    parallel.Memo[*located, bool]
 	// rivals has the sides that make one of the Namespaces which this one does.
 	rivals   func() map[side]bool
 	readings rule.Readings
@@ -111,14 +110,14 @@ func (p *Plan) mayBeControlled(cluster render.ClusterID) bool {
 }
 
 func (p *Plan) newView(own holder, release schema.Release) *View {
-	v := &View{plan: p, own: own, side: p.sideOf(own)}
+	v := &View{plan: p, own: p.locate(own)}
 	v.namespaces = release.Resource("v1", namespaceKind)
 	v.rivals = sync.OnceValue(v.findRivals)
 	return v
 }
 
 // Namespace is as in rule.Cluster.
-func (v *View) Namespace() string { return v.plan.namespaceOf(v.own) }
+func (v *View) Namespace() string { return v.plan.namespaceOf(v.own.holder) }
 
 // IsLive is as in rule.Cluster.
 func (v *View) IsLive() bool { return false }
@@ -139,8 +138,8 @@ func (v *View) List(kind *schema.Resource, namespace string) []rule.Control {
 		candidates := v.listing(kind).in(namespace)
 		for _, c := range candidates {
 			switch {
-			case v.output != nil && c.holder == v.own, v.isOfOtherStage(c):
-			case c.side == v.side:
+			case v.output != nil && c.located == v.own, v.isOfOtherStage(c):
+			case c.side == v.own.side:
 				controls = append(controls, c.Control)
 			case v.mayMeet(c):
 				c.Standing = max(c.Standing, v.standingOf(c, candidates))
@@ -153,11 +152,11 @@ func (v *View) List(kind *schema.Resource, namespace string) []rule.Control {
 
 // isOfOtherStage tells quota-dev.yaml from web-prod.yaml, where nothing says that their folder is applied as a whole.
 func (v *View) isOfOtherStage(c held) bool {
-	return !v.side.isKnown() && v.own.target == nil && AreKnownToDiffer(v.plan.stageOfHolder(v.own), v.plan.stageOfHolder(c.holder))
+	return !v.own.side.isKnown() && v.own.target == nil && AreKnownToDiffer(v.own.stage, c.stage)
 }
 
 func (v *View) listing(kind *schema.Resource) *listing {
-	return v.plan.listingOf(kind, v.plan.clusterOfHolder(v.own))
+	return v.plan.listingOf(kind, v.plan.clusterOfHolder(v.own.holder))
 }
 
 func (v *View) inOutput(kind *schema.Resource) []rule.Control {
@@ -172,7 +171,7 @@ func (v *View) inOutput(kind *schema.Resource) []rule.Control {
 func (v *View) findRivals() map[side]bool {
 	all, rivals := v.listing(v.namespaces), map[side]bool{}
 	own := slices.Clone(v.inOutput(v.namespaces))
-	for _, c := range all.bySide[v.side] {
+	for _, c := range all.bySide[v.own.side] {
 		own = append(own, c.Control)
 	}
 	for _, c := range own {
@@ -186,16 +185,25 @@ func (v *View) findRivals() map[side]bool {
 // mayMeet takes a control of another side. What names no namespace may be applied to any, so that ties nothing together.
 func (v *View) mayMeet(c held) bool {
 	isInDefault := c.Namespace == "default" || c.Namespace == v.plan.namespaceOf(holder{})
-	return !isInDefault && !v.rivals()[c.side] && !v.apart.Value(c.holder, func() bool { return v.plan.areApart(v.own, c.holder) })
+	return !isInDefault && !v.rivals()[c.side] && !v.isApart(c.located)
+}
+
+// isApart keeps the answer only for two targets, whose sources have to be compared.
+func (v *View) isApart(other *located) bool {
+	ask := func() bool { return v.plan.areApart(v.own, other) }
+	if v.own.target == nil || other.target == nil {
+		return ask()
+	}
+	return v.apart.Value(other, ask)
 }
 
 // standingOf takes a control of another side. A name ties it to an object, and a binding has no such tie.
 func (v *View) standingOf(c held, candidates []held) rule.Standing {
 	isBinding := c.Kind == "ValidatingAdmissionPolicyBinding"
 	switch {
-	case !v.isAgreed(c, candidates), isBinding && (v.side.isKnown() || v.plan.isExample(v.own) || c.side.isKnown() && v.plan.knownClusters() > 1):
+	case !v.isAgreed(c, candidates), isBinding && (v.own.side.isKnown() || v.own.isExample || c.side.isKnown() && v.plan.knownClusters() > 1):
 		return rule.Doubtful
-	case isBinding, v.side.isKnown(), v.plan.isExample(v.own):
+	case isBinding, v.own.side.isKnown(), v.own.isExample:
 		return rule.Likely
 	}
 	return rule.Sure
