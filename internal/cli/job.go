@@ -40,6 +40,7 @@ func (j *job) run(cmd *cobra.Command, args []string) error {
 }
 
 func (j *job) prepare(cmd *cobra.Command) error {
+	collectSeldom()
 	exitOnSignal()
 	if err := j.checkFlags(); err != nil {
 		return err

@@ -53,12 +53,7 @@ func newInput(file *inventory.File) *input {
 // makePlan surveys all files first, since any may say what another is.
 func (r *round) makePlan() (err error) {
 	v := r.inventory
-	inputs := make([]input, len(v.Named))
-	r.inputs = make([]*input, len(inputs))
-	for i, file := range v.Named {
-		inputs[i].File, r.inputs[i] = file, &inputs[i]
-	}
-	parallel.Each(inputs, r.survey)
+	r.inputs, _ = parallel.Map(v.Named, func(file *inventory.File) (*input, error) { return r.survey(file), nil })
 
 	editor := cmp.Or(r.Editor, &Editor{})
 	if editor.IsCurrent && v == r.Inventory {
@@ -79,15 +74,16 @@ func (r *round) makePlan() (err error) {
 	return err
 }
 
-func (r *round) survey(in *input) {
-	in.About.Rendered = r.Rendered
-	content := r.inventory.Survey(in.File, r.terraformWatches()...)
+func (r *round) survey(file *inventory.File) *input {
+	file.About.Rendered = r.Rendered
+	content := r.inventory.Survey(file, r.terraformWatches()...)
 	defer content.Close()
-	in.about, in.version = in.About, in.Setup.Version
+	in := newInput(file)
 	needsSecondReading := r.onlySurveys || r.Mode == Split || r.Terraform != nil || in.About.InChart || in.IsStream || in.CRDTexts != nil || in.IsTerraform()
 	if in.Err == nil && content.IsSmall() && !needsSecondReading && !r.inventory.IsOnlyTemplate(in.File) {
 		in.isClean = in.isCleanAlone(content)
 	}
+	return in
 }
 
 // terraformWatches tell the provider that the user has named of all objects that are applied together.

@@ -32,11 +32,15 @@ func (c controls) concern(o across.Object) bool {
 	if o.NamesClass || kind == bindingKind || slices.Contains(withRunningWorkloads, kind) && c.cluster.IsLive() {
 		return true
 	}
-	return readFor(c, kind, o.Namespace, func() bool {
+	return c.concernsAny(kind, o.Namespace)
+}
+
+func (c controls) concernsAny(kind schema.TypeName, namespace string) bool {
+	return readFor(c, kind, namespace, func() bool {
 		if resource := c.resource(kind); resource != nil {
-			return c.concernsKind(resource, c.namespaceOf(resource, o.Namespace))
+			return c.concernsKind(resource, c.namespaceOf(resource, namespace))
 		}
-		return c.concernsCustom(o)
+		return c.concernsCustom(kind, namespace)
 	})
 }
 
@@ -60,9 +64,9 @@ func (c controls) concernsKind(kind *schema.Resource, namespace string) bool {
 }
 
 // concernsCustom goes by the group, since the plural is in a CRD.
-func (c controls) concernsCustom(o across.Object) bool {
-	group, _ := schema.SplitAPIVersion(o.APIVersion)
-	for _, q := range listTyped[corev1.ResourceQuota](c, quotaKind, c.namespaceOf(&schema.Resource{Namespaced: true}, o.Namespace)) {
+func (c controls) concernsCustom(kind schema.TypeName, namespace string) bool {
+	group, _ := schema.SplitAPIVersion(kind.APIVersion)
+	for _, q := range listTyped[corev1.ResourceQuota](c, quotaKind, c.namespaceOf(&schema.Resource{Namespaced: true}, namespace)) {
 		for name := range q.value.Spec.Hard {
 			if strings.HasSuffix(string(name), "."+group) {
 				return true
