@@ -2,12 +2,9 @@ package deployed
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
-	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/source"
 )
 
@@ -79,16 +76,14 @@ func (j *Job) IsMendedBy(path string, raw []byte) (bool, error) {
 // IsRead reports whether any target may read a file.
 func (j *Job) IsRead(path string) bool { return j.last != nil && j.last.readersOf(path) != nil }
 
-// FeedsSecret is for a file that is judged alone. It reports whether a target knows of more to hide than the engine
-// sees for itself, and whether any line might feed a Secret.
-func (j *Job) FeedsSecret(path string) (does, might bool) {
+// FeedsSecret is for a file that is judged alone. It reports whether a target knows of more to hide than the engine sees for itself.
+func (j *Job) FeedsSecret(path string) bool {
 	file, err := j.last.files().Read(path)
-	if err != nil {
-		return true, true
-	}
-	g, carried := j.last.gateOf(file), secret.Merge(inDocuments(file.Documents(), secret.CarriedRanges)...)
-	isMore := func(r secret.Range) bool {
-		return !carried.Touch(r.Start, r.End) && strings.TrimSpace(file.Text[r.Start:r.End]) != ""
-	}
-	return slices.ContainsFunc(g.closed(), isMore), g.isDoubtful()
+	return err != nil || j.last.gateOf(file).hidesMoreThanCarried()
+}
+
+// MayFeedSecret reports whether any line of such a file might.
+func (j *Job) MayFeedSecret(path string) bool {
+	file, err := j.last.files().Read(path)
+	return err != nil || j.last.gateOf(file).isDoubtful()
 }

@@ -2,6 +2,7 @@ package deployed
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -20,6 +21,8 @@ type gate struct {
 	suspected parallel.Memo[*render.Document, secret.Ranges]
 	// texts has the values of Secrets that may have come from anywhere.
 	texts []string
+	// isUnread is set where no render has shown where the file goes.
+	isUnread bool
 	// hasOtherBranch is set where any other part could feed one, with other values.
 	hasOtherBranch bool
 }
@@ -58,14 +61,15 @@ func (s *state) newGate(file *render.File, readers []*review) *gate {
 	g := &gate{file: file}
 	var unknown []secret.Range
 	feeding := secret.Logins(file.Text)
-	isAccounted, isUnread := false, len(readers) == 0
+	isAccounted := false
+	g.isUnread = len(readers) == 0
 	for _, v := range readers {
 		account := v.secrets()
 		feeding, g.texts = append(feeding, rangesIn(file, account.Spots)...), append(g.texts, account.Texts...)
 		g.hasOtherBranch = g.hasOtherBranch || slices.Contains(account.Doubtful, file.Path)
 		accounts := slices.Contains(account.Accounted, file.Path)
 		isAccounted = isAccounted || accounts
-		isUnread = isUnread || s.hasUnplanned(v)
+		g.isUnread = g.isUnread || s.hasUnplanned(v)
 		if !v.isUnseen() && v.output.Lack == nil {
 			continue
 		}
@@ -74,11 +78,11 @@ func (s *state) newGate(file *render.File, readers []*review) *gate {
 			if part != file.All() {
 				unknown = append(unknown, secret.Range{Start: part.Start, End: part.End})
 			}
-			isUnread = isUnread || part == file.All() && !accounts
+			g.isUnread = g.isUnread || part == file.All() && !accounts
 		}
 	}
 	switch {
-	case isUnread:
+	case g.isUnread:
 		g.suspect = secret.Unvouched
 	case !isAccounted:
 		g.suspect = secret.CarriedRanges
@@ -108,13 +112,11 @@ func rangesIn(file *render.File, spots []render.Spot) (ranges []secret.Range) {
 	return ranges
 }
 
-// inDocuments gives some ranges of each document as those of the file.
-func inDocuments(documents []*render.Document, rangesOf func(*syntax.Document) []secret.Range) (ranges []secret.Range) {
-	for _, doc := range documents {
-		for _, r := range rangesOf(doc.Document) {
-			spot := doc.Spot(r.Start, r.End)
-			ranges = append(ranges, secret.Range{Start: spot.Start, End: spot.End})
-		}
+// inDocument gives some ranges of a document as those of its file.
+func inDocument(doc *render.Document, rangesOf func(*syntax.Document) []secret.Range) (ranges []secret.Range) {
+	for _, r := range rangesOf(doc.Document) {
+		spot := doc.Spot(r.Start, r.End)
+		ranges = append(ranges, secret.Range{Start: spot.Start, End: spot.End})
 	}
 	return ranges
 }
@@ -126,18 +128,40 @@ func (g *gate) isUnknown(start, end int) bool {
 }
 
 func (g *gate) suspectIn(doc *render.Document) secret.Ranges {
-	return g.suspected.Value(doc, func() secret.Ranges { return secret.Merge(inDocuments([]*render.Document{doc}, g.suspect)...) })
+	return g.suspected.Value(doc, func() secret.Ranges { return secret.Merge(inDocument(doc, g.suspect)...) })
 }
 
 func (g *gate) allUnknown() secret.Ranges {
 	if g.suspect == nil {
 		return g.unknown
 	}
-	return secret.Merge(slices.Concat(g.unknown, inDocuments(g.file.Documents(), g.suspect))...)
+	all := slices.Clone(g.unknown)
+	for _, doc := range g.file.Documents() {
+		all = append(all, g.suspectIn(doc)...)
+	}
+	return secret.Merge(all...)
 }
 
 // isDoubtful reports whether a part that is not known to feed a Secret could.
 func (g *gate) isDoubtful() bool { return g.hasOtherBranch || len(g.allUnknown()) > 0 }
+
+// hidesMoreThanCarried reports whether it shuts a part that the look of the text does not.
+func (g *gate) hidesMoreThanCarried() bool {
+	carried := map[*render.Document]secret.Ranges{}
+	isMore := func(r secret.Range) bool {
+		isCarriedBy := func(doc *render.Document) bool {
+			if _, isKnown := carried[doc]; !isKnown {
+				carried[doc] = secret.Merge(inDocument(doc, secret.CarriedRanges)...)
+			}
+			return carried[doc].Touch(r.Start, r.End)
+		}
+		return strings.TrimSpace(g.file.Text[r.Start:r.End]) != "" && !slices.ContainsFunc(g.file.DocumentsAround(r.Start, r.End), isCarriedBy)
+	}
+	if slices.ContainsFunc(g.feeding, isMore) || slices.ContainsFunc(g.unknown, isMore) {
+		return true
+	}
+	return g.isUnread && slices.ContainsFunc(g.allUnknown(), isMore)
+}
 
 func (g *gate) isShownIn(text string) bool {
 	return slices.ContainsFunc(g.texts, func(value string) bool { return secret.Shows(text, value) })

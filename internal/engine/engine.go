@@ -69,6 +69,8 @@ type Input struct {
 	SkippedRules []string
 	// ListSilenced fills Result.Silenced. It is not for a repair, which moves the lines.
 	ListSilenced bool
+	// IsSettled, if set, tells the documents that are known to have no fault. They are passed over, and not counted.
+	IsSettled func(document string) bool
 	// Index, if set, is given the objects, as they are after the repairs.
 	Index *across.Source
 	Role

@@ -35,7 +35,7 @@ func (e Engine) Inspect(in Input, text string) (Inspection, error) {
 		return Inspection{}, err
 	}
 	w.count(doc)
-	w.reduce(doc)
+	w.reduce(doc, len(w.verdict.Faults) > 0)
 	found := Inspection{Result: w.Result, Objects: w.reduced}
 	if len(w.verdict.Faults) == 0 {
 		return found, nil

@@ -101,7 +101,12 @@ func (w *worker) positionAt(offset int) source.Position {
 }
 
 func (w *worker) document(offset int, piece syntax.Piece) error {
-	doc := w.parse(w.chunk.text[offset:][:piece.Size], piece.JSON)
+	text := w.chunk.text[offset:][:piece.Size]
+	if w.in.IsSettled != nil && w.in.IsSettled(text) {
+		w.follows = true
+		return nil
+	}
+	doc := w.parse(text, piece.JSON)
 	silencedBefore := len(w.Silenced)
 	if err := w.judge(doc); err != nil {
 		return err
@@ -122,7 +127,7 @@ func (w *worker) document(offset int, piece syntax.Piece) error {
 	}
 	w.count(doc)
 	if w.in.Index != nil {
-		w.reduce(doc)
+		w.reduce(doc, len(w.verdict.Faults) > 0 || len(w.Silenced) > silencedBefore)
 	}
 	if faults := w.verdict.Faults; len(faults) > 0 {
 		w.Findings = w.locate(w.Findings, doc, w.positionAt(offset), faults, w.planAll(doc))
@@ -200,14 +205,16 @@ func (w *worker) count(doc *syntax.Document) {
 
 // reduce prepares the objects for the index, and leaves out patches.
 // An object with an error is marked as open, since it may lack a name that its author meant it to have.
-func (w *worker) reduce(doc *syntax.Document) {
+func (w *worker) reduce(doc *syntax.Document, isFaulty bool) {
 	v, first := &w.verdict, len(w.reduced)
 	if v.patches > 0 {
 		return
 	}
 	w.reduced = slices.Grow(w.reduced, len(w.chunk.pieces)-min(first, len(w.chunk.pieces)))
 	for _, o := range v.objects {
-		w.reduced = append(w.reduced, across.Reduce(doc, o.Node, o.APIVersion, o.Kind, w.Deployer))
+		reduced := across.Reduce(doc, o.Node, o.APIVersion, o.Kind, w.Deployer)
+		reduced.IsFaulty = isFaulty
+		w.reduced = append(w.reduced, reduced)
 	}
 	for i := range v.Faults {
 		if f := &v.Faults[i]; f.Severity == rule.Error && f.Stage != rule.Admit && f.Object >= 0 {

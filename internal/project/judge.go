@@ -92,14 +92,26 @@ func (r *round) look(in *input, content disk.Content) error {
 	if len(in.result.Findings) == 0 || !r.targets.IsRead(in.Abs) {
 		return nil
 	}
-	return errors.Join(r.guard(in, content), r.check(in, content))
+	return errors.Join(r.guard(in, content), r.restate(in, content))
+}
+
+// restate makes an input's findings anew, once it is known what they may show and offer.
+func (r *round) restate(in *input, content disk.Content) error {
+	e, _ := r.engineFor(in, in.role.Folder()) // the check has failed on that
+	e.Fix = false
+	about := in.aboutFor(e)
+	about.IsSettled = in.reduced.Settled(nil)
+	again, err := e.Run(about, content.Reader(), nil)
+	in.result.Findings, in.result.Unlisted = again.Findings, again.Unlisted
+	return err
 }
 
 // guard is for an input that is judged alone, though targets read it too, as they do a HelmRelease.
 // It fails where the input must not be repaired.
 func (r *round) guard(in *input, content disk.Content) error {
 	counts := in.result.Counts()
-	in.about.FeedsSecret, in.mayFeedSecret = r.targets.FeedsSecret(in.Abs)
+	in.about.FeedsSecret = r.targets.FeedsSecret(in.Abs)
+	in.mayFeedSecret = r.Mode == Preview && r.targets.MayFeedSecret(in.Abs)
 	if counts.Safe+counts.Unsafe == 0 {
 		return nil
 	}

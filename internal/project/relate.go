@@ -179,16 +179,20 @@ func (r *round) judgeAgain(in *input, c *company, isFirst bool) (finding.Result,
 	if r.history != nil {
 		e.History = r.history.OfFile(history.File{Path: in.Abs, Engine: e, Folder: c.folder, IsRepaired: in.result.Fixed > 0})
 	}
-	if isFirst && e.History == nil && !c.index.HasComplaint(&in.reduced) {
-		return in.result, nil
+	e.Fix = in.isRepaired
+	about := in.aboutFor(e)
+	if isFirst && e.History == nil {
+		if !c.index.HasComplaint(&in.reduced) {
+			return in.result, nil
+		}
+		about.IsSettled = in.reduced.Settled(c.index)
 	}
 	content, err := r.open(in)
 	if err != nil {
 		return finding.Result{}, err
 	}
 	defer content.Close()
-	e.Fix = in.isRepaired
-	return e.With(c.index.Pass(&in.reduced)).Run(in.aboutFor(e), content.Reader(), nil)
+	return e.With(c.index.Pass(&in.reduced)).Run(about, content.Reader(), nil)
 }
 
 // mergeFindings adds those in one more company, and names its target in each.

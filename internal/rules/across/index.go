@@ -90,13 +90,29 @@ func note(entries map[hash][]entry, key hash, e entry) {
 // HasComplaint reports whether the pass would find anything in a source.
 func (x *Index) HasComplaint(source *Source) bool {
 	for i := range source.Objects {
-		o := &source.Objects[i]
-		isLacking := func(n need) bool { return x.lacks(o.Namespace, n) }
-		if x.earlierCopy(o, source) != nil || slices.ContainsFunc(o.Needs, isLacking) || x.accountFaultOf(o) != (accountFault{}) {
+		if x.complains(&source.Objects[i], source) {
 			return true
 		}
 	}
 	return false
+}
+
+func (x *Index) complains(o *Object, source *Source) bool {
+	isLacking := func(n need) bool { return x.lacks(o.Namespace, n) }
+	return x.earlierCopy(o, source) != nil || slices.ContainsFunc(o.Needs, isLacking) || x.accountFaultOf(o) != (accountFault{})
+}
+
+// Settled tells the documents that were without a fault, and that an index has no complaint about. The index may be nil.
+func (s *Source) Settled(x *Index) func(document string) bool {
+	isDue := make(map[hash]bool, len(s.Objects))
+	for i := range s.Objects {
+		o := &s.Objects[i]
+		isDue[o.Document] = isDue[o.Document] || o.IsFaulty || x != nil && x.complains(o, s)
+	}
+	return func(document string) bool {
+		isDue, isKnown := isDue[hashOf(document)]
+		return isKnown && !isDue
+	}
 }
 
 // lacks reports whether there are objects that a need could mean, and none of them meets it.

@@ -32,6 +32,9 @@ type Object struct {
 	APIVersion, Kind, Namespace string
 	// Address is of the group, the kind and the name.
 	Address, Text hash
+	// Document is of the whole text that it stands in. IsFaulty is set where that has a finding, or one was switched off.
+	Document hash
+	IsFaulty bool
 	// Fills is the address of a Secret that a controller writes for it.
 	Fills hash
 	// Labels are those of the Pods that it keeps running, and Offers are its ports or keys. Both are sorted.
@@ -50,6 +53,7 @@ type Object struct {
 func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string, d deployer.Deployer) Object {
 	metadata := root.Get("metadata")
 	o := Object{APIVersion: shared(apiVersion), Kind: shared(kind), Text: hashOf(doc.Source(root)), IsHook: deployer.Deployer{}.IsHook(root)}
+	o.Document = hashOf(doc.Text)
 	if name := metadata.Get("name").Str(); name != "" {
 		group, _ := schema.SplitAPIVersion(apiVersion)
 		o.Address = hashOf(group, kind, name)

@@ -111,19 +111,21 @@ func (j *judge) effectOfUse(r *request, hard corev1.ResourceName, u use) effect 
 
 // useOf gives a zero amount where it takes nothing, or we cannot know.
 func (j *judge) useOf(r *request, hard corev1.ResourceName) use {
-	one := use{*resource.NewQuantity(1, resource.DecimalSI), placeOf(j.Node, "kind"), "a " + r.resource.Kind}
+	one := func() use {
+		return use{*resource.NewQuantity(1, resource.DecimalSI), placeOf(j.Node, "kind"), "a " + r.resource.Kind}
+	}
 	s, name := counted(hard)
 	switch {
 	case counts(hard, r.resource):
-		return one
+		return one()
 	case r.claim != nil:
-		return useOfClaim(r, string(hard), one)
+		return useOfClaim(r, string(hard), one())
 	case r.resource.Kind == "Service" && r.resource.Group == "":
-		return useOfService(r, string(hard), one)
-	case r.pod == nil || !r.pod.isKnown(name) || !isOfPods(hard):
+		return useOfService(r, string(hard), one())
+	case r.pod == nil || !isOfPods(hard) || !r.pod.isKnown(name):
 		return use{}
 	}
-	h := r.whole(amounts.PodResourcesOptions{})
+	h := r.pod.counted()
 	return use{(*s.of(&h.ResourceRequirements))[name], h.placeOf(s, name), "a Pod"}
 }
 
@@ -139,11 +141,10 @@ func isOfPods(hard corev1.ResourceName) bool {
 
 // counts reports whether a name in a quota is the number of objects of a kind.
 func counts(hard corev1.ResourceName, kind *schema.Resource) bool {
+	name, isCount := strings.CutPrefix(string(hard), "count/")
+	plural, group, _ := strings.Cut(name, ".")
 	hasShortName := []string{"pods", "services", "secrets", "configmaps", "persistentvolumeclaims", "replicationcontrollers", "resourcequotas"}
-	if kind.Group != "" {
-		return string(hard) == "count/"+kind.Plural+"."+kind.Group
-	}
-	return string(hard) == "count/"+kind.Plural || string(hard) == kind.Plural && slices.Contains(hasShortName, kind.Plural)
+	return plural == kind.Plural && group == kind.Group && (isCount || slices.Contains(hasShortName, name))
 }
 
 func useOfClaim(r *request, hard string, one use) use {

@@ -1,6 +1,7 @@
 package cel
 
 import (
+	"crypto/sha256"
 	"strings"
 
 	celgo "github.com/google/cel-go/cel"
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apiserver/pkg/cel/environment"
 	devices "k8s.io/dynamic-resource-allocation/cel"
 
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -35,7 +37,7 @@ func compileExpressions(s *rule.Subject) {
 	case "CustomResourceDefinition":
 		judgeDefinition(s)
 	case "ValidatingAdmissionPolicy":
-		refuseAll(s, compilePolicy(spec).refused)
+		judgePolicy(s, spec)
 	case "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration":
 		const matchConditionsOn = 28
 		for hook := range s.Node.Get("webhooks").Children() {
@@ -50,6 +52,28 @@ func compileExpressions(s *rule.Subject) {
 				compileSelector(s, n)
 			}
 		}
+	}
+}
+
+// refusal is an expression that does not compile, by the way to it from the spec.
+type refusal struct {
+	steps  []string
+	detail string
+}
+
+// refusals is by the hash of a policy's spec, since one is judged again for each copy and each overlay.
+var refusals parallel.Memo[[sha256.Size]byte, []refusal]
+
+func judgePolicy(s *rule.Subject, spec *syntax.Node) {
+	compile := func() (all []refusal) {
+		for _, c := range compilePolicy(spec).refused {
+			item := c.text.Parent
+			all = append(all, refusal{[]string{strings.Clone(item.Parent.Step()), strings.Clone(item.Step()), strings.Clone(c.text.Step())}, c.Error.Detail})
+		}
+		return all
+	}
+	for _, r := range refusals.Value(sha256.Sum256(spec.AppendCanonical(nil)), compile) {
+		refuse(s, spec.Follow(r.steps), r.detail)
 	}
 }
 
