@@ -194,11 +194,19 @@ func (t *tree) Reaches(dir, path string) bool {
 		return t.commit.today.Reaches(dir, path)
 	}
 	root := t.rootOf(dir)
-	// Asking the root takes a call for each step of the path.
-	if root != nil && IsBelow(root.Name(), path) && !t.hasLink(root.Name(), path) {
-		return true
+	return t.isPlainlyIn(root, path) || holds(root, path)
+}
+
+// isPlainlyIn is true where no link is on the way. To ask the root takes a call for each step of the path.
+func (t *tree) isPlainlyIn(root *os.Root, path string) bool {
+	return t.commit == nil && root != nil && IsBelow(root.Name(), path) && !t.hasLink(root.Name(), path)
+}
+
+func (t *tree) openWithin(path string) (*os.File, error) {
+	if t.isPlainlyIn(t.rootOf(filepath.Dir(path)), path) {
+		return os.OpenFile(path, withoutWaiting, 0)
 	}
-	return holds(root, path)
+	return t.open(path)
 }
 
 func (t *tree) hasLink(dir, below string) bool {
@@ -216,7 +224,7 @@ func (s *Snapshot) Read(abs string, limit int64) ([]byte, error) {
 		}
 		return to.read(abs, limit)
 	}
-	file, err := s.open(abs)
+	file, err := s.openWithin(abs)
 	if failure, failed := errors.AsType[*fs.PathError](err); failed {
 		failure.Path = abs
 	}

@@ -35,6 +35,8 @@ type Output struct {
 	Lack *Lack
 	// Slips has what its deployer will not do as it is written.
 	Slips []Slip
+	// LateSlips find more, which is dear, and in vain for an output that is never judged.
+	LateSlips []func() []Slip
 	// Release is set where a chart allows only another than the session's guess.
 	Release schema.Release
 	// InventedName is that of the release, if it is ours and no deployer would give it.
@@ -103,6 +105,15 @@ type Slip struct {
 	// IsFatal is set where the deployer then surely stops.
 	IsFatal bool
 	Origin
+}
+
+// AllSlips may trace, so its caller holds the lock.
+func (o *Output) AllSlips() []Slip {
+	all := slices.Clone(o.Slips)
+	for _, find := range o.LateSlips {
+		all = append(all, find()...)
+	}
+	return all
 }
 
 // LeaveOpen takes each "${…}" in the documents for a value that cannot be known.

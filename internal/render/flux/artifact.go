@@ -25,15 +25,15 @@ type artifact struct {
 	isGit bool
 	// source is that repository's object. It is nil unless all its rules are known.
 	source *syntax.Node
-	// ignore has the patterns of the object, and includes its folders for other repositories.
-	ignore   []gitignore.Pattern
-	includes []string
+	// ownPatterns has those that the object ignores, and includes its folders for other repositories.
+	ownPatterns string
+	includes    []string
 }
 
 func (s source) artifactAt(place render.Place) *artifact {
 	isWhole := place.IsForeign() || place.Root == s.Files.RepositoryOf(place.Root)
 	a := &artifact{Place: place, files: s.Files, isGit: s.isGit() && isWhole, includes: includesOf(s.object.Node)}
-	a.ignore = sourceignore.ReadPatterns(strings.NewReader(s.object.At("spec", "ignore").Str()), nil)
+	a.ownPatterns = s.object.At("spec", "ignore").Str()
 	if a.isGit && !s.object.MayDiffer && !s.MayDiffer {
 		a.source = s.object.Node
 	}
@@ -74,8 +74,13 @@ func (a *artifact) ignores(path string) bool {
 	if path == "" || !disk.IsBelow(a.Root, path) {
 		return false
 	}
-	steps := a.stepsTo(path)
-	if patterns := slices.Concat(a.patternsIn(filepath.Dir(path)), a.ignore); patterns != nil {
+	isIgnored, _ := render.DeriveOnce(a.files, ignoredKey{a.Root, path, a.ownPatterns, a.source != nil}, func() (bool, error) { return a.matches(path), nil })
+	return isIgnored
+}
+
+func (a *artifact) matches(path string) bool {
+	steps, own := a.stepsTo(path), sourceignore.ReadPatterns(strings.NewReader(a.ownPatterns), nil)
+	if patterns := slices.Concat(a.patternsIn(filepath.Dir(path)), own); patterns != nil {
 		return gitignore.NewMatcher(patterns).Match(steps, false)
 	}
 	return a.source != nil && defaults().Match(steps, false) && !a.hasIgnoreFile(a.Root)
@@ -90,6 +95,10 @@ func (a *artifact) stepsTo(path string) []string {
 type (
 	patternsKey   struct{ root, dir string }
 	ignoreFileKey string
+	ignoredKey    struct {
+		root, path, ownPatterns string
+		hasAllRules             bool
+	}
 )
 
 // patternsIn gives those of the files from the root down to a folder.

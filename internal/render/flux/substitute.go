@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -19,12 +20,12 @@ type substitution struct {
 	render.Tracer
 	*variables
 	// before has the documents that it has changed, as they were.
-	before map[int]render.Value
+	before map[int]func() render.Value
 }
 
 func (v *variables) substitute(output *render.Output, failsOnUnset func() deployer.Answer) {
 	build := output.Tracer
-	s := &substitution{Tracer: build, variables: v, before: map[int]render.Value{}}
+	s := &substitution{Tracer: build, variables: v, before: map[int]func() render.Value{}}
 	output.Tracer = s
 	if failure := v.misnamed(); failure != nil && output.Documents != nil {
 		output.Documents, output.Failure = nil, failure
@@ -34,19 +35,22 @@ func (v *variables) substitute(output *render.Output, failsOnUnset func() deploy
 		if !strings.Contains(document.Text, "${") || document.SchemaOnly {
 			continue
 		}
-		before := document.Through(build, index)
-		if isDisabled(before.Node) {
+		built := *document
+		before := sync.OnceValue(func() render.Value { return built.Through(build, index) })
+		if strings.Contains(built.Text, substituteKey) && isDisabled(before().Node) {
 			continue
 		}
 		text, names, hasUnknowns, err := v.expand(document.Text)
 		if err != nil {
-			at := s.firstWith(before, func(n *syntax.Node) bool { return s.fails(n.Text) })
+			at := s.firstWith(before(), func(n *syntax.Node) bool { return s.fails(n.Text) })
 			output.Documents = nil
 			output.Failure = render.FailHarmlessly(render.Broken, at.Spot(), `Flux cannot read a "${" here; write "$${" for one that is no variable`)
 			return
 		}
-		if slices.ContainsFunc(names, v.isUnset) {
-			output.Slips = append(output.Slips, v.slipsIn(before, failsOnUnset)...)
+		if slices.ContainsFunc(names, v.isUnset) && v.unsetIn(built.Text) != nil {
+			// An output depends on that answer, so it is asked now.
+			answer := failsOnUnset()
+			output.LateSlips = append(output.LateSlips, func() []render.Slip { return v.slipsIn(before(), answer) })
 		}
 		s.before[index] = before
 		document.Text, document.HasUnknowns, document.Reads = text, hasUnknowns, nil
@@ -54,25 +58,25 @@ func (v *variables) substitute(output *render.Output, failsOnUnset func() deploy
 }
 
 // slipsIn tells of each variable in an object that nothing sets.
-func (v *variables) slipsIn(object render.Value, failsOnUnset func() deployer.Answer) (slips []render.Slip) {
-	effects := map[deployer.Answer]string{
+func (v *variables) slipsIn(object render.Value, failsOnUnset deployer.Answer) (slips []render.Slip) {
+	effect := map[deployer.Answer]string{
 		deployer.Yes: "Flux fails the build", deployer.No: "Flux puts in no text", deployer.Maybe: "Flux puts in no text, and from 2.9 on fails the build",
-	}
+	}[failsOnUnset]
 	for n := range object.All() {
 		if !strings.Contains(n.Text, "${") {
 			continue
 		}
 		isProse := n.Name() == "description" && object.Get("kind").Str() == "CustomResourceDefinition"
 		for _, name := range v.unsetIn(n.Text) {
-			if isProse && failsOnUnset() != deployer.Yes {
+			if isProse && failsOnUnset != deployer.Yes {
 				continue
 			}
-			answer, remedy := failsOnUnset(), `write "$${" where it is not meant for Flux`
+			remedy := `write "$${" where it is not meant for Flux`
 			if meant := schema.Nearest(name, slices.Collect(maps.Keys(v.known))); meant != "" {
 				remedy = "did you mean " + meant + "?"
 			}
-			slip := render.Slip{Message: "nothing sets " + rule.Shorten(name) + ", so " + effects[answer] + "; " + remedy, IsFatal: answer == deployer.Yes}
-			slip.At, slip.Gist = useOf(name, object.Doc.Value(n)), "nothing sets this variable, so "+effects[answer]
+			slip := render.Slip{Message: "nothing sets " + rule.Shorten(name) + ", so " + effect + "; " + remedy, IsFatal: failsOnUnset == deployer.Yes}
+			slip.At, slip.Gist = useOf(name, object.Doc.Value(n)), "nothing sets this variable, so "+effect
 			slips = append(slips, slip)
 		}
 	}
@@ -98,10 +102,11 @@ func useOf(name string, value render.Value) render.Spot {
 	return render.Spot{File: whole.File, Start: whole.Start + use[2], End: whole.Start + use[3]}
 }
 
+const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
+
 func isDisabled(object *syntax.Node) bool {
-	const key = "kustomize.toolkit.fluxcd.io/substitute"
 	metadata := object.Get("metadata")
-	return metadata.At("labels", key).Str() == "disabled" || metadata.At("annotations", key).Str() == "disabled"
+	return metadata.At("labels", substituteKey).Str() == "disabled" || metadata.At("annotations", substituteKey).Str() == "disabled"
 }
 
 func (s *substitution) fails(text string) bool {

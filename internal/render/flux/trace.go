@@ -14,10 +14,10 @@ import (
 
 // Trace decides between the line with the variable and the line that sets it.
 func (s *substitution) Trace(f render.Clue) render.Origin {
-	before, isChanged := s.before[f.Index]
-	if !isChanged {
+	if s.before[f.Index] == nil {
 		return s.Tracer.Trace(f)
 	}
+	before := s.before[f.Index]()
 	if f.Document.Err != nil {
 		return s.traceSyntax(before)
 	}

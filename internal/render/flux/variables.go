@@ -74,15 +74,34 @@ func (v *variables) misnamed() *render.Failure {
 
 // expand leaves a variable in the text if its value cannot be known. It gives the names of all.
 func (v *variables) expand(text string) (expanded string, names []string, hasUnknowns bool, err error) {
-	expanded, err = envsubst.Eval(v.withoutOperations(text), func(name string) (string, bool) {
+	lookUp := func(name string) (string, bool) {
 		names = append(names, name)
 		if v.isKnown(name) {
 			return v.known[name].text, true
 		}
 		hasUnknowns = true
 		return "${" + name + "}", true
-	})
-	return expanded, names, hasUnknowns, err
+	}
+	// The library is slow, so it gets only the lines with a "$", until an expression goes on in the next line.
+	var out strings.Builder
+	out.Grow(len(text))
+	for dollar := strings.IndexByte(text, '$'); dollar >= 0; dollar = strings.IndexByte(text, '$') {
+		out.WriteString(text[:dollar])
+		text = text[dollar:]
+		part, _, _ := strings.Cut(text, "\n")
+		expanded, err = envsubst.Eval(v.withoutOperations(part), lookUp)
+		if err != nil {
+			part = text
+			expanded, err = envsubst.Eval(v.withoutOperations(part), lookUp)
+		}
+		if err != nil {
+			return "", names, hasUnknowns, err
+		}
+		out.WriteString(expanded)
+		text = text[len(part):]
+	}
+	out.WriteString(text)
+	return out.String(), names, hasUnknowns, nil
 }
 
 // operation matches an escape, or a variable that is cut, changed or measured.

@@ -66,7 +66,7 @@ func Rules() []*rule.Rule { return []*rule.Rule{misdeployed, wiring, forbidden} 
 
 // Slips gives a remark for each of an output's.
 func Slips(output *render.Output) (remarks []render.Remark) {
-	for _, slip := range output.Slips {
+	for _, slip := range output.AllSlips() {
 		remark := render.Remark{Rule: misdeployed, Severity: rule.Warning, Message: slip.Message, Gist: slip.Gist, IsHarmless: slip.Gist == "", Origin: slip.Origin}
 		if slip.IsFatal {
 			remark.Severity = rule.Error

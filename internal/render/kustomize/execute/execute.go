@@ -2,7 +2,6 @@
 package execute
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -124,9 +123,9 @@ func (o *Object) addSpellings(n *yaml.Node, path []string) {
 }
 
 func isRespelled(n *yaml.Node) bool {
-	if n.Style != 0 || n.Tag == yaml.NodeTagString || n.Tag == yaml.NodeTagNull {
+	tag := n.ShortTag()
+	if n.Style != 0 || tag == yaml.NodeTagString || tag == yaml.NodeTagNull {
 		return false
 	}
-	isUsual := json.Valid([]byte(n.Value)) && (n.Tag == yaml.NodeTagInt || n.Tag == yaml.NodeTagBool)
-	return !isUsual
+	return !isSpelledAsJSON(n)
 }
