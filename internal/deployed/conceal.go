@@ -43,7 +43,11 @@ func (i *site) spots() []render.Spot {
 }
 
 // isInPlainObject reports whether a render has put the value where all can read it.
-func (i *site) isInPlainObject() bool { return i.Kind != "" && i.Kind != "Secret" && !i.isConcealed }
+func (i *site) isInPlainObject() bool {
+	job := i.review.state.Job
+	isHandedOn := i.Kind == "ConfigMap" && (job.isConsulted(i.Kind, i.Name) || job.isTakenUnseen(i.Name))
+	return i.Kind != "" && i.Kind != "Secret" && !i.isConcealed && !isHandedOn
+}
 
 // conceal takes out of a finding all that may show a Secret's value.
 func (d describer) conceal(f *finding.Finding, i *site) {

@@ -48,6 +48,8 @@ type Job struct {
 	begin         sync.Once
 	findConsumers sync.Once
 	steered       consumers
+	findTakers    sync.Once
+	taken         takers
 	wirings       parallel.Memo[*plan.Residents, *gitops.Wiring]
 	guides        parallel.Memo[*helm.Rendering, explore.Guide]
 	variants      parallel.Memo[variantKey, *render.Target]

@@ -30,14 +30,15 @@ func (v *review) findSecrets() (found render.Secrets) {
 		v.output.Lock()
 		found = v.output.Secrets()
 		v.output.Unlock()
+		for _, object := range v.unfollowed() {
+			found.AddGiven(object)
+		}
 	}
 	if v.output.Failure == nil && v.output.Lack == nil {
 		return found
 	}
 	for _, object := range v.output.Uses {
-		for _, n := range secret.Given(object.Node) {
-			found.AddUnknown(object.Doc.Value(n))
-		}
+		found.AddGiven(object.Value)
 	}
 	return found
 }
@@ -53,7 +54,7 @@ func (s *state) gateOf(file *render.File) *gate {
 
 func (s *state) newGate(file *render.File, readers []*review) *gate {
 	g := &gate{file: file}
-	var unknown []secret.Range
+	unknown := s.unfollowedIn(file)
 	feeding := secret.Logins(file.Text)
 	isAccounted, isUnread := false, len(readers) == 0
 	for _, v := range readers {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/secret"
 )
@@ -16,16 +17,19 @@ type consumers struct {
 	// byName is by the kind and the name of the object, and byHolder by the target that deploys it.
 	byName   map[render.Head][]*render.Target
 	byHolder map[*render.Target][]*render.Target
+	// withoutHash has the keys of byName as they are before a generator.
+	withoutHash map[render.Head]bool
 }
 
 func (j *Job) consumers() consumers {
 	j.findConsumers.Do(func() {
-		j.steered = consumers{map[render.Head][]*render.Target{}, map[*render.Target][]*render.Target{}}
+		j.steered = consumers{map[render.Head][]*render.Target{}, map[*render.Target][]*render.Target{}, map[render.Head]bool{}}
 		for _, t := range j.Plan.Targets {
 			for _, object := range t.Consults {
 				name := render.Head{Kind: object.Head.Kind, Name: object.Head.Name}
 				j.steered.byName[name] = append(j.steered.byName[name], t)
 				j.steered.byHolder[object.Target] = append(j.steered.byHolder[object.Target], t)
+				j.steered.withoutHash[render.Head{Kind: name.Kind, Name: finding.WithoutHash(name.Name)}] = true
 			}
 		}
 	})
@@ -34,7 +38,7 @@ func (j *Job) consumers() consumers {
 
 // handedTo follows the chain from some targets to its end.
 func (j *Job) handedTo(first []*render.Target, o *Object) handed {
-	h, seen := handed{texts: map[string]bool{}, isUnseen: first == nil}, map[*render.Target]bool{}
+	h, seen := handed{texts: map[string]bool{}, isUnseen: first == nil || j.isUnfollowed(o.Node)}, map[*render.Target]bool{}
 	for queue := slices.Clone(first); len(queue) > 0; queue = queue[1:] {
 		if t := queue[0]; !seen[t] {
 			seen[t] = true

@@ -35,7 +35,7 @@ func (j *Job) VeilOf(o *Object, known func() secret.Known) *Veil {
 	v := &Veil{job: j, object: o, known: known, given: map[*syntax.Node]bool{}, previous: map[*syntax.Node]*syntax.Node{}}
 	consumers := j.consumers().byName[render.Head{Kind: o.Head.Kind, Name: o.Head.Name}]
 	given := secret.Carried(o.Node)
-	if consumers != nil {
+	if consumers != nil || j.isUnfollowed(o.Node) {
 		given = secret.Given(o.Node)
 	}
 	for _, top := range given {

@@ -59,7 +59,7 @@ func (r *round) judgeAlone(in *input) error {
 	}
 
 	// A repair is not preceded by a check unless the plan may have a say.
-	isChecked := r.Mode == Check || !in.IsPipe() && (r.plan.HasKustomizations() || r.targets.IsRead(in.Abs))
+	isChecked := r.Mode == Check || !in.IsPipe() && (r.plan.HasKustomizations() || r.mayFeedTarget(in))
 	if isChecked {
 		if err := r.look(in, content); err != nil {
 			return err
@@ -89,10 +89,14 @@ func (r *round) look(in *input, content disk.Content) error {
 		}
 	}
 	// Asking the targets takes renders, which a file without findings is spared.
-	if len(in.result.Findings) == 0 || !r.targets.IsRead(in.Abs) {
+	if len(in.result.Findings) == 0 || !r.mayFeedTarget(in) {
 		return nil
 	}
 	return errors.Join(r.guard(in, content), r.check(in, content))
+}
+
+func (r *round) mayFeedTarget(in *input) bool {
+	return r.targets.IsRead(in.Abs) || r.targets.HasUnfollowed(in.File)
 }
 
 // guard is for an input that is judged alone, though targets read it too, as they do a HelmRelease.

@@ -1,0 +1,177 @@
+package deployed
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/lazy"
+	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/render/kustomize"
+	"github.com/kubetrue/kubetrue/internal/secret"
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
+
+// This file finds the ConfigMaps whose values are taken by something that cannot be read. No render shows whether they feed a Secret.
+
+// takers has, by the name of a ConfigMap, a test for each document that takes its values. That is true where a render shows what it does.
+type takers map[string][]func() bool
+
+// takingKeys are those under which Flux's objects name ConfigMaps.
+var takingKeys = []string{"valuesFrom", "substituteFrom"}
+
+var nameLike = lazy.Regexp(`[a-z0-9][a-z0-9.-]*`)
+
+func (j *Job) takers() takers {
+	j.findTakers.Do(func() {
+		j.taken = takers{}
+		for _, file := range j.Plan.Inventory.All {
+			if mayTake(file) {
+				j.addTakers(file)
+			}
+		}
+	})
+	return j.taken
+}
+
+func mayTake(file *inventory.File) bool {
+	mayPoint := file.Marked != nil || file.Contents.Has("HelmRelease") || file.Contents.Has("Kustomization")
+	return !file.IsPipe() && (mayPoint || isKustomization(file.Abs))
+}
+
+func isKustomization(path string) bool {
+	return slices.Contains(kustomize.FileNames, filepath.Base(path))
+}
+
+func (j *Job) addTakers(listed *inventory.File) {
+	file, err := j.start().files().Read(listed.Abs)
+	if err != nil {
+		return
+	}
+	isBuilt := sync.OnceValue(func() bool { return j.isBuilt(file.Path) })
+	if isKustomization(file.Path) && kustomize.IsKustomization(file) {
+		j.taken.add(j.namesInKustomization(file), isBuilt)
+		return
+	}
+	if !hasTakingKey(file.Text) {
+		return
+	}
+	for _, doc := range file.Documents() {
+		switch {
+		case !hasTakingKey(doc.Text):
+		case listed.About.InChart:
+			j.taken.add(nameLike().FindAllString(doc.Text, -1), isBuilt)
+		case doc.Root == nil || doc.Dropped > 0:
+			j.taken.add(nameLike().FindAllString(doc.Text, -1), func() bool { return false })
+		default:
+			j.addPointer(doc.Root)
+		}
+	}
+}
+
+func hasTakingKey(text string) bool {
+	return slices.ContainsFunc(takingKeys, func(key string) bool { return strings.Contains(text, key) })
+}
+
+func (all takers) add(names []string, isFollowed func() bool) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		name = finding.WithoutHash(name)
+		all[name] = append(all[name], isFollowed)
+	}
+}
+
+// isBuilt reports whether a file is a source of some targets, and all of those render.
+func (j *Job) isBuilt(path string) bool {
+	readers := slices.DeleteFunc(j.start().readersOf(path), func(v *review) bool { return !v.Sources.Has(path) })
+	fails := func(v *review) bool { return v.render() != nil || v.isUnseen() }
+	return len(readers) > 0 && !slices.ContainsFunc(readers, fails)
+}
+
+// namesInKustomization gives all that may be one, if a patch makes a pointer take values, or a replacement may write a Secret.
+func (j *Job) namesInKustomization(file *render.File) []string {
+	text := file.Text
+	hasReplacements := strings.Contains(text, "replacements")
+	if hasReplacements {
+		for entry := range file.Root().Get("replacements").Children() {
+			if other, err := j.start().files().Read(filepath.Join(filepath.Dir(file.Path), entry.Get("path").Str())); err == nil {
+				text += "\n" + other.Text
+			}
+		}
+	}
+	if hasTakingKey(text) || hasReplacements && strings.Contains(text, "Secret") {
+		return nameLike().FindAllString(text, -1)
+	}
+	return nil
+}
+
+// addPointer takes one that can be read. It has no target if it lacks its chart, or if the build that holds it fails.
+func (j *Job) addPointer(root *syntax.Node) {
+	for n := range root.All() {
+		if !slices.Contains(takingKeys, n.Parent.Name()) || n.Get("kind").Str() == "Secret" {
+			continue
+		}
+		pointer, name := render.HeadOf(root), n.Get("name").Str()
+		j.taken.add([]string{name}, func() bool { return j.isConsulted(pointer.Kind, pointer.Name) && j.isConsulted("ConfigMap", name) })
+	}
+}
+
+func (j *Job) isConsulted(kind, name string) bool {
+	return j.consumers().withoutHash[render.Head{Kind: kind, Name: finding.WithoutHash(name)}]
+}
+
+// isTakenUnseen takes the name of a ConfigMap.
+func (j *Job) isTakenUnseen(name string) bool {
+	all := j.takers()
+	return slices.ContainsFunc(all[finding.WithoutHash(name)], func(isFollowed func() bool) bool { return !isFollowed() })
+}
+
+func (j *Job) isUnfollowed(object *syntax.Node) bool {
+	return object.Get("kind").Str() == "ConfigMap" && j.isTakenUnseen(object.At("metadata", "name").Str())
+}
+
+// unfollowedIn gives the values of such ConfigMaps in a file.
+func (j *Job) unfollowedIn(file *render.File) []secret.Range {
+	if !strings.Contains(file.Text, "ConfigMap") || len(j.takers()) == 0 {
+		return nil
+	}
+	return inDocuments(file, func(doc *syntax.Document) (ranges []secret.Range) {
+		isBrokenOne := doc.Root == nil && strings.Contains(doc.Text, "ConfigMap")
+		if isBrokenOne && slices.ContainsFunc(nameLike().FindAllString(doc.Text, -1), j.isTakenUnseen) {
+			return []secret.Range{{End: len(doc.Text)}}
+		}
+		for n := range doc.Root.All() {
+			if !j.isUnfollowed(n) {
+				continue
+			}
+			for _, given := range secret.Given(n) {
+				ranges = append(ranges, secret.ValuesIn(doc, given)...)
+			}
+		}
+		return ranges
+	})
+}
+
+// unfollowed gives those in a target's output, where a generator may have made them of any file.
+func (v *review) unfollowed() (objects []render.Value) {
+	for index, document := range v.output.Documents {
+		if document.SchemaOnly || !strings.Contains(document.Text, "ConfigMap") || len(v.state.takers()) == 0 {
+			continue
+		}
+		if head := v.state.headOf(document.Text); head.Kind == "ConfigMap" && v.state.isTakenUnseen(head.Name) {
+			objects = append(objects, v.output.Object(index))
+		}
+	}
+	return objects
+}
+
+// HasUnfollowed reports whether a file has a ConfigMap whose values are taken by something that cannot be read.
+func (j *Job) HasUnfollowed(listed *inventory.File) bool {
+	if listed.IsPipe() || !listed.Contents.Has("ConfigMap") || len(j.takers()) == 0 {
+		return false
+	}
+	file, err := j.last.files().Read(listed.Abs)
+	return err != nil || j.unfollowedIn(file) != nil
+}
