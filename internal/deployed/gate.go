@@ -30,15 +30,15 @@ func (v *review) findSecrets() (found render.Secrets) {
 		v.output.Lock()
 		found = v.output.Secrets()
 		v.output.Unlock()
-		for _, object := range v.unfollowed() {
-			found.AddGiven(object)
-		}
+		found.Spots = slices.Concat(found.Spots, v.unfollowed())
 	}
 	if v.output.Failure == nil && v.output.Lack == nil {
 		return found
 	}
 	for _, object := range v.output.Uses {
-		found.AddGiven(object.Value)
+		for _, n := range secret.Given(object.Node) {
+			found.AddUnknown(object.Doc.Value(n))
+		}
 	}
 	return found
 }

@@ -23,7 +23,7 @@ type takers map[string][]func() bool
 // takingKeys are those under which Flux's objects name ConfigMaps.
 var takingKeys = []string{"valuesFrom", "substituteFrom"}
 
-var nameLike = lazy.Regexp(`[a-z0-9][a-z0-9.-]*`)
+var nameLike = lazy.Regexp(`\w[\w.-]*`)
 
 func (j *Job) takers() takers {
 	j.findTakers.Do(func() {
@@ -154,17 +154,20 @@ func (j *Job) unfollowedIn(file *render.File) []secret.Range {
 	})
 }
 
-// unfollowed gives those in a target's output, where a generator may have made them of any file.
-func (v *review) unfollowed() (objects []render.Value) {
+// unfollowed gives the sources of those in a target's output, where a generator may have made them of any file.
+func (v *review) unfollowed() (spots []render.Spot) {
 	for index, document := range v.output.Documents {
 		if document.SchemaOnly || !strings.Contains(document.Text, "ConfigMap") || len(v.state.takers()) == 0 {
 			continue
 		}
 		if head := v.state.headOf(document.Text); head.Kind == "ConfigMap" && v.state.isTakenUnseen(head.Name) {
-			objects = append(objects, v.output.Object(index))
+			object := v.output.Object(index)
+			for _, given := range secret.Given(object.Node) {
+				spots = append(spots, object.Doc.Value(given).Whole()...)
+			}
 		}
 	}
-	return objects
+	return spots
 }
 
 // HasUnfollowed reports whether a file has a ConfigMap whose values are taken by something that cannot be read.

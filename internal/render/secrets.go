@@ -42,13 +42,6 @@ func (s *Secrets) Add(v Value) {
 	}
 }
 
-// AddGiven takes as unknown all that an object may hand to another tool.
-func (s *Secrets) AddGiven(object Value) {
-	for _, n := range secret.Given(object.Node) {
-		s.AddUnknown(object.Doc.Value(n))
-	}
-}
-
 // AddUnknown takes the values below one, and leaves their keys.
 func (s *Secrets) AddUnknown(v Value) {
 	if v.Doc.trace != nil {
