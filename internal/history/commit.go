@@ -37,7 +37,12 @@ type commit struct {
 	// earlier has the objects of a target of then, and texts its documents.
 	earlier parallel.Memo[*render.Target, *objects]
 	texts   parallel.Memo[*render.Target, map[string]bool]
-	// left has each target that could not be compared.
+	// altered gives the targets of then that may have lost an object, and formerHomes has those of them by a target that may have got it.
+	altered     func() []*render.Target
+	formerHomes parallel.Memo[*render.Target, []*render.Target]
+	// current has the objects of a target of today.
+	current parallel.Memo[*render.Target, *objects]
+	// left has each target or object that could not be compared.
 	left parallel.Set[finding.Unchecked]
 }
 
@@ -94,6 +99,7 @@ func openCommit(today *plan.Plan, since *Since) (*commit, error) {
 	}
 	c.changed = c.snapshot.Changed()
 	c.then, c.pairs, c.gone = sync.OnceValues(c.plan), sync.OnceValue(c.pair), sync.OnceValue(c.findGone)
+	c.altered = sync.OnceValue(c.findAltered)
 	return c, nil
 }
 
@@ -113,7 +119,8 @@ func (c *commit) ofTarget(t *render.Target, output *render.Output) (rule.History
 	e, err := c.today.EngineFor(t, output)
 	twin := c.twinOf(t)
 	if twin == nil {
-		return historyOf(c.plainBefore(then, t), t.Deployer.Namespace, e, nil), err
+		plain := c.plainBefore(then, t)
+		return c.countingMoves(historyOf(plain, t.Deployer.Namespace, e, nil), arrival{t, t.Home(), plain}), err
 	}
 
 	before, failure := then.Outputs.Of(twin)
@@ -126,7 +133,8 @@ func (c *commit) ofTarget(t *render.Target, output *render.Output) (rule.History
 		return nil, err
 	}
 	earlier, _ := then.EngineFor(twin, before) // it is only asked for defaults
-	return historyOf(c.objectsOf(twin), t.Deployer.Namespace, e, func() *schema.Catalog { return earlier.Catalog }), err
+	history := historyOf(c.objectsOf(twin), t.Deployer.Namespace, e, func() *schema.Catalog { return earlier.Catalog })
+	return c.countingMoves(history, arrival{t, t.Home(), c.objectsOf(twin)}), err
 }
 
 // objectsOf gives none for a target of then that does not render.

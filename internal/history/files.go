@@ -30,13 +30,14 @@ func (c *commit) ofFile(file File) rule.History {
 	}
 	own := new(objects)
 	own.add(c.textThen(file.Path), "")
-	return func(s *rule.Subject) *rule.Earlier {
+	history := func(s *rule.Subject) *rule.Earlier {
 		earlier := own.find(s, "")
 		if earlier == nil {
 			earlier = c.findElsewhere(s, filepath.Dir(file.Path))
 		}
 		return ifDeployable(file.Engine, earlier, s, catalog)
 	}
+	return c.countingMoves(history, arrival{file.Folder, file.Path, own})
 }
 
 // inFolder gives nil for a file that the folder's earlier self has deployed just so.
@@ -46,7 +47,8 @@ func (c *commit) inFolder(file File, twin *render.Target, catalog func() *schema
 	if wasDeployed && !file.IsRepaired && c.snapshot.IsSame(file.Path) {
 		return nil
 	}
-	return historyOf(c.objectsOf(twin), namespace, file.Engine, catalog)
+	before := c.objectsOf(twin)
+	return c.countingMoves(historyOf(before, namespace, file.Engine, catalog), arrival{file.Folder, file.Path, before})
 }
 
 // catalogThen may give nil.

@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -13,6 +14,8 @@ import (
 type objects struct {
 	// byHead is by a head without its namespace, which only some kinds have.
 	byHead map[render.Head][]placed
+	// apiVersions has each that is among them.
+	apiVersions map[string]bool
 }
 
 type placed struct {
@@ -32,8 +35,9 @@ func (s *objects) add(text, namespace string) {
 
 func (s *objects) put(head render.Head, object placed) {
 	if s.byHead == nil {
-		s.byHead = map[render.Head][]placed{}
+		s.byHead, s.apiVersions = map[render.Head][]placed{}, map[string]bool{}
 	}
+	s.apiVersions[head.APIVersion] = true
 	s.byHead[head] = append(s.byHead[head], object)
 }
 
@@ -66,8 +70,24 @@ func (s *objects) shared(other *objects) (count int) {
 }
 
 // find gives nil unless there is exactly one object with the subject's name and version.
-func (s *objects) find(subject *rule.Subject, namespace string) (found *syntax.Node) {
+func (s *objects) find(subject *rule.Subject, namespace string) *syntax.Node {
+	return s.findAs(render.HeadOf(subject.Node), subject, namespace)
+}
+
+// findInAnyVersion stays within the subject's group.
+func (s *objects) findInAnyVersion(subject *rule.Subject, namespace string) *syntax.Node {
 	head := render.HeadOf(subject.Node)
+	for _, apiVersion := range slices.Sorted(maps.Keys(s.apiVersions)) {
+		other := head
+		other.APIVersion = apiVersion
+		if found := s.findAs(other, subject, namespace); found != nil && other.Group() == head.Group() {
+			return found
+		}
+	}
+	return nil
+}
+
+func (s *objects) findAs(head render.Head, subject *rule.Subject, namespace string) (found *syntax.Node) {
 	namespace, head.Namespace = cmp.Or(head.Namespace, namespace), ""
 	if head.Name == "" {
 		return nil

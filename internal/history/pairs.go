@@ -11,6 +11,8 @@ import (
 // pairing has the targets of then by those of today that have the same identity.
 type pairing struct {
 	twins map[*render.Target]*render.Target
+	// successors is the reverse.
+	successors map[*render.Target]*render.Target
 	// gone has those of then that have none.
 	gone []*render.Target
 }
@@ -18,9 +20,8 @@ type pairing struct {
 // pair goes by the label only among those of one identity, such as a chart's sets of values.
 func (c *commit) pair() pairing {
 	then, _ := c.then() // the caller has seen to that
-	p := pairing{twins: map[*render.Target]*render.Target{}}
+	p := pairing{twins: map[*render.Target]*render.Target{}, successors: map[*render.Target]*render.Target{}}
 	before, now := byID(then.Targets), byID(c.today.Targets)
-	isPaired := map[*render.Target]bool{}
 	for id, targets := range now {
 		earlier := before[id]
 		var unpaired []*render.Target
@@ -30,15 +31,15 @@ func (c *commit) pair() pairing {
 				unpaired = append(unpaired, t)
 				continue
 			}
-			p.twins[t], isPaired[earlier[i]] = earlier[i], true
+			p.twins[t], p.successors[earlier[i]] = earlier[i], t
 			earlier = slices.Delete(earlier, i, i+1)
 		}
 		// Where several are left, their objects have to tell.
 		if len(unpaired) == 1 && len(earlier) == 1 && c.hasSameValues(earlier[0], unpaired[0]) {
-			p.twins[unpaired[0]], isPaired[earlier[0]] = earlier[0], true
+			p.twins[unpaired[0]], p.successors[earlier[0]] = earlier[0], unpaired[0]
 		}
 	}
-	p.gone = slices.DeleteFunc(slices.Clone(then.Targets), func(t *render.Target) bool { return isPaired[t] || t.Basis == render.Spare })
+	p.gone = slices.DeleteFunc(slices.Clone(then.Targets), func(t *render.Target) bool { return p.successors[t] != nil || t.Basis == render.Spare })
 	return p
 }
 
