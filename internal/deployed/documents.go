@@ -51,6 +51,9 @@ func (v *review) inspectAll() (members []*member, err error) {
 	}
 
 	index, cluster := v.indexOf(members), v.state.Live.Beside(v.state.Plan.ViewOf(v.Target, v.output), v.Target)
+	for _, name := range index.TooLarge {
+		v.counts.Unchecked = append(v.counts.Unchecked, finding.TooManyObjects(name, across.MaxObjects))
+	}
 	for _, m := range members {
 		history := history
 		// Where an object cannot be changed, the provider makes a typed resource anew.

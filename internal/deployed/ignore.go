@@ -61,7 +61,7 @@ type missed struct {
 }
 
 func (v *review) findMissed() (m missed) {
-	isOfTarget := func(u finding.Unchecked) bool { return u.Reason != finding.NoSchema }
+	isOfTarget := func(u finding.Unchecked) bool { return u.Reason != finding.NoSchema || u.IsPartial }
 	if v.isUnseen() || v.Basis == render.Spare || slices.ContainsFunc(v.counts.Unchecked, isOfTarget) {
 		return missed{isAll: true}
 	}

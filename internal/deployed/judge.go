@@ -93,6 +93,9 @@ func (v *review) judgeOnce() error {
 		if _, isChart := stage.(*helm.Rendering); !isChart || v.wantsRemarks() {
 			v.addRemarks(v.state.remarksOn(stage))
 		}
+		if rendering, isChart := stage.(*helm.Rendering); isChart && rendering.HasPartialSchema() {
+			v.counts.Unchecked = append(v.counts.Unchecked, finding.WithPartialSchema(v.state.Inventory.Name(v.Home()), v.Label))
+		}
 		if build, isBuild := stage.(*kustomize.Build); isBuild && slices.ContainsFunc(v.problems, (*problem).isUnrepairedAbsence) {
 			v.addRemarks(overlay.SplitResources(build))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/edit"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/rules/builtin"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/secret"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -21,6 +22,8 @@ type verdict struct {
 	// unknown has "apiVersion kind" for each object without a schema. Patches counts those that are patches.
 	unknown []string
 	patches int
+	// unstable counts the other objects of which only types and metadata are judged, since their version is alpha or beta.
+	unstable int
 	// foreign is no Kubernetes object, and secret may hold a Secret.
 	foreign, secret bool
 	// carried has the text of the values that any other document hands to a chart.
@@ -201,6 +204,8 @@ func (w *worker) judgeObject(s *rule.Subject) (err error) {
 	}
 	if s.Form != rule.Object {
 		w.verdict.patches++
+	} else if builtin.IsUnstable(s.Resource) {
+		w.verdict.unstable++
 	}
 	w.runStages(s, rule.Decode, last)
 	return nil

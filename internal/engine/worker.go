@@ -192,7 +192,7 @@ func (w *worker) count(doc *syntax.Document) {
 	w.ignored += ignored
 	w.HasTimedOut = w.HasTimedOut || v.HasTimedOut
 	w.Documents += len(v.objects)
-	w.Partly += min(len(v.unknown)+v.patches+ignored, len(v.objects))
+	w.Partly += min(len(v.unknown)+v.patches+v.unstable+ignored, len(v.objects))
 	for _, kind := range v.unknown {
 		w.CountUnknown(kind, 1)
 	}

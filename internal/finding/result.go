@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -23,7 +24,7 @@ type Result struct {
 	Silenced []Silenced
 
 	// Documents counts the objects, List items among them. Of those, Partly
-	// counts the ones that got only some of the rules: patches, and kinds without a schema.
+	// counts the ones that got only some of the rules: patches, alpha and beta versions, and kinds without a schema.
 	Documents, Partly int
 	// Skipped counts the documents that are no objects, and the templates.
 	Skipped int
@@ -58,10 +59,11 @@ const (
 	NotCompared Reason = "not-compared"
 	Ignored     Reason = "ignored"
 	Spare       Reason = "spare"
+	Limit       Reason = "limit"
 )
 
 // Reasons lists them all.
-var Reasons = []Reason{NoSchema, NotRendered, NotCompared, Template, Ignored, Foreign, Spare}
+var Reasons = []Reason{NoSchema, NotRendered, NotCompared, Template, Ignored, Limit, Foreign, Spare}
 
 // IsGap is false for what is spare or another tool's, since no server gets that.
 func (r Reason) IsGap() bool { return r != Foreign && r != Spare }
@@ -88,6 +90,18 @@ func WithoutSchema(file, kind string) Unchecked {
 // InPart is the entry for a target that lacks a remote part, or some of its values.
 func InPart(file, target, why string) Unchecked {
 	return Unchecked{File: file, Reason: NotRendered, Message: target + " is checked in part: " + why, IsPartial: true}
+}
+
+// WithPartialSchema is the entry for a chart whose values.schema.json is not all here.
+func WithPartialSchema(file, target string) Unchecked {
+	const why = "a values.schema.json refers to a URL or another file, which is not read"
+	return Unchecked{File: file, Reason: NoSchema, Message: target + " is checked in part: " + why, IsPartial: true}
+}
+
+// TooManyObjects is the entry for an input that keeps the names of all that is deployed with it from being compared.
+func TooManyObjects(file string, limit int) Unchecked {
+	message := fmt.Sprintf("it has more than the limit of %d objects, so no names are compared in it or in what is deployed with it", limit)
+	return Unchecked{File: file, Reason: Limit, Message: message}
 }
 
 // AsSpare is the entry for a file or a target that nothing deploys.

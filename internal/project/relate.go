@@ -27,6 +27,7 @@ type company struct {
 func (r *round) relate() {
 	companies := r.companies()
 	parallel.Each(companies, func(c **company) { r.addNeighbours(*c) })
+	noteLimits(companies)
 	joined := map[*input][]*company{}
 	for _, c := range companies {
 		for _, in := range c.members {
@@ -37,6 +38,19 @@ func (r *round) relate() {
 		}
 	}
 	parallel.Each(slices.Collect(maps.Keys(joined)), func(in **input) { (*in).err = r.judgeInCompany(*in, joined[*in]) })
+}
+
+// noteLimits names an input with too many objects once, though it may be only a neighbour, or in several companies.
+func noteLimits(companies []*company) {
+	isNoted := map[string]bool{}
+	for _, c := range companies {
+		for _, name := range c.index.TooLarge {
+			if result := &c.members[0].result; !isNoted[name] {
+				result.Unchecked = append(result.Unchecked, finding.TooManyObjects(name, across.MaxObjects))
+			}
+			isNoted[name] = true
+		}
+	}
 }
 
 // companies lets a pipe stand alone, and a file that is there to be copied.

@@ -106,6 +106,7 @@ func (r *Report) checkedInPart() (parts counted) {
 	}
 	parts.add(r.Partly, "object", cause)
 	parts.add(r.countUnchecked(func(u finding.Unchecked) bool { return u.IsPartial }), "target", "")
+	parts.add(r.countUnchecked(isFor(finding.Limit)), "file", " with too many objects to compare their names")
 	if spare := r.countUnchecked(isFor(finding.Spare)); spare > 0 {
 		parts = append(parts, fmt.Sprintf("%d spare, which nothing deploys", spare))
 	}

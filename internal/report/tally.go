@@ -71,7 +71,9 @@ func (c *Comparison) headline(since string) string {
 }
 
 func (c *Comparison) mayMissChanges() bool {
-	isMissed := func(u finding.Unchecked) bool { return u.Reason != finding.Foreign && u.Reason != finding.NoSchema }
+	isMissed := func(u finding.Unchecked) bool {
+		return u.Reason != finding.Foreign && u.Reason != finding.NoSchema && u.Reason != finding.Limit
+	}
 	return slices.ContainsFunc(c.Unchecked, isMissed)
 }
 

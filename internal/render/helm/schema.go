@@ -47,3 +47,6 @@ func withLinked(waiting []*syntax.Node, root *syntax.Node) (parts []*syntax.Node
 	}
 	return parts
 }
+
+// HasPartialSchema reports whether a values.schema.json takes a part from elsewhere, against which nothing was checked.
+func (r *Rendering) HasPartialSchema() bool { return r.response.HasPartialSchema }

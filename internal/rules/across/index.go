@@ -3,8 +3,8 @@ package across
 import "slices"
 
 const (
-	// maxObjects keeps the memory for a stream from growing with its length.
-	maxObjects = 20_000
+	// MaxObjects keeps the memory for a stream from growing with its length.
+	MaxObjects = 20_000
 	// maxCandidates keeps the work linear in the count of objects. More candidates give no clear answer anyway.
 	maxCandidates = 100
 )
@@ -13,14 +13,14 @@ const (
 type Source struct {
 	Name    string
 	Objects []Object
-	// IsPartial is set past maxObjects.
+	// IsPartial is set past MaxObjects.
 	IsPartial bool
 }
 
-// Add appends objects. Past maxObjects, the source forgets them all.
+// Add appends objects. Past MaxObjects, the source forgets them all.
 func (s *Source) Add(objects []Object) {
 	switch {
-	case s.IsPartial || len(s.Objects)+len(objects) > maxObjects:
+	case s.IsPartial || len(s.Objects)+len(objects) > MaxObjects:
 		s.Objects, s.IsPartial = nil, true
 	case s.Objects == nil:
 		s.Objects = slices.Clip(objects)
@@ -52,6 +52,8 @@ type Index struct {
 	// accounts has the ServiceAccounts, and runsAs those that Pods name.
 	accounts []entry
 	runsAs   map[namespaced]bool
+	// TooLarge has the names of the sources that are known only in part. The index is then empty, and so silent.
+	TooLarge []string
 }
 
 type entry struct {
@@ -59,10 +61,15 @@ type entry struct {
 	source *Source
 }
 
-// NewIndex is empty, and so silent, if a source is known only in part.
+// NewIndex takes all sources of a scope.
 func NewIndex(scope Scope, sources []*Source) *Index {
 	x := &Index{scope: scope, byAddress: make(map[hash][]entry, len(sources)), byLabel: map[hash][]entry{}, filled: map[hash]bool{}, runsAs: map[namespaced]bool{}}
-	if slices.ContainsFunc(sources, func(s *Source) bool { return s.IsPartial }) {
+	for _, source := range sources {
+		if source.IsPartial {
+			x.TooLarge = append(x.TooLarge, source.Name)
+		}
+	}
+	if x.TooLarge != nil {
 		return x
 	}
 	for _, source := range sources {

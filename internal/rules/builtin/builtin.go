@@ -3,7 +3,10 @@
 // in Kubernetes, and test/server holds them against real servers.
 package builtin
 
-import "github.com/kubetrue/kubetrue/internal/rule"
+import (
+	"github.com/kubetrue/kubetrue/internal/rule"
+	"github.com/kubetrue/kubetrue/internal/schema"
+)
 
 var (
 	conflict = &rule.Rule{
@@ -64,10 +67,15 @@ func object(s *rule.Subject) {
 		laterRemoval(root)
 		name, rules := rulesOf(s.Kind)
 		named(root, name)
-		if rules != nil && (r.Version == "v1" || r.Group == "autoscaling") {
+		if rules != nil && !IsUnstable(r) {
 			rules(root)
 		}
 	}
+}
+
+// IsUnstable reports whether a kind, which may be nil, is a built-in one in an alpha or beta version. Only its types and metadata are judged.
+func IsUnstable(r *schema.Resource) bool {
+	return r != nil && r.Version != "v1" && r.Type.Custom == nil && r.Plural != "" && r.Group != "autoscaling"
 }
 
 // rulesOf gives the format of a kind's name, and the rules for the rest.

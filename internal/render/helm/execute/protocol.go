@@ -72,6 +72,8 @@ type Response struct {
 	SchemaFaults []SchemaFault
 	Failure      *Failure
 	Record       Record
+	// HasPartialSchema is set where a values.schema.json takes a part from elsewhere, which any value has passed.
+	HasPartialSchema bool
 	// Draws has the length of each random value, in the order in which they were asked for.
 	Draws []int
 }

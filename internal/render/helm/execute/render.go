@@ -70,6 +70,7 @@ func (r *Renderer) render(n *runner, request Request, response *Response) *Failu
 	merged := top["Values"].(common.Values)
 	if !request.SkipsSchemas {
 		response.SchemaFaults, failure = r.validate(c, merged, nil)
+		response.HasPartialSchema = r.hasPartialSchema(c)
 	}
 	if failure != nil {
 		return failure

@@ -22,6 +22,8 @@ type schemas map[FileID]compiled
 type compiled struct {
 	*jsonschema.Schema
 	failure *Failure
+	// isPartial is set where some or all of it lies elsewhere.
+	isPartial bool
 }
 
 // errElsewhere is the answer for a schema in another file or at a URL.
@@ -33,8 +35,8 @@ func (offline) Load(string) (any, error) { return nil, errElsewhere }
 
 func (s schemas) compile(id FileID, text []byte) compiled {
 	if _, known := s[id]; !known {
-		schema, err := compile(text)
-		s[id] = compiled{schema, schemaFailure(id, err)}
+		schema, hasRemoteRefs, err := compile(text)
+		s[id] = compiled{schema, schemaFailure(id, err), hasRemoteRefs || schema == nil}
 	}
 	return s[id]
 }
@@ -42,19 +44,20 @@ func (s schemas) compile(id FileID, text []byte) compiled {
 // errNoJSON takes the place of the decoder's error.
 var errNoJSON = errors.New("it is no JSON")
 
-func compile(text []byte) (*jsonschema.Schema, error) {
+func compile(text []byte) (schema *jsonschema.Schema, hasRemoteRefs bool, err error) {
 	const name = "file:///values.schema.json"
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
-		return nil, errNoJSON
+		return nil, false, errNoJSON
 	}
-	dropRemoteRefs(document)
+	hasRemoteRefs = dropRemoteRefs(document)
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(offline{})
 	if err := compiler.AddResource(name, document); err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	return compiler.Compile(name)
+	schema, err = compiler.Compile(name)
+	return schema, hasRemoteRefs, err
 }
 
 // schemaFailure gives nil unless Helm would fail too.
@@ -82,20 +85,22 @@ func inWords(k jsonschema.ErrorKind) string {
 }
 
 // dropRemoteRefs lets any value pass where a schema would have to be downloaded.
-func dropRemoteRefs(schema any) {
+func dropRemoteRefs(schema any) (hadAny bool) {
 	switch schema := schema.(type) {
 	case map[string]any:
 		if ref, isText := schema["$ref"].(string); isText && !strings.HasPrefix(ref, "#") {
 			delete(schema, "$ref")
+			hadAny = true
 		}
 		for _, part := range schema {
-			dropRemoteRefs(part)
+			hadAny = dropRemoteRefs(part) || hadAny
 		}
 	case []any:
 		for _, part := range schema {
-			dropRemoteRefs(part)
+			hadAny = dropRemoteRefs(part) || hadAny
 		}
 	}
+	return hadAny
 }
 
 func (r *Renderer) validate(c *chart.Chart, values map[string]any, at []string) (faults []SchemaFault, failure *Failure) {
@@ -119,6 +124,16 @@ func (r *Renderer) validate(c *chart.Chart, values map[string]any, at []string) 
 		return cmp.Or(slices.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message))
 	})
 	return faults, failure
+}
+
+// hasPartialSchema takes a chart that has been validated.
+func (r *Renderer) hasPartialSchema(root *chart.Chart) bool {
+	for c := range chartsIn(root) {
+		if r.schemas[r.schemaIDs[c.Raw[0]]].isPartial {
+			return true
+		}
+	}
+	return false
 }
 
 func faultsOf(e *jsonschema.ValidationError, at []string) (faults []SchemaFault) {
