@@ -12,7 +12,28 @@ func named(root field, name *format) {
 	metadata := root.get("metadata")
 	// The server makes up the name of a LimitRange.
 	metadata.get("name").when(!metadata.get("generateName").isSet() && root.subject.Kind != "LimitRange").required()
+	metadata.get("generation").check(generation)
 	objectMeta(metadata, name)
+}
+
+// keepsGeneration has the kinds whose strategy leaves it as it was sent. That of any other sets it before it is validated.
+var keepsGeneration = []string{
+	"APIService", "CSIDriver", "CSINode", "CSIStorageCapacity", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding", "ConfigMap",
+	"ControllerRevision", "Endpoints", "Event", "IPAddress", "Lease", "LimitRange", "Namespace", "Node", "PersistentVolume", "PersistentVolumeClaim",
+	"ResourceClaim", "ResourceClaimTemplate", "ResourceQuota", "Role", "RoleBinding", "RuntimeClass", "Secret", "Service", "ServiceAccount",
+	"ServiceCIDR", "StorageClass", "VolumeAttachment", "VolumeAttributesClass",
+}
+
+func generation(f field) {
+	switch s := f.subject; {
+	case s.Resource.Type.Custom != nil:
+	case s.Kind == "Pod":
+		f.before(33).notNegative()
+	case s.Kind == "HorizontalPodAutoscaler":
+		f.before(35).notNegative() // no later server has confirmed it
+	case slices.Contains(keepsGeneration, s.Kind):
+		f.notNegative()
+	}
 }
 
 func objectMeta(metadata field, name *format) {
@@ -73,6 +94,7 @@ func standardFinalizer(f field) {
 func Embedded(s *rule.Subject, n *syntax.Node) {
 	object := field{subject: s, node: n}
 	object.needs("apiVersion", "kind").get("kind").is(kindName)
+	object.at("metadata", "generation").notNegative()
 	objectMeta(object.get("metadata"), pathSegment)
 }
 
