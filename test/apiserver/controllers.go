@@ -19,7 +19,7 @@ func WithControllers(t testing.TB, version string) *Server {
 		var err error
 		s.controllers, err = spawn(s.dir, filepath.Join(filepath.Dir(s.program), "kube-controller-manager"),
 			"--kubeconfig="+s.Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=2000", "--kube-api-burst=2000",
-			"--controllers=deployment,replicaset,replicationcontroller,daemonset,statefulset,job,serviceaccount,resourcequota")
+			"--controllers=deployment,replicaset,replicationcontroller,daemonset,statefulset,job,serviceaccount,resourcequota,ephemeral-volume")
 		if err != nil {
 			s.destroy()
 			t.Fatal(err)
@@ -191,4 +191,17 @@ func (s *Server) awaitPods(t testing.TB, workloads map[string]int) map[string]st
 		return len(outcomes) == len(workloads)
 	})
 	return outcomes
+}
+
+// AwaitEphemeralClaim gives "" once a namespace has a claim, or else the complaint of the controller that makes it.
+func (s *Server) AwaitEphemeralClaim(t testing.TB, namespace string) (refusal string) {
+	t.Helper()
+	path := "/api/v1/namespaces/" + namespace
+	eventually(t, "there is a claim or a complaint", func() bool {
+		for _, event := range s.list(t, path+"/events?fieldSelector=reason=FailedBinding") {
+			refusal = event.Message
+		}
+		return refusal != "" || len(s.list(t, path+"/persistentvolumeclaims")) > 0
+	})
+	return refusal
 }

@@ -94,6 +94,30 @@ func TestAnUpdateIsSparedWhatOnlyANewObjectIsRefusedFor(t *testing.T) {
 	hold(service(", {name: b, port: 82}"), 1, "error resource-quota")
 }
 
+func TestTheClaimOfAnEphemeralVolumeIsAdmitted(t *testing.T) {
+	s := apiserver.WithControllers(t, newest)
+	for _, c := range []struct {
+		namespace, kind, spec, size string
+		want                        []string
+	}{
+		{"scratch-large", "LimitRange", "{limits: [{type: PersistentVolumeClaim, max: {storage: 1Gi}}]}", "2Gi", []string{"error limit-range"}},
+		{"scratch-counted", "ResourceQuota", "{hard: {requests.storage: 1Gi}}", "2Gi", []string{"error resource-quota"}},
+		{"scratch-small", "LimitRange", "{limits: [{type: PersistentVolumeClaim, max: {storage: 1Gi}}]}", "1Gi", nil},
+	} {
+		claim := "{spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: " + c.size + "}}}}"
+		workload := rule.Deployment("containers: [{name: web, image: nginx}]", "volumes: [{name: scratch, ephemeral: {volumeClaimTemplate: "+claim+"}}]")
+		documents := []string{
+			namespaceWith(c.namespace, ""), inNamespace(c.namespace, rule.Manifest("v1", c.kind, "spec: "+c.spec)), inNamespace(c.namespace, workload),
+		}
+		wantRules(t, tools.Check(t, strings.Join(documents, "---\n"), "-"), c.want...)
+
+		s.Deploy(t, documents)
+		if refusal := s.AwaitEphemeralClaim(t, c.namespace); strings.Contains(refusal, "forbidden") != (c.want != nil) {
+			t.Errorf("in %s the server says %q", c.namespace, refusal)
+		}
+	}
+}
+
 func TestDiffShowsWhatANewLabelWouldRefuseInTheCluster(t *testing.T) {
 	s, dir := apiserver.WithControllers(t, newest), t.TempDir()
 	if refusals := s.Deploy(t, []string{namespaceWith("running", ""), inNamespace("running", onHost)}); refusals[1] != "" {

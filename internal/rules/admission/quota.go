@@ -95,7 +95,7 @@ func (j *judge) holdUnder(q quota, name corev1.ResourceName, r *request) {
 		j.refuse(resourceQuota, r, u.at, hardOf(q, name), "%s takes %s of %s, and %s allows %s in all",
 			u.title, rule.Reveal(u.at.node, u.amount.String()), name, title(q.Control), hard.String()).effect = j.effectOfUse(r, name, u)
 	case together.Cmp(hard) > 0:
-		at := placeOf(r.maker.written, "spec", "replicas")
+		at := placeOf(r.controller().written, "spec", "replicas")
 		j.refuse(resourceQuota, r, at, hardOf(q, name), "%s take %s of %s, and %s allows %s in all",
 			rule.Plural(int(r.count), r.resource.Kind), rule.Reveal(u.at.node, together.String()), name, title(q.Control), hard.String()).effect = refusesSome
 	}

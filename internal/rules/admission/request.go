@@ -2,6 +2,7 @@ package admission
 
 import (
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -43,6 +44,8 @@ func makes(kind schema.TypeName) []product {
 		return []product{{claimKind, []string{"spec", "volumeClaimTemplates"}}, {podKind, template}}
 	case "apps/v1 ReplicaSet", "apps/v1 DaemonSet", "batch/v1 Job", "v1 ReplicationController":
 		return []product{{podKind, template}}
+	case "v1 Pod":
+		return []product{{claimKind, []string{"spec", "volumes"}}}
 	}
 	return nil
 }
@@ -71,6 +74,9 @@ func (j *judge) derive() []*request {
 }
 
 func (j *judge) requestsFor(p product, maker *request) (requests []*request) {
+	if maker.pod != nil {
+		return j.ephemeralClaims(maker)
+	}
 	templates := []*syntax.Node{maker.written.At(p.path...)}
 	if templates[0].Type() == syntax.List {
 		templates = slices.Collect(templates[0].Children())
@@ -87,6 +93,30 @@ func (j *judge) requestsFor(p product, maker *request) (requests []*request) {
 		}
 	}
 	return requests
+}
+
+// ephemeralClaims gives those that are made for each Pod once it is there.
+func (j *judge) ephemeralClaims(maker *request) (requests []*request) {
+	for i, volume := range maker.pod.Spec.Volumes {
+		if volume.Ephemeral == nil {
+			continue
+		}
+		template := maker.written.Follow([]string{"spec", "volumes", strconv.Itoa(i), "ephemeral", "volumeClaimTemplate"})
+		r := &request{resource: j.resource(claimKind), written: template, maker: maker, count: maker.count, isIdle: maker.isIdle}
+		r.refused = "the claim of its ephemeral volume is refused, so no Pod starts"
+		if template.Type() == syntax.Map && j.decode(r) {
+			requests = append(requests, r)
+		}
+	}
+	return requests
+}
+
+// controller gives the request whose replicas say how many of it there are, or nil.
+func (r *request) controller() *request {
+	if r.maker != nil && r.maker.pod != nil {
+		return r.maker.maker
+	}
+	return r.maker
 }
 
 func isHalted(spec *syntax.Node) bool {

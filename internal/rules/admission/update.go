@@ -37,12 +37,13 @@ func (j *judge) storedSelf(r *request) *request {
 	return self
 }
 
-// spareStored is for a Pod that runs, which only a policy can refuse, and for the claims that a StatefulSet has made.
+// spareStored is for a Pod that runs, which only a policy can refuse, and for the claims that it or a StatefulSet has made.
 func (j *judge) spareStored() {
 	isStored := sync.OnceValue(func() bool { return j.storedSelf(j.requests[0]) != nil })
 	for i, r := range j.refusals {
 		isOfPod := r.request.pod != nil && r.request.maker == nil && r.rule != admissionPolicy
-		isOfClaim := r.request.claim != nil && r.request.maker != nil
+		// Each new Pod of a controller gets its ephemeral claims anew.
+		isOfClaim := r.request.claim != nil && r.request.maker == j.requests[0]
 		if r.effect == refuses && (isOfPod || isOfClaim) && isStored() {
 			j.refusals[i].effect = refusesAnew
 		}
