@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -25,33 +26,71 @@ type artifact struct {
 	isGit bool
 	// source is that repository's object. It is nil unless all its rules are known.
 	source *syntax.Node
-	// ignore has the patterns of the object, and includes its folders for other repositories.
+	// rules is the object's ignore, and ignore the same as patterns. includes has its folders for other repositories.
+	rules    string
 	ignore   []gitignore.Pattern
 	includes []string
+	// sparse has the starts of the only paths that are checked out, or is nil.
+	sparse []string
 }
 
 func (s source) artifactAt(place render.Place) *artifact {
 	isWhole := place.IsForeign() || place.Root == s.Files.RepositoryOf(place.Root)
 	a := &artifact{Place: place, files: s.Files, isGit: s.isGit() && isWhole, includes: includesOf(s.object.Node)}
-	a.ignore = sourceignore.ReadPatterns(strings.NewReader(s.object.At("spec", "ignore").Str()), nil)
+	a.rules = s.object.At("spec", "ignore").Str()
+	a.ignore = sourceignore.ReadPatterns(strings.NewReader(a.rules), nil)
 	if a.isGit && !s.object.MayDiffer && !s.MayDiffer {
-		a.source = s.object.Node
+		a.source, a.sparse = s.object.Node, sparseOf(s.object.Node)
 	}
 	return a
 }
 
+// sparseOf gives nil where a folder is the root, or is not known.
+func sparseOf(repository *syntax.Node) (starts []string) {
+	for folder := range repository.At("spec", "sparseCheckout").Children() {
+		start := strings.TrimPrefix(folder.Str(), "./")
+		if known(start) == "" || start == "." {
+			return nil
+		}
+		starts = append(starts, start)
+	}
+	return starts
+}
+
+// isCheckedOut goes by the start of a name, as go-git's Index.SkipUnless does. A folder is there if anything below it is.
+func (a *artifact) isCheckedOut(path string) bool {
+	if a.sparse == nil || path == a.Root || a.isIncluded(path) {
+		return true
+	}
+	name := strings.Join(a.stepsTo(path), "/")
+	return slices.ContainsFunc(a.sparse, func(start string) bool { return strings.HasPrefix(name, start) || strings.HasPrefix(start, name+"/") })
+}
+
+func (a *artifact) isIncluded(path string) bool {
+	return slices.ContainsFunc(a.includes, func(folder string) bool { return disk.IsBelow(filepath.Join(a.Root, folder), path) })
+}
+
+// filter gives nil unless it is known which files of a chart are in the artifact.
+func (a *artifact) filter() *helm.Filter {
+	if !a.isGit {
+		return nil
+	}
+	return &helm.Filter{Key: fmt.Sprintf("%q %q %q %t", a.Root, a.rules, a.sparse, a.source != nil), Omits: a.ignores}
+}
+
 // withholds says why a build does not get a path as it is here, or gives "".
 func (a *artifact) withholds(path string) (cause render.Cause, why string) {
-	isIncluded := func(folder string) bool { return disk.IsBelow(filepath.Join(a.Root, folder), path) }
 	switch {
 	case !disk.IsBelow(a.Root, path):
 		return 0, ""
-	case !a.files.Exists(path) && slices.ContainsFunc(a.includes, isIncluded):
+	case !a.files.Exists(path) && a.isIncluded(path):
 		return render.Unavailable, "is in a repository that the source includes"
 	case !a.isGit || !a.files.Exists(path):
 		return 0, ""
 	case a.files.RealPath(path) != a.files.RealPath(a.Root)+path[len(a.Root):]:
 		return render.Broken, "leads through a symbolic link, and Flux's artifact has none"
+	case !a.isCheckedOut(path):
+		return render.Broken, "is left out of Flux's artifact, by the source's sparseCheckout"
 	case a.ignores(a.mainFileOf(path)):
 		return render.Broken, "is left out of Flux's artifact, by a .sourceignore, the source's ignore, or the defaults for those"
 	}
@@ -74,6 +113,9 @@ func (a *artifact) ignores(path string) bool {
 	if path == "" || !disk.IsBelow(a.Root, path) {
 		return false
 	}
+	if !a.isCheckedOut(path) {
+		return true
+	}
 	steps := a.stepsTo(path)
 	if patterns := slices.Concat(a.patternsIn(filepath.Dir(path)), a.ignore); patterns != nil {
 		return gitignore.NewMatcher(patterns).Match(steps, false)
@@ -88,17 +130,21 @@ func (a *artifact) stepsTo(path string) []string {
 }
 
 type (
-	patternsKey   struct{ root, dir string }
-	ignoreFileKey string
+	patternsKey   struct{ root, sparse, dir string }
+	ignoreFileKey patternsKey
 )
+
+func (a *artifact) keyOf(dir string) patternsKey {
+	return patternsKey{a.Root, strings.Join(a.sparse, "\n"), dir}
+}
 
 // patternsIn gives those of the files from the root down to a folder.
 func (a *artifact) patternsIn(dir string) []gitignore.Pattern {
-	patterns, _ := render.DeriveOnce(a.files, patternsKey{a.Root, dir}, func() (patterns []gitignore.Pattern, _ error) {
+	patterns, _ := render.DeriveOnce(a.files, a.keyOf(dir), func() (patterns []gitignore.Pattern, _ error) {
 		if dir != a.Root {
 			patterns = a.patternsIn(filepath.Dir(dir))
 		}
-		if path := filepath.Join(dir, sourceignore.IgnoreFile); a.files.Exists(path) {
+		if path := filepath.Join(dir, sourceignore.IgnoreFile); a.files.Exists(path) && a.isCheckedOut(path) {
 			own := sourceignore.ReadPatterns(strings.NewReader(a.files.Text(path, disk.MaxSettings)), a.stepsTo(dir))
 			patterns = slices.Concat(patterns, own)
 		}
@@ -109,7 +155,7 @@ func (a *artifact) patternsIn(dir string) []gitignore.Pattern {
 
 // hasIgnoreFile looks for a pattern anywhere below a folder.
 func (a *artifact) hasIgnoreFile(dir string) bool {
-	has, _ := render.DeriveOnce(a.files, ignoreFileKey(dir), func() (bool, error) {
+	has, _ := render.DeriveOnce(a.files, ignoreFileKey(a.keyOf(dir)), func() (bool, error) {
 		entries, _ := a.files.List(dir) // a closed folder has none
 		return a.patternsIn(dir) != nil || slices.ContainsFunc(entries, func(entry fs.FileInfo) bool {
 			inner := filepath.Join(dir, entry.Name())

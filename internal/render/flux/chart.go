@@ -18,6 +18,8 @@ type chart struct {
 	// Either the place or the remote is set.
 	place  render.Place
 	remote *helm.Remote
+	// filter says which files at the place are in the artifact.
+	filter *helm.Filter
 	// template is the index of the object with the spec of a HelmChart, among those that are consulted. Its way leads to that spec.
 	template int
 	way      []string
@@ -104,6 +106,7 @@ func (r *release) findLocal(from source, name string) *render.Failure {
 		return failure
 	}
 	from.steer(r.target)
+	r.chart.filter = a.filter()
 	r.chart.place, r.target.Sources.Charts = a.Place, helm.Folders(r.Files, a.Path)
 	return nil
 }
@@ -140,7 +143,7 @@ func (r *release) isSurelyMissing(from source, name string) bool {
 func (r *release) jobOf(s *render.Session, objects []render.Value) (helm.Job, *render.Failure) {
 	c, at := &r.chart, chartNameOf(objects[0].Field("spec")).Spot()
 	template := objects[c.template].Field(c.way...)
-	job := helm.Job{Path: c.place.Path, Home: c.place.Home(at), VersionMetadata: c.revision, ReplacesDefaults: c.valueFiles != nil}
+	job := helm.Job{Path: c.place.Path, Home: c.place.Home(at), Filter: c.filter, VersionMetadata: c.revision, ReplacesDefaults: c.valueFiles != nil}
 	if c.remote != nil {
 		job.Remote = new(*c.remote)
 		job.Remote.At = at

@@ -95,7 +95,8 @@ func (s source) locate(name string, at render.Spot) (*artifact, *render.Failure)
 
 // steer has a target consult the source, where that has a say in what the target gets.
 func (s source) steer(t *render.Target) {
-	if s.object.At("spec", "ignore") != nil || s.object.Node != nil && s.repository().Owner == render.Theirs {
+	leavesOut := s.object.At("spec", "ignore") != nil || s.object.At("spec", "sparseCheckout") != nil
+	if leavesOut || s.object.Node != nil && s.repository().Owner == render.Theirs {
 		t.Consult(s.object)
 	}
 }

@@ -43,12 +43,15 @@ func SharedMemo[T any](r *Rendering, key string, make func() T) T {
 }
 
 func (j Job) load(s *render.Session) (*bundle, error) {
-	l := &loader{session: s, files: s.Files, buildsTopOnly: j.BuildsTopOnly}
+	l := &loader{session: s, files: s.Files, buildsTopOnly: j.BuildsTopOnly, filter: j.Filter}
 	key, load := fmt.Sprint(j.Path, " ", j.BuildsTopOnly), func() (*Chart, error) { return l.load(j.Path) }
 	if r := j.Remote; r != nil {
 		// Its files lead to the line that asks for it, so only those who share that line share it.
 		key = fmt.Sprint(r, " ", r.Version, " ", r.At.File.Path, " ", r.At.Start)
 		load = func() (*Chart, error) { return l.download(r) }
+	}
+	if j.Filter != nil {
+		key += " " + j.Filter.Key
 	}
 	if j.Home != nil {
 		key = fmt.Sprint(key, " ", j.Home.At.File.Path, " ", j.Home.At.Start)

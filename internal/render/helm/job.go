@@ -21,6 +21,8 @@ type Job struct {
 	Remote *Remote
 	// Home is set where the path is in somebody else's repository.
 	Home *render.Checkout
+	// Filter is set where the deployer may not get all files at the path.
+	Filter *Filter
 	// ReplacesDefaults is set where the first layers take the place of the chart's values.yaml.
 	ReplacesDefaults bool
 	// Packed has the names of a remote chart's own files of values, which go before the layers.

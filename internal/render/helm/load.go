@@ -36,8 +36,16 @@ type loader struct {
 	size, count int
 	// open has the folders on the way to the current one.
 	open []string
-	// buildsTopOnly is as in Job.
+	// buildsTopOnly and filter are as in Job.
 	buildsTopOnly bool
+	filter        *Filter
+}
+
+// Filter leaves files out before Helm sees them.
+type Filter struct {
+	// Key is the same for two that leave out the same.
+	Key   string
+	Omits func(path string) bool
 }
 
 func (l *loader) load(path string) (*Chart, error) {
@@ -69,7 +77,7 @@ func (l *loader) readTree(dir string) (map[string]*render.File, error) {
 
 func (l *loader) ignoreRules(dir string) (*ignore.Rules, error) {
 	file, err := l.files.Read(filepath.Join(dir, ignore.HelmIgnore))
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || l.omits(filepath.Join(dir, ignore.HelmIgnore)) {
 		return ignore.Empty(), nil
 	} else if err != nil {
 		return nil, err
@@ -91,7 +99,7 @@ func (l *loader) readFolder(root, folder string, rules *ignore.Rules, files map[
 		case entry.Name() == ".git" || rules.Ignore(name, entry):
 		case entry.IsDir():
 			err = l.readFolder(root, name, rules, files)
-		default:
+		case !l.omits(filepath.Join(root, name)):
 			files[name], err = l.files.Read(filepath.Join(root, name))
 			err = cmp.Or(err, l.charge(files[name]))
 		}
@@ -101,6 +109,8 @@ func (l *loader) readFolder(root, folder string, rules *ignore.Rules, files map[
 	}
 	return nil
 }
+
+func (l *loader) omits(path string) bool { return l.filter != nil && l.filter.Omits(path) }
 
 func (l *loader) charge(file *render.File) error {
 	if file != nil {
