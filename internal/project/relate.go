@@ -170,6 +170,9 @@ func (r *round) judgeInCompany(in *input, companies []*company) error {
 	var all finding.Result
 	for i, c := range companies {
 		result, err := r.judgeAgain(in, c, i == 0)
+		if err == nil && r.turnsOutToFeed(in, result) {
+			result, err = r.judgeAgain(in, c, i == 0)
+		}
 		if err != nil {
 			return err
 		}
@@ -182,6 +185,15 @@ func (r *round) judgeInCompany(in *input, companies []*company) error {
 	in.result.Silenced = all.Silenced
 	in.result.Findings, in.result.Unlisted = all.Findings, all.Unlisted
 	return nil
+}
+
+// turnsOutToFeed asks the targets about an input that has its first findings in a company, since guard has passed it over.
+func (r *round) turnsOutToFeed(in *input, result finding.Result) bool {
+	if len(result.Findings) == 0 || len(in.result.Findings) > 0 || in.about.FeedsSecret || !r.mayFeedTarget(in) {
+		return false
+	}
+	in.about.FeedsSecret, _ = r.targets.FeedsSecret(in.Abs)
+	return in.about.FeedsSecret
 }
 
 // judgeAgain makes the same repairs in memory, so that the places are right. The first company is that which the input was judged in.
