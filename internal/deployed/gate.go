@@ -36,6 +36,7 @@ func (v *review) findSecrets() (found render.Secrets) {
 		v.output.Lock()
 		found = v.output.Secrets()
 		v.output.Unlock()
+		found.Spots = slices.Concat(found.Spots, v.unfollowed())
 	}
 	if v.output.Failure == nil && v.output.Lack == nil {
 		return found
@@ -59,7 +60,7 @@ func (s *state) gateOf(file *render.File) *gate {
 
 func (s *state) newGate(file *render.File, readers []*review) *gate {
 	g := &gate{file: file}
-	var unknown []secret.Range
+	unknown := s.unfollowedIn(file)
 	feeding := secret.Logins(file.Text)
 	isAccounted := false
 	g.isUnread = len(readers) == 0

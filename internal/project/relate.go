@@ -27,6 +27,7 @@ type company struct {
 func (r *round) relate() {
 	companies := r.companies()
 	parallel.Each(companies, func(c **company) { r.addNeighbours(*c) })
+	noteLimits(companies)
 	joined := map[*input][]*company{}
 	for _, c := range companies {
 		for _, in := range c.members {
@@ -37,6 +38,19 @@ func (r *round) relate() {
 		}
 	}
 	parallel.Each(slices.Collect(maps.Keys(joined)), func(in **input) { (*in).err = r.judgeInCompany(*in, joined[*in]) })
+}
+
+// noteLimits names an input with too many objects once, though it may be only a neighbour, or in several companies.
+func noteLimits(companies []*company) {
+	isNoted := map[string]bool{}
+	for _, c := range companies {
+		for _, name := range c.index.TooLarge {
+			if result := &c.members[0].result; !isNoted[name] {
+				result.Unchecked = append(result.Unchecked, finding.TooManyObjects(name, across.MaxObjects))
+			}
+			isNoted[name] = true
+		}
+	}
 }
 
 // companies lets a pipe stand alone, and a file that is there to be copied.
@@ -156,6 +170,9 @@ func (r *round) judgeInCompany(in *input, companies []*company) error {
 	var all finding.Result
 	for i, c := range companies {
 		result, err := r.judgeAgain(in, c, i == 0)
+		if err == nil && r.turnsOutToFeed(in, result) {
+			result, err = r.judgeAgain(in, c, i == 0)
+		}
 		if err != nil {
 			return err
 		}
@@ -168,6 +185,15 @@ func (r *round) judgeInCompany(in *input, companies []*company) error {
 	in.result.Silenced = all.Silenced
 	in.result.Findings, in.result.Unlisted = all.Findings, all.Unlisted
 	return nil
+}
+
+// turnsOutToFeed asks the targets about an input that has its first findings in a company, since guard has passed it over.
+func (r *round) turnsOutToFeed(in *input, result finding.Result) bool {
+	if len(result.Findings) == 0 || len(in.result.Findings) > 0 || in.about.FeedsSecret || !r.mayFeedTarget(in) {
+		return false
+	}
+	in.about.FeedsSecret = r.targets.FeedsSecret(in.Abs)
+	return in.about.FeedsSecret
 }
 
 // judgeAgain makes the same repairs in memory, so that the places are right. The first company is that which the input was judged in.

@@ -72,14 +72,22 @@ func (f *File) Objects() []Value {
 	return f.objects
 }
 
-// ObjectsWhere parses only the documents whose text fits.
-func (f *File) ObjectsWhere(fits func(text string) bool) iter.Seq2[Ref, Value] {
-	return func(yield func(Ref, Value) bool) {
+// DocumentsWhere parses only those whose text fits. It gives each with its index.
+func (f *File) DocumentsWhere(fits func(text string) bool) iter.Seq2[int, *Document] {
+	return func(yield func(int, *Document) bool) {
 		pieces := f.pieces()
 		for index := range pieces {
-			if !fits(pieces[index].text) {
-				continue
+			if fits(pieces[index].text) && !yield(index, f.document(index).Document) {
+				return
 			}
+		}
+	}
+}
+
+// ObjectsWhere gives the objects of those documents.
+func (f *File) ObjectsWhere(fits func(text string) bool) iter.Seq2[Ref, Value] {
+	return func(yield func(Ref, Value) bool) {
+		for index := range f.DocumentsWhere(fits) {
 			for item, object := range f.document(index).objects {
 				if !yield(Ref{Path: f.Path, Index: index, Item: item}, object) {
 					return
