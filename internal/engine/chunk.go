@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"math/bits"
 	"sync"
 	"testing"
+	"unsafe"
 
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -14,8 +16,35 @@ import (
 // chunkSize is large enough to hide the cost of a goroutine, and small enough to stay in the cache.
 const chunkSize = 128 << 10
 
-// buffers lets a run make almost no garbage.
-var buffers = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+// buffers lets a run make almost no garbage. Each pool has those of twice the size as the one before, for large documents.
+var buffers [7]sync.Pool
+
+// bufferFor gives an empty one with at least that room.
+func bufferFor(size int) []byte {
+	class := bits.Len(uint(max(size-1, 0) / chunkSize))
+	if class >= len(buffers) {
+		return make([]byte, 0, size)
+	}
+	if start, isUsed := buffers[class].Get().(*byte); isUsed {
+		return unsafe.Slice(start, chunkSize<<class)[:0]
+	}
+	return make([]byte, 0, chunkSize<<class)
+}
+
+// recycle ends the life of a buffer's text, and of every string that was cut from it.
+func recycle(buffer []byte) {
+	class := bits.Len(uint(cap(buffer)/chunkSize)) - 1
+	if class < 0 || class >= len(buffers) || cap(buffer) != chunkSize<<class {
+		return
+	}
+	// A string that should have been cloned then shows at once, and not once in a while.
+	if testing.Testing() {
+		for i := range buffer {
+			buffer[i] = '?'
+		}
+	}
+	buffers[class].Put(unsafe.SliceData(buffer))
+}
 
 // chunk is some whole documents of an input.
 type chunk struct {
@@ -30,19 +59,7 @@ type chunk struct {
 
 func (c chunk) bytes() []byte { return c.buffer[:len(c.text)] }
 
-// recycle ends the life of the chunk's text, and of every string that was cut from it.
-func (c chunk) recycle() {
-	if cap(c.buffer) != chunkSize {
-		return
-	}
-	// A string that should have been cloned then shows at once, and not once in a while.
-	if testing.Testing() {
-		for i := range c.buffer {
-			c.buffer[i] = '?'
-		}
-	}
-	buffers.Put((*[chunkSize]byte)(c.buffer[:chunkSize]))
-}
+func (c chunk) recycle() { recycle(c.buffer) }
 
 // documents yields the text of each document, with its piece.
 func (c chunk) documents() iter.Seq2[string, syntax.Piece] {
@@ -97,7 +114,7 @@ func (s *chunkReader) next() (chunk, error) {
 		c.buffer, c.encoding, c.follows, c.last = s.pending, s.encoding, s.follows, s.atEOF
 		s.pending, s.follows = nil, true
 		if rest != "" {
-			s.pending = append(buffers.Get().(*[chunkSize]byte)[:0], rest...)
+			s.pending = append(bufferFor(len(rest)), rest...)
 		}
 		return c, nil
 	}
@@ -106,12 +123,14 @@ func (s *chunkReader) next() (chunk, error) {
 
 func (s *chunkReader) read() error {
 	if s.pending == nil {
-		s.pending = buffers.Get().(*[chunkSize]byte)[:0]
+		s.pending = bufferFor(chunkSize)
 	}
 	// With room for as much again as an unfinished document, searching that again and again stays linear.
 	kept := len(s.pending)
 	if size := min(2*kept, syntax.MaxDocumentSize+8); size > cap(s.pending) {
-		s.pending = append(make([]byte, 0, size), s.pending...)
+		small := s.pending
+		s.pending = append(bufferFor(size), small...)
+		recycle(small)
 	}
 	count, err := io.ReadFull(s.reader, s.pending[kept:cap(s.pending)])
 	s.atEOF = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)

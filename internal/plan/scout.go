@@ -42,7 +42,8 @@ func newScout(r Request, earlier *Plan) *scout {
 }
 
 // pointerWords has one that stands in the sources of each pointer.
-var pointerWords = []string{"fluxcd.io/", "argoproj.io/v", "argoproj.io/{"}
+// They are the ends of fluxcd.io and argoproj.io, since a search stops wherever its first byte matches.
+var pointerWords = []string{"xcd.io/", "j.io/v", "j.io/{"}
 
 var crdWords = []string{engine.CRDKind}
 

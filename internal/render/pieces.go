@@ -36,13 +36,11 @@ type parsed struct {
 func (f *File) document(index int) parsed {
 	return f.parsed.Value(index, func() parsed {
 		p := &f.pieces()[index]
-		p.parse.Do(func() { p.tree = newParser().Read(p.text, p.isJSON) })
+		p.parse.Do(func() { p.tree = (&syntax.Parser{FinalBreak: true}).Read(p.text, p.isJSON) })
 		doc := &Document{Document: p.tree, File: f, offset: p.offset}
 		return parsed{doc, ObjectsOf([]*Document{doc})}
 	})
 }
-
-func newParser() *syntax.Parser { return &syntax.Parser{FinalBreak: true} }
 
 // Documents parses the whole file as YAML or JSON.
 func (f *File) Documents() []*Document {
@@ -109,15 +107,24 @@ func (f *File) object(ref Ref) Value {
 	return objects[ref.Item]
 }
 
-var parsers = sync.Pool{New: func() any { return newParser() }}
+// Scan is Documents for a look at each in turn, with its offset. A tree ends when the next begins.
+func (f *File) Scan() iter.Seq2[int, *syntax.Document] {
+	return func(yield func(int, *syntax.Document) bool) {
+		parser, pieces := syntax.Borrow(), f.pieces()
+		defer parser.Return()
+		for i := range pieces {
+			if !yield(pieces[i].offset, parser.Read(pieces[i].text, pieces[i].isJSON)) {
+				return
+			}
+		}
+	}
+}
 
 // Heads has one for each of the file's Objects. Their trees are not kept, since most are never needed.
 func (f *File) Heads() []Head {
 	f.survey.Do(func() {
-		parser, pieces := parsers.Get().(*syntax.Parser), f.pieces()
-		defer parsers.Put(parser)
-		for i := range pieces {
-			for object := range objectsIn(parser.Read(pieces[i].text, pieces[i].isJSON).Root) {
+		for _, doc := range f.Scan() {
+			for object := range objectsIn(doc.Root) {
 				f.heads = append(f.heads, HeadOf(object))
 			}
 		}

@@ -41,10 +41,12 @@ func isServed(version *syntax.Node) bool {
 
 // asJSON gives "" where a CRD's text has no such form.
 func asJSON(text string) string {
-	if text == "" || new(syntax.Parser).JSON(text).Err == nil {
+	parser := syntax.Borrow()
+	defer parser.Return()
+	if text == "" || parser.JSON(text).Err == nil {
 		return text
 	}
-	json, err := (&syntax.Parser{FinalBreak: true}).YAML(text).Root.AppendJSON(nil)
+	json, err := parser.YAML(text).Root.AppendJSON(make([]byte, 0, len(text)/2))
 	if err != nil {
 		return ""
 	}
@@ -128,7 +130,9 @@ func (r *Resource) fromOpenAPI(document *syntax.Node) *syntax.Node {
 
 // Essence gives what a CRD demands of its objects, in a form that is the same however it is written.
 func Essence(text string) []string {
-	spec := new(syntax.Parser).JSON(asJSON(text)).Root.Get("spec")
+	parser := syntax.Borrow()
+	defer parser.Return()
+	spec := parser.JSON(asJSON(text)).Root.Get("spec")
 	words := []string{spec.Get("scope").Str()}
 	for version := range spec.Get("versions").Children() {
 		words = append(words, version.Get("name").Str(), fmt.Sprint(isServed(version), version.At("subresources", "status").IsSet()))

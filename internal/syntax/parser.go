@@ -3,13 +3,14 @@ package syntax
 import (
 	"fmt"
 	"strings"
+	"sync"
 )
 
 const (
 	// slabSize is small, since even a short document has to clear a whole slab.
 	slabSize = 64
 	// keptSlabs bounds the memory that a parser holds on to after a huge document.
-	keptSlabs = 512
+	keptSlabs = 4096
 	bom       = "\ufeff"
 )
 
@@ -38,6 +39,21 @@ type Parser struct {
 	anchors anchors
 	// handles holds what %TAG directives define.
 	handles map[string]string
+}
+
+var spare = sync.Pool{New: func() any { return new(Parser) }}
+
+// Borrow gives a parser whose memory has been used before. Its trees end with Return, but the texts in them stay.
+func Borrow() *Parser {
+	p := spare.Get().(*Parser)
+	p.FinalBreak = true
+	return p
+}
+
+// Return ends a Borrow.
+func (p *Parser) Return() {
+	p.Trim()
+	spare.Put(p)
 }
 
 // YAML reads the first document of text, as sigs.k8s.io/yaml does.

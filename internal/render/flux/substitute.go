@@ -47,7 +47,7 @@ func (v *variables) substitute(output *render.Output, failsOnUnset func() deploy
 			output.Failure = render.FailHarmlessly(render.Broken, at.Spot(), `Flux cannot read a "${" here; write "$${" for one that is no variable`)
 			return
 		}
-		if slices.ContainsFunc(names, v.isUnset) && v.unsetIn(built.Text) != nil {
+		if v.unsetAmong(names, built.Text) != nil {
 			// An output depends on that answer, so it is asked now.
 			answer := failsOnUnset()
 			output.LateSlips = append(output.LateSlips, func() []render.Slip { return v.slipsIn(before(), answer) })

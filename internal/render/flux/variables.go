@@ -82,26 +82,31 @@ func (v *variables) expand(text string) (expanded string, names []string, hasUnk
 		hasUnknowns = true
 		return "${" + name + "}", true
 	}
-	// The library is slow, so it gets only the lines with a "$", until an expression goes on in the next line.
+	expanded, err = byLines(text, func(part string) (string, error) { return envsubst.Eval(v.withoutOperations(part), lookUp) })
+	return expanded, names, hasUnknowns, err
+}
+
+// byLines spares envsubst, which is slow, the lines without a "$". From one that fails, as half an expression does, it gets all the rest.
+func byLines(text string, expand func(part string) (string, error)) (string, error) {
 	var out strings.Builder
 	out.Grow(len(text))
 	for dollar := strings.IndexByte(text, '$'); dollar >= 0; dollar = strings.IndexByte(text, '$') {
 		out.WriteString(text[:dollar])
 		text = text[dollar:]
 		part, _, _ := strings.Cut(text, "\n")
-		expanded, err = envsubst.Eval(v.withoutOperations(part), lookUp)
+		expanded, err := expand(part)
 		if err != nil {
 			part = text
-			expanded, err = envsubst.Eval(v.withoutOperations(part), lookUp)
+			expanded, err = expand(part)
 		}
 		if err != nil {
-			return "", names, hasUnknowns, err
+			return "", err
 		}
 		out.WriteString(expanded)
 		text = text[len(part):]
 	}
 	out.WriteString(text)
-	return out.String(), names, hasUnknowns, nil
+	return out.String(), nil
 }
 
 // operation matches an escape, or a variable that is cut, changed or measured.
@@ -123,13 +128,23 @@ func (v *variables) isKnown(name string) bool { return v.known[name].isReadable 
 func (v *variables) isUnset(name string) bool { return !v.isOpen && v.known[name].Node == nil }
 
 // unsetIn gives the names in a text that nothing sets, and that have no default there.
-func (v *variables) unsetIn(text string) (unset []string) {
+func (v *variables) unsetIn(text string) []string {
 	_, names, _, _ := v.expand(text) // those before an error will do
+	return v.unsetAmong(names, text)
+}
+
+// unsetAmong takes the names in a text.
+func (v *variables) unsetAmong(names []string, text string) (unset []string) {
+	isTried := map[string]bool{}
 	for _, name := range names {
-		if !v.isUnset(name) || slices.Contains(unset, name) {
+		if !v.isUnset(name) || isTried[name] {
 			continue
 		}
-		if _, err := envsubst.Eval(text, func(other string) (string, bool) { return "", other != name }); err != nil {
+		isTried[name] = true
+		strictly := func(part string) (string, error) {
+			return envsubst.Eval(part, func(other string) (string, bool) { return "", other != name })
+		}
+		if _, err := byLines(text, strictly); err != nil {
 			unset = append(unset, name)
 		}
 	}

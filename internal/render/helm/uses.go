@@ -2,6 +2,7 @@ package helm
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"path"
 	"slices"
@@ -45,13 +46,19 @@ func (b *bundle) templatesOf(c *Chart) (templates []flow.Template) {
 }
 
 // UsesOf gives those of the templates that Helm executes for a chart.
-func (r *Rendering) UsesOf(c *Chart) (uses []flow.Use) {
-	for _, template := range r.bundle.templatesOf(c) {
-		if !strings.HasPrefix(path.Base(template.Name), "_") {
-			uses = append(uses, r.Flow().Uses(template.ID)...)
+func (r *Rendering) UsesOf(c *Chart) iter.Seq[flow.Use] {
+	return func(yield func(flow.Use) bool) {
+		for _, template := range r.bundle.templatesOf(c) {
+			if strings.HasPrefix(path.Base(template.Name), "_") {
+				continue
+			}
+			for _, u := range r.Flow().Uses(template.ID) {
+				if !yield(u) {
+					return
+				}
+			}
 		}
 	}
-	return uses
 }
 
 // allScopes is Scopes with those that are switched off.
@@ -91,7 +98,7 @@ func (r *Rendering) allUses() []use {
 
 func (r *Rendering) writtenUses() (uses []use) {
 	for _, scope := range allScopes(r.Chart(), nil) {
-		for _, u := range r.UsesOf(scope.Chart) {
+		for u := range r.UsesOf(scope.Chart) {
 			// The notes are not deployed, but a comparison may fail there.
 			isNote := strings.HasSuffix(r.bundle.files[cmp.Or(u.Root, u.Site).File].Path, "NOTES.txt")
 			if !isNote || u.How == flow.Compared {
@@ -104,10 +111,11 @@ func (r *Rendering) writtenUses() (uses []use) {
 
 // inScope gives two for a global, which a subchart gets from above too.
 func inScope(u flow.Use, scope Scope) []use {
+	if u.How <= flow.Passed {
+		return nil
+	}
 	steps := u.Path.Steps()
 	switch {
-	case u.How <= flow.Passed:
-		return nil
 	case u.How >= flow.Called:
 	case steps[0] == "Chart":
 		steps = slices.Insert(steps, 1, strings.Join(scope.Path, "/"))

@@ -37,7 +37,7 @@ func hollowOf(files *render.Files, file *render.File) hollow {
 	h, _ := render.DeriveByContent(files, hollowKey(file.Key()), func() (hollow, error) {
 		h := hollow{schemas: map[string]string{}}
 		var edits []edit.Edit
-		for offset, doc := range syntax.Documents(file.Text) {
+		for offset, doc := range file.Scan() {
 			for _, schema := range schemasIn(doc) {
 				if text, isPlain := plainJSON(doc, schema); isPlain {
 					token := fmt.Sprintf("%s%x", tokenStart, sha256.Sum256([]byte(text)))
@@ -74,7 +74,7 @@ func plainJSON(doc *syntax.Document, schema *syntax.Node) (text string, isPlain 
 			return "", false
 		}
 	}
-	data, err := schema.AppendJSON(nil)
+	data, err := schema.AppendJSON(make([]byte, 0, schema.End-schema.Start))
 	return string(data), err == nil
 }
 

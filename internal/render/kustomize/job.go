@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/cache"
-	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
@@ -57,8 +56,8 @@ type Build struct {
 	// unapplied has the patch files of which a part is for objects that are not here.
 	unapplied map[string]bool
 	// parsed has the documents of the entries that were traced through.
-	parsed  map[*syntax.Node][]*render.Document
-	applied parallel.Memo[entryOn, []patch]
+	parsed       map[*syntax.Node][]*render.Document
+	instructions map[objectInLayer]*instructions
 }
 
 // Render gives an output whose Tracer is a *Build.
@@ -67,7 +66,10 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 	if j.Manifests != nil {
 		root.charts = append(root.charts, &inflated{output: j.Manifests, passes: j.Passes})
 	}
-	b := &Build{walker: w, root: root, passed: map[int]render.Value{}, unapplied: map[string]bool{}, parsed: map[*syntax.Node][]*render.Document{}}
+	b := &Build{
+		walker: w, root: root, passed: map[int]render.Value{}, unapplied: map[string]bool{},
+		parsed: map[*syntax.Node][]*render.Document{}, instructions: map[objectInLayer]*instructions{},
+	}
 	b.output = &render.Output{Tracer: b, Stages: []render.Tracer{b}}
 	for _, l := range w.layers {
 		if l.file != nil {

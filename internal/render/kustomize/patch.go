@@ -59,18 +59,9 @@ type subject struct {
 	root *syntax.Node
 }
 
-// entryOn is a key for what an entry does to one object.
-type entryOn struct {
-	layer       *layer
-	entry, root *syntax.Node
-	source      *source
-}
-
-// applying gives the patches of an entry that may be for a subject. It is asked again for each value that is traced.
-func (b *Build) applying(l *layer, entry render.Value, s subject) []patch {
-	return b.applied.Value(entryOn{l, entry.Node, s.root, s.source}, func() []patch {
-		return slices.DeleteFunc(b.patchesOf(l, []render.Value{entry}), func(p patch) bool { return !p.applies(s) })
-	})
+// applying gives the patches of some entries that may be for a subject.
+func (b *Build) applying(l *layer, entries []render.Value, s subject) []patch {
+	return slices.DeleteFunc(b.patchesOf(l, entries), func(p patch) bool { return !p.applies(s) })
 }
 
 // applies errs towards yes, since what a patch says must also agree with the output.

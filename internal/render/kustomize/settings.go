@@ -6,21 +6,51 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// transform adds what a layer says at the end of a way, in the order of kustomize's transformers.
-func (b *Build) transform(l *layer, t *trail) {
-	b.patch(l, l.items("patchesStrategicMerge", "patches"), t)
-	t.setNames(l.scalar("namespace"), l.scalar("namePrefix"), l.scalar("nameSuffix"))
+// instructions is what a layer's own transformers are told. Each value that is traced goes through them.
+type instructions struct {
+	// patches and jsonPatches are those that may be for one object.
+	patches, jsonPatches                  []patch
+	namespace, prefix, suffix             render.Value
+	pairs, replicas, images, replacements []render.Value
+}
+
+type objectInLayer struct {
+	layer  *layer
+	source *source
+	root   *syntax.Node
+}
+
+func (b *Build) instructionsOf(l *layer, s subject) *instructions {
+	key := objectInLayer{l, s.source, s.root}
+	if b.instructions[key] != nil {
+		return b.instructions[key]
+	}
 	pairs := l.items("commonAnnotations")
 	for _, entry := range l.items("labels") {
 		pairs = slices.AppendSeq(pairs, field(entry, "pairs").Items())
 	}
-	t.setPairs(append(pairs, l.items("commonLabels")...))
-	b.patch(l, l.items("patchesJson6902"), t)
-	t.setReplicas(l.items("replicas"))
-	t.setImages(l.items("images", "imageTags"))
-	b.replace(l, l.items("replacements"), t)
+	own := &instructions{
+		patches: b.applying(l, l.items("patchesStrategicMerge", "patches"), s), jsonPatches: b.applying(l, l.items("patchesJson6902"), s),
+		namespace: l.scalar("namespace"), prefix: l.scalar("namePrefix"), suffix: l.scalar("nameSuffix"),
+		pairs: append(pairs, l.items("commonLabels")...), replicas: l.items("replicas"), images: l.items("images", "imageTags"), replacements: l.items("replacements"),
+	}
+	b.instructions[key] = own
+	return own
+}
+
+// transform adds what a layer says at the end of a way, in the order of kustomize's transformers.
+func (b *Build) transform(l *layer, t *trail) {
+	own := b.instructionsOf(l, t.subject)
+	t.patch(own.patches)
+	t.setNames(own.namespace, own.prefix, own.suffix)
+	t.setPairs(own.pairs)
+	t.patch(own.jsonPatches)
+	t.setReplicas(own.replicas)
+	t.setImages(own.images)
+	b.replace(l, own.replacements, t)
 	for _, config := range l.transformers {
 		b.transformBy(l, config, t)
 	}
@@ -31,7 +61,7 @@ func (b *Build) transformBy(l *layer, config render.Value, t *trail) {
 	s := settingsOf(config)
 	switch kind := config.Get("kind").Str(); {
 	case strings.HasPrefix(kind, "Patch"):
-		b.patch(l, []render.Value{config}, t)
+		t.patch(b.applying(l, []render.Value{config}, t.subject))
 	case kind == "NamespaceTransformer":
 		t.setNames(config.Field("metadata", "namespace"), render.Value{}, render.Value{})
 	default:
@@ -43,11 +73,9 @@ func (b *Build) transformBy(l *layer, config render.Value, t *trail) {
 	}
 }
 
-func (b *Build) patch(l *layer, entries []render.Value, t *trail) {
-	for _, entry := range entries {
-		for _, p := range b.applying(l, entry, t.subject) {
-			p.say(t)
-		}
+func (t *trail) patch(patches []patch) {
+	for _, p := range patches {
+		p.say(t)
 	}
 }
 

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -63,8 +62,13 @@ func (t *trail) steps() (steps []string) {
 
 // isHead reports whether the place is the object's apiVersion, kind, name or namespace.
 func (t *trail) isHead() bool {
-	path := strings.Join(t.steps(), "/")
-	return slices.Contains([]string{"apiVersion", "kind", "metadata/name", "metadata/namespace"}, path)
+	switch n := t.value(); len(t.way) {
+	case 1:
+		return n.Name() == "apiVersion" || n.Name() == "kind"
+	case 2:
+		return n.Parent.Name() == "metadata" && (n.Name() == "name" || n.Name() == "namespace")
+	}
+	return false
 }
 
 // lacks reports whether some steps lead to the field that is missing.
@@ -166,7 +170,9 @@ func (b *Build) follow(last *layer, f render.Clue) *trail {
 			}
 		}
 		if l == last {
-			b.patch(l, l.items("patchesStrategicMerge", "patches", "patchesJson6902"), t)
+			own := b.instructionsOf(l, t.subject)
+			t.patch(own.patches)
+			t.patch(own.jsonPatches)
 			break
 		}
 		b.transform(l, t)

@@ -77,7 +77,10 @@ func (j *judge) readUsage() *usage {
 	for _, scope := range j.Scopes() {
 		own := root.mark(scope.Path)
 		own.isScope = true
-		for _, use := range slices.Concat(j.UsesOf(scope.Chart), inDefines) {
+		for use := range j.UsesOf(scope.Chart) {
+			own.add(use)
+		}
+		for _, use := range inDefines {
 			own.add(use)
 		}
 	}

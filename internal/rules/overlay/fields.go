@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -65,7 +66,13 @@ var nouns = map[syntax.Kind]string{
 	syntax.String: "a string", syntax.Bool: "a boolean", syntax.Int: "a whole number", syntax.Float: "a number", syntax.List: "a list", syntax.Map: "a map",
 }
 
+var knownFields parallel.Memo[reflect.Type, map[string]reflect.Type]
+
 func fieldsOf(t reflect.Type) map[string]reflect.Type {
+	return knownFields.Value(t, func() map[string]reflect.Type { return readFields(t) })
+}
+
+func readFields(t reflect.Type) map[string]reflect.Type {
 	fields := map[string]reflect.Type{}
 	for _, field := range reflect.VisibleFields(t) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")

@@ -30,15 +30,14 @@ const deepest = 16
 
 func (p Path) depth() int { return strings.Count(string(p), "\x00") }
 
-func join(shapes ...shape) (joined shape) {
-	seen := map[part]bool{}
-	for _, p := range slices.Concat(shapes...) {
-		if !seen[p] {
-			seen[p] = true
-			joined = append(joined, p)
-		}
-	}
-	return joined
+func join(shapes ...shape) shape {
+	all := slices.Concat(shapes...)
+	seen := make(map[part]struct{}, len(all))
+	return slices.DeleteFunc(all, func(p part) bool {
+		count := len(seen)
+		seen[p] = struct{}{}
+		return len(seen) == count
+	})
 }
 
 // entry gives what is under a key.
