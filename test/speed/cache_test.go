@@ -13,8 +13,10 @@ import (
 )
 
 // BenchmarkSecondRun gives how much faster a check is with the cache: where nothing has changed, after an edit, and for the edited file alone.
-// KUBETRUE_REPOSITORIES names a folder of git repositories, each of which is tried.
-func BenchmarkSecondRun(b *testing.B) {
+func BenchmarkSecondRun(b *testing.B) { inEachRepository(b, secondRuns) }
+
+// inEachRepository works on copies of those in the folder that KUBETRUE_REPOSITORIES names, or else on the tests' own.
+func inEachRepository(b *testing.B, measure func(b *testing.B, dir string)) {
 	dirs := map[string]string{"charts": testCharts(b, 200), "overlays": testOverlays(b, 200)}
 	if folder := os.Getenv("KUBETRUE_REPOSITORIES"); folder != "" {
 		clear(dirs)
@@ -26,10 +28,16 @@ func BenchmarkSecondRun(b *testing.B) {
 	for _, name := range slices.Sorted(maps.Keys(dirs)) {
 		b.Run(name, func(b *testing.B) {
 			dir := filepath.Join(b.TempDir(), name)
-			tools.Must(b, exec.Command("cp", "-a", dirs[name], dir))
-			secondRuns(b, dir)
+			tools.Must(b, exec.Command("cp", "-a", dirs[name]+"/.", dir))
+			measure(b, dir)
 		})
 	}
+}
+
+// addComment gives a file a text that no cache has seen.
+func addComment(b *testing.B, file string) {
+	text := tools.Read(b, file)
+	tools.Write(b, file, "", text+fmt.Sprintln("\n# edit", len(text)))
 }
 
 func secondRuns(b *testing.B, dir string) {
@@ -40,11 +48,10 @@ func secondRuns(b *testing.B, dir string) {
 	t := inTurn(b, second, first, 3)
 
 	var edited, hooks []float64
-	for i, file := range someFiles(b, dir) {
-		edit := func() { tools.Write(b, file, "", tools.Read(b, file)+fmt.Sprintln("\n# edit", i)) }
-		edit()
+	for _, file := range someFiles(b, dir) {
+		addComment(b, file)
 		edited = append(edited, second.milliseconds(b))
-		edit()
+		addComment(b, file)
 		hooks = append(hooks, command{args: with(check, file).args, cache: second.cache}.milliseconds(b))
 	}
 	b.ReportMetric(t.second, "first-ms")

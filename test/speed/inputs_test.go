@@ -2,15 +2,11 @@ package speed_test
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/kubetrue/kubetrue/internal/rule"
-	"github.com/kubetrue/kubetrue/internal/syntax"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
 
@@ -41,42 +37,6 @@ func manifests(b *testing.B, count int) (texts []string) {
 		texts = append(texts, strings.ReplaceAll(strings.Replace(templates[i%len(templates)], "name: web\n", "name: web-§\n", 1), "§", fmt.Sprint(i)))
 	}
 	return texts
-}
-
-// varied gives copies of objects of many kinds, each under a name of its own.
-func varied(b *testing.B, count int) (texts []string) {
-	samples := builtInSamples(b)
-	b.Logf("%d different objects", len(samples))
-	for i := range count {
-		text := samples[i%len(samples)]
-		name := new(syntax.Parser).YAML(text).Root.At("metadata", "name")
-		texts = append(texts, fmt.Sprintf("%s%s-%d%s\n", text[:name.Start], name.Text, i, strings.TrimRight(text[name.End:], "\n")))
-	}
-	return texts
-}
-
-// builtInSamples gives the public manifests that the server takes, if KUBETRUE_SHARED has them, or else the mutants' seeds.
-func builtInSamples(b *testing.B) (samples []string) {
-	if os.Getenv("KUBETRUE_SHARED") != "" {
-		for _, sample := range tools.Corpus(b) {
-			if sample.Verdict == "accepted" {
-				samples = append(samples, sample.Text)
-			}
-		}
-	} else {
-		seeds, _ := filepath.Glob(filepath.Join(tools.Root(b), "internal/rules/mutants/testdata/seeds/*.yaml"))
-		for _, file := range seeds {
-			samples = append(samples, tools.Documents(tools.Read(b, file))...)
-		}
-	}
-	return slices.DeleteFunc(samples, func(text string) bool {
-		doc := new(syntax.Parser).YAML(text)
-		root := doc.Root
-		hasSchema := slices.Contains(kinds[root.Get("apiVersion").Str()], root.Get("kind").Str())
-		hasName := root.At("metadata", "name").Str() != ""
-		// kubectl lets a repeated key through, and neither checker does.
-		return !hasSchema || !hasName || len(doc.Overrides) > 0 || strings.HasPrefix(text, "{")
-	})
 }
 
 // planted has a fault that kubeconform finds too. Either report of it has the word "planted".

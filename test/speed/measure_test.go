@@ -38,6 +38,15 @@ func (c command) exec(b *testing.B, wrapper ...string) *exec.Cmd {
 	return cmd
 }
 
+// asItEnds is for real inputs, which may have errors.
+func (c command) asItEnds(b *testing.B) command {
+	outcome := tools.Exec(b, c.exec(b))
+	if c.status = outcome.Status; c.status > 1 {
+		b.Fatalf("%v fails:\n%.3000v", c.args, outcome)
+	}
+	return c
+}
+
 func (c command) milliseconds(b *testing.B) float64 {
 	cmd, start := c.exec(b), time.Now()
 	err := cmd.Run()

@@ -16,14 +16,15 @@ var kinds = map[string][]string{
 		"Service", "ConfigMap", "Secret", "ServiceAccount", "Pod", "ReplicationController", "Namespace",
 		"PersistentVolume", "PersistentVolumeClaim", "LimitRange", "ResourceQuota",
 	},
-	"apps/v1":                      {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"},
-	"autoscaling/v2":               {"HorizontalPodAutoscaler"},
-	"batch/v1":                     {"Job", "CronJob"},
-	"networking.k8s.io/v1":         {"Ingress", "NetworkPolicy"},
-	"policy/v1":                    {"PodDisruptionBudget"},
-	"rbac.authorization.k8s.io/v1": {"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"},
-	"storage.k8s.io/v1":            {"StorageClass"},
-	"example.com/v1":               {"Widget"},
+	"admissionregistration.k8s.io/v1": {"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"},
+	"apps/v1":                         {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"},
+	"autoscaling/v2":                  {"HorizontalPodAutoscaler"},
+	"batch/v1":                        {"Job", "CronJob"},
+	"networking.k8s.io/v1":            {"Ingress", "NetworkPolicy"},
+	"policy/v1":                       {"PodDisruptionBudget"},
+	"rbac.authorization.k8s.io/v1":    {"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"},
+	"storage.k8s.io/v1":               {"StorageClass"},
+	"example.com/v1":                  {"Widget"},
 }
 
 type object = map[string]any

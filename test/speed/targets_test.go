@@ -72,9 +72,7 @@ func compare(b *testing.B, dir string, theirs command, changed []string) {
 	b.Run("hook", func(b *testing.B) {
 		var shares, times []float64
 		for _, file := range changed {
-			hook := with(check, file)
-			hook.status = tools.Exec(b, hook.exec(b)).Status
-			t := inTurn(b, whole, hook, 1)
+			t := inTurn(b, whole, with(check, file).asItEnds(b), 1)
 			shares = append(shares, 100*t.secondByFirst)
 			times = append(times, t.second)
 		}
@@ -98,8 +96,7 @@ func someFiles(b *testing.B, dir string) (some []string) {
 
 func BenchmarkCharts(b *testing.B) {
 	dir := repository(b, "KUBETRUE_CHARTS", testCharts)
-	tools.Write(b, dir, "faulty/Chart.yaml", "{apiVersion: v2, name: faulty, version: 1.0.0}")
-	tools.Write(b, dir, "faulty/templates/map.yaml", planted)
+	addFaultyChart(b, dir)
 	files, _ := filepath.Glob(filepath.Join(dir, "*/Chart.yaml"))
 	var targets []string
 	for _, file := range files {
@@ -116,11 +113,47 @@ func BenchmarkCharts(b *testing.B) {
 	compare(b, dir, pipeline(b, filepath.Join(tools.Helm(b), "helm"), targets), someFiles(b, dir))
 }
 
+// BenchmarkChartDefaults takes 40 charts that Helm renders offline, without their other values.
+func BenchmarkChartDefaults(b *testing.B) {
+	all, dir := repository(b, "KUBETRUE_CHARTS", testCharts), b.TempDir()
+	tools.Must(b, exec.Command("git", "init", "--quiet", dir))
+	helm, template := filepath.Join(tools.Helm(b), "helm"), []string{"template", "--kube-version", "1.34.0"}
+	files, _ := filepath.Glob(filepath.Join(all, "*/Chart.yaml"))
+	var charts []string
+	for _, file := range files {
+		if len(charts) < 40 && exec.Command(helm, append(template, filepath.Dir(file))...).Run() == nil {
+			charts = append(charts, copyDefaults(b, dir, filepath.Dir(file)))
+		}
+	}
+	b.Logf("%d charts", len(charts))
+	var targets []string
+	for _, chart := range append(charts, addFaultyChart(b, dir)) {
+		targets = append(targets, strings.Join(append(template, chart), " "))
+	}
+	compare(b, dir, pipeline(b, helm, targets), someFiles(b, dir))
+}
+
+func copyDefaults(b *testing.B, dir, chart string) (copied string) {
+	copied = filepath.Join(dir, filepath.Base(chart))
+	copyTo(b, copied, chart)
+	others, _ := doublestar.FilepathGlob(copied + "/{ci,values?*.yaml}")
+	for _, path := range others {
+		if err := os.RemoveAll(path); err != nil {
+			b.Fatal(err)
+		}
+	}
+	return copied
+}
+
+func addFaultyChart(b *testing.B, dir string) (chart string) {
+	tools.Write(b, dir, "faulty/templates/map.yaml", planted)
+	return filepath.Dir(tools.Write(b, dir, "faulty/Chart.yaml", "{apiVersion: v2, name: faulty, version: 1.0.0}"))
+}
+
 // BenchmarkExplore gives how much longer it takes to explore the charts than to check them.
 func BenchmarkExplore(b *testing.B) {
 	dir := repository(b, "KUBETRUE_CHARTS", testCharts)
-	tools.Write(b, dir, "faulty/Chart.yaml", "{apiVersion: v2, name: faulty, version: 1.0.0}")
-	tools.Write(b, dir, "faulty/templates/map.yaml", planted)
+	addFaultyChart(b, dir)
 	tools.Write(b, dir, "faulty/templates/other.yaml", "{{- if .Values.hidden }}\n"+strings.ReplaceAll(planted, "planted", "behind")+"\n{{- end }}\n")
 	check := command{args: append(checkWith(tools.Kubetrue(b)), dir), status: 1}
 	explore := with(check.args, "--explore")
