@@ -18,6 +18,7 @@ var exampleWords = lazy.Regexp(`(?i)(?:^|/)(?:example|sample|demo|tutorial|doc|h
 type located struct {
 	holder
 	side        side
+	cluster     render.ClusterID
 	stage, site string
 	// isOfCluster is set where its cluster is named as one.
 	isOfCluster, isExample, standsAlone bool
@@ -25,11 +26,11 @@ type located struct {
 
 func (p *Plan) locate(h holder) *located {
 	return p.controls.located.Value(h, func() *located {
-		root := p.clusterOfHolder(h).Root
+		cluster := p.clusterOfHolder(h)
 		return &located{
-			holder: h, side: p.sideOf(h),
+			holder: h, side: p.sideOf(h), cluster: cluster,
 			stage: p.stageOfHolder(h), site: p.siteOf(h), isExample: p.isExample(h), standsAlone: p.standsAlone(h),
-			isOfCluster: filepath.IsAbs(root) && p.layout.pathMentions(root, clusterWords()),
+			isOfCluster: filepath.IsAbs(cluster.Root) && p.layout.pathMentions(cluster.Root, clusterWords()),
 		}
 	})
 }

@@ -132,6 +132,10 @@ func (v *View) Excuse(c rule.Control) {
 
 // List is as in rule.Cluster.
 func (v *View) List(kind *schema.Resource, namespace string) []rule.Control {
+	// Most namespaces have none, which is not worth keeping.
+	if v.inOutput(kind) == nil && v.listing(kind).in(namespace) == nil {
+		return nil
+	}
 	key := kindInNamespace{schema.GroupKind{Group: kind.Group, Kind: kind.Kind}, strings.Clone(namespace)}
 	return v.lists.Value(key, func() []rule.Control {
 		controls := slices.DeleteFunc(slices.Clone(v.inOutput(kind)), func(c rule.Control) bool { return namespace != "" && c.Namespace != namespace })
@@ -156,7 +160,7 @@ func (v *View) isOfOtherStage(c held) bool {
 }
 
 func (v *View) listing(kind *schema.Resource) *listing {
-	return v.plan.listingOf(kind, v.plan.clusterOfHolder(v.own.holder))
+	return v.plan.listingOf(kind, v.own.cluster)
 }
 
 func (v *View) inOutput(kind *schema.Resource) []rule.Control {

@@ -59,8 +59,23 @@ func (c controls) concernsKind(kind *schema.Resource, namespace string) bool {
 		}
 	}
 	isMade := func(p product) bool { return c.concernsKind(c.resource(p.kind), namespace) }
-	isInQuota := namespace != "" && len(c.list(quotaKind, namespace)) > 0
-	return isInQuota || len(c.boundsFor(kind, namespace)) > 0 || slices.ContainsFunc(makes(typeOf(kind)), isMade)
+	return c.mayBeCounted(kind, namespace) || len(c.boundsFor(kind, namespace)) > 0 || slices.ContainsFunc(makes(typeOf(kind)), isMade)
+}
+
+// mayBeCounted reports whether a quota may limit a kind. Of most, only their number can be.
+func (c controls) mayBeCounted(kind *schema.Resource, namespace string) bool {
+	if namespace == "" {
+		return false
+	}
+	hasAmounts := slices.Contains([]schema.TypeName{podKind, claimKind, serviceKind}, typeOf(kind))
+	for _, q := range c.cluster.List(c.resource(quotaKind), namespace) {
+		for name := range q.Node.At("spec", "hard").Children() {
+			if hasAmounts || counts(corev1.ResourceName(name.Name()), kind) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // concernsCustom goes by the group, since the plural is in a CRD.

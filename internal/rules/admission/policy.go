@@ -41,6 +41,9 @@ func (c controls) bounds() []bound {
 
 // boundsFor gives those that surely pick a namespace, and may be for a kind in it.
 func (c controls) boundsFor(kind *schema.Resource, namespace string) []bound {
+	if !slices.ContainsFunc(c.bounds(), func(b bound) bool { return b.mayBeFor(kind) }) {
+		return nil
+	}
 	return readFor(c, typeOf(kind), namespace, func() []bound {
 		labels := sync.OnceValue(func() labelSet { return c.namespaceNamed(namespace).labels() })
 		isMissed := func(selector *metav1.LabelSelector) bool { return namespace != "" && labels().match(selector) != yes }

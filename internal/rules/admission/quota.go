@@ -120,7 +120,7 @@ func (j *judge) useOf(r *request, hard corev1.ResourceName) use {
 		return one()
 	case r.claim != nil:
 		return useOfClaim(r, string(hard), one())
-	case r.resource.Kind == "Service" && r.resource.Group == "":
+	case typeOf(r.resource) == serviceKind:
 		return useOfService(r, string(hard), one())
 	case r.pod == nil || !isOfPods(hard) || !r.pod.isKnown(name):
 		return use{}
