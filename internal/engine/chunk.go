@@ -76,7 +76,8 @@ func (c chunk) documents() iter.Seq2[string, syntax.Piece] {
 
 // cut takes the whole documents from the start of text.
 func cut(splitter *syntax.Splitter, text string, atEOF bool) (c chunk, rest string) {
-	rest = text
+	const usualSize = 512
+	rest, c.pieces = text, make([]syntax.Piece, 0, min(len(text), chunkSize)/usualSize+1)
 	for {
 		piece, ok := splitter.Next(rest, atEOF)
 		if !ok {

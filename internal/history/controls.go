@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/discovery"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/plan"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -60,7 +61,7 @@ func (l *Live) controls(kind *schema.Resource, namespace string) []rule.Control 
 	return l.lists.Value(id, func() (controls []rule.Control) {
 		for _, object := range l.list(kind, id.namespace) {
 			head := render.HeadOf(object)
-			c := rule.Control{Kind: kind.Kind, Name: head.Name, Namespace: head.Namespace, Node: object, Metadata: object.Get("metadata"), Readings: new(rule.Readings)}
+			c := rule.Control{Kind: kind.Kind, Name: head.Name, Namespace: head.Namespace, Node: object, Metadata: object.Get("metadata"), Readings: new(parallel.Readings)}
 			if kind.Kind == "Namespace" {
 				c.Namespace = c.Name
 			}

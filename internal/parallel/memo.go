@@ -5,27 +5,21 @@ import (
 	"sync/atomic"
 )
 
-// Memo works each thing out once, however many goroutines ask for it. The zero value is ready.
-type Memo[K comparable, V any] struct {
-	mutex sync.Mutex
-	known map[K]*outcome[V]
-}
-
-// outcome stands in for sync.OnceValues, which would put each caller's work on the heap, also where the answer is known.
-type outcome[V any] struct {
+// Once is sync.OnceValues for work that comes with each question. That work stays off the heap. The zero value is ready.
+type Once[V any] struct {
 	mutex  sync.Mutex
 	isDone atomic.Bool
 	value  V
 	err    error
 }
 
-// Get gives what the first work for that key has given. After a panic, the next to ask does the work again.
-func (m *Memo[K, V]) Get(key K, work func() (V, error)) (V, error) {
-	o := m.outcomeOf(key)
-	if !o.isDone.Load() {
-		o.mutex.Lock()
-		defer o.mutex.Unlock()
+// Get gives what the first work has given. After a panic, the next to ask does the work again.
+func (o *Once[V]) Get(work func() (V, error)) (V, error) {
+	if o.isDone.Load() {
+		return o.value, o.err
 	}
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
 	if !o.isDone.Load() {
 		o.value, o.err = work()
 		o.isDone.Store(true)
@@ -33,18 +27,25 @@ func (m *Memo[K, V]) Get(key K, work func() (V, error)) (V, error) {
 	return o.value, o.err
 }
 
-func (m *Memo[K, V]) outcomeOf(key K) *outcome[V] {
+// Memo works each thing out once, however many goroutines ask for it. The zero value is ready.
+type Memo[K comparable, V any] struct {
+	mutex sync.Mutex
+	known map[K]*Once[V]
+}
+
+// Get gives what the first work for that key has given.
+func (m *Memo[K, V]) Get(key K, work func() (V, error)) (V, error) {
 	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	o := m.known[key]
-	if o == nil {
+	once := m.known[key]
+	if once == nil {
 		if m.known == nil {
-			m.known = map[K]*outcome[V]{}
+			m.known = map[K]*Once[V]{}
 		}
-		o = new(outcome[V])
-		m.known[key] = o
+		once = new(Once[V])
+		m.known[key] = once
 	}
-	return o
+	m.mutex.Unlock()
+	return once.Get(work)
 }
 
 // Value is Get for work that cannot fail.

@@ -21,7 +21,7 @@ type controls struct {
 	// holders has those of the objects that let admission refuse anything.
 	holders      func() []holder
 	byKind       parallel.Memo[string, []holder]
-	read         parallel.Memo[kindInHolder, []rule.Control]
+	read         parallel.Memo[kindInHolder, []*held]
 	byCluster    parallel.Memo[kindInCluster, *listing]
 	views        parallel.Memo[viewpoint, *View]
 	isControlled parallel.Memo[render.ClusterID, bool]
@@ -108,12 +108,12 @@ type held struct {
 
 // listing has the controls of one kind that may be in one cluster.
 type listing struct {
-	all         []held
-	byNamespace map[string][]held
-	bySide      map[side][]held
+	all         []*held
+	byNamespace map[string][]*held
+	bySide      map[side][]*held
 }
 
-func (l *listing) in(namespace string) []held {
+func (l *listing) in(namespace string) []*held {
 	if namespace == "" {
 		return l.all
 	}
@@ -126,18 +126,22 @@ func (p *Plan) listingOf(kind *schema.Resource, cluster render.ClusterID) *listi
 		holders := p.controls.byKind.Value(kind.Kind, func() []holder {
 			return p.holdersOf(func(c engine.Contents) bool { return c.Has(kind.Kind) })
 		})
-		found, _ := parallel.Map(p.inRange(holders, cluster), func(h holder) (own []held, _ error) {
-			for _, c := range p.controls.read.Value(kindInHolder{name, h}, func() []rule.Control { return p.controlsOf(h, kind) }) {
-				own = append(own, held{c, p.locate(h)})
-			}
-			return own, nil
-		})
+		found, _ := parallel.Map(p.inRange(holders, cluster), func(h holder) ([]*held, error) { return p.heldBy(h, kind), nil })
 
-		l := &listing{slices.Concat(found...), map[string][]held{}, map[side][]held{}}
+		l := &listing{slices.Concat(found...), map[string][]*held{}, map[side][]*held{}}
 		for _, c := range l.all {
 			l.byNamespace[c.Namespace], l.bySide[c.side] = append(l.byNamespace[c.Namespace], c), append(l.bySide[c.side], c)
 		}
 		return l
+	})
+}
+
+func (p *Plan) heldBy(h holder, kind *schema.Resource) []*held {
+	return p.controls.read.Value(kindInHolder{schema.GroupKind{Group: kind.Group, Kind: kind.Kind}, h}, func() (own []*held) {
+		for _, c := range p.controlsOf(h, kind) {
+			own = append(own, &held{c, p.locate(h)})
+		}
+		return own
 	})
 }
 
@@ -173,7 +177,7 @@ func (p *Plan) madeNamespace(t *render.Target, kind *schema.Resource) []rule.Con
 		return nil
 	}
 	name, metadata := t.Deployer.Namespace, t.NamespaceMetadata
-	c := rule.Control{Kind: namespaceKind, Name: name, Namespace: name, Metadata: metadata.Node, Place: p.tracerOf(metadata.Doc), Readings: new(rule.Readings)}
+	c := rule.Control{Kind: namespaceKind, Name: name, Namespace: name, Metadata: metadata.Node, Place: p.tracerOf(metadata.Doc), Readings: new(parallel.Readings)}
 	if t.Pointer().MayDiffer {
 		c.Standing = rule.Doubtful
 	}
@@ -249,7 +253,7 @@ func (p *Plan) controlOf(h holder, object *syntax.Node, kind *schema.Resource) (
 	if head.Kind != kind.Kind || head.Group() != kind.Group || head.Name == "" || !isSent {
 		return rule.Control{}, false
 	}
-	c := rule.Control{Kind: head.Kind, Name: head.Name, Node: object, Metadata: object.Get("metadata"), Readings: new(rule.Readings)}
+	c := rule.Control{Kind: head.Kind, Name: head.Name, Node: object, Metadata: object.Get("metadata"), Readings: new(parallel.Readings)}
 	switch {
 	case kind.Kind == namespaceKind && kind.Group == "":
 		c.Namespace = c.Name

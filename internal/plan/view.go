@@ -57,7 +57,7 @@ type View struct {
 	apart    parallel.Memo[*located, bool]
 	// rivals has the sides that make one of the Namespaces which this one does.
 	rivals   func() map[side]bool
-	readings rule.Readings
+	readings parallel.Readings
 }
 
 type kindInNamespace struct {
@@ -123,7 +123,7 @@ func (v *View) Namespace() string { return v.plan.namespaceOf(v.own.holder) }
 func (v *View) IsLive() bool { return false }
 
 // Readings is as in rule.Cluster.
-func (v *View) Readings() *rule.Readings { return &v.readings }
+func (v *View) Readings() *parallel.Readings { return &v.readings }
 
 // Excuse is as in rule.Cluster.
 func (v *View) Excuse(c rule.Control) {
@@ -146,8 +146,9 @@ func (v *View) List(kind *schema.Resource, namespace string) []rule.Control {
 			case c.side == v.own.side:
 				controls = append(controls, c.Control)
 			case v.mayMeet(c):
-				c.Standing = max(c.Standing, v.standingOf(c, candidates))
-				controls = append(controls, c.Control)
+				met := c.Control
+				met.Standing = max(c.Standing, v.standingOf(c, candidates))
+				controls = append(controls, met)
 			}
 		}
 		return controls
@@ -155,7 +156,7 @@ func (v *View) List(kind *schema.Resource, namespace string) []rule.Control {
 }
 
 // isOfOtherStage tells quota-dev.yaml from web-prod.yaml, where nothing says that their folder is applied as a whole.
-func (v *View) isOfOtherStage(c held) bool {
+func (v *View) isOfOtherStage(c *held) bool {
 	return !v.own.side.isKnown() && v.own.target == nil && AreKnownToDiffer(v.own.stage, c.stage)
 }
 
@@ -187,7 +188,7 @@ func (v *View) findRivals() map[side]bool {
 }
 
 // mayMeet takes a control of another side. What names no namespace may be applied to any, so that ties nothing together.
-func (v *View) mayMeet(c held) bool {
+func (v *View) mayMeet(c *held) bool {
 	isInDefault := c.Namespace == "default" || c.Namespace == v.plan.namespaceOf(holder{})
 	return !isInDefault && !v.rivals()[c.side] && !v.isApart(c.located)
 }
@@ -202,7 +203,7 @@ func (v *View) isApart(other *located) bool {
 }
 
 // standingOf takes a control of another side. A name ties it to an object, and a binding has no such tie.
-func (v *View) standingOf(c held, candidates []held) rule.Standing {
+func (v *View) standingOf(c *held, candidates []*held) rule.Standing {
 	isBinding := c.Kind == "ValidatingAdmissionPolicyBinding"
 	switch {
 	case !v.isAgreed(c, candidates), isBinding && (v.own.side.isKnown() || v.own.isExample || c.side.isKnown() && v.plan.knownClusters() > 1):
@@ -221,14 +222,14 @@ func (p *Plan) knownClusters() int {
 }
 
 // isAgreed is false for a control that comes with its Namespace, where another side makes that Namespace without it.
-func (v *View) isAgreed(c held, candidates []held) bool {
+func (v *View) isAgreed(c *held, candidates []*held) bool {
 	if c.Namespace == "" {
 		return true
 	}
-	makers := slices.DeleteFunc(slices.Clone(v.listing(v.namespaces).in(c.Namespace)), func(n held) bool { return !v.mayMeet(n) })
-	lacksIt := func(n held) bool {
-		return !slices.ContainsFunc(candidates, func(other held) bool { return other.side == n.side && other.Name == c.Name })
+	makers := slices.DeleteFunc(slices.Clone(v.listing(v.namespaces).in(c.Namespace)), func(n *held) bool { return !v.mayMeet(n) })
+	lacksIt := func(n *held) bool {
+		return !slices.ContainsFunc(candidates, func(other *held) bool { return other.side == n.side && other.Name == c.Name })
 	}
-	comesWithIt := slices.ContainsFunc(makers, func(n held) bool { return n.side == c.side })
+	comesWithIt := slices.ContainsFunc(makers, func(n *held) bool { return n.side == c.side })
 	return c.Kind == namespaceKind || !comesWithIt || !slices.ContainsFunc(makers, lacksIt)
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"maps"
-	"sync"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/edit"
@@ -19,7 +18,7 @@ type Files struct {
 	// edited has the files that With has changed.
 	edited map[string]*File
 	// derived has what Derive has made of these files.
-	derived sync.Map
+	derived parallel.Readings
 }
 
 // unedited is shared with all that With has made.
@@ -29,14 +28,14 @@ type unedited struct {
 	today *Files
 	read  parallel.Memo[string, *File]
 	// lasting has what DeriveOnce has made.
-	lasting sync.Map
+	lasting parallel.Readings
 }
 
 // timeless is shared with the files of a commit too.
 type timeless struct {
 	texts parallel.Memo[string, string]
 	// byContent has what DeriveByContent has made.
-	byContent sync.Map
+	byContent parallel.Readings
 }
 
 // NewFiles reads nothing yet.
@@ -92,23 +91,15 @@ func (f *Files) With(edits []Edit, tidy map[string]func(before, after string) st
 
 // Derive works a thing out from the files once for each key, such as a chart that several targets share.
 func Derive[K comparable, T any](f *Files, key K, make func() (T, error)) (T, error) {
-	return once(&f.derived, key, make)
+	return parallel.Read(&f.derived, key, make)
 }
 
 // DeriveOnce is Derive for what no edit can change.
 func DeriveOnce[K comparable, T any](f *Files, key K, make func() (T, error)) (T, error) {
-	return once(&f.lasting, key, make)
+	return parallel.Read(&f.lasting, key, make)
 }
 
 // DeriveByContent is Derive for what is the same at any commit, since its key says all.
 func DeriveByContent[K comparable, T any](f *Files, key K, make func() (T, error)) (T, error) {
-	return once(&f.byContent, key, make)
-}
-
-func once[K comparable, T any](known *sync.Map, key K, make func() (T, error)) (T, error) {
-	entry, found := known.Load(key)
-	if !found {
-		entry, _ = known.LoadOrStore(key, sync.OnceValues(make))
-	}
-	return entry.(func() (T, error))()
+	return parallel.Read(&f.byContent, key, make)
 }

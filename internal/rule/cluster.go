@@ -1,8 +1,7 @@
 package rule
 
 import (
-	"sync"
-
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/source"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -19,7 +18,7 @@ type Cluster interface {
 	// Excuse says that a refusal is left out, since a control may change the object first.
 	Excuse(Control)
 	// Readings is where a rule keeps what it has worked out from the lists.
-	Readings() *Readings
+	Readings() *parallel.Readings
 }
 
 // Standing is how sure we are that a control is in a cluster. A greater one is less sure.
@@ -42,30 +41,7 @@ type Control struct {
 	// Place is nil for one that is only in a live cluster.
 	Place func(*syntax.Node) source.Place
 	// Readings is shared with its copies.
-	Readings *Readings
-}
-
-// Readings has what was worked out from something that does not change. The zero value is ready.
-type Readings struct{ known sync.Map }
-
-type typedKey[T any, K comparable] struct{ key K }
-
-// Read does some work once for each key and type of result.
-func Read[T any, K comparable](r *Readings, key K, work func() T) T {
-	if reading, isKnown := Known[T](r, key); isKnown {
-		return reading
-	}
-	reading, _ := r.known.LoadOrStore(typedKey[T, K]{key}, sync.OnceValue(work))
-	return reading.(func() T)()
-}
-
-// Known gives what Read has worked out. It does not keep the key.
-func Known[T any, K comparable](r *Readings, key K) (result T, isKnown bool) {
-	reading, isKnown := r.known.Load(typedKey[T, K]{key})
-	if isKnown {
-		result = reading.(func() T)()
-	}
-	return result, isKnown
+	Readings *parallel.Readings
 }
 
 // Elsewhere is a place in another object that a fault follows from.

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kubetrue/kubetrue/internal/batch"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/stored"
@@ -95,7 +96,9 @@ func hasSameContent(a, b *syntax.Node) bool {
 }
 
 // readOnce makes something of a control, once for each type.
-func readOnce[T any](c rule.Control, work func() T) T { return rule.Read(c.Readings, struct{}{}, work) }
+func readOnce[T any](c rule.Control, work func() T) T {
+	return parallel.ReadValue(c.Readings, struct{}{}, work)
+}
 
 // kindIn is a key for what holds of all objects of a kind in a namespace.
 type kindIn struct {
@@ -105,13 +108,12 @@ type kindIn struct {
 
 // readFor works something out once for a cluster.
 func readFor[T any](c controls, kind schema.TypeName, namespace string, work func() T) T {
-	readings := c.cluster.Readings()
-	if reading, isKnown := rule.Known[T](readings, kindIn{kind, namespace}); isKnown {
-		return reading
+	readings, key := c.cluster.Readings(), kindIn{kind, namespace}
+	if !parallel.HasRead[T](readings, key) {
+		// The key outlives the text that it was cut from.
+		key = kindIn{schema.TypeName{APIVersion: strings.Clone(kind.APIVersion), Kind: strings.Clone(kind.Kind)}, strings.Clone(namespace)}
 	}
-	// The key outlives the text that it was cut from.
-	kind = schema.TypeName{APIVersion: strings.Clone(kind.APIVersion), Kind: strings.Clone(kind.Kind)}
-	return rule.Read(readings, kindIn{kind, strings.Clone(namespace)}, work)
+	return parallel.ReadValue(readings, key, work)
 }
 
 // typed is a control with its value as the server stores it.

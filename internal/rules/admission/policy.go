@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/admission"
 
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/cel"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -55,7 +56,7 @@ func (b bound) mayBeFor(kind *schema.Resource) bool {
 	namesIt := func(r v1.NamedRuleWithOperations) bool {
 		return isFor(r.RuleWithOperations, kind, admission.Create) || isFor(r.RuleWithOperations, kind, admission.Update)
 	}
-	return rule.Read(b.policy.Readings, kind, func() bool { return slices.ContainsFunc(b.policy.value.Spec.MatchConstraints.ResourceRules, namesIt) })
+	return parallel.ReadValue(b.policy.Readings, kind, func() bool { return slices.ContainsFunc(b.policy.value.Spec.MatchConstraints.ResourceRules, namesIt) })
 }
 
 // namespaceSelectors leaves out those that take all.
