@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubetrue/kubetrue"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/test/tools"
 )
@@ -44,6 +46,9 @@ func BenchmarkGrowth(b *testing.B) {
 		{"fix-on-every-line", "fix", 0, func(scale int) string { return entries(5000*scale, "key%d: 1") }},
 		{"charts", "check", 0, func(scale int) string { return testCharts(b, 20*scale) }},
 		{"overlays", "check", 0, func(scale int) string { return testOverlays(b, 20*scale) }},
+		{"render-charts", "render", 0, func(scale int) string { return testCharts(b, 20*scale) }},
+		{"namespaces-with-quotas", "check", 0, func(scale int) string { return writeFiles(b, tenants(300*scale)) }},
+		{"namespaces-with-quotas-in-a-stream", "check", 0, func(scale int) string { return writeStream(b, tenants(300*scale)) }},
 		{"faulty-values", "check", 1, func(scale int) string { return tools.FaultyChart(b, 1000*scale) }},
 		{"faulty-releases", "check", 1, func(scale int) string { return tools.FaultyReleases(b, tools.InFiles, 100*scale) }},
 		{"faulty-releases-in-one-file", "check", 1, func(scale int) string { return tools.FaultyReleases(b, tools.InOneFile, 100*scale) }},
@@ -54,7 +59,7 @@ func BenchmarkGrowth(b *testing.B) {
 				if c.verb == "fix" {
 					return command{args: []string{tools.Kubetrue(b), "fix", "-"}, stdin: c.input(scale), status: c.status}
 				}
-				return command{args: []string{tools.Kubetrue(b), "check", c.input(scale)}, status: c.status}
+				return command{args: []string{tools.Kubetrue(b), c.verb, c.input(scale)}, status: c.status}
 			}
 			small, large := at(1), at(10)
 			t := inTurn(b, small, large, 5)
@@ -62,6 +67,42 @@ func BenchmarkGrowth(b *testing.B) {
 			b.ReportMetric(t.second, "ms")
 			b.ReportMetric(small.megabytes(b), "small-MB")
 			b.ReportMetric(large.megabytes(b), "large-MB")
+		})
+	}
+}
+
+// tenants gives each Namespace a quota, and a Pod that fits into it.
+func tenants(count int) (texts []string) {
+	for i := range count {
+		name := fmt.Sprint("team-", i)
+		texts = append(texts,
+			"apiVersion: v1\nkind: Namespace\nmetadata: {name: "+name+", labels: {pod-security.kubernetes.io/enforce: baseline}}\n",
+			"apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: pods, namespace: "+name+"}\nspec: {hard: {pods: 5}}\n",
+			"apiVersion: v1\nkind: Pod\nmetadata: {name: web, namespace: "+name+"}\nspec: {containers: [{name: web, image: web}]}\n",
+		)
+	}
+	return texts
+}
+
+// BenchmarkLibrary gives the time for one document, alone and among more and more others.
+func BenchmarkLibrary(b *testing.B) {
+	checker, err := kubetrue.New(kubetrue.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, count := range []int{1, 1000, 10_000} {
+		data := []byte(withFault(strings.Join(manifests(b, count), "---\n")))
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			var times []float64
+			for range 21 {
+				start := time.Now()
+				if result, err := checker.Fix(data); err != nil || len(result.Fixed) < count {
+					b.Fatalf("%d of %d are repaired: %v", len(result.Fixed), count, err)
+				}
+				times = append(times, time.Since(start).Seconds()*1e6/float64(count))
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(median(times), "µs/document")
 		})
 	}
 }
