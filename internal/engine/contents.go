@@ -36,41 +36,31 @@ func (c Contents) HasWorkload() bool {
 	return slices.ContainsFunc([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "Pod"}, c.Has)
 }
 
-// AddDocument mostly needs to read no more than its first lines.
+// AddDocument takes only the kind on top, where that shows. Others belong to references, unless it is a List.
 func (c *Contents) AddDocument(text string) {
-	if kind := soleKind(text); kind != "" && kind != "Namespace" {
+	isSole := false
+	for kind, isOnTop := range kindsIn(text) {
+		if !isOnTop {
+			continue
+		}
+		if isSole = !strings.HasSuffix(kind, "List"); !isSole {
+			break
+		}
 		c.addKind(kind)
-		return
 	}
-	kind, isOnTop := findKey(text, "kind")
-	if !isOnTop || opensWith(text, '{') || strings.HasSuffix(kind, "List") {
+	switch {
+	case !isSole:
 		c.AddText(text)
-		return
+	case usualKind(text) == "" || c.Has("Namespace"):
+		c.addLevel(text)
 	}
-	c.addKind(kind)
-	c.addLevel(text)
-}
-
-// soleKind gives "" unless a document plainly is one built-in object.
-func soleKind(text string) string {
-	if kind := usualKind(text); !strings.HasSuffix(kind, "List") {
-		return kind
-	}
-	return ""
 }
 
 // AddText takes the value of each key "kind" in any text, however deep.
 func (c *Contents) AddText(text string) {
 	c.addLevel(text)
-	for {
-		_, rest, found := strings.Cut(text, "kind")
-		if !found {
-			return
-		}
-		if value, isKey := strings.CutPrefix(strings.TrimLeft(rest, `"' `), ":"); isKey {
-			c.addKind(firstWord(value))
-		}
-		text = rest
+	for kind := range kindsIn(text) {
+		c.addKind(kind)
 	}
 }
 
@@ -89,8 +79,8 @@ func (c *Contents) addKind(kind string) {
 
 // MayHold reports whether a document may have an object of a kind.
 func MayHold(text, kind string) bool {
-	if usual := soleKind(text); usual != "" {
-		return usual == kind
+	if !strings.Contains(text, kind) {
+		return false
 	}
 	var contents Contents
 	contents.AddDocument(text)

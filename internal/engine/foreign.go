@@ -89,7 +89,8 @@ func usualKind(text string) string {
 
 // findKey gives the first word after a key. It prefers one that is on top, and not nested in another tool's file.
 func findKey(text, key string) (value string, onTop bool) {
-	isFlow := opensWith(text, '{') || opensWith(text, '[') || opensWith(text, '/')
+	body := afterComments(text)
+	isFlow := opensWith(body, '{') || opensWith(body, '[') || opensWith(body, '/')
 	for from := 0; !onTop; {
 		found := strings.Index(text[from:], key)
 		if found < 0 {
@@ -103,6 +104,9 @@ func findKey(text, key string) (value string, onTop bool) {
 		}
 		startsLine := start == 0 || text[start-1] == '\n'
 		onTop = isFlow || startsLine || value == "" && isBlank(text[:start])
+		if isFlow {
+			rest = strings.TrimLeft(rest, " \r\n")
+		}
 		if onTop || value == "" {
 			value = firstWord(rest)
 		}
@@ -111,13 +115,17 @@ func findKey(text, key string) (value string, onTop bool) {
 }
 
 // isBlank reports whether a text has nothing but comments and white space.
-func isBlank(text string) bool {
+func isBlank(text string) bool { return afterComments(text) == "" }
+
+// afterComments gives a text from its first line with more than those.
+func afterComments(text string) string {
 	for line := range strings.Lines(text) {
 		if body := strings.Trim(line, "\ufeff \t\r\n\"'"); body != "" && body[0] != '#' {
-			return false
+			break
 		}
+		text = text[len(line):]
 	}
-	return true
+	return text
 }
 
 func firstWord(text string) string {

@@ -78,7 +78,7 @@ func spellOut(t *testing.T, p *plan.Plan) (lines []string) {
 	for _, target := range p.Targets {
 		output := outputOf(t, p, target)
 		add(target.ID, target.Label, target.Deployer, target.Basis, target.Server.Version, slices.Sorted(maps.Keys(target.Sources.Files)), target.Sources.Charts)
-		add(target.Label, output.WhyPartial(), output.Objections, output.Release, len(output.Slips), slices.Sorted(slices.Values(output.Covers)))
+		add(target.Label, output.WhyPartial(), output.Objections, output.Release, len(output.AllSlips()), slices.Sorted(slices.Values(output.Covers)))
 		if failure := output.Failure; failure != nil {
 			add(target.Label, failure.Cause, failure.Message, failure.At.File.Path, failure.At.Start)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/config"
+	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/finding"
 )
 
@@ -30,6 +31,12 @@ func (a *audit) hasSeenAllOf(path string) bool {
 	}
 	isGap := func(u finding.Unchecked) bool { return u.Reason != finding.Foreign && u.Reason != finding.Ignored }
 	return in.about.SkippedRules == nil && !slices.ContainsFunc(in.result.Unchecked, isGap)
+}
+
+// isForeign is true of a file that was passed over, and that another run may be given as a chart's values.
+func (a *audit) isForeign(path string) bool {
+	in := a.inputAt(path)
+	return in != nil && !in.isCovered && !in.about.InChart && in.result.Documents == 0
 }
 
 // knownFiles gives all at which a finding may stand: the inputs, and the sources of the targets, such as a .tpl or an .env.
@@ -61,7 +68,8 @@ func (a *audit) mayMeanUnlisted(entry config.Ignore, reachesAny bool) bool {
 	v := a.inventory
 	isPassedOver := func(u finding.Unchecked) bool { return entry.Reaches(v.Settings.Absolute(filepath.FromSlash(u.File))) }
 	mayMeanSome := func(p config.Pattern) bool {
-		return !reachesAny && p.Stem != "" && v.Snapshot.Exists(p.Stem) || v.Snapshot.IsIgnored(p.Whole)
+		mayBeThere := p.Stem != "" && v.Snapshot.Exists(p.Stem) || p.Stem == "" && !disk.IsManifestName(p.Whole)
+		return !reachesAny && mayBeThere || v.Snapshot.IsIgnored(p.Whole)
 	}
 	patterns := entry.Patterns()
 	return patterns != nil && (slices.ContainsFunc(v.Unchecked, isPassedOver) || slices.ContainsFunc(patterns, mayMeanSome))

@@ -91,8 +91,7 @@ func (a *audit) unused(commented []*input, setups []*settings.Setup) (unused []f
 }
 
 func (a *audit) unusedComments(in *input) (unused []finding.UnusedIgnore) {
-	isForeign := !in.isCovered && !in.about.InChart && in.result.Documents == 0
-	if isForeign || a.plan.Role(in.Abs).Basis == render.Spare {
+	if a.isForeign(in.Abs) || a.plan.Role(in.Abs).Basis == render.Spare {
 		return nil
 	}
 	file, err := a.plan.Outputs.Files.Read(in.Abs)
@@ -168,7 +167,7 @@ func (a *audit) whyUnused(setup *settings.Setup, entry config.Ignore) string {
 	reached := slices.DeleteFunc(slices.Clone(a.knownFiles()), isBeyond)
 	isUnseen := func(path string) bool { return !a.hasSeenAllOf(path) }
 	switch {
-	case a.mayMeanUnlisted(entry, len(reached) > 0):
+	case a.mayMeanUnlisted(entry, len(reached) > 0), entry.Patterns() != nil && slices.ContainsFunc(reached, a.isForeign):
 		return ""
 	case len(reached) == 0:
 		return "file"

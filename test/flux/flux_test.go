@@ -71,7 +71,7 @@ func deployed(t *testing.T) (objects []string, why string) {
 		}
 		return nil, failure.Message
 	}
-	for _, slip := range output.Slips {
+	for _, slip := range output.AllSlips() {
 		if slip.IsFatal {
 			return nil, slip.Message
 		}

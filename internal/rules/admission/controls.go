@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kubetrue/kubetrue/internal/batch"
@@ -147,7 +146,9 @@ func named[T any](all []typed[T], name string) (typed[T], bool) {
 // decoded has the server's defaults. It is nil where a value has the wrong type.
 func decoded[T any](written *syntax.Node, resource *schema.Resource, release schema.Release) *T {
 	value := new(T)
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Seen(written, resource, release), value) != nil {
+	// The converter for such maps is faster, but lets a number that is too large wrap around.
+	text, err := json.Marshal(stored.Seen(written, resource, release))
+	if err != nil || json.Unmarshal(text, value) != nil {
 		return nil
 	}
 	return value

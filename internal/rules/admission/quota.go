@@ -142,9 +142,10 @@ func isOfPods(hard corev1.ResourceName) bool {
 // counts reports whether a name in a quota is the number of objects of a kind.
 func counts(hard corev1.ResourceName, kind *schema.Resource) bool {
 	name, isCount := strings.CutPrefix(string(hard), "count/")
-	plural, group, _ := strings.Cut(name, ".")
+	plural, group, hasGroup := strings.Cut(name, ".")
 	hasShortName := []string{"pods", "services", "secrets", "configmaps", "persistentvolumeclaims", "replicationcontrollers", "resourcequotas"}
-	return plural == kind.Plural && group == kind.Group && (isCount || slices.Contains(hasShortName, name))
+	isOfKind := plural == kind.Plural && group == kind.Group && hasGroup == (group != "")
+	return isOfKind && (isCount || slices.Contains(hasShortName, name))
 }
 
 func useOfClaim(r *request, hard string, one use) use {

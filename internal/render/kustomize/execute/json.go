@@ -70,7 +70,7 @@ func appendEntries(out []byte, content []*yaml.Node) (_ []byte, isPlain bool) {
 	return append(out, '}'), true
 }
 
-// isPlainText leaves out what the library's printer may change: folded lines, a block that starts with a space, and odd characters.
+// isPlainText leaves out what the library's printer may change: folded lines, a block with blanks at either end, and odd characters.
 func isPlainText(n *yaml.Node) bool {
 	if n.Kind != yaml.ScalarNode || n.Style&yaml.TaggedStyle != 0 || n.ShortTag() != yaml.NodeTagString || n.Value == "<<" {
 		return false
@@ -80,9 +80,9 @@ func isPlainText(n *yaml.Node) bool {
 	}
 	isBlock := n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 || strings.Contains(n.Value, "\n")
 	startsBlank := n.Value == "" || n.Value[0] <= ' '
-	isFolded := n.Style&yaml.FoldedStyle != 0 && strings.Contains(n.Value, "\n")
+	mayLoseBreaks := n.Style&yaml.FoldedStyle != 0 && strings.Contains(n.Value, "\n") || strings.HasSuffix(n.Value, "\n\n")
 	isUntaggedEmpty := n.Value == "" && n.Tag == "" && n.Style == 0
-	return !strings.ContainsFunc(n.Value, isOdd) && !(isBlock && startsBlank) && !isFolded && !isUntaggedEmpty
+	return !strings.ContainsFunc(n.Value, isOdd) && (!isBlock || !startsBlank) && !mayLoseBreaks && !isUntaggedEmpty
 }
 
 func isSpelledAsJSON(n *yaml.Node) bool {

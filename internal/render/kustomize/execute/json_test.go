@@ -32,6 +32,7 @@ func randomNode(random *rand.Rand, depth int) *yaml.Node {
 	for range pick(random, 1, 1, 2, 4) {
 		n.Value += pick(random, words...)
 	}
+	n.FootComment = pick(random, "", "", "", "# foot")
 	n.Tag = pick(random, "", yaml.NodeTagString, yaml.NodeTagString, yaml.NodeTagInt, yaml.NodeTagBool, yaml.NodeTagNull)
 	n.Style = pick(random, 0, 0, 0, yaml.DoubleQuotedStyle, yaml.SingleQuotedStyle, yaml.LiteralStyle, yaml.FoldedStyle)
 	return n
