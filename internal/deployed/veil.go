@@ -62,10 +62,12 @@ func (v *Veil) Mask(n *syntax.Node, text string) string {
 	case v.given[n]:
 		text = v.handed().mask(v.scalar(n), text)
 	}
-	if n.Kind != syntax.String || secret.IsName(n) {
+	// A number in a free text's place only lacks its quotes, and may be a copy as well.
+	isFree := secret.IsFreeText(n)
+	if n.Kind != syntax.String && !isFree || secret.IsName(n) {
 		return text
 	}
-	text = v.known().Mask(text, secret.IsFreeText(n))
+	text = v.known().Mask(text, isFree)
 	return v.job.looks.Value(text, func() string { return secret.MaskLooks(text) })
 }
 
