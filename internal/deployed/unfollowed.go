@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/finding"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/lazy"
@@ -17,51 +18,90 @@ import (
 
 // This file finds the ConfigMaps whose values are taken by something that cannot be read. No render shows whether they feed a Secret.
 
-// takers has, by the name of a ConfigMap, a test for each document that takes its values. That is true where a render shows what it does.
-type takers map[string][]func() bool
+// takers is the documents that take the values of ConfigMaps.
+type takers struct {
+	// byName has a test for each, by the name that it has for the ConfigMap.
+	byName map[string][]isFollowed
+	// affixes has all that a build may put around such a name.
+	affixes []affix
+}
 
-// takingKeys are those under which Flux's objects name ConfigMaps.
-var takingKeys = []string{"valuesFrom", "substituteFrom"}
+// isFollowed reports whether a render shows what a taker does, once a build has put an affix around its names.
+type isFollowed func(affix) bool
+
+// The kinds of Flux that name ConfigMaps, and the keys under which they do.
+var (
+	takingKinds = []string{"HelmRelease", "Kustomization"}
+	takingKeys  = []string{"valuesFrom", "substituteFrom"}
+)
 
 var nameLike = lazy.Regexp(`\w[\w.-]*`)
 
-func (j *Job) takers() takers {
+func (j *Job) takers() *takers {
 	j.findTakers.Do(func() {
-		j.taken = takers{}
-		for _, file := range j.Plan.Inventory.All {
-			if mayTake(file) {
-				j.addTakers(file)
+		j.taken.byName = map[string][]isFollowed{}
+		for _, listed := range j.Plan.Inventory.All {
+			for _, file := range j.textsThatMayTake(listed) {
+				j.addTakers(file, listed.About.InChart)
+				j.taken.affixes = withAffixesIn(file.Text, j.taken.affixes)
 			}
 		}
 	})
-	return j.taken
+	return &j.taken
 }
 
-func mayTake(file *inventory.File) bool {
-	mayPoint := file.Marked != nil || file.Contents.Has("HelmRelease") || file.Contents.Has("Kustomization")
-	return !file.IsPipe() && (mayPoint || isKustomization(file.Abs))
+func (j *Job) hasTakers() bool { return len(j.takers().byName) > 0 }
+
+func (j *Job) textsThatMayTake(listed *inventory.File) []*render.File {
+	if listed.IsPipe() {
+		return j.pointersInPipe(listed)
+	}
+	if listed.Marked == nil && !slices.ContainsFunc(takingKinds, listed.Contents.Has) && !isKustomization(listed.Abs) {
+		return nil
+	}
+	file, err := j.start().files().Read(listed.Abs)
+	if err != nil {
+		return nil
+	}
+	return []*render.File{file}
+}
+
+// pointersInPipe keeps only those documents, since a pipe may be of any size.
+func (j *Job) pointersInPipe(pipe *inventory.File) (files []*render.File) {
+	content, err := j.Plan.Inventory.Open(pipe)
+	if err != nil {
+		return nil
+	}
+	defer content.Close()
+	for _, kind := range takingKinds {
+		if !pipe.Contents.Has(kind) {
+			continue
+		}
+		excerpts, _ := engine.DocumentsWith(content.Reader(), kind) // the check fails on that
+		for _, excerpt := range excerpts {
+			files = append(files, render.NewFile(pipe.Abs, []byte(excerpt.Text)))
+		}
+	}
+	return files
 }
 
 func isKustomization(path string) bool {
 	return slices.Contains(kustomize.FileNames, filepath.Base(path))
 }
 
-func (j *Job) addTakers(listed *inventory.File) {
-	file, err := j.start().files().Read(listed.Abs)
-	if err != nil {
-		return
-	}
-	isBuilt := sync.OnceValue(func() bool { return j.isBuilt(file.Path) })
+func (j *Job) addTakers(file *render.File, isInChart bool) {
+	once := sync.OnceValue(func() bool { return j.isBuilt(file.Path) })
+	isBuilt := func(affix) bool { return once() }
 	if isKustomization(file.Path) && kustomize.IsKustomization(file) {
 		j.taken.add(j.namesInKustomization(file), isBuilt)
 		return
 	}
 	for _, doc := range file.DocumentsWhere(hasTakingKey) {
 		switch {
-		case listed.About.InChart:
+		case isInChart:
 			j.taken.add(nameLike().FindAllString(doc.Text, -1), isBuilt)
 		case doc.Root == nil || doc.Dropped > 0:
-			j.taken.add(nameLike().FindAllString(doc.Text, -1), func() bool { return false })
+			j.taken.add(nameLike().FindAllString(doc.Text, -1), func(affix) bool { return false })
 		default:
 			j.addPointer(doc.Root)
 		}
@@ -72,10 +112,10 @@ func hasTakingKey(text string) bool {
 	return slices.ContainsFunc(takingKeys, func(key string) bool { return strings.Contains(text, key) })
 }
 
-func (all takers) add(names []string, isFollowed func() bool) {
+func (all *takers) add(names []string, test isFollowed) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		name = finding.WithoutHash(name)
-		all[name] = append(all[name], isFollowed)
+		all.byName[name] = append(all.byName[name], test)
 	}
 }
 
@@ -110,7 +150,9 @@ func (j *Job) addPointer(root *syntax.Node) {
 			continue
 		}
 		pointer, name := render.HeadOf(root), n.Get("name").Str()
-		j.taken.add([]string{name}, func() bool { return j.isConsulted(pointer.Kind, pointer.Name) && j.isConsulted("ConfigMap", name) })
+		j.taken.add([]string{name}, func(a affix) bool {
+			return j.isConsulted(pointer.Kind, a.around(pointer.Name)) && j.isConsulted("ConfigMap", a.around(name))
+		})
 	}
 }
 
@@ -118,10 +160,16 @@ func (j *Job) isConsulted(kind, name string) bool {
 	return j.consumers().withoutHash[render.Head{Kind: kind, Name: finding.WithoutHash(name)}]
 }
 
-// isTakenUnseen takes the name of a ConfigMap.
+// isTakenUnseen takes the name of a ConfigMap. A taker may know it by the one that it has before a build.
 func (j *Job) isTakenUnseen(name string) bool {
 	all := j.takers()
-	return slices.ContainsFunc(all[finding.WithoutHash(name)], func(isFollowed func() bool) bool { return !isFollowed() })
+	for _, earlier := range earlierNames(finding.WithoutHash(name), all.affixes) {
+		isUnseen := func(test isFollowed) bool { return !test(affix{}) && !test(earlier.affix) }
+		if slices.ContainsFunc(all.byName[earlier.name], isUnseen) {
+			return true
+		}
+	}
+	return false
 }
 
 func (j *Job) isUnfollowed(object *syntax.Node) bool {
@@ -130,7 +178,7 @@ func (j *Job) isUnfollowed(object *syntax.Node) bool {
 
 // unfollowedIn gives the values of such ConfigMaps in a file.
 func (j *Job) unfollowedIn(file *render.File) (all []secret.Range) {
-	if !strings.Contains(file.Text, "ConfigMap") || len(j.takers()) == 0 {
+	if !strings.Contains(file.Text, "ConfigMap") || !j.hasTakers() {
 		return nil
 	}
 	for _, doc := range file.DocumentsWhere(func(text string) bool { return strings.Contains(text, "ConfigMap") }) {
@@ -157,7 +205,7 @@ func (j *Job) unfollowedRanges(doc *syntax.Document) (ranges []secret.Range) {
 // unfollowed gives the sources of those in a target's output, where a generator may have made them of any file.
 func (v *review) unfollowed() (spots []render.Spot) {
 	for index, document := range v.output.Documents {
-		if document.SchemaOnly || !strings.Contains(document.Text, "ConfigMap") || len(v.state.takers()) == 0 {
+		if document.SchemaOnly || !strings.Contains(document.Text, "ConfigMap") || !v.state.hasTakers() {
 			continue
 		}
 		if head := v.state.headOf(document.Text); head.Kind == "ConfigMap" && v.state.isTakenUnseen(head.Name) {
@@ -172,9 +220,14 @@ func (v *review) unfollowed() (spots []render.Spot) {
 
 // HasUnfollowed reports whether a file has a ConfigMap whose values are taken by something that cannot be read.
 func (j *Job) HasUnfollowed(listed *inventory.File) bool {
-	if listed.IsPipe() || !listed.Contents.Has("ConfigMap") || len(j.takers()) == 0 {
+	if listed.IsPipe() || !listed.Contents.Has("ConfigMap") || !j.hasTakers() {
 		return false
 	}
 	file, err := j.last.files().Read(listed.Abs)
 	return err != nil || j.unfollowedIn(file) != nil
+}
+
+// HoldsUnfollowed is HasUnfollowed for one document of a pipe, which has no gate.
+func (j *Job) HoldsUnfollowed(doc *syntax.Document) bool {
+	return strings.Contains(doc.Text, "ConfigMap") && j.unfollowedRanges(doc) != nil
 }

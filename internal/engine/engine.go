@@ -63,6 +63,8 @@ type Input struct {
 	Deployed bool
 	// FeedsSecret is set where its values go into a Secret elsewhere.
 	FeedsSecret bool
+	// DocumentFeedsSecret, if set, says the same of one document. It is asked only before some of that is printed.
+	DocumentFeedsSecret func(*syntax.Document) bool
 	// Doubt, if set, says where a target stops that reads an object and does not render. No fix in that object is safe.
 	Doubt func(kind, name string) *finding.Related
 	// SkippedRules has the names of those that do not apply to it.

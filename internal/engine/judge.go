@@ -68,7 +68,7 @@ func (w *worker) judge(doc *syntax.Document) error {
 }
 
 func (w *worker) mayHoldSecret(doc *syntax.Document) bool {
-	return w.in.FeedsSecret || secret.Suspect(doc, w.in.Kind, w.in.NearSecret) != secret.Cleared
+	return w.in.feedsSecret(doc) || secret.Suspect(doc, w.in.Kind, w.in.NearSecret) != secret.Cleared
 }
 
 // The limits on the faults in a document. A request gets only the lower one, since many are under way at once.

@@ -21,7 +21,7 @@ func Mask(in Input, text string) string {
 		if in.Form != rule.Object && suspicion == secret.Unnamed {
 			suspicion = secret.Likely // a patch of any kind
 		}
-		if in.FeedsSecret {
+		if in.feedsSecret(doc) {
 			suspicion = secret.Likely
 		}
 		if suspicion == secret.Cleared {
@@ -40,4 +40,8 @@ func Mask(in Input, text string) string {
 		return text
 	}
 	return out.String()
+}
+
+func (in *Input) feedsSecret(doc *syntax.Document) bool {
+	return in.FeedsSecret || in.DocumentFeedsSecret != nil && in.DocumentFeedsSecret(doc)
 }

@@ -77,8 +77,17 @@ func (in *input) preview(before, after io.Reader) error {
 	var errBefore, errAfter error
 	change.Before, errBefore = readText(before)
 	change.After, errAfter = readText(after)
+	if in.about.DocumentFeedsSecret != nil {
+		// That may need the renderer, which does not outlive the run.
+		change.Mask = lookUp(map[string]string{change.Before: change.Mask(change.Before), change.After: change.Mask(change.After)})
+	}
 	in.change = change
 	return errors.Join(errBefore, errAfter)
+}
+
+// lookUp gives a mask that has its answers ready.
+func lookUp(masked map[string]string) func(text string) string {
+	return func(text string) string { return masked[text] }
 }
 
 // readText gives all of an input as UTF-8.

@@ -57,6 +57,9 @@ func (r *round) judgeAlone(in *input) error {
 	if !content.IsSmall() && r.plan.ChartAround(in.Abs) != "" {
 		in.about.SkippedRules = append(slices.Clip(in.about.SkippedRules), builtin.ApplySize.Name)
 	}
+	if in.IsPipe() && in.Contents.Has("ConfigMap") {
+		in.about.DocumentFeedsSecret = r.targets.HoldsUnfollowed
+	}
 
 	// A repair is not preceded by a check unless the plan may have a say.
 	isChecked := r.Mode == Check || !in.IsPipe() && (r.plan.HasKustomizations() || r.mayFeedTarget(in))

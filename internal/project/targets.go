@@ -99,8 +99,7 @@ func (r *round) deliver(change deployed.Change, unwritten map[string]bool) error
 	if r.Mode == Preview {
 		// The masks need the renderer, which does not outlive the run.
 		masked := change.Masked()
-		texts := map[string]string{before.Text: masked.Before, after.Text: masked.After}
-		mask := func(text string) string { return texts[text] }
+		mask := lookUp(map[string]string{before.Text: masked.Before, after.Text: masked.After})
 		r.result.Previews = append(r.result.Previews, Change{File: name, Before: before.Text, After: after.Text, Mask: mask, IsBare: masked.IsBare})
 	}
 	if r.Mode == Preview || r.inventory.Snapshot.IsUnsaved(before.Path) {
