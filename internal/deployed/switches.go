@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
@@ -23,7 +22,7 @@ func (m *member) isUnderOpenSwitch(f *rule.Fault) bool {
 		}
 	}
 	// A name or an annotation may have to agree with the spec.
-	isInMetadata := from != nil && slices.Index(render.StepsTo(f.Node), "metadata") == 0 && !f.IsAbsence()
+	isInMetadata := from != nil && slices.Index(syntax.StepsTo(f.Node), "metadata") == 0 && !f.IsAbsence()
 	return isInMetadata && from.Get("spec").HasChild(isUnknown)
 }
 

@@ -101,7 +101,7 @@ func (m *member) holdsOpen(root *syntax.Node) bool {
 
 // mayNameUnknown looks at what one part of an object can refer to: a selector to its labels, and all else to its named items.
 func mayNameUnknown(name, root *syntax.Node) bool {
-	isInSelector := slices.Contains(render.StepsTo(name), "selector")
+	isInSelector := slices.Contains(syntax.StepsTo(name), "selector")
 	namesContainer := name.IsKey() || name.Name() == "containerName"
 	for n := range root.Get("spec").All() {
 		switch n.Name() {

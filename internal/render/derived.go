@@ -118,7 +118,7 @@ func (v Value) opened() Value {
 	header, _, _ := strings.Cut(v.Doc.Source(v.Node), "\n")
 	text := v.Doc.Text[:v.Start] + strings.Repeat(" ", len(header)) + v.Doc.Text[int(v.Start)+len(header):]
 	root := Derived(text, v.Doc.File, v.Doc.trace)
-	return root.Doc.Value(root.Follow(StepsTo(v.Node)))
+	return root.Doc.Value(root.Follow(syntax.StepsTo(v.Node)))
 }
 
 // TraceTwin takes a fault in a document that says the same as this value.
@@ -126,24 +126,12 @@ func (v Value) TraceTwin(f Clue) Origin { return v.TraceBelow(0, f) }
 
 // TraceBelow is TraceTwin where the twin lies some steps down in that document.
 func (v Value) TraceBelow(depth int, f Clue) Origin {
-	steps := StepsTo(f.Node)
+	steps := syntax.StepsTo(f.Node)
 	twin := v.Doc.Value(cmp.Or(v.Follow(steps[min(depth, len(steps)):]), v.Node))
 	if f.Node.IsKey() {
 		twin = twin.KeyValue()
 	}
 	return twin.Trace(f)
-}
-
-// StepsTo gives the way from the root to a node, or to the value of a key.
-func StepsTo(n *syntax.Node) (steps []string) {
-	if n.IsKey() {
-		n = n.Parent
-	}
-	for ; n.Parent != nil; n = n.Parent {
-		steps = append(steps, n.Step())
-	}
-	slices.Reverse(steps)
-	return steps
 }
 
 // Embedded parses a string as YAML. Only in a literal block scalar do its places lead into the string.

@@ -4,6 +4,7 @@ package syntax
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 )
 
@@ -181,6 +182,18 @@ func (n *Node) Step() string {
 		return n.Key.Text
 	}
 	return strconv.Itoa(int(n.Index))
+}
+
+// StepsTo gives the way from the root to a node, or to the value of a key.
+func StepsTo(n *Node) (steps []string) {
+	if n.IsKey() {
+		n = n.Parent
+	}
+	for ; n.Parent != nil; n = n.Parent {
+		steps = append(steps, n.Step())
+	}
+	slices.Reverse(steps)
+	return steps
 }
 
 // Follow goes down some steps, and gives nil where one is missing.

@@ -11,7 +11,7 @@ import (
 // Trace decides between the template and the parameter that is put into it.
 func (e *Expansion) Trace(f render.Clue) render.Origin {
 	a := e.Applications[f.Index]
-	d, rest := a.root, render.StepsTo(f.Node)
+	d, rest := a.root, syntax.StepsTo(f.Node)
 	for len(rest) > 0 && d.step(rest[0]) != nil {
 		d, rest = d.step(rest[0]), rest[1:]
 	}

@@ -44,7 +44,7 @@ func layerOf(values *node) (helm.Layer, *render.Failure) {
 
 // twinOf gives the node that lies in this one as another does in its document, or the nearest above that.
 func (n *node) twinOf(other *syntax.Node) *node {
-	for _, step := range render.StepsTo(other) {
+	for _, step := range syntax.StepsTo(other) {
 		n = n.childOrSelf(step)
 	}
 	return n

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/deployer"
-	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -59,8 +58,8 @@ func (j *judge) judgeOf(workload rule.Control, kind *schema.Resource) *judge {
 
 // reportRunning quotes nothing of the workload but its name, which the reader of a report may have no right to see.
 func (j *judge) reportRunning(workload rule.Control, r refusal, fallback *syntax.Node) {
-	at := cmp.Or(j.Node.Follow(render.StepsTo(r.because.node)), fallback)
-	steps := render.StepsTo(r.at.node)[len(render.StepsTo(workload.Node)):]
+	at := cmp.Or(j.Node.Follow(syntax.StepsTo(r.because.node)), fallback)
+	steps := syntax.StepsTo(r.at.node)[len(syntax.StepsTo(workload.Node)):]
 	path := strings.Join(append(steps, r.at.missing...), ".")
 	j.Warnf(r.rule, at, "this would refuse new Pods of the %s %s/%s, which is in the cluster today, for %s", workload.Kind, workload.Namespace, workload.Name, path)
 }

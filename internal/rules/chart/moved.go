@@ -23,7 +23,7 @@ func (j *judge) homesOf(entry render.Value, path []string, writer *render.File) 
 			if !mayTake(n, entry.Node) {
 				continue
 			}
-			home := slices.Concat(scope.Path, render.StepsTo(n))
+			home := slices.Concat(scope.Path, syntax.StepsTo(n))
 			isMoved := n.Name() == entry.Name() && (isWithin(path, home) || isWithin(home, path))
 			isRenamed := entry.Len() > 1 && n.Len() > 1 && slices.Equal(home[:len(home)-1], path[:len(path)-1])
 			if usage := j.usage(); (isMoved || isRenamed) && !slices.Equal(home, path) && (usage.find(home).isRead() || usage.takesWhole(home)) {
