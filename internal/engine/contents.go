@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unique"
 
+	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/source"
 )
 
@@ -33,7 +34,7 @@ func (c Contents) MayControl() bool {
 
 // HasWorkload counts a Pod too.
 func (c Contents) HasWorkload() bool {
-	return slices.ContainsFunc([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "Pod"}, c.Has)
+	return slices.ContainsFunc(rule.Workloads, func(w rule.Workload) bool { return c.Has(w.Kind.Kind) })
 }
 
 // AddDocument mostly needs to read no more than its first lines.

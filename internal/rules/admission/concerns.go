@@ -47,19 +47,19 @@ func (c controls) concernsAny(kind schema.TypeName, namespace string) bool {
 // concernsKind goes on to what a controller makes.
 func (c controls) concernsKind(kind *schema.Resource, namespace string) bool {
 	switch typeOf(kind) {
-	case podKind:
+	case rule.PodKind:
 		n := c.namespaceNamed(namespace)
 		if n.agreedOn("labels", api.EnforceLevelLabel) != nil || n.agreedOn("labels", api.WarnLevelLabel) != nil {
 			return true
 		}
 		fallthrough
-	case claimKind:
+	case rule.ClaimKind:
 		if len(c.list(rangeKind, namespace)) > 0 {
 			return true
 		}
 	}
-	isMade := func(p product) bool { return c.concernsKind(c.resource(p.kind), namespace) }
-	return c.mayBeCounted(kind, namespace) || len(c.boundsFor(kind, namespace)) > 0 || slices.ContainsFunc(makes(typeOf(kind)), isMade)
+	isMade := func(p rule.Product) bool { return c.concernsKind(c.resource(p.Kind), namespace) }
+	return c.mayBeCounted(kind, namespace) || len(c.boundsFor(kind, namespace)) > 0 || slices.ContainsFunc(rule.Makes(typeOf(kind)), isMade)
 }
 
 // mayBeCounted reports whether a quota may limit a kind. Of most, only their number can be.
@@ -67,7 +67,7 @@ func (c controls) mayBeCounted(kind *schema.Resource, namespace string) bool {
 	if namespace == "" {
 		return false
 	}
-	hasAmounts := slices.Contains([]schema.TypeName{podKind, claimKind, serviceKind}, typeOf(kind))
+	hasAmounts := slices.Contains([]schema.TypeName{rule.PodKind, rule.ClaimKind, serviceKind}, typeOf(kind))
 	for _, q := range c.cluster.List(c.resource(quotaKind), namespace) {
 		for name := range q.Node.At("spec", "hard").Children() {
 			if hasAmounts || counts(corev1.ResourceName(name.Name()), kind) {

@@ -21,8 +21,6 @@ const registration = "admissionregistration.k8s.io/v1"
 
 var (
 	namespaceKind = schema.TypeName{APIVersion: "v1", Kind: "Namespace"}
-	podKind       = schema.TypeName{APIVersion: "v1", Kind: "Pod"}
-	claimKind     = schema.TypeName{APIVersion: "v1", Kind: "PersistentVolumeClaim"}
 	serviceKind   = schema.TypeName{APIVersion: "v1", Kind: "Service"}
 	rangeKind     = schema.TypeName{APIVersion: "v1", Kind: "LimitRange"}
 	quotaKind     = schema.TypeName{APIVersion: "v1", Kind: "ResourceQuota"}

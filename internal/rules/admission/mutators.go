@@ -18,7 +18,7 @@ import (
 func (j *judge) mutatorOf(r *request) (mutator rule.Control, isThere bool) {
 	var all []rule.Control
 	// Kyverno puts what it does to a Pod into the template too.
-	if pod := j.requests[len(j.requests)-1]; pod.pod != nil && len(makes(typeOf(r.resource))) > 0 {
+	if pod := j.requests[len(j.requests)-1]; pod.pod != nil && len(rule.Makes(typeOf(r.resource))) > 0 {
 		all = j.kyvernoFor(pod)
 	}
 	for ; r != nil && len(all) == 0; r = r.maker {

@@ -32,29 +32,6 @@ type request struct {
 	refused string
 }
 
-// makes gives the kinds that a built-in controller makes, each with the way from that to its template.
-func makes(kind schema.TypeName) []product {
-	template := []string{"spec", "template"}
-	switch kind.APIVersion + " " + kind.Kind {
-	case "apps/v1 Deployment":
-		return []product{{schema.TypeName{APIVersion: "apps/v1", Kind: "ReplicaSet"}, nil}}
-	case "batch/v1 CronJob":
-		return []product{{schema.TypeName{APIVersion: "batch/v1", Kind: "Job"}, []string{"spec", "jobTemplate"}}}
-	case "apps/v1 StatefulSet":
-		return []product{{claimKind, []string{"spec", "volumeClaimTemplates"}}, {podKind, template}}
-	case "apps/v1 ReplicaSet", "apps/v1 DaemonSet", "batch/v1 Job", "v1 ReplicationController":
-		return []product{{podKind, template}}
-	case "v1 Pod":
-		return []product{{claimKind, []string{"spec", "volumes"}}}
-	}
-	return nil
-}
-
-type product struct {
-	kind schema.TypeName
-	path []string
-}
-
 func typeOf(resource *schema.Resource) schema.TypeName {
 	return schema.TypeName{APIVersion: resource.APIVersion(), Kind: resource.Kind}
 }
@@ -66,25 +43,25 @@ func (j *judge) derive() []*request {
 	}
 	requests := []*request{own}
 	for i := 0; i < len(requests); i++ {
-		for _, product := range makes(typeOf(requests[i].resource)) {
+		for _, product := range rule.Makes(typeOf(requests[i].resource)) {
 			requests = append(requests, j.requestsFor(product, requests[i])...)
 		}
 	}
 	return requests
 }
 
-func (j *judge) requestsFor(p product, maker *request) (requests []*request) {
+func (j *judge) requestsFor(p rule.Product, maker *request) (requests []*request) {
 	if maker.pod != nil {
 		return j.ephemeralClaims(maker)
 	}
-	templates := []*syntax.Node{maker.written.At(p.path...)}
+	templates := []*syntax.Node{maker.written.At(p.Path...)}
 	if templates[0].Type() == syntax.List {
 		templates = slices.Collect(templates[0].Children())
 	}
 	spec := maker.written.Get("spec")
 	for _, template := range templates {
-		r := &request{resource: j.resource(p.kind), written: template, maker: maker, count: 1, refused: "its " + p.kind.Kind + "s are refused"}
-		if replicas, isSet := spec.Get("replicas").Int(); isSet && len(p.path) > 0 {
+		r := &request{resource: j.resource(p.Kind), written: template, maker: maker, count: 1, refused: "its " + p.Kind.Kind + "s are refused"}
+		if replicas, isSet := spec.Get("replicas").Int(); isSet && len(p.Path) > 0 {
 			r.count = replicas
 		}
 		r.isIdle = maker.isIdle || r.count == 0 || isHalted(spec)
@@ -102,7 +79,7 @@ func (j *judge) ephemeralClaims(maker *request) (requests []*request) {
 			continue
 		}
 		template := maker.written.Follow([]string{"spec", "volumes", strconv.Itoa(i), "ephemeral", "volumeClaimTemplate"})
-		r := &request{resource: j.resource(claimKind), written: template, maker: maker, count: maker.count, isIdle: maker.isIdle}
+		r := &request{resource: j.resource(rule.ClaimKind), written: template, maker: maker, count: maker.count, isIdle: maker.isIdle}
 		r.refused = "the claim of its ephemeral volume is refused, so no Pod starts"
 		if template.Type() == syntax.Map && j.decode(r) {
 			requests = append(requests, r)
@@ -127,10 +104,10 @@ func isHalted(spec *syntax.Node) bool {
 // decode fails for a Pod or a claim with a value of the wrong type.
 func (j *judge) decode(r *request) bool {
 	switch typeOf(r.resource) {
-	case podKind:
+	case rule.PodKind:
 		r.pod = j.podOf(r)
 		return r.pod != nil
-	case claimKind:
+	case rule.ClaimKind:
 		r.claim = decoded[corev1.PersistentVolumeClaim](r.written, r.resource, j.Release)
 		return r.claim != nil
 	}

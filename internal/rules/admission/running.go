@@ -16,11 +16,6 @@ import (
 // withRunningWorkloads has the kinds of those controls.
 var withRunningWorkloads = []schema.TypeName{namespaceKind, rangeKind, quotaKind, policyKind}
 
-var workloadKinds = []schema.TypeName{
-	{APIVersion: "apps/v1", Kind: "Deployment"}, {APIVersion: "apps/v1", Kind: "StatefulSet"},
-	{APIVersion: "apps/v1", Kind: "DaemonSet"}, {APIVersion: "batch/v1", Kind: "CronJob"},
-}
-
 // running only warns, since whoever deploys those may change them too.
 func (j *judge) running() {
 	kind, name := typeOf(j.Resource), j.Node.At("metadata", "name")
@@ -36,12 +31,15 @@ func (j *judge) running() {
 		return stopsPods && r.because.Place != nil && r.because.Kind == kind.Kind && r.because.Name == name.Text
 	}
 
-	for _, kind := range workloadKinds {
-		for _, workload := range j.list(kind, namespace) {
+	for _, w := range rule.Workloads {
+		if !w.IsTopmost {
+			continue
+		}
+		for _, workload := range j.list(w.Kind, namespace) {
 			if workload.Place != nil {
 				continue // it has findings of its own
 			}
-			refusals := j.judgeOf(workload, j.resource(kind)).verdict()
+			refusals := j.judgeOf(workload, j.resource(w.Kind)).verdict()
 			if i := slices.IndexFunc(refusals, isOurs); i >= 0 {
 				j.reportRunning(workload, refusals[i], name)
 			}
