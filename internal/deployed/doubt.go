@@ -19,7 +19,7 @@ type doubt struct {
 }
 
 const (
-	unseenBranch = "the fix reaches this, which no render shows"
+	unseenBranch = "with other values, the fix may also change the output here, which is not tested"
 	unseenTarget = "the fix reaches a target that stops here"
 	unseenValues = "the fix reaches a target whose values are not all known"
 	unseenPart   = "the fix reaches a part of this target that is not here"
