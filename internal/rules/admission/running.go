@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/deployer"
-	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -16,11 +15,6 @@ import (
 
 // withRunningWorkloads has the kinds of those controls.
 var withRunningWorkloads = []schema.TypeName{namespaceKind, rangeKind, quotaKind, policyKind}
-
-var workloadKinds = []schema.TypeName{
-	{APIVersion: "apps/v1", Kind: "Deployment"}, {APIVersion: "apps/v1", Kind: "StatefulSet"},
-	{APIVersion: "apps/v1", Kind: "DaemonSet"}, {APIVersion: "batch/v1", Kind: "CronJob"},
-}
 
 // running only warns, since whoever deploys those may change them too.
 func (j *judge) running() {
@@ -37,12 +31,15 @@ func (j *judge) running() {
 		return stopsPods && r.because.Place != nil && r.because.Kind == kind.Kind && r.because.Name == name.Text
 	}
 
-	for _, kind := range workloadKinds {
-		for _, workload := range j.list(kind, namespace) {
+	for _, w := range rule.Workloads {
+		if !w.IsTopmost {
+			continue
+		}
+		for _, workload := range j.list(w.Kind, namespace) {
 			if workload.Place != nil {
 				continue // it has findings of its own
 			}
-			refusals := j.judgeOf(workload, j.resource(kind)).verdict()
+			refusals := j.judgeOf(workload, j.resource(w.Kind)).verdict()
 			if i := slices.IndexFunc(refusals, isOurs); i >= 0 {
 				j.reportRunning(workload, refusals[i], name)
 			}
@@ -59,8 +56,8 @@ func (j *judge) judgeOf(workload rule.Control, kind *schema.Resource) *judge {
 
 // reportRunning quotes nothing of the workload but its name, which the reader of a report may have no right to see.
 func (j *judge) reportRunning(workload rule.Control, r refusal, fallback *syntax.Node) {
-	at := cmp.Or(j.Node.Follow(render.StepsTo(r.because.node)), fallback)
-	steps := render.StepsTo(r.at.node)[len(render.StepsTo(workload.Node)):]
+	at := cmp.Or(j.Node.Follow(syntax.StepsTo(r.because.node)), fallback)
+	steps := syntax.StepsTo(r.at.node)[len(syntax.StepsTo(workload.Node)):]
 	path := strings.Join(append(steps, r.at.missing...), ".")
 	j.Warnf(r.rule, at, "this would refuse new Pods of the %s %s/%s, which is in the cluster today, for %s", workload.Kind, workload.Namespace, workload.Name, path)
 }
