@@ -79,11 +79,11 @@ func (j *Job) IsRead(path string) bool { return j.last != nil && j.last.readersO
 // FeedsSecret is for a file that is judged alone. It reports whether a target knows of more to hide than the engine sees for itself.
 func (j *Job) FeedsSecret(path string) bool {
 	file, err := j.last.files().Read(path)
-	return err != nil || j.last.gateOf(file).hidesMoreThanCarried()
+	return err != nil || j.last.screenOf(file).hidesMoreThanCarried()
 }
 
 // MayFeedSecret reports whether any line of such a file might.
 func (j *Job) MayFeedSecret(path string) bool {
 	file, err := j.last.files().Read(path)
-	return err != nil || j.last.gateOf(file).isDoubtful()
+	return err != nil || j.last.screenOf(file).isDoubtful()
 }

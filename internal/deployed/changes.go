@@ -71,7 +71,7 @@ func (all changes) between(first, last *state) []Change {
 		change.Before, _ = first.files().Read(path) // it was read before it was edited
 		change.After, _ = last.files().Read(path)
 		change.Masked = func() Masked {
-			before, after := first.gateOf(change.Before), last.gateOf(change.After)
+			before, after := first.screenOf(change.Before), last.screenOf(change.After)
 			return Masked{before.mask(), after.mask(), before.isDoubtful() || after.isDoubtful()}
 		}
 		if change.Needs == nil {

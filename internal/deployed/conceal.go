@@ -16,11 +16,11 @@ import (
 const noMore = "; no more is shown, since it may feed a Secret"
 
 func (s *state) feeds(spot render.Spot) bool {
-	return s.gateOf(spot.File).feeding.Touch(spot.Start, spot.End)
+	return s.screenOf(spot.File).feeding.Touch(spot.Start, spot.End)
 }
 
 func (s *state) isUnknown(spot render.Spot) bool {
-	return s.gateOf(spot.File).isUnknown(spot.Start, spot.End)
+	return s.screenOf(spot.File).isUnknown(spot.Start, spot.End)
 }
 
 // wordsOf gives the message of a failure, if that may be printed.
@@ -51,28 +51,28 @@ func (i *site) isInPlainObject() bool {
 
 // conceal takes out of a finding all that may show a Secret's value.
 func (d describer) conceal(f *finding.Finding, i *site) {
-	g := d.gateOf(i.at.File)
+	c := d.screenOf(i.at.File)
 	passesSecret := slices.ContainsFunc(i.related, func(r render.Related) bool { return d.feeds(r.Spot) })
 	isUnknown := !i.isInPlainObject() && slices.ContainsFunc(i.spots(), d.isUnknown)
 	isShut := passesSecret || isUnknown || slices.ContainsFunc(i.spots(), d.feeds)
 
-	if !i.IsHarmless && (isShut || g.isShownIn(f.Message)) {
+	if !i.IsHarmless && (isShut || c.isShownIn(f.Message)) {
 		f.Message = i.summary() + noMore
 	}
-	if i.isConcealed && g.hasSpilled(i.key) {
+	if i.isConcealed && c.hasSpilled(i.key) {
 		f.Message, f.Path = i.summary()+noMore, ""
 	}
-	if isShut || d.isUnknown(i.at) || g.isShownIn(f.Rendered) {
+	if isShut || d.isUnknown(i.at) || c.isShownIn(f.Rendered) {
 		f.Rendered = ""
 	}
-	if f.Fix != nil && (isShut || i.isConcealed || g.isShownIn(f.Fix.Description)) {
+	if f.Fix != nil && (isShut || i.isConcealed || c.isShownIn(f.Fix.Description)) {
 		d.concealFix(f.Fix, i)
 	}
 	if isShut {
 		f.Path = oddStep().ReplaceAllLiteralString(f.Path, "."+syntax.Hidden)
 	}
-	concealNames(f, i, g)
-	f.Excerpt = harmlessPart(f.Excerpt, i, g)
+	concealNames(f, i, c)
+	f.Excerpt = harmlessPart(f.Excerpt, i, c)
 }
 
 func (i *site) summary() string {
@@ -97,10 +97,10 @@ var pathStep = lazy.Regexp(`\["(?:[^"\\]|\\.)*"\]|\w+`)
 var oddStep = lazy.Regexp(`\["[\w./-]*(?:[^\w./"\\-]|\\.)(?:[^"\\]|\\.)*"\]`)
 
 // concealNames hides a name or a step of the path as a whole, since what is left of a word would give the rest away.
-func concealNames(f *finding.Finding, i *site, g *gate) {
+func concealNames(f *finding.Finding, i *site, c *screen) {
 	hide := func(name string) string {
 		// A user name may well be a part of the chart's name. What the path of a file shows is no secret.
-		showsSecret := slices.ContainsFunc(g.texts, func(value string) bool {
+		showsSecret := slices.ContainsFunc(c.texts, func(value string) bool {
 			return secret.Shows(name, value) && !strings.Contains(f.File, value) && !strings.Contains(i.review.Label, value)
 		})
 		if showsSecret {
@@ -112,16 +112,16 @@ func concealNames(f *finding.Finding, i *site, g *gate) {
 }
 
 // harmlessPart gives the whole line, or just its key with the fault, or nothing.
-func harmlessPart(excerpt source.Excerpt, i *site, g *gate) source.Excerpt {
-	line := secret.LinesAround(g.file.Text, i.at.Start, i.at.Start)
-	isLineUnknown := g.isUnknown(line.Start, line.End)
+func harmlessPart(excerpt source.Excerpt, i *site, c *screen) source.Excerpt {
+	line := secret.LinesAround(c.file.Text, i.at.Start, i.at.Start)
+	isLineUnknown := c.isUnknown(line.Start, line.End)
 	switch {
 	case i.at.Start == i.at.End:
 		// The file cannot be read, so nothing is known of its values.
 		return source.Excerpt{}
-	case i.isConcealed, g.feeding.Touch(line.Start, line.End):
+	case i.isConcealed, c.feeding.Touch(line.Start, line.End):
 		return source.Excerpt{}
-	case g.isUnknown(i.at.Start, i.at.End) && !i.isInPlainObject():
+	case c.isUnknown(i.at.Start, i.at.End) && !i.isInPlainObject():
 		return source.Excerpt{}
 	case isLineUnknown, i.isAboutLooseKey():
 		if !onlyKey().MatchString(excerpt.Before) {

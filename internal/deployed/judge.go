@@ -133,7 +133,7 @@ func (all *verdicts) remarksOn(stage render.Tracer) []render.Remark {
 	return nil
 }
 
-// fail leaves the entry for the unchecked to the report, since its words have to pass the gate.
+// fail leaves the entry for the unchecked to the report, since its words have to pass the screen.
 func (v *review) fail(failure *render.Failure) {
 	// A remark knows the cause better than the tool's message does.
 	isExplained := slices.ContainsFunc(v.problems, func(p *problem) bool { return p.Severity == rule.Error })

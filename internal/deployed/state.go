@@ -16,7 +16,7 @@ type state struct {
 	*Job
 	outputs *render.Outputs
 	reviews parallel.Memo[*render.Target, *review]
-	gates   parallel.Memo[*render.File, *gate]
+	screens parallel.Memo[*render.File, *screen]
 	// previous is the state that this one differs from for the affected targets alone.
 	previous   *state
 	isAffected func(*render.Target) bool

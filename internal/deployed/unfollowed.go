@@ -227,7 +227,7 @@ func (j *Job) HasUnfollowed(listed *inventory.File) bool {
 	return err != nil || j.unfollowedIn(file) != nil
 }
 
-// HoldsUnfollowed is HasUnfollowed for one document of a pipe, which has no gate.
+// HoldsUnfollowed is HasUnfollowed for one document of a pipe, which has no screen.
 func (j *Job) HoldsUnfollowed(doc *syntax.Document) bool {
 	return strings.Contains(doc.Text, "ConfigMap") && j.unfollowedRanges(doc) != nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// Veil says what may be printed of one object, as a gate does of a source. It is not safe for concurrent use.
+// Veil says what may be printed of one object, as a screen does of a source. It is not safe for concurrent use.
 type Veil struct {
 	job    *Job
 	object *Object

@@ -10,9 +10,9 @@ import (
 	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
-// gate says what may be printed of one file. All text of the sources passes it on its way to a report or a diff.
+// screen says what may be printed of one file. All text of the sources passes it on its way to a report or a diff.
 // It is shut wherever neither a render nor the look of the text has shown that no Secret is fed.
-type gate struct {
+type screen struct {
 	file *render.File
 	// feeding has the parts that feed a Secret, and unknown those of which nothing is known.
 	feeding, unknown secret.Ranges
@@ -49,28 +49,28 @@ func (v *review) findSecrets() (found render.Secrets) {
 	return found
 }
 
-func (s *state) gateOf(file *render.File) *gate {
-	return s.gates.Value(file, func() *gate {
+func (s *state) screenOf(file *render.File) *screen {
+	return s.screens.Value(file, func() *screen {
 		// Somebody else's file is read by those who read the line that stands for it.
 		readers := s.readersOf(file.Home().Path)
 		parallel.Each(readers, func(v **review) { (*v).secrets() })
-		return s.newGate(file, slices.DeleteFunc(readers, func(v *review) bool { return v.output == nil }))
+		return s.newScreen(file, slices.DeleteFunc(readers, func(v *review) bool { return v.output == nil }))
 	})
 }
 
-func (s *state) newGate(file *render.File, readers []*review) *gate {
-	g := &gate{file: file}
+func (s *state) newScreen(file *render.File, readers []*review) *screen {
+	c := &screen{file: file}
 	unknown := s.unfollowedIn(file)
 	feeding := secret.Logins(file.Text)
 	isAccounted := false
-	g.isUnread = len(readers) == 0
+	c.isUnread = len(readers) == 0
 	for _, v := range readers {
 		account := v.secrets()
-		feeding, g.texts = append(feeding, rangesIn(file, account.Spots)...), append(g.texts, account.Texts...)
-		g.hasOtherBranch = g.hasOtherBranch || slices.Contains(account.Doubtful, file.Path)
+		feeding, c.texts = append(feeding, rangesIn(file, account.Spots)...), append(c.texts, account.Texts...)
+		c.hasOtherBranch = c.hasOtherBranch || slices.Contains(account.Doubtful, file.Path)
 		accounts := slices.Contains(account.Accounted, file.Path)
 		isAccounted = isAccounted || accounts
-		g.isUnread = g.isUnread || s.hasUnplanned(v)
+		c.isUnread = c.isUnread || s.hasUnplanned(v)
 		if !v.isUnseen() && v.output.Lack == nil {
 			continue
 		}
@@ -79,20 +79,20 @@ func (s *state) newGate(file *render.File, readers []*review) *gate {
 			if part != file.All() {
 				unknown = append(unknown, secret.Range{Start: part.Start, End: part.End})
 			}
-			g.isUnread = g.isUnread || part == file.All() && !accounts
+			c.isUnread = c.isUnread || part == file.All() && !accounts
 		}
 	}
 	switch {
-	case g.isUnread:
-		g.suspect = secret.Unvouched
+	case c.isUnread:
+		c.suspect = secret.Unvouched
 	case !isAccounted:
-		g.suspect = secret.CarriedRanges
+		c.suspect = secret.CarriedRanges
 	}
 
-	g.feeding, g.unknown = secret.Merge(feeding...), secret.Merge(unknown...)
-	g.texts = slices.DeleteFunc(g.texts, func(text string) bool { return len(text) < render.ShortestSecret })
-	g.texts = slices.Compact(slices.Sorted(slices.Values(g.texts)))
-	return g
+	c.feeding, c.unknown = secret.Merge(feeding...), secret.Merge(unknown...)
+	c.texts = slices.DeleteFunc(c.texts, func(text string) bool { return len(text) < render.ShortestSecret })
+	c.texts = slices.Compact(slices.Sorted(slices.Values(c.texts)))
+	return c
 }
 
 // hasUnplanned reports whether a repair has mended a target that may point to others. Those are in no plan, so nothing shows what they read.
@@ -123,31 +123,31 @@ func inDocument(doc *render.Document, rangesOf func(*syntax.Document) []secret.R
 }
 
 // isUnknown looks only at the documents around a range, since a file may have thousands.
-func (g *gate) isUnknown(start, end int) bool {
-	touches := func(doc *render.Document) bool { return g.suspectIn(doc).Touch(start, end) }
-	return g.unknown.Touch(start, end) || g.suspect != nil && slices.ContainsFunc(g.file.DocumentsAround(start, end), touches)
+func (c *screen) isUnknown(start, end int) bool {
+	touches := func(doc *render.Document) bool { return c.suspectIn(doc).Touch(start, end) }
+	return c.unknown.Touch(start, end) || c.suspect != nil && slices.ContainsFunc(c.file.DocumentsAround(start, end), touches)
 }
 
-func (g *gate) suspectIn(doc *render.Document) secret.Ranges {
-	return g.suspected.Value(doc, func() secret.Ranges { return secret.Merge(inDocument(doc, g.suspect)...) })
+func (c *screen) suspectIn(doc *render.Document) secret.Ranges {
+	return c.suspected.Value(doc, func() secret.Ranges { return secret.Merge(inDocument(doc, c.suspect)...) })
 }
 
-func (g *gate) allUnknown() secret.Ranges {
-	if g.suspect == nil {
-		return g.unknown
+func (c *screen) allUnknown() secret.Ranges {
+	if c.suspect == nil {
+		return c.unknown
 	}
-	all := slices.Clone(g.unknown)
-	for _, doc := range g.file.Documents() {
-		all = append(all, g.suspectIn(doc)...)
+	all := slices.Clone(c.unknown)
+	for _, doc := range c.file.Documents() {
+		all = append(all, c.suspectIn(doc)...)
 	}
 	return secret.Merge(all...)
 }
 
 // isDoubtful reports whether a part that is not known to feed a Secret could.
-func (g *gate) isDoubtful() bool { return g.hasOtherBranch || len(g.allUnknown()) > 0 }
+func (c *screen) isDoubtful() bool { return c.hasOtherBranch || len(c.allUnknown()) > 0 }
 
 // hidesMoreThanCarried reports whether it shuts a part that the look of the text does not.
-func (g *gate) hidesMoreThanCarried() bool {
+func (c *screen) hidesMoreThanCarried() bool {
 	carried := map[*render.Document]secret.Ranges{}
 	isMore := func(r secret.Range) bool {
 		isCarriedBy := func(doc *render.Document) bool {
@@ -156,26 +156,26 @@ func (g *gate) hidesMoreThanCarried() bool {
 			}
 			return carried[doc].Touch(r.Start, r.End)
 		}
-		return strings.TrimSpace(g.file.Text[r.Start:r.End]) != "" && !slices.ContainsFunc(g.file.DocumentsAround(r.Start, r.End), isCarriedBy)
+		return strings.TrimSpace(c.file.Text[r.Start:r.End]) != "" && !slices.ContainsFunc(c.file.DocumentsAround(r.Start, r.End), isCarriedBy)
 	}
-	if slices.ContainsFunc(g.feeding, isMore) || slices.ContainsFunc(g.unknown, isMore) {
+	if slices.ContainsFunc(c.feeding, isMore) || slices.ContainsFunc(c.unknown, isMore) {
 		return true
 	}
-	return g.isUnread && slices.ContainsFunc(g.allUnknown(), isMore)
+	return c.isUnread && slices.ContainsFunc(c.allUnknown(), isMore)
 }
 
-func (g *gate) isShownIn(text string) bool {
-	return slices.ContainsFunc(g.texts, func(value string) bool { return secret.Shows(text, value) })
+func (c *screen) isShownIn(text string) bool {
+	return slices.ContainsFunc(c.texts, func(value string) bool { return secret.Shows(text, value) })
 }
 
 // hasSpilled reports whether a key may be a part of a secret that was printed without quotes.
-func (g *gate) hasSpilled(key string) bool {
-	return key != "" && slices.ContainsFunc(g.texts, func(value string) bool { return secret.Shows(value, key+":") })
+func (c *screen) hasSpilled(key string) bool {
+	return key != "" && slices.ContainsFunc(c.texts, func(value string) bool { return secret.Shows(value, key+":") })
 }
 
-func (g *gate) closed() secret.Ranges {
-	return secret.Merge(slices.Concat(g.feeding, g.allUnknown())...)
+func (c *screen) closed() secret.Ranges {
+	return secret.Merge(slices.Concat(c.feeding, c.allUnknown())...)
 }
 
 // mask gives the file's text for a diff, line for line.
-func (g *gate) mask() string { return g.closed().Mask(g.file.Text) }
+func (c *screen) mask() string { return c.closed().Mask(c.file.Text) }
