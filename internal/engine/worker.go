@@ -212,10 +212,9 @@ func (w *worker) reduce(doc *syntax.Document, isFaulty bool) {
 	}
 	w.reduced = slices.Grow(w.reduced, len(w.chunk.pieces)-min(first, len(w.chunk.pieces)))
 	for _, o := range v.objects {
-		reduced := across.Reduce(doc, o.Node, o.APIVersion, o.Kind, w.Deployer)
-		reduced.IsFaulty = isFaulty
-		w.reduced = append(w.reduced, reduced)
+		w.reduced = append(w.reduced, across.Reduce(doc, o.Node, o.APIVersion, o.Kind, w.Deployer))
 	}
+	across.Place(w.reduced[first:], doc.Text, isFaulty)
 	for i := range v.Faults {
 		if f := &v.Faults[i]; f.Severity == rule.Error && f.Stage != rule.Admit && f.Object >= 0 {
 			w.reduced[first+int(f.Object)].IsOpen = true

@@ -53,7 +53,6 @@ type Object struct {
 func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string, d deployer.Deployer) Object {
 	metadata := root.Get("metadata")
 	o := Object{APIVersion: shared(apiVersion), Kind: shared(kind), Text: hashOf(doc.Source(root)), IsHook: deployer.Deployer{}.IsHook(root)}
-	o.Document = hashOf(doc.Text)
 	if name := metadata.Get("name").Str(); name != "" {
 		group, _ := schema.SplitAPIVersion(apiVersion)
 		o.Address = hashOf(group, kind, name)
@@ -85,6 +84,14 @@ func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string, d 
 
 	visitNeeds(root, apiVersion, kind, func(_, _ *syntax.Node, n need) { o.Needs = append(o.Needs, n) })
 	return o
+}
+
+// Place says which document some objects stand in.
+func Place(objects []Object, document string, isFaulty bool) {
+	whole := hashOf(document)
+	for i := range objects {
+		objects[i].Document, objects[i].IsFaulty = whole, isFaulty
+	}
 }
 
 // shared gives a copy of a text that many objects have.
