@@ -33,7 +33,7 @@ func BenchmarkAgainstKubeconform(b *testing.B) {
 	texts := mixed(b)
 	withPlanted := append(slices.Clip(texts), planted)
 	for _, input := range []string{writeFiles(b, withPlanted), writeStream(b, withPlanted)} {
-		wantFound(b, "planted", with(kubeconform, input), with(check, input))
+		wantFound(b, "planted", with(kubeconform, input), with(check, "--output", "json", input))
 	}
 
 	files, stream, one := writeFiles(b, texts), writeStream(b, texts), writeStream(b, manifests(b, 1))
