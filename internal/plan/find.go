@@ -45,11 +45,14 @@ func (w *worklist) find(wanted render.Head, pointer render.Known, parent *link) 
 
 // written gives the objects of a kind in all plain files, if pointers name such.
 func (w *worklist) written(kind string) *holdings {
+	if !slices.Contains(namedKinds, kind) {
+		return new(holdings)
+	}
 	return w.writtenByKind.Value(kind, func() *holdings {
 		var files []*inventory.File
 		for _, file := range w.Inventory.All {
 			isPlain := !file.IsPipe() && !file.About.Unclaimed && !file.About.InChart && file.About.Template == ""
-			if file.Contents.Has(kind) && isPlain && slices.Contains(namedKinds, kind) {
+			if file.Contents.Has(kind) && isPlain {
 				files = append(files, file)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/across"
 	"github.com/kubetrue/kubetrue/internal/schema"
+	"github.com/kubetrue/kubetrue/internal/syntax"
 )
 
 // Concerns is false where the pass would surely find nothing in some objects, which spares them a second reading. The cluster may be nil.
@@ -68,14 +69,10 @@ func (c controls) mayBeCounted(kind *schema.Resource, namespace string) bool {
 		return false
 	}
 	hasAmounts := slices.Contains([]schema.TypeName{rule.PodKind, rule.ClaimKind, serviceKind}, typeOf(kind))
-	for _, q := range c.cluster.List(c.resource(quotaKind), namespace) {
-		for name := range q.Node.At("spec", "hard").Children() {
-			if hasAmounts || counts(corev1.ResourceName(name.Name()), kind) {
-				return true
-			}
-		}
-	}
-	return false
+	limitsIt := func(name *syntax.Node) bool { return hasAmounts || counts(corev1.ResourceName(name.Name()), kind) }
+	return slices.ContainsFunc(c.cluster.List(c.resource(quotaKind), namespace), func(q rule.Control) bool {
+		return q.Node.At("spec", "hard").HasChild(limitsIt)
+	})
 }
 
 // concernsCustom goes by the group, since the plural is in a CRD.

@@ -23,8 +23,8 @@ type pod struct {
 	undecided map[corev1.ResourceName]bool
 	// hasDoubtfulRange is true where nothing is known of the amounts that it lacks. To ask may render other targets.
 	hasDoubtfulRange func() bool
-	// counted gives what a quota counts. It is first asked once all other plugins are done.
-	counted func() holder
+	// sums gives what a quota counts. It is first asked once all other plugins are done.
+	sums func() holder
 	// unknown has the fields of its spec that hang on a control which we do not see.
 	unknown []string
 }
@@ -45,7 +45,7 @@ func (j *judge) podOf(r *request) *pod {
 		return nil
 	}
 	p.hasDoubtfulRange = sync.OnceValue(j.hasDoubtfulRange)
-	p.counted = sync.OnceValue(func() holder { return r.whole(amounts.PodResourcesOptions{}) })
+	p.sums = sync.OnceValue(func() holder { return r.whole(amounts.PodResourcesOptions{}) })
 	p.addContainers(p.Spec.InitContainers, written.Get("initContainers"))
 	p.addContainers(p.Spec.Containers, written.Get("containers"))
 

@@ -125,7 +125,7 @@ func (j *judge) useOf(r *request, hard corev1.ResourceName) use {
 	case r.pod == nil || !isOfPods(hard) || !r.pod.isKnown(name):
 		return use{}
 	}
-	h := r.pod.counted()
+	h := r.pod.sums()
 	return use{(*s.of(&h.ResourceRequirements))[name], h.placeOf(s, name), "a Pod"}
 }
 

@@ -67,8 +67,11 @@ var refusals parallel.Memo[[sha256.Size]byte, []refusal]
 func judgePolicy(s *rule.Subject, spec *syntax.Node) {
 	compile := func() (all []refusal) {
 		for _, c := range compilePolicy(spec).refused {
-			item := c.text.Parent
-			all = append(all, refusal{[]string{strings.Clone(item.Parent.Step()), strings.Clone(item.Step()), strings.Clone(c.text.Step())}, c.Error.Detail})
+			r := refusal{detail: c.Error.Detail}
+			for _, step := range syntax.StepsTo(c.text)[len(syntax.StepsTo(spec)):] {
+				r.steps = append(r.steps, strings.Clone(step)) // it outlives the document
+			}
+			all = append(all, r)
 		}
 		return all
 	}
