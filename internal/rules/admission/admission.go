@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/rules/decode"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -74,7 +75,7 @@ func (j *judge) verdict() []refusal {
 		j.quotas(r)
 	}
 	j.spareStored()
-	return slices.DeleteFunc(j.refusals, j.isUncertain)
+	return j.certainRefusals()
 }
 
 // refusal is one reason for which the server turns a request down, or warns of it.
@@ -119,11 +120,16 @@ func (j *judge) refuse(r *rule.Rule, of *request, at place, because cause, forma
 	return &j.refusals[len(j.refusals)-1]
 }
 
-func (j *judge) isUncertain(r refusal) bool {
-	if r.because.Standing == rule.Doubtful || decode.IsFilledInLater(r.at.node.Text) {
-		return true
-	}
-	mutator, mayChange := j.mutatorOf(r.request)
+func (j *judge) certainRefusals() []refusal {
+	var mayChange parallel.Memo[*request, bool]
+	return slices.DeleteFunc(j.refusals, func(r refusal) bool {
+		isUnsure := r.because.Standing == rule.Doubtful || decode.IsFilledInLater(r.at.node.Text)
+		return isUnsure || mayChange.Value(r.request, func() bool { return j.isExcused(r.request) })
+	})
+}
+
+func (j *judge) isExcused(r *request) bool {
+	mutator, mayChange := j.mutatorOf(r)
 	if mayChange {
 		j.Cluster.Excuse(mutator)
 	}

@@ -39,7 +39,18 @@ type labelSet struct {
 	mayHave func(key string) bool
 }
 
-func labelsOf(object fields) labelSet {
+// labelsOf spares a Pod the rest of its form.
+func (j *judge) labelsOf(r *request) labelSet {
+	if r.pod == nil {
+		return labelsIn(j.formsOf(r)[0]())
+	}
+	object := fields{"metadata": map[string]any(unstructured(&metav1.ObjectMeta{Labels: r.pod.Labels}))}
+	hideInPod(r, object)
+	j.completeMetadata(r, object.at("metadata"))
+	return labelsIn(object)
+}
+
+func labelsIn(object fields) labelSet {
 	value := object.at("metadata")["labels"]
 	entries, areKnown := value.(map[string]any)
 	return labelSet{entries, func(string) bool { return value != nil && !areKnown }}
@@ -119,7 +130,7 @@ func (j *judge) matchSelectors(ofNamespace, ofObject *metav1.LabelSelector, r *r
 		if selectsAll(selector) {
 			return yes
 		}
-		return labelsOf(j.formsOf(r)[0]()).match(selector)
+		return j.labelsOf(r).match(selector)
 	}
 	switch {
 	case typeOf(r.resource) == namespaceKind:
@@ -127,7 +138,11 @@ func (j *judge) matchSelectors(ofNamespace, ofObject *metav1.LabelSelector, r *r
 	case j.namespace == "" || selectsAll(ofNamespace):
 		return matchOwn(ofObject)
 	}
-	return min(matchOwn(ofObject), j.namespaceNamed(j.namespace).labels().match(ofNamespace))
+	byNamespace := j.namespaceNamed(j.namespace).labels().match(ofNamespace)
+	if byNamespace == no {
+		return no
+	}
+	return min(byNamespace, matchOwn(ofObject))
 }
 
 func selectsAll(selector *metav1.LabelSelector) bool {

@@ -7,6 +7,7 @@ import (
 	v1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apiserver/pkg/admission"
 
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
 	"github.com/kubetrue/kubetrue/internal/syntax"
@@ -30,15 +31,27 @@ func (j *judge) mutatorOf(r *request) (mutator rule.Control, isThere bool) {
 	return all[0], true
 }
 
+// webhooksFor stops at the first.
 func (j *judge) webhooksFor(r *request) []rule.Control {
 	resource := j.Release.Resource(registration, "MutatingWebhookConfiguration")
 	isCalled := func(hook v1.MutatingWebhook) bool {
-		isForKind := slices.ContainsFunc(hook.Rules, func(own v1.RuleWithOperations) bool { return isFor(own, r.resource, admission.Create) })
-		return isForKind && j.matchSelectors(hook.NamespaceSelector, hook.ObjectSelector, r) != no
+		return j.matchSelectors(hook.NamespaceSelector, hook.ObjectSelector, r) != no
 	}
-	return slices.DeleteFunc(slices.Clone(j.Cluster.List(resource, "")), func(c rule.Control) bool {
+	for _, c := range j.Cluster.List(resource, "") {
+		if slices.ContainsFunc(webhooksOf(c, r.resource), isCalled) {
+			return []rule.Control{c}
+		}
+	}
+	return nil
+}
+
+// webhooksOf gives those of a configuration that are for a kind.
+func webhooksOf(c rule.Control, kind *schema.Resource) []v1.MutatingWebhook {
+	return parallel.ReadValue(c.Readings, kind, func() []v1.MutatingWebhook {
 		hooks := readOnce(c, func() []v1.MutatingWebhook { return webhooksIn(c.Node) })
-		return !slices.ContainsFunc(hooks, isCalled)
+		return slices.DeleteFunc(slices.Clone(hooks), func(hook v1.MutatingWebhook) bool {
+			return !slices.ContainsFunc(hook.Rules, func(own v1.RuleWithOperations) bool { return isFor(own, kind, admission.Create) })
+		})
 	})
 }
 

@@ -51,7 +51,7 @@ func (j *judge) parametersOf(b bound) (all []parameters) {
 			continue
 		}
 		document := readOnce(c, func() cel.Document { return j.documentOf(c, resource) })
-		if labelsOf(document.Fields).match(reference.Selector) == yes {
+		if labelsIn(document.Fields).match(reference.Selector) == yes {
 			all = append(all, parameters{c, document})
 		}
 	}

@@ -94,7 +94,7 @@ func (j *judge) complete(r *request, object fields) fields {
 	return object
 }
 
-func unstructured(object runtime.Object) fields {
+func unstructured[T any](object *T) fields {
 	converted, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(object) // it fails on no built-in type
 	return converted
 }
