@@ -14,10 +14,10 @@ func (w *worker) weighEditions(faults []rule.Fault, s *rule.Subject) {
 	if len(faults) == 0 || s.Resource == nil || s.Resource.Edition == "" {
 		return
 	}
-	r := retrial{worker: w, subject: *s, opinions: map[*schema.Resource]opinion{}}
+	r := retrial{worker: w, subject: *s, opinions: map[trial]opinion{}}
 	for i := range faults {
 		f := &faults[i]
-		isOfAnyKind := r.opinionOf(nil)[spotOf(f)] == f.Severity
+		isOfAnyKind := r.opinionOf(trial{nil, rule.Logic})[spotOf(f)] == f.Severity
 		if f.Stage > rule.Logic || isOfAnyKind {
 			continue
 		}
@@ -45,7 +45,13 @@ func doubt(f *rule.Fault) {
 type retrial struct {
 	worker   *worker
 	subject  rule.Subject
-	opinions map[*schema.Resource]opinion
+	opinions map[trial]opinion
+}
+
+// trial has a nil resource for no schema at all.
+type trial struct {
+	resource *schema.Resource
+	last     rule.Stage
 }
 
 // opinion has the gravest fault that one schema finds at each spot.
@@ -57,21 +63,25 @@ func (r *retrial) dissenter(f *rule.Fault) *schema.Resource {
 		return nil
 	}
 	older := r.subject.Resource.Older()
-	for older != nil && r.opinionOf(older).refuses(f) {
+	for older != nil && r.refuses(older, f) {
 		older = older.Older()
 	}
 	return older
 }
 
-// opinionOf takes nil for no schema at all.
-func (r *retrial) opinionOf(resource *schema.Resource) opinion {
-	if known := r.opinions[resource]; known != nil {
+// refuses runs an edition's CEL, which is slow, only if it must.
+func (r *retrial) refuses(edition *schema.Resource, f *rule.Fault) bool {
+	return f.Stage < rule.Logic && r.opinionOf(trial{edition, rule.Validate}).refuses(f) || r.opinionOf(trial{edition, rule.Logic}).refuses(f)
+}
+
+func (r *retrial) opinionOf(t trial) opinion {
+	if known := r.opinions[t]; known != nil {
 		return known
 	}
 	s, log, last := r.subject, rule.Log{Room: r.worker.room}, rule.Decode
-	s.Resource = resource
+	s.Resource = t.resource
 	if s.Form == rule.Object {
-		last = rule.Logic
+		last = t.last
 	}
 	for _, pass := range r.worker.Passes {
 		if pass.Stage >= rule.Decode && pass.Stage <= last {
@@ -90,7 +100,7 @@ func (r *retrial) opinionOf(resource *schema.Resource) opinion {
 			found[spotOf(f)] = f.Severity
 		}
 	}
-	r.opinions[resource] = found
+	r.opinions[t] = found
 	return found
 }
 

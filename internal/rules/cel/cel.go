@@ -72,7 +72,7 @@ func NewPass() rule.Pass {
 func compile(source string) *program {
 	var written v1.JSONSchemaProps
 	var internal apiextensions.JSONSchemaProps
-	if err := json.Unmarshal([]byte(source), &written); err != nil {
+	if err := json.Unmarshal(withRulesOnly(source), &written); err != nil {
 		return nil
 	}
 	if err := v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &internal, nil); err != nil {
@@ -83,6 +83,15 @@ func compile(source string) *program {
 		return nil
 	}
 	return &program{structure, servercel.NewValidator(structure, true, limits.PerCallLimit)}
+}
+
+// withRulesOnly leaves out the parts of a schema that no rule can see, which are most of it.
+func withRulesOnly(source string) []byte {
+	parser := syntax.Borrow()
+	defer parser.Return()
+	root, plain := parser.JSON(source).Root, map[*syntax.Node]bool{}
+	markPlain(root, plain)
+	return appendWithout(nil, root, []string{"description"}, plain)
 }
 
 // complete turns an object into what the server's rules see.
@@ -98,15 +107,44 @@ func (p *program) complete(object map[string]any, resource *schema.Resource) map
 	return object
 }
 
-func decodeObject(n *syntax.Node) (object map[string]any) {
-	text, err := n.AppendJSON(nil)
-	if err != nil {
-		return nil
+// decodeObject gives nil for what JSON cannot say. The texts are views of the tree's.
+func decodeObject(n *syntax.Node) map[string]any {
+	value, err := decodeValue(n)
+	if object, isMap := value.(map[string]any); isMap && err == nil {
+		return object
 	}
-	if err := json.Unmarshal(text, &object); err != nil {
-		return nil
+	return nil
+}
+
+func decodeValue(n *syntax.Node) (value any, err error) {
+	switch n.Type() {
+	case syntax.String:
+		return n.Text, nil
+	case syntax.Map:
+		entries := make(map[string]any, n.Len())
+		for entry := n.First; entry != nil && err == nil; entry = entry.Next {
+			if !entry.Key.IsUsableKey() {
+				return nil, syntax.ErrNotJSON
+			}
+			entries[entry.Name()], err = decodeValue(entry)
+		}
+		return entries, err
+	case syntax.List:
+		items := make([]any, 0, n.Len())
+		for item := n.First; item != nil && err == nil; item = item.Next {
+			value, err = decodeValue(item)
+			items = append(items, value)
+		}
+		return items, err
+	case syntax.Bool:
+		return n.True(), nil
 	}
-	return object
+	if whole, isWhole := n.Int(); isWhole && n.Kind == syntax.Int {
+		return whole, nil
+	}
+	var number any
+	err = json.Unmarshal([]byte(n.JSON()), &number)
+	return number, err
 }
 
 func (p *program) judge(s *rule.Subject, all *programs) {

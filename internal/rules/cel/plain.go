@@ -66,7 +66,7 @@ func isIntOrString(n *syntax.Node) bool {
 // isNamedElsewhere matches an object's own fields, and those that may be the keys of a list.
 func isNamedElsewhere(property *syntax.Node) bool {
 	holder := property.Parent.Parent
-	if holder.Name() == "openAPIV3Schema" {
+	if holder.Parent == nil || holder.Name() == "openAPIV3Schema" {
 		return true
 	}
 	for key := range holder.Parent.Get("x-kubernetes-list-map-keys").Children() {
