@@ -70,7 +70,7 @@ func (s Scalar) IsCalledOne() bool {
 	if n.Parent == nil || n.Kind == syntax.Bool || isLabel(n) && !IsRare(n.Text) {
 		return false
 	}
-	isInHolder := n.Key != nil && secretHolder().MatchString(n.Parent.Name()) && n.Name() != "key" && !aboutOne().MatchString(wordsOf(n.Name()))
+	isInHolder := n.Key != nil && isHolder(n.Parent.Name()) && n.Name() != "key" && !aboutOne().MatchString(wordsOf(n.Name()))
 	return (isInHolder || isNameOfOne(s.name())) && !noValue().MatchString(n.Text)
 }
 

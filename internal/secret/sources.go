@@ -9,10 +9,12 @@ import (
 )
 
 var (
-	secretKey    = lazy.Regexp(`(?i)(pass(word|wd|phrase)?|secret|token|credentials?|(private|api|access|secret|license|encryption)[_.-]?key)$`)
-	harmlessKey  = lazy.Regexp(`(?i)^(existing|use|create|enable|external|automount|imagePull|pull)|bypass$`)
-	secretLine   = lazy.Regexp(`(?im)^[ -]*[\w.-]*(?:pass(?:word|wd|phrase)?|secret|token|credentials?|[a-z_.-]key)"?:(.+)`)
-	secretHolder = lazy.Regexp(`(?i)^(secrets?|credentials|stringData)$`)
+	secretKey   = lazy.Regexp(`(?i)(private|api|access|secret|license|encryption)[_.-]?key$`)
+	harmlessKey = lazy.Regexp(`(?i)^(existing|use|create|enable|external|automount|imagePull|pull)|bypass$`)
+	secretLine  = lazy.Regexp(`(?im)^[ -]*[\w.-]*(?:pass(?:word|wd|phrase)?|secret|token|credentials?|[a-z_.-]key)"?:(.+)`)
+
+	secretEnds    = []string{"pass", "password", "passwd", "passphrase", "secret", "token", "credential", "credentials"}
+	secretHolders = []string{"secret", "secrets", "credentials", "stringData"}
 )
 
 // IsNamedSo reports whether the key of a value says that it is a secret, wherever it goes.
@@ -23,10 +25,17 @@ func IsNamedSo(n *syntax.Node) bool {
 
 // IsKeyOfOne reports whether a key, below another, looks like that of a secret.
 func IsKeyOfOne(parent, key string) bool {
-	if secretHolder().MatchString(parent) && key != "name" {
+	if isHolder(parent) && key != "name" {
 		return true
 	}
-	return secretKey().MatchString(key) && !harmlessKey().MatchString(key)
+	// It is asked of every value, and the patterns are slow.
+	endsIn := func(end string) bool { return strings.EqualFold(key[max(len(key)-len(end), 0):], end) }
+	isSecret := slices.ContainsFunc(secretEnds, endsIn) || endsIn("key") && secretKey().MatchString(key)
+	return isSecret && !harmlessKey().MatchString(key)
+}
+
+func isHolder(key string) bool {
+	return slices.ContainsFunc(secretHolders, func(holder string) bool { return strings.EqualFold(key, holder) })
 }
 
 // payloadEnd is the next key of the object, the next document, or the next define.

@@ -129,6 +129,9 @@ func (s *substitution) Secrets() render.Secrets {
 	found := s.Tracer.Secrets()
 	isSecret := map[string]bool{}
 	for _, spot := range found.Spots {
+		if !strings.Contains(spot.Text(), "${") {
+			continue
+		}
 		_, names, _, _ := s.expand(spot.Text()) // those before an error will do
 		for _, name := range names {
 			isSecret[name] = true

@@ -8,6 +8,7 @@ import (
 	"github.com/fluxcd/pkg/envsubst"
 
 	"github.com/kubetrue/kubetrue/internal/lazy"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 )
 
@@ -22,6 +23,8 @@ type variables struct {
 	known map[string]variable
 	// isOpen is set where any other name may have a value too.
 	isOpen bool
+	// expansions must not be asked until all variables are set.
+	expansions parallel.Memo[string, expansion]
 }
 
 // variablesOf takes the objects in their order, and then those that are written in place.
@@ -74,16 +77,32 @@ func (v *variables) misnamed() *render.Failure {
 
 // expand leaves a variable in the text if its value cannot be known. It gives the names of all.
 func (v *variables) expand(text string) (expanded string, names []string, hasUnknowns bool, err error) {
+	expanded, err = byLines(text, func(part string) (string, error) {
+		e, err := v.expansions.Get(part, func() (expansion, error) { return v.expandPart(part) })
+		names, hasUnknowns = append(names, e.names...), hasUnknowns || e.hasUnknowns
+		return e.text, err
+	})
+	return expanded, names, hasUnknowns, err
+}
+
+// expansion is what becomes of a part of a line.
+type expansion struct {
+	text        string
+	names       []string
+	hasUnknowns bool
+}
+
+func (v *variables) expandPart(part string) (e expansion, err error) {
 	lookUp := func(name string) (string, bool) {
-		names = append(names, name)
+		e.names = append(e.names, name)
 		if v.isKnown(name) {
 			return v.known[name].text, true
 		}
-		hasUnknowns = true
+		e.hasUnknowns = true
 		return "${" + name + "}", true
 	}
-	expanded, err = byLines(text, func(part string) (string, error) { return envsubst.Eval(v.withoutOperations(part), lookUp) })
-	return expanded, names, hasUnknowns, err
+	e.text, err = envsubst.Eval(v.withoutOperations(part), lookUp)
+	return e, err
 }
 
 // byLines spares envsubst, which is slow, the lines without a "$". From one that fails, as half an expression does, it gets all the rest.
@@ -142,6 +161,9 @@ func (v *variables) unsetAmong(names []string, text string) (unset []string) {
 		}
 		isTried[name] = true
 		strictly := func(part string) (string, error) {
+			if !strings.Contains(part, name) && strings.Count(part, "{") == strings.Count(part, "}") {
+				return "", nil
+			}
 			return envsubst.Eval(part, func(other string) (string, bool) { return "", other != name })
 		}
 		if _, err := byLines(text, strictly); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
@@ -98,11 +99,25 @@ var defaultSchema = sync.OnceValue(openapi.GetSchemaVersion)
 func printObject(r *resource.Resource, forSubstitution bool) (Object, error) {
 	text, err := jsonOf(&r.RNode)
 	if err == nil && forSubstitution && strings.Contains(string(text), "${") {
-		text, err = sigsyaml.JSONToYAML(text)
+		text, err = yamlOf(text)
 	}
 	object := Object{APIVersion: r.GetApiVersion(), Kind: r.GetKind(), Name: r.GetName(), Namespace: r.GetNamespace(), Text: string(text)}
 	object.addSpellings(r.YNode(), nil)
 	return object, err
+}
+
+// printed has the YAML of the latest objects by their JSON, since the overlays of one base share most.
+var printed = lru.New(512)
+
+func yamlOf(json []byte) ([]byte, error) {
+	if text, isKnown := printed.Get(string(json)); isKnown {
+		return text.([]byte), nil
+	}
+	text, err := sigsyaml.JSONToYAML(json)
+	if err == nil && len(text) < 64<<10 {
+		printed.Add(string(json), text)
+	}
+	return text, err
 }
 
 func (o *Object) addSpellings(n *yaml.Node, path []string) {
