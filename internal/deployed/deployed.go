@@ -83,7 +83,11 @@ func (j *Job) start() *state {
 }
 
 func (j *Job) headOf(text string) render.Head {
-	return j.heads.Value(text, func() render.Head { return render.HeadOf(new(syntax.Parser).YAML(text).Root) })
+	return j.heads.Value(text, func() render.Head {
+		parser := syntax.Borrow()
+		defer parser.Return()
+		return render.HeadOf(parser.Any(text).Root)
+	})
 }
 
 // Result is what came of the targets.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/edit"
@@ -30,7 +29,10 @@ func (e Engine) Inspect(in Input, text string) (Inspection, error) {
 	in.Rendered, in.Deployed = true, true
 	w := newWorker(e, in)
 	defer w.release()
-	doc := w.parse(text, opensWith(text, '{') && json.Valid([]byte(text)))
+	doc := w.parse(text, opensWith(text, '{'))
+	if doc.JSON && doc.Err != nil {
+		doc = w.parse(text, false)
+	}
 	if err := w.judge(doc); err != nil {
 		return Inspection{}, err
 	}

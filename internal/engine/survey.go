@@ -157,7 +157,7 @@ const CRDKind = "CustomResourceDefinition"
 // WatchCRDs collects an input's CustomResourceDefinitions.
 func WatchCRDs(crds *[]schema.Definition) Watch {
 	return Watch{Word: CRDKind, Visit: func(doc *syntax.Document, o Object) error {
-		if o.Kind != CRDKind || o.APIVersion != "apiextensions.k8s.io/v1" {
+		if (schema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}) != schema.CRDType {
 			return nil
 		}
 		if crd, isUsable := schema.Define(doc, o.Node); isUsable {

@@ -136,7 +136,7 @@ func (p *Plan) agreed(texts []string) string {
 
 func (p *Plan) essenceOf(text string) cache.Key {
 	return p.crds.essences.Value(text, func() cache.Key {
-		work := func() (cache.Key, error) { return cache.KeyOf(schema.Essence(text)), nil }
+		work := func() (cache.Key, error) { return schema.Essence(text), nil }
 		key, err := cache.Work[cache.Key]{Key: p.settings.KeyOfText(text), Do: work}.Through(p.settings.Results)
 		if err != nil {
 			p.Outputs.Abort(err)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/engine"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
@@ -15,47 +14,18 @@ import (
 
 // This file reads the CRDs of files and targets.
 
-// worthCaching is the size from which reading a text takes longer than finding it in the cache.
-const worthCaching = 16 << 10
-
-// define gives the CRDs in a text.
-func (p *Plan) define(text string) ([]schema.Definition, error) {
-	return p.crds.byText.Get(text, func() (crds []schema.Definition, err error) {
-		if len(text) < worthCaching {
-			return engine.CRDs(text), nil
+// define gives the CRDs in one document.
+func (p *Plan) define(text string) []schema.Definition {
+	return p.crds.byText.Value(text, func() []schema.Definition {
+		if crd, isAlone := schema.DefineByHead(text); isAlone {
+			return []schema.Definition{crd}
 		}
-		read := func() ([]placedCRD, error) { return placeCRDs(text), nil }
-		placed, err := cache.Work[[]placedCRD]{Key: p.settings.KeyOfText(text), Do: read}.Through(p.settings.Results)
-		for _, crd := range placed {
-			crd.Text += text[crd.Start:crd.End]
-			crds = append(crds, crd.Definition)
-		}
-		return crds, err
+		return engine.CRDs(text)
 	})
 }
 
-// placedCRD has a range in the place of its Text, if that is a part of the whole, so that the cache keeps no copy.
-type placedCRD struct {
-	schema.Definition
-	Start, End int
-}
-
-func placeCRDs(text string) (placed []placedCRD) {
-	for _, crd := range engine.CRDs(text) {
-		own := placedCRD{Definition: crd}
-		if start := strings.Index(text, crd.Text); start >= 0 {
-			own.Text, own.Start, own.End = "", start, start+len(crd.Text)
-		}
-		placed = append(placed, own)
-	}
-	return placed
-}
-
 func (p *Plan) defineAll(texts []string) []schema.Definition {
-	found, err := parallel.Map(texts, p.define)
-	if err != nil {
-		p.Outputs.Abort(err)
-	}
+	found, _ := parallel.Map(texts, func(text string) ([]schema.Definition, error) { return p.define(text), nil })
 	return slices.Concat(found...)
 }
 

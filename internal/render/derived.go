@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -15,8 +14,7 @@ import (
 
 // Derived parses a text that was made of a file.
 func Derived(text string, from *File, trace func(Clue) Origin) Value {
-	isJSON := json.Valid([]byte(text))
-	doc := &Document{Document: (&syntax.Parser{FinalBreak: true}).Read(text, isJSON), File: from, trace: trace}
+	doc := &Document{Document: (&syntax.Parser{FinalBreak: true}).Any(text), File: from, trace: trace}
 	return doc.Value(doc.Root)
 }
 

@@ -34,6 +34,7 @@ type File struct {
 	objects   []Value
 	survey    sync.Once
 	heads     []Head
+	refs      []Ref
 }
 
 // Anchored gives the same text as somebody else's, for which a line of ours stands.

@@ -2,6 +2,7 @@ package render
 
 import (
 	"iter"
+	"slices"
 	"sort"
 	"sync"
 
@@ -123,11 +124,17 @@ func (f *File) Scan() iter.Seq2[int, *syntax.Document] {
 // Heads has one for each of the file's Objects. Their trees are not kept, since most are never needed.
 func (f *File) Heads() []Head {
 	f.survey.Do(func() {
+		index := 0
 		for _, doc := range f.Scan() {
-			for object := range objectsIn(doc.Root) {
+			for item, object := range slices.Collect(objectsIn(doc.Root)) {
 				f.heads = append(f.heads, HeadOf(object))
+				f.refs = append(f.refs, Ref{Index: index, Item: item})
 			}
+			index++
 		}
 	})
 	return f.heads
 }
+
+// Object gives that with one of the Heads, and parses no other document.
+func (f *File) Object(head int) Value { return f.object(f.refs[head]) }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,17 +20,57 @@ type Definition struct {
 
 // Define reads the head of a CRD. It fails for one that could define nothing.
 func Define(doc *syntax.Document, crd *syntax.Node) (d Definition, ok bool) {
+	d, ok = headOf(crd)
+	if crd == doc.Root {
+		d.Text = strings.Clone(doc.Text)
+	} else if json, err := crd.AppendJSON(nil); err == nil { // the check reports what JSON lacks
+		d.Text = string(json)
+	}
+	return d, ok
+}
+
+// DefineByHead is Define for a document that is one CRD, whose schemas it passes over where it can. It keeps the text.
+func DefineByHead(text string) (d Definition, ok bool) {
+	parser := syntax.Borrow()
+	defer parser.Return()
+	root := parser.Any(withoutSchemas(text)).Root
+	d, ok = headOf(root)
+	d.Text = text
+	return d, ok && TypeName{root.Get("apiVersion").Str(), root.Get("kind").Str()} == CRDType
+}
+
+// CRDType is that of the objects which define custom resources.
+var CRDType = TypeName{"apiextensions.k8s.io/v1", "CustomResourceDefinition"}
+
+// withoutSchemas drops the lines below each key openAPIV3Schema, which are nearly all of a CRD in YAML.
+func withoutSchemas(text string) string {
+	const key = " openAPIV3Schema:\n"
+	var head strings.Builder
+	for {
+		before, rest, isThere := strings.Cut(text, key)
+		if !isThere && head.Len() == 0 {
+			return text
+		}
+		head.WriteString(before)
+		if !isThere {
+			return head.String()
+		}
+		head.WriteString(key)
+		deeper := strings.Repeat(" ", len(before)-strings.LastIndexByte(before, '\n')+1)
+		for strings.HasPrefix(rest, deeper) || strings.HasPrefix(rest, "\n") {
+			_, rest, _ = strings.Cut(rest, "\n")
+		}
+		text = rest
+	}
+}
+
+func headOf(crd *syntax.Node) (d Definition, ok bool) {
 	spec := crd.Get("spec")
 	d.Group, d.Kind = strings.Clone(spec.Get("group").Str()), strings.Clone(spec.At("names", "kind").Str())
 	for version := range spec.Get("versions").Children() {
 		if isServed(version) {
 			d.Versions = append(d.Versions, strings.Clone(version.Get("name").Str()))
 		}
-	}
-	if crd == doc.Root {
-		d.Text = strings.Clone(doc.Text)
-	} else if json, err := crd.AppendJSON(nil); err == nil { // the check reports what JSON lacks
-		d.Text = string(json)
 	}
 	return d, d.Group != "" && d.Kind != "" && spec.Get("versions").Type() == syntax.List
 }
@@ -43,10 +84,11 @@ func isServed(version *syntax.Node) bool {
 func asJSON(text string) string {
 	parser := syntax.Borrow()
 	defer parser.Return()
-	if text == "" || parser.JSON(text).Err == nil {
+	doc := parser.Any(text)
+	if text == "" || doc.JSON {
 		return text
 	}
-	json, err := parser.YAML(text).Root.AppendJSON(make([]byte, 0, len(text)/2))
+	json, err := doc.Root.AppendJSON(make([]byte, 0, len(text)/2))
 	if err != nil {
 		return ""
 	}
@@ -128,29 +170,33 @@ func (r *Resource) fromOpenAPI(document *syntax.Node) *syntax.Node {
 	return nil
 }
 
-// Essence gives what a CRD demands of its objects, in a form that is the same however it is written.
-func Essence(text string) []string {
+// Essence hashes what a CRD demands of its objects, however that is written.
+func Essence(text string) [sha256.Size]byte {
 	parser := syntax.Borrow()
 	defer parser.Return()
-	spec := parser.JSON(asJSON(text)).Root.Get("spec")
-	words := []string{spec.Get("scope").Str()}
+	spec := parser.Any(text).Root.Get("spec")
+	words := syntax.AppendQuoted(nil, spec.Get("scope").Str())
 	for version := range spec.Get("versions").Children() {
-		words = append(words, version.Get("name").Str(), fmt.Sprint(isServed(version), version.At("subresources", "status").IsSet()))
+		words = fmt.Appendf(words, "%q %t %t", version.Get("name").Str(), isServed(version), version.At("subresources", "status").IsSet())
 		words = appendSorted(words, version.Get("schema"))
 	}
-	return words
+	return sha256.Sum256(words)
 }
 
-func appendSorted(words []string, n *syntax.Node) []string {
-	if n == nil || n.IsScalar() {
-		return append(words, n.Str())
+func appendSorted(words []byte, n *syntax.Node) []byte {
+	if n == nil || n.Kind == syntax.String {
+		return syntax.AppendQuoted(words, n.Str())
+	}
+	if n.IsScalar() {
+		spelling, _ := n.AppendJSON(nil) // the check reports what JSON lacks
+		return syntax.AppendQuoted(words, string(spelling))
 	}
 	children := slices.Collect(n.Children())
 	slices.SortStableFunc(children, func(a, b *syntax.Node) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, child := range children {
 		if child.Name() != "description" || !child.IsScalar() {
-			words = appendSorted(append(words, child.Name()), child)
+			words = appendSorted(syntax.AppendQuoted(words, child.Name()), child)
 		}
 	}
-	return append(words, "}")
+	return append(words, '}')
 }

@@ -138,7 +138,7 @@ func (p *Parser) jsonDigits() {
 
 func (p *Parser) jsonString() *Node {
 	text, start := p.text, p.pos
-	var value []byte
+	value := p.scratch[:0]
 	p.pos++
 	for {
 		from, i := p.pos, p.pos
@@ -147,10 +147,11 @@ func (p *Parser) jsonString() *Node {
 		}
 		p.pos = i + 1
 		switch c := p.at(i); {
-		case c == '"' && value == nil:
+		case c == '"' && len(value) == 0:
 			return p.scalar(DoubleQuoted, start, p.pos, text[from:i])
 		case c == '"':
-			return p.scalar(DoubleQuoted, start, p.pos, string(append(value, text[from:i]...)))
+			p.scratch = append(value, text[from:i]...)
+			return p.scalar(DoubleQuoted, start, p.pos, string(p.scratch))
 		case c == '\\':
 			value = utf8.AppendRune(append(value, text[from:i]...), p.jsonEscape())
 		case i == len(text) || c == '\n' || c == '\r':

@@ -70,6 +70,14 @@ func (p *Parser) Read(text string, json bool) *Document {
 	return p.YAML(text)
 }
 
+// Any reads a text as JSON if it is that, and else as YAML.
+func (p *Parser) Any(text string) *Document {
+	if doc := p.JSON(text); doc.Err == nil {
+		return doc
+	}
+	return p.YAML(text)
+}
+
 func (p *Parser) parse(text string, json bool, document func(*Parser) *Node) (doc *Document) {
 	p.Trim()
 	*p = Parser{FinalBreak: p.FinalBreak, slabs: p.slabs, scratch: p.scratch, text: text, keyOK: true, doc: Document{Text: text, JSON: json}}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // ErrNotJSON is the error for the values that YAML has and JSON lacks.
@@ -111,12 +112,17 @@ func Quote(text string) string { return string(AppendQuoted(nil, text)) }
 func AppendQuoted(out []byte, text string) []byte {
 	const hex = "0123456789abcdef"
 	out = append(out, '"')
-	for _, r := range text {
+	for text != "" {
+		plain := 0
+		for plain < len(text) && isPlainInQuotes(text[plain]) {
+			plain++
+		}
+		r, size := utf8.DecodeRuneInString(text[plain:])
+		out, text = append(out, text[:plain]...), text[plain+size:]
 		switch {
+		case size == 0:
 		case r == '"' || r == '\\':
 			out = append(out, '\\', byte(r))
-		case r >= ' ' && r < 0x7f:
-			out = append(out, byte(r))
 		case r == '\n':
 			out = append(out, `\n`...)
 		case r == '\t':
@@ -129,6 +135,8 @@ func AppendQuoted(out []byte, text string) []byte {
 	}
 	return append(out, '"')
 }
+
+func isPlainInQuotes(c byte) bool { return c >= ' ' && c < 0x7f && c != '"' && c != '\\' }
 
 // needsEscape matches control characters, line and paragraph separators, the byte order mark, and what YAML forbids.
 func needsEscape(r rune) bool {

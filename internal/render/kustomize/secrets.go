@@ -45,8 +45,11 @@ func writtenIn(file *render.File) (found render.Secrets) {
 		return found
 	}
 	isNear := secret.MayBeNear(file.Text)
-	for _, doc := range file.Documents() {
-		// A schema only describes secrets, and is most of the text of many builds.
+	// A schema only describes secrets, and is most of the text of many builds.
+	mayHaveOne := func(text string) bool {
+		return !strings.Contains(text, "\nkind: CustomResourceDefinition\n") || secret.IsWrittenIn(text)
+	}
+	for _, doc := range file.DocumentsWhere(mayHaveOne) {
 		if doc.Root.Get("kind").Str() == "CustomResourceDefinition" && !secret.IsWrittenIn(doc.Text) {
 			continue
 		}

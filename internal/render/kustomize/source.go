@@ -40,7 +40,7 @@ func (b *Build) accumulate(l *layer, sources []*source) []*source {
 		}
 		file := b.reads[r.path]
 		for i, head := range file.Heads() {
-			add(&source{Head: head, file: file, object: func() render.Value { return file.Objects()[i] }})
+			add(&source{Head: head, file: file, object: func() render.Value { return file.Object(i) }})
 		}
 	}
 	for _, chart := range l.charts {
