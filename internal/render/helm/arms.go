@@ -192,13 +192,18 @@ func (t tracing) mayRepeatKey(intent edit.Intent) bool {
 		return false
 	}
 	from, _ := t.extentOf(parent.First)
-	if from.File == nil {
+	// Without an action, a template has but one arm.
+	if from.File == nil || !strings.Contains(from.File.Text, "{{") {
 		return false
 	}
 	line := "\n" + strings.Repeat(" ", t.startOf(parent.First).Column) + key + ":"
 	own := t.placeAt(from.File, from.Start)
-	for offset, rest := 0, from.File.Text; own.Define != nil && strings.Contains(rest, line); rest = from.File.Text[offset:] {
-		offset += strings.Index(rest, line) + len(line)
+	for offset := 0; own.Define != nil; {
+		found := strings.Index(from.File.Text[offset:], line)
+		if found < 0 {
+			break
+		}
+		offset += found + len(line)
 		if other := t.placeAt(from.File, offset); other.Define == own.Define && !other.Encloses(own) {
 			return true
 		}

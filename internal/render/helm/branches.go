@@ -39,11 +39,10 @@ func (r *Rendering) Branches(edits []render.Edit, after render.Tracer) (branches
 	if changes == nil {
 		return branches
 	}
-	uses := slices.DeleteFunc(slices.Clone(witness.allUses()), isPlainlySeen)
 	for _, c := range changes {
 		var own []render.Branch
-		for _, u := range uses {
-			if c.matters(u) {
+		for u := range witness.allUses() {
+			if c.matters(u) && !isPlainlySeen(u) {
 				own = append(own, witness.branchesOfValue(c, u, next)...)
 			}
 		}
@@ -168,7 +167,7 @@ func (r *Rendering) branchesOfText(edited render.Spot) (branches []render.Branch
 	if place.Define == nil {
 		return nil
 	}
-	for _, u := range r.includesAndChoices() {
+	for u := range r.allUses() {
 		switch {
 		case u.How == flow.Chosen && r.Spot(u.Site).Meets(edited):
 			branches = append(branches, r.branchesTo(u, u.Arm)...)
@@ -186,13 +185,6 @@ func (r *Rendering) branchesOfText(edited render.Spot) (branches []render.Branch
 		branches[i].Changed = edited
 	}
 	return branches
-}
-
-func (r *Rendering) includesAndChoices() []use {
-	if r.indirect == nil {
-		r.indirect = slices.DeleteFunc(append([]use{}, r.allUses()...), func(u use) bool { return u.How < flow.Called })
-	}
-	return r.indirect
 }
 
 // placeAt gives one without a Define outside of the templates.

@@ -20,7 +20,8 @@ func (t tracing) newEntries(e edit.Edit) *syntax.Node {
 			continue
 		}
 		start := int(parent.First.Key.Start)
-		isAtItsEnd := strings.Count(t.Document.Text[parent.End:e.Start], "\n") <= 1
+		_, below, _ := strings.Cut(t.Document.Text[parent.End:e.Start], "\n")
+		isAtItsEnd := !strings.Contains(below, "\n")
 		if isAtItsEnd && start-strings.LastIndexByte(t.Document.Text[:start], '\n')-1 == column {
 			return parent
 		}

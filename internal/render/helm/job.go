@@ -76,9 +76,9 @@ type Rendering struct {
 	recorded bool
 	spans    map[int][]span
 	values   *Value
-	// uses and indirect are as allUses and includesAndChoices give them.
-	uses, indirect []use
-	prints         map[execute.Site][]string
+	// inTexts has the uses in the texts that these values hand to tpl, once allUses has looked for them.
+	inTexts []use
+	prints  map[execute.Site][]string
 }
 
 // part is one document within what a template gave.

@@ -35,7 +35,7 @@ func (r *Rendering) lack() *render.Lack {
 
 // valuesOfLeftOut gives those that the templates read which were left out.
 func (r *Rendering) valuesOfLeftOut() (spots []render.Spot) {
-	for _, u := range r.allUses() {
+	for u := range r.allUses() {
 		if !r.request.Without[cmp.Or(u.Root, u.Site).File] || u.How >= flow.Called || u.steps[0] != "Values" {
 			continue
 		}

@@ -99,12 +99,17 @@ var control = lazy.Regexp(`^\{\{-?\s*(?:[^e\s-]|else)`)
 
 // hasControl looks for a line that starts with another action than an end.
 func hasControl(text string) bool {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "{{") && control().MatchString(line) {
+	for {
+		before, _, hasAction := strings.Cut(text, "{{")
+		if !hasAction {
+			return false
+		}
+		var line string
+		line, text, _ = strings.Cut(text[strings.LastIndexByte(before, '\n')+1:], "\n")
+		if control().MatchString(strings.TrimSpace(line)) {
 			return true
 		}
 	}
-	return false
 }
 
 // mayMissBranch reports whether other values could bring lines that need the same change. For a migration, that is any line of the object.

@@ -116,7 +116,7 @@ func (r *Rendering) allCallMissing() bool {
 func (r *Rendering) findHanging() {
 	// A text for tpl may be put together in ways that cannot be followed, and may then include any define.
 	definesRead := slices.ContainsFunc(r.Flow().UsesInDefines(), func(u flow.Use) bool { return u.How > flow.Passed && r.readsUnknown(u.How, u.Path.Steps()) })
-	for _, u := range r.allUses() {
+	for u := range r.allUses() {
 		template := cmp.Or(u.Root, u.Site).File
 		switch {
 		case u.How == flow.Called && u.steps[0] != flow.Any && len(r.Flow().Defines(u.steps[0])) == 0 && !strings.Contains(u.steps[0], "/"):

@@ -94,7 +94,7 @@ func (c *secretCollector) addWritten() {
 	if len(payloads) == 0 {
 		return
 	}
-	for _, u := range c.allUses() {
+	for u := range c.allUses() {
 		isPrinted := u.How == flow.Printed || u.How == flow.Computed
 		switch {
 		case !payloads[u.Site.File].Touch(int(u.Site.Start), int(u.Site.End)):
@@ -132,7 +132,7 @@ func (c *secretCollector) addShared() {
 	}
 	theirs := c.valuesForMissing()
 	isTheirs := func(spot render.Spot) bool { return slices.ContainsFunc(theirs, spot.Meets) }
-	for _, u := range c.allUses() {
+	for u := range c.allUses() {
 		if u.How >= flow.Called || u.steps[0] != "Values" {
 			continue
 		}

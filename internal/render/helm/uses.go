@@ -82,37 +82,51 @@ func allScopes(c *Chart, at []string) []Scope {
 }
 
 // allUses gives those that may reach an object, also in the texts that these values hand to tpl.
-func (r *Rendering) allUses() []use {
-	if r.uses != nil {
-		return r.uses
-	}
+func (r *Rendering) allUses() iter.Seq[use] {
 	written := Memo(r, "uses", r.writtenUses)
-	r.uses = slices.Clip(written)
-	for _, u := range written {
-		if u.How == flow.Evaluated {
-			r.uses = append(r.uses, r.usesThrough(u)...)
+	if r.inTexts == nil {
+		r.inTexts = []use{}
+		for _, u := range written {
+			if u.How == flow.Evaluated {
+				r.inTexts = append(r.inTexts, r.usesThrough(u)...)
+			}
 		}
 	}
-	return r.uses
+	return func(yield func(use) bool) {
+		for _, uses := range [][]use{written, r.inTexts} {
+			for _, u := range uses {
+				if !yield(u) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (r *Rendering) writtenUses() (uses []use) {
 	for _, scope := range allScopes(r.Chart(), nil) {
+		count := 0
+		for u := range r.UsesOf(scope.Chart) {
+			if u.How > flow.Passed {
+				count++
+			}
+		}
+		uses = slices.Grow(uses, count)
 		for u := range r.UsesOf(scope.Chart) {
 			// The notes are not deployed, but a comparison may fail there.
 			isNote := strings.HasSuffix(r.bundle.files[cmp.Or(u.Root, u.Site).File].Path, "NOTES.txt")
 			if !isNote || u.How == flow.Compared {
-				uses = append(uses, inScope(u, scope)...)
+				uses = appendInScope(uses, u, scope)
 			}
 		}
 	}
 	return uses
 }
 
-// inScope gives two for a global, which a subchart gets from above too.
-func inScope(u flow.Use, scope Scope) []use {
+// appendInScope adds two for a global, which a subchart gets from above too.
+func appendInScope(uses []use, u flow.Use, scope Scope) []use {
 	if u.How <= flow.Passed {
-		return nil
+		return uses
 	}
 	steps := u.Path.Steps()
 	switch {
@@ -120,13 +134,12 @@ func inScope(u flow.Use, scope Scope) []use {
 	case steps[0] == "Chart":
 		steps = slices.Insert(steps, 1, strings.Join(scope.Path, "/"))
 	case steps[0] == "Values" && scope.Path != nil:
-		scoped := use{u, slices.Insert(slices.Clone(steps), 1, scope.Path...), scope}
-		if len(steps) > 1 && steps[1] == "global" {
-			return []use{scoped, {u, steps, scope}}
+		uses = append(uses, use{u, slices.Insert(slices.Clone(steps), 1, scope.Path...), scope})
+		if len(steps) < 2 || steps[1] != "global" {
+			return uses
 		}
-		return []use{scoped}
 	}
-	return []use{{u, steps, scope}}
+	return append(uses, use{u, steps, scope})
 }
 
 // usesThrough gives those of the texts that a call of tpl may be handed. The call stands for their sites.
@@ -144,7 +157,7 @@ func (r *Rendering) usesThrough(call use) (uses []use) {
 			} else {
 				u.Arm.Root = cmp.Or(call.Root, call.Site)
 			}
-			uses = append(uses, inScope(u, call.scope)...)
+			uses = appendInScope(uses, u, call.scope)
 		}
 	}
 	return uses

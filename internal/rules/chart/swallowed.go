@@ -83,7 +83,7 @@ func isZero(n *syntax.Node) bool {
 var (
 	lastKey     = lazy.Regexp(`\.(\w+)[^\w.]`)
 	literalArg  = lazy.Regexp(`default +(true|[1-9]|"[^"])`)
-	guardedLine = lazy.Regexp(`^\s*(\w+): ["']?\{\{`)
+	guardedLine = lazy.Regexp(`^\s*\w+: ["']?\{\{`)
 )
 
 // testedKeys gives the last keys of the references near a default, or in the test before one of the fields above.
@@ -105,8 +105,7 @@ func testedKeys(root *helm.Chart) map[string]bool {
 				if strings.Contains(line, "default ") && !strings.Contains(line, "default false") {
 					add(line, literalArg().MatchString(line))
 				}
-				match := guardedLine().FindStringSubmatch(line)
-				if match != nil && unsetMeans[match[1]] != "" {
+				if key, _, _ := strings.Cut(line, ":"); unsetMeans[strings.TrimSpace(key)] != "" && guardedLine().MatchString(line) {
 					add(previous, false)
 				}
 				previous = line

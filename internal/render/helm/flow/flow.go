@@ -3,6 +3,7 @@
 package flow
 
 import (
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -110,13 +111,16 @@ type Chart struct {
 	mutex sync.Mutex
 	calls map[callKey]*summary
 	texts map[string]*Define
+	// found is a stack of the uses in the calls that are under way.
+	found []Use
+	seed  maphash.Seed
 }
 
 // Read parses the templates, and leaves out those that Helm cannot.
 func Read(templates []Template) *Chart {
 	c := &Chart{
 		defines: map[string][]*Define{}, files: map[execute.FileID]*Define{}, inner: map[execute.FileID][]*Define{},
-		calls: map[callKey]*summary{}, texts: map[string]*Define{},
+		calls: map[callKey]*summary{}, texts: map[string]*Define{}, seed: maphash.MakeSeed(),
 	}
 	for i := range templates {
 		file := &templates[i]

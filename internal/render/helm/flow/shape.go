@@ -30,14 +30,27 @@ const deepest = 16
 
 func (p Path) depth() int { return strings.Count(string(p), "\x00") }
 
-func join(shapes ...shape) shape {
-	all := slices.Concat(shapes...)
-	seen := make(map[part]struct{}, len(all))
-	return slices.DeleteFunc(all, func(p part) bool {
-		count := len(seen)
-		seen[p] = struct{}{}
-		return len(seen) == count
-	})
+func join(shapes ...shape) shape { return slices.Concat(shapes...).distinct() }
+
+// distinct works in place. Most shapes have a few parts, for which a map costs more than it saves.
+func (s shape) distinct() shape {
+	const few = 24
+	kept := s[:0]
+	if len(s) <= few {
+		for _, p := range s {
+			if !slices.Contains(kept, p) {
+				kept = append(kept, p)
+			}
+		}
+		return kept
+	}
+	seen := make(map[part]bool, len(s))
+	for _, p := range s {
+		if !seen[p] {
+			kept, seen[p] = append(kept, p), true
+		}
+	}
+	return kept
 }
 
 // entry gives what is under a key.
@@ -80,7 +93,8 @@ func (s shape) under(key string) (nested shape) {
 }
 
 // as gives the result of a function that does that much with its input. What has been narrowed to a test stays so.
-func (s shape) as(how How) (result shape) {
+func (s shape) as(how How) shape {
+	result := slices.Grow(shape(nil), len(s))
 	for _, p := range s {
 		if p.how == Called || p.isContext() {
 			continue
@@ -91,7 +105,7 @@ func (s shape) as(how How) (result shape) {
 		p.at = ""
 		result = append(result, p)
 	}
-	return join(result)
+	return result.distinct()
 }
 
 func (p part) isContext() bool { return p.how == Named && p.path == "" }

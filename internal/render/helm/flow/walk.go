@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"text/template/parse"
@@ -37,14 +38,15 @@ func (c *Chart) summarize(d *Define, dot shape, isRoot bool) *summary {
 		c.calls[key].uses = []Use{{Site: d.Body, Arm: execute.Arm{Branch: never}, Path: PathOf("Values"), How: Computed}}
 		return c.calls[key]
 	}
-	w := &walker{Chart: c, define: d, isRoot: isRoot, known: map[Use]bool{}, variables: map[string]*shape{".": new(dot), "$": new(dot)}}
+	w := &walker{Chart: c, define: d, isRoot: isRoot, start: len(c.found), known: map[uint64]bool{}, variables: map[string]*shape{".": new(dot), "$": new(dot)}}
 	if c.isGuided {
 		w.guide = &guide{walker: w, held: map[*shape]outcomes{}, taken: map[Taking]bool{}, included: map[inclusion]bool{}}
 		c.isBeingGuided[d] = true
 		defer delete(c.isBeingGuided, d)
 	}
 	w.list(d.root)
-	c.calls[key] = &summary{uses: w.uses, output: join(w.output)}
+	c.calls[key] = &summary{uses: slices.Clone(c.found[w.start:]), output: join(w.output)}
+	c.found = c.found[:w.start]
 	if c.isGuided {
 		c.calls[key].route = w.guide.route
 	}
@@ -57,9 +59,11 @@ type walker struct {
 	define *Define
 	// isRoot is set in a template that Helm itself executes.
 	isRoot bool
-	summary
-	known map[Use]bool
-	guide *guide
+	// start is where its own uses begin among those that are found. known has their hashes, which take far less room.
+	start  int
+	known  map[uint64]bool
+	output shape
+	guide  *guide
 
 	// variables has the dot too.
 	variables map[string]*shape
@@ -68,9 +72,9 @@ type walker struct {
 }
 
 func (w *walker) add(use Use) {
-	if !w.known[use] {
-		w.known[use] = true
-		w.uses = append(w.uses, use)
+	if hash := maphash.Comparable(w.seed, use); !w.known[hash] {
+		w.known[hash] = true
+		w.found = append(w.found, use)
 	}
 }
 
