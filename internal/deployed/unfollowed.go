@@ -40,11 +40,18 @@ var nameLike = lazy.Regexp(`\w[\w.-]*`)
 func (j *Job) takers() *takers {
 	j.findTakers.Do(func() {
 		j.taken.byName = map[string][]isFollowed{}
+		var files []*render.File
 		for _, listed := range j.Plan.Inventory.All {
 			for _, file := range j.textsThatMayTake(listed) {
 				j.addTakers(file, listed.About.InChart)
-				j.taken.affixes = withAffixesIn(file.Text, j.taken.affixes)
+				files = append(files, file)
 			}
+		}
+		if len(j.taken.byName) == 0 {
+			return
+		}
+		for _, file := range files {
+			j.taken.affixes = withAffixesIn(file.Text, j.taken.affixes)
 		}
 	})
 	return &j.taken
@@ -109,7 +116,7 @@ func (j *Job) addTakers(file *render.File, isInChart bool) {
 }
 
 func hasTakingKey(text string) bool {
-	return slices.ContainsFunc(takingKeys, func(key string) bool { return strings.Contains(text, key) })
+	return strings.Contains(text, "From") && slices.ContainsFunc(takingKeys, func(key string) bool { return strings.Contains(text, key) })
 }
 
 func (all *takers) add(names []string, test isFollowed) {

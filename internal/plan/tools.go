@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -48,7 +49,7 @@ func (l *layout) findToolInputs() {
 			if l.pathMentions(dir, bundleWords()) || l.files.Exists(filepath.Join(dir, "../metadata/annotations.yaml")) {
 				l.tools.folders[filepath.Clean(dir)] = olm
 			}
-		case name[0] <= '9' && l.isKuttlStep(file.Abs):
+		case strings.Contains(name, "-assert") && l.isKuttlStep(file.Abs):
 			l.tools.folders[filepath.Clean(dir)] = kuttl
 		case file.About.Unclaimed && l.pathMentions(file.Abs, testWords()):
 			l.readTest(file.Abs)

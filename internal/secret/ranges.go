@@ -80,8 +80,15 @@ func Unvouched(doc *syntax.Document) (ranges []Range) {
 	case !isOther:
 		return []Range{{0, len(doc.Text)}}
 	}
-	for _, match := range secretLine().FindAllStringSubmatchIndex(doc.Text, -1) {
-		ranges = append(ranges, Range{match[2], match[3]})
+	offset := 0
+	for line := range strings.Lines(doc.Text) {
+		key, _, _ := strings.Cut(line, ":")
+		if endsAsSecret(strings.TrimSuffix(key, `"`)) {
+			for _, match := range secretLine().FindAllStringSubmatchIndex(line, 1) {
+				ranges = append(ranges, Range{offset + match[2], offset + match[3]})
+			}
+		}
+		offset += len(line)
 	}
 	return append(ranges, CarriedRanges(doc)...)
 }

@@ -9,11 +9,11 @@ import (
 )
 
 var (
-	secretKey   = lazy.Regexp(`(?i)(private|api|access|secret|license|encryption)[_.-]?key$`)
+	secretKey   = lazy.Regexp(`(?i)(pass(word|wd|phrase)?|secret|token|credentials?|(private|api|access|secret|license|encryption)[_.-]?key)$`)
 	harmlessKey = lazy.Regexp(`(?i)^(existing|use|create|enable|external|automount|imagePull|pull)|bypass$`)
 	secretLine  = lazy.Regexp(`(?im)^[ -]*[\w.-]*(?:pass(?:word|wd|phrase)?|secret|token|credentials?|[a-z_.-]key)"?:(.+)`)
 
-	secretEnds    = []string{"pass", "password", "passwd", "passphrase", "secret", "token", "credential", "credentials"}
+	secretEnds    = []string{"pass", "password", "passwd", "passphrase", "secret", "token", "credential", "credentials", "key"}
 	secretHolders = []string{"secret", "secrets", "credentials", "stringData"}
 )
 
@@ -28,10 +28,12 @@ func IsKeyOfOne(parent, key string) bool {
 	if isHolder(parent) && key != "name" {
 		return true
 	}
-	// It is asked of every value, and the patterns are slow.
-	endsIn := func(end string) bool { return strings.EqualFold(key[max(len(key)-len(end), 0):], end) }
-	isSecret := slices.ContainsFunc(secretEnds, endsIn) || endsIn("key") && secretKey().MatchString(key)
-	return isSecret && !harmlessKey().MatchString(key)
+	return endsAsSecret(key) && secretKey().MatchString(key) && !harmlessKey().MatchString(key)
+}
+
+// endsAsSecret spares most keys the patterns, which are slow.
+func endsAsSecret(key string) bool {
+	return slices.ContainsFunc(secretEnds, func(end string) bool { return strings.EqualFold(key[max(len(key)-len(end), 0):], end) })
 }
 
 func isHolder(key string) bool {

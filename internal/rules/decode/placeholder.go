@@ -29,7 +29,8 @@ var placeholders = lazy.Regexp(strings.Join([]string{
 
 // HoldsPlaceholder reports whether a later step may still replace a part of text.
 func HoldsPlaceholder(text string) bool {
-	return strings.ContainsAny(text, "$<{(+_#/") && placeholders().MatchString(text)
+	hasMark := strings.ContainsAny(text, "$<{(") || strings.Contains(text, "__") || strings.Contains(text, "://") || strings.HasPrefix(text, "vault:")
+	return hasMark && placeholders().MatchString(text)
 }
 
 // IsFilledInLater reports whether a text is encrypted, or holds a placeholder in brackets or after a "$". It is quick for all others.
