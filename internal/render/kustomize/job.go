@@ -3,13 +3,9 @@ package kustomize
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/kubetrue/kubetrue/internal/cache"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/kustomize/execute"
 	"github.com/kubetrue/kubetrue/internal/render/sandbox"
@@ -83,7 +79,7 @@ func (j Job) Render(s *render.Session) (*render.Output, error) {
 		b.output.Failure = b.failure
 		return b.output, err
 	}
-	response, err := b.call(nil)
+	response, err := b.run()
 	if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused {
 		b.output.Failure = b.excuse(render.FailHarmlessly(render.TooLarge, j.At, refusal.Why))
 		return b.output, nil
@@ -153,55 +149,6 @@ func (b *Build) readAll(l *layer, entry render.Value) {
 			b.read(path, entry.Doc.Value(n).Spot())
 		}
 	}
-}
-
-// call runs kustomize, as if some entries were not there.
-func (b *Build) call(without map[*syntax.Node]bool) (execute.Response, error) {
-	request := execute.Request{Dir: b.root.dir, Files: map[string]string{}, Links: b.links, ForSubstitution: b.job.ForSubstitution}
-	for path, file := range b.reads {
-		request.Files[path] = cmp.Or(b.hollows[path], file.Raw)
-	}
-	for _, l := range b.layers {
-		if l.isEdited || without != nil {
-			b.rewrite(l, without, request.Files)
-		}
-	}
-	return sandbox.Call[execute.Response](b.session.Context, b.session.Pool, b.session.Results, sandbox.Task[execute.Request]{
-		Job: execute.JobName, Key: cache.KeyOf(request), Topic: execute.JobName, Request: func(bool) execute.Request { return request },
-	})
-}
-
-// rewrite gives kustomize a kustomization with our settings, and with plain files in the place of charts and URLs.
-func (b *Build) rewrite(l *layer, without map[*syntax.Node]bool, files map[string]string) {
-	settings := maps.Clone(l.Settings)
-	delete(settings, "helmcharts")
-	for number, chart := range l.charts {
-		if without[chart.step.Node] {
-			continue
-		}
-		var texts []string
-		for _, index := range chart.objects() {
-			texts = append(texts, chart.output.Documents[index].Text)
-		}
-		name := fmt.Sprintf("<chart %d>.yaml", number)
-		files[filepath.Join(l.dir, name)] = strings.Join(texts, "\n---\n")
-		settings.Add("resources", render.Literal("["+syntax.Quote(name)+"]", b.job.At))
-	}
-	for _, name := range FileNames {
-		delete(files, filepath.Join(l.dir, name))
-	}
-	files[filepath.Join(l.dir, FileNames[0])] = settings.text(func(entry render.Value) string {
-		if without[entry.Node] || b.omitted[entry.Node] {
-			return ""
-		}
-		text := entry.JSON()
-		for n := range entry.All() {
-			if name := b.renamed[n]; name != "" {
-				text = strings.Replace(text, syntax.Quote(n.Text), syntax.Quote(name), 1)
-			}
-		}
-		return text
-	})
 }
 
 func (b *Build) take(objects []execute.Object) {

@@ -33,7 +33,7 @@ type layer struct {
 	paths map[*syntax.Node]string
 	// reads has the files that may shape any of its objects.
 	reads []string
-	// isEdited is set where kustomize has to be given another text than the file's.
+	// isEdited is set where kustomize has to be given another text than the file's, whatever the job's settings are.
 	isEdited bool
 	// lacksObjects is set where one of its own resources or charts is not here.
 	lacksObjects bool
@@ -81,7 +81,7 @@ func (j *Job) walk(files *render.Files, session *render.Session) (*walker, *laye
 	if !j.IgnoresFile {
 		w.load(root)
 	}
-	root.Settings, root.isEdited = root.with(j.Settings), len(j.Settings) > 0 || root.file == nil
+	root.Settings, root.isEdited = root.with(j.Settings), root.file == nil
 	w.visit(root)
 	return w, root
 }
