@@ -29,6 +29,10 @@ var deploys = lazy.Regexp(`resource\s+"?(` + provider.Prefix + `|kubectl_manifes
 // MayDeploy tells from its text whether a file is worth parsing.
 func MayDeploy(text string) bool { return deploys().MatchString(text) }
 
+func isDeploying(resourceType string) bool {
+	return strings.HasPrefix(resourceType, provider.Prefix) || resourceType == "kubectl_manifest" || resourceType == "helm_release"
+}
+
 // The parser recurses without a bound of its own.
 const (
 	maxSize  = 16 << 20
@@ -37,17 +41,17 @@ const (
 	maxOperators = 100_000
 )
 
-// file is a parsed one. It has a body or a failure.
+// file is a parsed one, unless it has a failure. It keeps only the blocks that are read, since most are for other providers.
 type file struct {
 	*render.File
-	body    *hclsyntax.Body
 	failure *render.Failure
 	// overrides are those of its folder. A local that they set is not among its locals, and so is not known.
 	overrides overrides
 	locals    map[string]hclsyntax.Expression
-	// byKind has the resources, and shared the places of all other blocks.
-	byKind map[string][]*hclsyntax.Block
-	shared []render.Spot
+	// byKind has the resources that deploy, and shared the places of the blocks that are no resources.
+	byKind    map[string][]*hclsyntax.Block
+	providers []*hclsyntax.Block
+	shared    []render.Spot
 	// objects gives those of all its resources but the releases.
 	objects func() objects
 }
@@ -89,11 +93,13 @@ func parse(source *render.File, overrides overrides) *file {
 		f.failure = f.explain(problems[0])
 		return f
 	}
-	f.body = parsed.Body.(*hclsyntax.Body)
-	for _, block := range f.body.Blocks {
+	for _, block := range parsed.Body.(*hclsyntax.Body).Blocks {
+		if block.Type == "provider" {
+			f.providers = append(f.providers, block)
+		}
 		if block.Type != "resource" {
 			f.shared = append(f.shared, f.spot(block.Range()))
-		} else if len(block.Labels) == 2 {
+		} else if len(block.Labels) == 2 && isDeploying(block.Labels[0]) {
 			f.byKind[block.Labels[0]] = append(f.byKind[block.Labels[0]], block)
 		}
 		for name, attribute := range block.Body.Attributes {
@@ -245,8 +251,8 @@ func (f *file) pathOf(files *render.Files, e hclsyntax.Expression) string {
 // LockedProvider gives the version of the Kubernetes provider in the nearest lock file, or "".
 func LockedProvider(files *render.Files, dir string) string {
 	for root := files.RepositoryOf(dir); ; dir = filepath.Dir(dir) {
-		if lock, err := read(files, filepath.Join(dir, ".terraform.lock.hcl")); err == nil && lock.body != nil {
-			for _, block := range lock.body.Blocks {
+		if lock, err := read(files, filepath.Join(dir, ".terraform.lock.hcl")); err == nil {
+			for _, block := range lock.providers {
 				if len(block.Labels) == 1 && strings.HasSuffix(block.Labels[0], "/hashicorp/kubernetes") {
 					return lock.stringOf(lock.argument(block, "version"))
 				}

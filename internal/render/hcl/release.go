@@ -64,7 +64,7 @@ func (f *file) release(files *render.Files, number int, label string) *render.Ta
 
 // partsOfRelease gives its block, and those that it may take values from.
 func (f *file) partsOfRelease(number int) []render.Spot {
-	if f.body == nil {
+	if f.failure != nil {
 		return []render.Spot{f.All()}
 	}
 	return append(slices.Clip(f.shared), f.spot(f.resources("helm_release")[number].Range()))
