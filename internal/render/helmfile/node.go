@@ -98,11 +98,19 @@ func (n *node) get(keys ...string) *node {
 
 func (n *node) fields() map[string]*node { return cmp.Or(n, &node{}).entries }
 func (n *node) list() []*node            { return cmp.Or(n, &node{}).items }
-func (n *node) keys() []string           { return slices.Sorted(maps.Keys(n.fields())) }
 func (n *node) is(kind syntax.Kind) bool { return n != nil && n.kind == kind }
 func (n *node) isSet() bool              { return n != nil && n.kind != syntax.Null }
 func (n *node) isUnknown() bool          { return execute.IsUnknown(n.str()) }
 func (n *node) spot() render.Spot        { return n.at.Spot() }
+
+func (n *node) keys() []string {
+	if len(n.fields()) == 0 {
+		return nil
+	}
+	keys := slices.AppendSeq(make([]string, 0, len(n.entries)), maps.Keys(n.entries))
+	slices.Sort(keys)
+	return keys
+}
 
 // str gives a scalar as a field of the type string takes it.
 func (n *node) str() string {

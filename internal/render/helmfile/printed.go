@@ -23,8 +23,8 @@ type printed struct {
 
 // documents parses the output. A place in those leads to the template, or to the value that it has printed.
 func (p *printed) documents() (roots []render.Value) {
-	for offset, doc := range syntax.Documents(p.Text) {
-		roots = append(roots, render.Derived(doc.Text, p.at.File, func(f render.Clue) render.Origin { return p.trace(offset, f) }))
+	for offset, piece := range syntax.Pieces(p.Text) {
+		roots = append(roots, render.Derived(p.Text[offset:][:piece.Size], p.at.File, func(f render.Clue) render.Origin { return p.trace(offset, f) }))
 	}
 	return roots
 }

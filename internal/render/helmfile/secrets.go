@@ -30,9 +30,7 @@ func (t tracer) Secrets() render.Secrets {
 		}
 	}
 	found.Join(r.values.secrets())
-	for _, spot := range fed {
-		r.addInputs(&found, spot)
-	}
+	r.addInputs(&found, fed)
 	return found
 }
 
@@ -61,21 +59,26 @@ var (
 	variable   = lazy.Regexp(`\{\{[^}]*\$\w+ :?=.*`)
 )
 
-// addInputs takes all that the actions at a place may have made a secret of: the values whose keys they name, and the files that they read.
-func (r *release) addInputs(found *render.Secrets, at render.Spot) {
-	text := at.Text()
-	if r.files[at.File.Path] < asValues || !strings.Contains(text, "{{") {
-		return
-	}
-	if isIndirect().MatchString(text) {
-		text = at.File.Text
-		for _, match := range variable().FindAllStringIndex(text, -1) {
-			found.Spots = append(found.Spots, render.Spot{File: at.File, Start: match[0], End: match[1]})
+// addInputs takes all that the actions at some places may have made a secret of: the values whose keys they name, and the files that they read.
+func (r *release) addInputs(found *render.Secrets, places []render.Spot) {
+	named, isReadWhole := map[string]bool{}, map[*render.File]bool{}
+	for _, at := range places {
+		text := at.Text()
+		if r.files[at.File.Path] < asValues || !strings.Contains(text, "{{") || isReadWhole[at.File] {
+			continue
+		}
+		if isIndirect().MatchString(text) {
+			text, isReadWhole[at.File] = at.File.Text, true
+			for _, match := range variable().FindAllStringIndex(text, -1) {
+				found.Spots = append(found.Spots, render.Spot{File: at.File, Start: match[0], End: match[1]})
+			}
+		}
+		for _, match := range lastKey().FindAllStringSubmatch(text, -1) {
+			named[match[1]] = true
 		}
 	}
-	named := map[string]bool{}
-	for _, match := range lastKey().FindAllStringSubmatch(text, -1) {
-		named[match[1]] = true
+	if len(named) == 0 {
+		return
 	}
 	for path, n := range r.values.merged.all() {
 		if n.at.Doc != nil && n.kind < syntax.Map && slices.ContainsFunc(path, func(key string) bool { return named[key] }) {

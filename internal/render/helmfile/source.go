@@ -84,6 +84,9 @@ func bestLeaf(candidates []leaf, action string, n *syntax.Node) (best render.Val
 		return candidates[0].at
 	}
 	words, most := word().FindAllString(action, -1), 0
+	if !slices.ContainsFunc(words, func(w string) bool { return w == "readFile" || strings.HasPrefix(w, "to") }) {
+		n = nil // the action prints no tree
+	}
 	for _, c := range candidates {
 		switch fit := c.fit(words, n); {
 		case fit > most:
@@ -97,12 +100,11 @@ func bestLeaf(candidates []leaf, action string, n *syntax.Node) (best render.Val
 
 // fit counts the last steps of a leaf's path that an action names, or that its output repeats. One that is accounted for as a whole fits best.
 func (l leaf) fit(words []string, n *syntax.Node) (fit int) {
-	printsTree := slices.ContainsFunc(words, func(w string) bool { return w == "readFile" || strings.HasPrefix(w, "to") })
 	for _, step := range slices.Backward(l.path) {
 		switch {
 		case slices.Contains(words, step):
 			fit += 2
-		case printsTree && n != nil && n.Step() == step:
+		case n != nil && n.Step() == step:
 			fit++
 		case !syntax.IsDigits(step):
 			return fit

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -16,9 +17,12 @@ import (
 // Scalar gives what helmfile's YAML reader makes of a node that is no map or list. To that one, yes is a string and a date is a time.
 func Scalar(n *syntax.Node) (value any) {
 	isDate := n.Kind == syntax.String && n.Style == syntax.Plain && !n.IsTagged() && syntax.IsTimestamp(n.Text)
+	whole, _ := n.Int()
 	switch {
 	case n.Kind == syntax.Null:
 		return nil
+	case n.Kind == syntax.Int && strconv.Itoa(int(whole)) == n.Text:
+		return int(whole)
 	case n.Kind == syntax.String && !isDate:
 		return n.Text
 	case n.Text == "true" || n.Text == "false":
