@@ -105,7 +105,7 @@ type Result struct {
 
 // Render renders the targets that were asked for, and counts each.
 func (j *Job) Render(finished *atomic.Int64) error {
-	return parallel.Try(j.start().asked(), func(v *review) error {
+	return parallel.Try(byChart(j.start().asked()), func(v *review) error {
 		defer finished.Add(1)
 		return v.render()
 	})

@@ -27,7 +27,7 @@ type site struct {
 // sites judges the targets that were asked for, and proves the repairs.
 func (s *state) sites() ([]*site, error) {
 	asked := s.asked()
-	if err := parallel.Try(asked, func(v *review) error { return v.judge() }); err != nil {
+	if err := parallel.Try(byChart(asked), func(v *review) error { return v.judge() }); err != nil {
 		return nil, err
 	}
 	var problems []*problem

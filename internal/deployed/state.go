@@ -122,6 +122,11 @@ func (s *state) asked() []*review {
 	return s.reviewsOf(slices.DeleteFunc(slices.Clone(s.Plan.Targets), func(t *render.Target) bool { return !s.Selected[t] }))
 }
 
+// byChart puts the reviews of one chart side by side, since a render process keeps only the chart that it had last.
+func byChart(reviews []*review) []*review {
+	return slices.SortedStableFunc(slices.Values(reviews), func(a, b *review) int { return slices.Compare(a.Sources.Charts, b.Sources.Charts) })
+}
+
 // readersOf gives the targets that may read a file, witnesses too.
 func (s *state) readersOf(path string) []*review { return s.reviewsOf(s.Plan.Readers(path)) }
 

@@ -100,8 +100,11 @@ func (w *worklist) park(seeds []*seed) {
 func (w *worklist) mayBeDeployed(dir string) bool { return matchesAny(w.unresolved, dir) }
 
 func matchesAny(patterns []string, dir string) bool {
+	dir = "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/")
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		return doublestar.MatchUnvalidated("/**/"+pattern, "/"+strings.TrimPrefix(filepath.ToSlash(dir), "/"))
+		// Matching is slow, and the literal start of a pattern rules most folders out.
+		start := strings.TrimSuffix(pattern[:strings.IndexAny(pattern+"*", `*?[{\`)], "/")
+		return strings.Contains(dir, start) && doublestar.MatchUnvalidated("/**/"+pattern, dir)
 	})
 }
 

@@ -34,9 +34,10 @@ func (s Scope) Holds(path []string) bool {
 }
 
 // Scopes lists the charts that are switched on, each before its subcharts.
-func (r *Rendering) Scopes() (scopes []Scope) {
-	for _, scope := range r.response.Scopes {
-		scopes = append(scopes, Scope{r.bundle.charts[scope.Chart], scope.Path})
+func (r *Rendering) Scopes() []Scope {
+	scopes := make([]Scope, len(r.response.Scopes))
+	for i, scope := range r.response.Scopes {
+		scopes[i] = Scope{r.bundle.charts[scope.Chart], scope.Path}
 	}
 	return scopes
 }

@@ -23,6 +23,7 @@ func Rules() []*rule.Rule {
 func Judge(r *helm.Rendering) []render.Remark {
 	j := &judge{Rendering: r}
 	j.textsForTpl = sync.OnceValue(j.findTextsForTpl)
+	j.usage = sync.OnceValue(j.findUsage)
 	j.schemaFaults()
 	if r.HasFailed() {
 		return j.Remarks
@@ -51,6 +52,7 @@ type judge struct {
 	*helm.Rendering
 	objects     []*object
 	textsForTpl func() []string
+	usage       func() *usage
 	render.Remarks
 }
 

@@ -62,7 +62,7 @@ func (u *usage) hasWhole(path []string, ofScope bool) bool {
 	return false
 }
 
-func (j *judge) usage() *usage {
+func (j *judge) findUsage() *usage {
 	var paths [][]string
 	for _, scope := range j.Scopes() {
 		paths = append(paths, scope.Path)
