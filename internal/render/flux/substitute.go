@@ -40,20 +40,20 @@ func (v *variables) substitute(output *render.Output, failsOnUnset func() deploy
 		if strings.Contains(built.Text, substituteKey) && isDisabled(before().Node) {
 			continue
 		}
-		text, names, hasUnknowns, err := v.expand(document.Text)
+		expanded, err := v.expand(document.Text)
 		if err != nil {
 			at := s.firstWith(before(), func(n *syntax.Node) bool { return s.fails(n.Text) })
 			output.Documents = nil
 			output.Failure = render.FailHarmlessly(render.Broken, at.Spot(), `Flux cannot read a "${" here; write "$${" for one that is no variable`)
 			return
 		}
-		if v.unsetAmong(names, built.Text) != nil {
+		if expanded.unset != nil {
 			// An output depends on that answer, so it is asked now.
 			answer := failsOnUnset()
 			output.LateSlips = append(output.LateSlips, func() []render.Slip { return v.slipsIn(before(), answer) })
 		}
 		s.before[index] = before
-		document.Text, document.HasUnknowns, document.Reads = text, hasUnknowns, nil
+		document.Text, document.HasUnknowns, document.Reads = expanded.text, expanded.hasUnknowns, nil
 	}
 }
 
@@ -110,7 +110,7 @@ func isDisabled(object *syntax.Node) bool {
 }
 
 func (s *substitution) fails(text string) bool {
-	_, _, _, err := s.expand(text)
+	_, err := s.expand(text)
 	return err != nil
 }
 
@@ -132,8 +132,8 @@ func (s *substitution) Secrets() render.Secrets {
 		if !strings.Contains(spot.Text(), "${") {
 			continue
 		}
-		_, names, _, _ := s.expand(spot.Text()) // those before an error will do
-		for _, name := range names {
+		expanded, _ := s.expand(spot.Text()) // those before an error will do
+		for _, name := range expanded.names {
 			isSecret[name] = true
 		}
 	}

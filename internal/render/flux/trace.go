@@ -26,8 +26,8 @@ func (s *substitution) Trace(f render.Clue) render.Origin {
 		return written.Trace(f)
 	}
 	origin := render.Origin{At: written.Spot()}
-	_, names, _, _ := s.expand(written.Text) // the whole has been expanded
-	for _, name := range names {
+	expanded, _ := s.expand(written.Text) // the whole has been expanded
+	for _, name := range expanded.names {
 		v, isSet := s.known[name]
 		isAll := isSet && written.Text == "${"+name+"}"
 		switch {
@@ -65,8 +65,8 @@ func counterpart(root, n *syntax.Node) *syntax.Node {
 // traceSyntax looks for the value that is no YAML where it is put in.
 func (s *substitution) traceSyntax(before render.Value) render.Origin {
 	at := s.firstWith(before, func(n *syntax.Node) bool {
-		text, _, _, _ := s.expand(before.Doc.Source(n)) // the whole has been expanded
-		return n.Style != syntax.Block && new(syntax.Parser).YAML("key: "+text).Err != nil
+		expanded, _ := s.expand(before.Doc.Source(n)) // the whole has been expanded
+		return n.Style != syntax.Block && new(syntax.Parser).YAML("key: "+expanded.text).Err != nil
 	})
 	return render.Origin{At: at.Spot(), Cause: "Flux puts a variable's text in as it is, after kustomize has dropped the quotes"}
 }

@@ -75,21 +75,23 @@ func (v *variables) misnamed() *render.Failure {
 	return nil
 }
 
-// expand leaves a variable in the text if its value cannot be known. It gives the names of all.
-func (v *variables) expand(text string) (expanded string, names []string, hasUnknowns bool, err error) {
-	expanded, err = byLines(text, func(part string) (string, error) {
-		e, err := v.expansions.Get(part, func() (expansion, error) { return v.expandPart(part) })
-		names, hasUnknowns = append(names, e.names...), hasUnknowns || e.hasUnknowns
-		return e.text, err
-	})
-	return expanded, names, hasUnknowns, err
+// expansion is what becomes of a text.
+type expansion struct {
+	text string
+	// names has all of its variables, and unset those that nothing sets, and that have no default there.
+	names, unset []string
+	hasUnknowns  bool
 }
 
-// expansion is what becomes of a part of a line.
-type expansion struct {
-	text        string
-	names       []string
-	hasUnknowns bool
+// expand leaves a variable in the text if its value cannot be known. With an error, it gives the names before that.
+func (v *variables) expand(text string) (all expansion, err error) {
+	all.text, err = byLines(text, func(part string) (string, error) {
+		own, err := v.expansions.Get(part, func() (expansion, error) { return v.expandPart(part) })
+		all.names, all.hasUnknowns = append(all.names, own.names...), all.hasUnknowns || own.hasUnknowns
+		all.unset = append(all.unset, own.unset...)
+		return own.text, err
+	})
+	return all, err
 }
 
 func (v *variables) expandPart(part string) (e expansion, err error) {
@@ -102,7 +104,18 @@ func (v *variables) expandPart(part string) (e expansion, err error) {
 		return "${" + name + "}", true
 	}
 	e.text, err = envsubst.Eval(v.withoutOperations(part), lookUp)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(e.names))) {
+		if err == nil && v.isUnset(name) && needs(part, name) {
+			e.unset = append(e.unset, name)
+		}
+	}
 	return e, err
+}
+
+// needs reports whether a text has a variable without a default.
+func needs(text, name string) bool {
+	_, err := envsubst.Eval(text, func(other string) (string, bool) { return "", other != name })
+	return err != nil
 }
 
 // byLines spares envsubst, which is slow, the lines without a "$". From one that fails, as half an expression does, it gets all the rest.
@@ -146,29 +159,8 @@ func (v *variables) isKnown(name string) bool { return v.known[name].isReadable 
 
 func (v *variables) isUnset(name string) bool { return !v.isOpen && v.known[name].Node == nil }
 
-// unsetIn gives the names in a text that nothing sets, and that have no default there.
+// unsetIn gives each of the names in a text that nothing sets, and that have no default there.
 func (v *variables) unsetIn(text string) []string {
-	_, names, _, _ := v.expand(text) // those before an error will do
-	return v.unsetAmong(names, text)
-}
-
-// unsetAmong takes the names in a text.
-func (v *variables) unsetAmong(names []string, text string) (unset []string) {
-	isTried := map[string]bool{}
-	for _, name := range names {
-		if !v.isUnset(name) || isTried[name] {
-			continue
-		}
-		isTried[name] = true
-		strictly := func(part string) (string, error) {
-			if !strings.Contains(part, name) && strings.Count(part, "{") == strings.Count(part, "}") {
-				return "", nil
-			}
-			return envsubst.Eval(part, func(other string) (string, bool) { return "", other != name })
-		}
-		if _, err := byLines(text, strictly); err != nil {
-			unset = append(unset, name)
-		}
-	}
-	return unset
+	e, _ := v.expand(text)
+	return slices.Compact(slices.Sorted(slices.Values(e.unset)))
 }
