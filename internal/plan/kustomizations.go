@@ -102,9 +102,13 @@ func (w *worklist) mayBeDeployed(dir string) bool { return matchesAny(w.unresolv
 func matchesAny(patterns []string, dir string) bool {
 	dir = "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/")
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		// Matching is slow, and the literal start of a pattern rules most folders out.
-		start := strings.TrimSuffix(pattern[:strings.IndexAny(pattern+"*", `*?[{\`)], "/")
-		return strings.Contains(dir, start) && doublestar.MatchUnvalidated("/**/"+pattern, dir)
+		// Matching is slow, and the literal steps of a pattern rule most folders out.
+		for step := range strings.SplitSeq(pattern[:strings.IndexAny(pattern+"[", "[{")], "/") {
+			if !strings.ContainsAny(step, `*?\`) && !strings.Contains(dir, step) {
+				return false
+			}
+		}
+		return doublestar.MatchUnvalidated("/**/"+pattern, dir)
 	})
 }
 

@@ -50,7 +50,7 @@ func (all *programs) of(kind *schema.Resource) *program {
 	if kind == nil || kind.CEL == "" {
 		return nil
 	}
-	load, _ := all.known.LoadOrStore(kind, sync.OnceValue(func() *program { return compile(kind.CEL) }))
+	load, _ := all.known.LoadOrStore(kind, sync.OnceValue(func() *program { return compile(withRulesOnly(kind.CEL)) }))
 	return load.(func() *program)()
 }
 
@@ -69,10 +69,10 @@ func NewPass() rule.Pass {
 }
 
 // compile gives nil for a schema that the server would not have taken.
-func compile(source string) *program {
+func compile(source []byte) *program {
 	var written v1.JSONSchemaProps
 	var internal apiextensions.JSONSchemaProps
-	if err := json.Unmarshal(withRulesOnly(source), &written); err != nil {
+	if err := json.Unmarshal(source, &written); err != nil {
 		return nil
 	}
 	if err := v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &internal, nil); err != nil {
@@ -90,7 +90,7 @@ func withRulesOnly(source string) []byte {
 	parser := syntax.Borrow()
 	defer parser.Return()
 	root, plain := parser.JSON(source).Root, map[*syntax.Node]bool{}
-	markPlain(root, plain)
+	markPlain(root, nil, plain)
 	return appendWithout(nil, root, []string{"description"}, plain)
 }
 

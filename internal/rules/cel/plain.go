@@ -1,6 +1,11 @@
 package cel
 
-import "github.com/kubetrue/kubetrue/internal/syntax"
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/syntax"
+)
 
 // The server's code takes long over a large schema, most of which is plain types that it cannot object to.
 
@@ -10,52 +15,83 @@ func plainProperties(crd *syntax.Node) map[*syntax.Node]bool {
 	versions := crd.At("spec", "versions")
 	for version := range versions.Children() {
 		if version.Get("selectableFields") == nil {
-			markPlain(version.At("schema", "openAPIV3Schema"), plain)
+			markPlain(version.At("schema", "openAPIV3Schema"), nil, plain)
 		}
 	}
 	return plain
 }
 
-// markPlain reports whether a schema is plain as a whole, and else marks those of its properties that are.
-func markPlain(n *syntax.Node, plain map[*syntax.Node]bool) (isPlain bool) {
-	if n.Type() != syntax.Map || looksInside(n) {
+// markPlain reports whether a schema is plain as a whole, and marks the plain properties in it that nothing above looks at.
+func markPlain(n *syntax.Node, above mentions, plain map[*syntax.Node]bool) (isPlain bool) {
+	own := mentionsIn(n)
+	// A change is told by comparing all that is there.
+	if n.Type() != syntax.Map || n.Get("x-kubernetes-embedded-resource") != nil || own["oldSelf"] {
 		return false
 	}
-	isPlain = hasPlainKeywords(n)
+	if own != nil {
+		above = append(slices.Clip(above), own)
+	}
+	isPlain = own == nil && hasPlainKeywords(n)
 	for _, part := range []*syntax.Node{n.Get("items"), n.Get("additionalProperties")} {
-		if part != nil && !markPlain(part, plain) {
+		if part != nil && !markPlain(part, above, plain) {
 			isPlain = false
 		}
 	}
 
-	var plainOnes []*syntax.Node
-	for property := range n.Get("properties").Children() {
-		if markPlain(property, plain) && !isNamedElsewhere(property) {
-			plainOnes = append(plainOnes, property)
-		} else {
-			isPlain = false
-		}
+	// What is required counts towards the cost of a rule.
+	var required map[string]bool
+	if above != nil {
+		required = wordsIn(n.Get("required"), nil)
 	}
-	// The server asks whether there are any, so one has to stay.
-	for i := 1; i < len(plainOnes) && !isPlain; i++ {
-		plain[plainOnes[i]] = true
+	for property := range n.Get("properties").Children() {
+		switch {
+		case !markPlain(property, above, plain) || isNamedElsewhere(property):
+			isPlain = false
+		case property.Index == 0: // the server asks whether there are any
+		case !required[property.Name()] && !above.mayName(property.Name()):
+			plain[property] = true
+		}
 	}
 	return isPlain
 }
 
-// looksInside reports whether a schema has a keyword whose verdict depends on all below it.
-func looksInside(n *syntax.Node) bool {
+// mentions has the words in the keywords that look inside a schema, for each level that has any.
+type mentions []map[string]bool
+
+// mayName is true of any name that CEL spells otherwise.
+func (m mentions) mayName(property string) bool {
+	return slices.ContainsFunc(m, func(words map[string]bool) bool {
+		return words[property] || property == "" || strings.ContainsFunc(property, partsWords)
+	})
+}
+
+// mentionsIn gives nil unless a schema has a keyword whose verdict depends on what is below it.
+func mentionsIn(n *syntax.Node) (words map[string]bool) {
 	for keyword := range n.Children() {
-		switch keyword.Name() {
-		case "x-kubernetes-validations", "x-kubernetes-embedded-resource", "default", "allOf", "oneOf", "not":
-			return true
-		case "anyOf":
-			if !isIntOrString(n) {
-				return true
-			}
+		switch name := keyword.Name(); {
+		case name == "anyOf" && isIntOrString(n):
+		case slices.Contains([]string{"x-kubernetes-validations", "default", "allOf", "anyOf", "oneOf", "not"}, name):
+			words = wordsIn(keyword, words)
 		}
 	}
-	return false
+	return words
+}
+
+// wordsIn adds those of all keys and values below a node.
+func wordsIn(n *syntax.Node, words map[string]bool) map[string]bool {
+	for part := range n.All() {
+		if words == nil {
+			words = map[string]bool{}
+		}
+		for word := range strings.FieldsFuncSeq(part.Name()+" "+part.Text, partsWords) {
+			words[word] = true
+		}
+	}
+	return words
+}
+
+func partsWords(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9')
 }
 
 func isIntOrString(n *syntax.Node) bool {
