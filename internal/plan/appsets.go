@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/kubetrue/kubetrue/internal/inventory"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/render/appset"
 	"github.com/kubetrue/kubetrue/internal/render/argo"
@@ -54,8 +57,13 @@ func (w *worklist) doubtSteered(s *seed) {
 		return
 	}
 	var all argo.Steering
+	// Many sets have the same patterns, and matching is slow.
+	var matched parallel.Memo[string, bool]
+	matches := func(pattern string) bool {
+		return matched.Value(pattern, func() bool { return matchesAny([]string{pattern}, inventory.Dir(s.home)) })
+	}
 	for _, set := range w.unexpanded {
-		if matchesAny(set.patterns, inventory.Dir(s.home)) {
+		if slices.ContainsFunc(set.patterns, matches) {
 			all.Keys, all.GivesAny, all.Patches = append(all.Keys, set.Keys...), all.GivesAny || set.GivesAny, all.Patches || set.Patches
 		}
 	}

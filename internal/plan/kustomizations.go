@@ -100,15 +100,8 @@ func (w *worklist) park(seeds []*seed) {
 func (w *worklist) mayBeDeployed(dir string) bool { return matchesAny(w.unresolved, dir) }
 
 func matchesAny(patterns []string, dir string) bool {
-	dir = "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/")
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		// Matching is slow, and the literal steps of a pattern rule most folders out.
-		for step := range strings.SplitSeq(pattern[:strings.IndexAny(pattern+"[", "[{")], "/") {
-			if !strings.ContainsAny(step, `*?\`) && !strings.Contains(dir, step) {
-				return false
-			}
-		}
-		return doublestar.MatchUnvalidated("/**/"+pattern, dir)
+		return doublestar.MatchUnvalidated("/**/"+pattern, "/"+strings.TrimPrefix(filepath.ToSlash(dir), "/"))
 	})
 }
 
