@@ -5,11 +5,13 @@ import (
 	"strings"
 )
 
-// This file takes off a name what namePrefix and nameSuffix have put around it.
+// This file takes off a name what namePrefix, nameSuffix and their transformers have put around it.
 
 type affix struct{ prefix, suffix string }
 
 func (a affix) around(name string) string { return a.prefix + name + a.suffix }
+
+var affixKinds = []string{"PrefixSuffixTransformer", "PrefixTransformer", "SuffixTransformer"}
 
 // withAffixesIn goes by the text, which need not be YAML.
 func withAffixesIn(text string, all []affix) []affix {
@@ -18,10 +20,14 @@ func withAffixesIn(text string, all []affix) []affix {
 			all = append(all, a)
 		}
 	}
-	for _, prefix := range wordsAfter(text, "namePrefix") {
+	prefixes, suffixes := wordsAfter(text, "namePrefix"), wordsAfter(text, "nameSuffix")
+	if slices.ContainsFunc(affixKinds, func(kind string) bool { return strings.Contains(text, kind) }) {
+		prefixes, suffixes = append(prefixes, wordsAfter(text, "prefix")...), append(suffixes, wordsAfter(text, "suffix")...)
+	}
+	for _, prefix := range prefixes {
 		add(affix{prefix: prefix})
 	}
-	for _, suffix := range wordsAfter(text, "nameSuffix") {
+	for _, suffix := range suffixes {
 		add(affix{suffix: suffix})
 	}
 	return all

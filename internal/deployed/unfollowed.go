@@ -63,7 +63,8 @@ func (j *Job) textsThatMayTake(listed *inventory.File) []*render.File {
 	if listed.IsPipe() {
 		return j.pointersInPipe(listed)
 	}
-	if listed.Marked == nil && !slices.ContainsFunc(takingKinds, listed.Contents.Has) && !isKustomization(listed.Abs) {
+	hasKind := slices.ContainsFunc(takingKinds, listed.Contents.Has) || slices.ContainsFunc(affixKinds, listed.Contents.Has)
+	if listed.Marked == nil && !hasKind && !isKustomization(listed.Abs) {
 		return nil
 	}
 	file, err := j.start().files().Read(listed.Abs)
