@@ -21,7 +21,7 @@ func (j *judge) quotas(r *request) {
 		return
 	}
 	for _, q := range listTyped[corev1.ResourceQuota](j.controls, quotaKind, j.namespace) {
-		if !r.isInScope(q.value.Spec) {
+		if q.Standing == rule.Doubtful || !r.isInScope(q.value.Spec) {
 			continue
 		}
 		if r.pod != nil {
