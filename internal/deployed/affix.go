@@ -3,6 +3,8 @@ package deployed
 import (
 	"slices"
 	"strings"
+
+	"github.com/kubetrue/kubetrue/internal/engine"
 )
 
 // This file takes off a name what namePrefix, nameSuffix and their transformers have put around it.
@@ -34,11 +36,7 @@ func withAffixesIn(text string, all []affix) []affix {
 }
 
 func wordsAfter(text, key string) (words []string) {
-	for _, rest := range strings.Split(text, key)[1:] {
-		word := strings.TrimLeft(rest, "\"': \t\r\n")
-		if end := strings.IndexAny(word, "\"',} \t\r\n"); end >= 0 {
-			word = word[:end]
-		}
+	for word := range engine.WordsUnder(key, text) {
 		if word != "" {
 			words = append(words, word)
 		}

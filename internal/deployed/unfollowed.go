@@ -1,6 +1,7 @@
 package deployed
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,11 +51,28 @@ func (j *Job) takers() *takers {
 		if len(j.taken.byName) == 0 {
 			return
 		}
-		for _, file := range files {
+		for _, file := range append(files, j.unlistedSources()...) {
 			j.taken.affixes = withAffixesIn(file.Text, j.taken.affixes)
 		}
 	})
 	return &j.taken
+}
+
+// unlistedSources gives those that are not named as manifests are. A transformer may be in one.
+func (j *Job) unlistedSources() (files []*render.File) {
+	paths := map[string]bool{}
+	for _, t := range j.Plan.Targets {
+		maps.Copy(paths, t.Sources.Files)
+	}
+	for _, path := range slices.Sorted(maps.Keys(paths)) {
+		if j.Plan.Inventory.File(path) != nil {
+			continue
+		}
+		if file, err := j.start().files().Read(path); err == nil {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 func (j *Job) hasTakers() bool { return len(j.takers().byName) > 0 }
@@ -116,6 +134,7 @@ func (j *Job) addTakers(file *render.File, isInChart bool) {
 	}
 }
 
+// hasTakingKey starts with the rarest letter, which makes the search fast.
 func hasTakingKey(text string) bool {
 	return strings.Contains(text, "From") && slices.ContainsFunc(takingKeys, func(key string) bool { return strings.Contains(text, key) })
 }

@@ -40,7 +40,7 @@ func (c Contents) HasWorkload() bool {
 // AddDocument takes only the kind on top, where that shows. Others belong to references, unless it is a List.
 func (c *Contents) AddDocument(text string) {
 	isSole := false
-	for kind, isOnTop := range kindsIn(text) {
+	for kind, isOnTop := range WordsUnder("kind", text) {
 		if !isOnTop {
 			continue
 		}
@@ -60,7 +60,7 @@ func (c *Contents) AddDocument(text string) {
 // AddText takes the value of each key "kind" in any text, however deep.
 func (c *Contents) AddText(text string) {
 	c.addLevel(text)
-	for kind := range kindsIn(text) {
+	for kind := range WordsUnder("kind", text) {
 		c.addKind(kind)
 	}
 }

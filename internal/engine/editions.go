@@ -14,10 +14,10 @@ func (w *worker) weighEditions(faults []rule.Fault, s *rule.Subject) {
 	if len(faults) == 0 || s.Resource == nil || s.Resource.Edition == "" {
 		return
 	}
-	r := retrial{worker: w, subject: *s, opinions: map[trial]opinion{}}
+	r := retrial{worker: w, subject: *s, opinions: map[hearing]opinion{}}
 	for i := range faults {
 		f := &faults[i]
-		isOfAnyKind := r.opinionOf(trial{nil, rule.Logic})[spotOf(f)] == f.Severity
+		isOfAnyKind := r.opinionOf(hearing{nil, rule.Logic})[spotOf(f)] == f.Severity
 		if f.Stage > rule.Logic || isOfAnyKind {
 			continue
 		}
@@ -45,11 +45,11 @@ func doubt(f *rule.Fault) {
 type retrial struct {
 	worker   *worker
 	subject  rule.Subject
-	opinions map[trial]opinion
+	opinions map[hearing]opinion
 }
 
-// trial has a nil resource for no schema at all.
-type trial struct {
+// hearing is the passes up to a stage, under one schema. Its resource is nil for no schema at all.
+type hearing struct {
 	resource *schema.Resource
 	last     rule.Stage
 }
@@ -71,17 +71,17 @@ func (r *retrial) dissenter(f *rule.Fault) *schema.Resource {
 
 // refuses runs an edition's CEL, which is slow, only if it must.
 func (r *retrial) refuses(edition *schema.Resource, f *rule.Fault) bool {
-	return f.Stage < rule.Logic && r.opinionOf(trial{edition, rule.Validate}).refuses(f) || r.opinionOf(trial{edition, rule.Logic}).refuses(f)
+	return f.Stage < rule.Logic && r.opinionOf(hearing{edition, rule.Validate}).refuses(f) || r.opinionOf(hearing{edition, rule.Logic}).refuses(f)
 }
 
-func (r *retrial) opinionOf(t trial) opinion {
-	if known := r.opinions[t]; known != nil {
+func (r *retrial) opinionOf(h hearing) opinion {
+	if known := r.opinions[h]; known != nil {
 		return known
 	}
 	s, log, last := r.subject, rule.Log{Room: r.worker.room}, rule.Decode
-	s.Resource = t.resource
+	s.Resource = h.resource
 	if s.Form == rule.Object {
-		last = t.last
+		last = h.last
 	}
 	for _, pass := range r.worker.Passes {
 		if pass.Stage >= rule.Decode && pass.Stage <= last {
@@ -100,7 +100,7 @@ func (r *retrial) opinionOf(t trial) opinion {
 			found[spotOf(f)] = f.Severity
 		}
 	}
-	r.opinions[t] = found
+	r.opinions[h] = found
 	return found
 }
 

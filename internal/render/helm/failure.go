@@ -2,7 +2,6 @@ package helm
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -26,20 +25,11 @@ func (j Job) withoutChart(failure *render.Failure) *render.Output {
 		if failure.Cause != render.Unavailable {
 			break
 		}
-		if !isReadable(layer.Text) {
+		if _, err := chartloader.LoadValues(strings.NewReader(layer.Text)); err != nil {
 			failure = unreadable(layer, notAMap)
 		}
 	}
 	return failure.Output()
-}
-
-// isReadable spares Helm's slow reader the JSON in which a pointer's values mostly come.
-func isReadable(values string) bool {
-	if strings.HasPrefix(values, "{") && json.Valid([]byte(values)) {
-		return true
-	}
-	_, err := chartloader.LoadValues(strings.NewReader(values))
-	return err == nil
 }
 
 func (j Job) unloadable(files *render.Files, cause error) (*render.Output, error) {

@@ -5,19 +5,19 @@ import (
 	"strings"
 )
 
-// kindsIn gives the value of each key "kind" without parsing, and whether that key starts a line.
+// WordsUnder gives the value of each key of a name without parsing, and whether that key starts a line.
 // It must miss no way to write one, since a ConfigMap that is not found may be printed though it feeds a Secret.
-func kindsIn(text string) iter.Seq2[string, bool] {
+func WordsUnder(key, text string) iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {
 		hasAlias := false
-		for start, after := range occurrences(text, "kind") {
+		for start, after := range occurrences(text, key) {
 			value, isKey := strings.CutPrefix(strings.TrimLeft(after, "\"' \t\r\n"), ":")
 			if !isKey {
 				continue
 			}
-			kind := wordOf(value)
-			hasAlias = hasAlias || strings.HasPrefix(kind, "*")
-			if !yield(kind, start == 0 || text[start-1] == '\n') {
+			word := wordOf(value)
+			hasAlias = hasAlias || strings.HasPrefix(word, "*")
+			if !yield(word, start == 0 || text[start-1] == '\n') {
 				return
 			}
 		}
