@@ -83,7 +83,7 @@ func (p *Plan) inCluster(id render.ClusterID) (rivals, error) {
 func (p *Plan) rulingIn(id render.ClusterID, kind schema.GroupKind) (string, error) {
 	return p.crds.ruling.Get(kindInCluster{kind, id}, func() (string, error) {
 		own, err := p.inCluster(id)
-		if isKnown := id != (render.ClusterID{}); err != nil || isKnown && own[kind] != nil {
+		if isKnown := id != (render.ClusterID{}); err != nil || isKnown && p.readable(own[kind]) != nil {
 			return p.agreedOn(kind, own[kind]), err
 		}
 		var texts []string
@@ -96,6 +96,18 @@ func (p *Plan) rulingIn(id render.ClusterID, kind schema.GroupKind) (string, err
 		}
 		return p.agreedOn(kind, texts), nil
 	})
+}
+
+// isReadable is false for a CRD with a syntax error in a schema, which its head does not show.
+func (p *Plan) isReadable(text string) bool { return p.essenceOf(text) != cache.Key{} }
+
+func (p *Plan) readable(texts []string) (readable []string) {
+	for _, text := range texts {
+		if p.isReadable(text) {
+			readable = append(readable, text)
+		}
+	}
+	return readable
 }
 
 func (p *Plan) mayBeSameAs(id render.ClusterID) []render.ClusterID {
@@ -112,7 +124,7 @@ func (p *Plan) mayBeSameAs(id render.ClusterID) []render.ClusterID {
 
 func (p *Plan) agreedOn(kind schema.GroupKind, texts []string) string {
 	text := p.agreed(texts)
-	if text == "" && texts != nil {
+	if text == "" && p.readable(texts) != nil {
 		p.crds.disputed.Add(kind)
 	}
 	return text
@@ -127,7 +139,8 @@ func (p *Plan) IsDisputed(typeName string) bool {
 
 // agreed gives "" unless some CRDs all say the same.
 func (p *Plan) agreed(texts []string) string {
-	differs := func(text string) bool { return text != texts[0] && p.essenceOf(text) != p.essenceOf(texts[0]) }
+	texts = p.readable(texts)
+	differs := func(text string) bool { return p.essenceOf(text) != p.essenceOf(texts[0]) }
 	if texts == nil || slices.ContainsFunc(texts, differs) {
 		return ""
 	}

@@ -17,7 +17,7 @@ func (p *Plan) EngineFor(t *render.Target, output *render.Output) (engine.Engine
 	setup := p.settings.At(t.Home())
 	e, err := setup.Engine()
 	e.Release, e.IsReleaseNamed, e.Ignore = cmp.Or(output.Release, t.Server.Release), t.Server.IsNamed, nil
-	e.Catalog = withOwn(p.catalogOf(folderInCluster{setup: setup, cluster: t.ID.Cluster}), func() []schema.Definition { return p.inOutput(output) })
+	e.Catalog = p.withOwn(p.catalogOf(folderInCluster{setup: setup, cluster: t.ID.Cluster}), func() []schema.Definition { return p.inOutput(output) })
 	return deployedBy(t, e), err
 }
 
@@ -36,7 +36,7 @@ func (p *Plan) EngineAt(file *inventory.File, folder *render.Target) (engine.Eng
 	version := p.VersionAt(file, folder)
 	e.Release, e.IsReleaseNamed, e.Catalog = version.Release, version.IsNamed, p.catalogOf(place)
 	if file.CRDTexts != nil {
-		e.Catalog = withOwn(e.Catalog, func() []schema.Definition { return p.defineAll(file.CRDTexts) })
+		e.Catalog = p.withOwn(e.Catalog, func() []schema.Definition { return p.defineAll(file.CRDTexts) })
 	}
 	return e, err
 }
@@ -50,11 +50,11 @@ func (p *Plan) VersionAt(file *inventory.File, folder *render.Target) schema.Ver
 }
 
 // withOwn lets the last of some CRDs for a kind win over a catalog's.
-func withOwn(parent *schema.Catalog, crds func() []schema.Definition) *schema.Catalog {
+func (p *Plan) withOwn(parent *schema.Catalog, crds func() []schema.Definition) *schema.Catalog {
 	crds = sync.OnceValue(crds)
 	return &schema.Catalog{Parent: parent, Finds: func(kind schema.GroupKind) (text string, _ error) {
 		for _, crd := range crds() {
-			if crd.GroupKind == kind {
+			if crd.GroupKind == kind && p.isReadable(crd.Text) {
 				text = crd.Text
 			}
 		}

@@ -29,7 +29,8 @@ func Define(doc *syntax.Document, crd *syntax.Node) (d Definition, ok bool) {
 	return d, ok
 }
 
-// DefineByHead is Define for a document that is one CRD, whose schemas it passes over where it can. It keeps the text.
+// DefineByHead is Define for a document that is one CRD, whose schemas it passes over where it can. It keeps the text,
+// which may so be no YAML at all.
 func DefineByHead(text string) (d Definition, ok bool) {
 	parser := syntax.Borrow()
 	defer parser.Return()
@@ -44,23 +45,19 @@ var CRDType = TypeName{"apiextensions.k8s.io/v1", "CustomResourceDefinition"}
 
 // withoutSchemas drops the lines below each key openAPIV3Schema, which are nearly all of a CRD in YAML.
 func withoutSchemas(text string) string {
-	const key = " openAPIV3Schema:\n"
-	var head strings.Builder
+	const key = "openAPIV3Schema:\n"
+	var kept []string
 	for {
 		before, rest, isThere := strings.Cut(text, key)
-		if !isThere && head.Len() == 0 {
-			return text
-		}
-		head.WriteString(before)
 		if !isThere {
-			return head.String()
+			return strings.Join(append(kept, text), key)
 		}
-		head.WriteString(key)
-		deeper := strings.Repeat(" ", len(before)-strings.LastIndexByte(before, '\n')+1)
-		for strings.HasPrefix(rest, deeper) || strings.HasPrefix(rest, "\n") {
+		margin := before[strings.LastIndexByte(before, '\n')+1:]
+		startsLine, deeper := strings.TrimLeft(margin, " ") == "", margin+" "
+		for startsLine && (strings.HasPrefix(rest, deeper) || strings.HasPrefix(rest, "\n")) {
 			_, rest, _ = strings.Cut(rest, "\n")
 		}
-		text = rest
+		kept, text = append(kept, before), rest
 	}
 }
 
@@ -170,11 +167,14 @@ func (r *Resource) fromOpenAPI(document *syntax.Node) *syntax.Node {
 	return nil
 }
 
-// Essence hashes what a CRD demands of its objects, however that is written.
-func Essence(text string) [sha256.Size]byte {
+// Essence hashes what a CRD demands of its objects, however that is written. It is zero for a text that cannot be read.
+func Essence(text string) (hash [sha256.Size]byte) {
 	parser := syntax.Borrow()
 	defer parser.Return()
 	spec := parser.Any(text).Root.Get("spec")
+	if spec == nil {
+		return hash
+	}
 	words := syntax.AppendQuoted(nil, spec.Get("scope").Str())
 	for version := range spec.Get("versions").Children() {
 		words = fmt.Appendf(words, "%q %t %t", version.Get("name").Str(), isServed(version), version.At("subresources", "status").IsSet())

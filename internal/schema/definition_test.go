@@ -33,10 +33,11 @@ spec:
 
 func TestTheHeadAloneDefinesTheSame(t *testing.T) {
 	for name, text := range map[string]string{
-		"as it is":  twoVersions,
-		"CRLF":      strings.ReplaceAll(twoVersions, "\n", "\r\n"),
-		"JSON":      new(syntax.Parser).YAML(twoVersions).Root.JSON(),
-		"a comment": strings.Replace(twoVersions, "        maxProperties", "# limits\n        maxProperties", 1),
+		"as it is":             twoVersions,
+		"CRLF":                 strings.ReplaceAll(twoVersions, "\n", "\r\n"),
+		"JSON":                 new(syntax.Parser).YAML(twoVersions).Root.JSON(),
+		"the key in a comment": strings.Replace(twoVersions, "  - name: v1", "# openAPIV3Schema:\n  - name: v1", 1),
+		"a comment":            strings.Replace(twoVersions, "        maxProperties", "# limits\n        maxProperties", 1),
 	} {
 		doc := new(syntax.Parser).YAML(text)
 		want, _ := schema.Define(doc, doc.Root)

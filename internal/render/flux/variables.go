@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluxcd/pkg/envsubst"
 
+	"github.com/kubetrue/kubetrue/internal/batch"
 	"github.com/kubetrue/kubetrue/internal/lazy"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
@@ -104,7 +105,7 @@ func (v *variables) expandPart(part string) (e expansion, err error) {
 		return "${" + name + "}", true
 	}
 	e.text, err = envsubst.Eval(v.withoutOperations(part), lookUp)
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(e.names))) {
+	for _, name := range distinct(e.names) {
 		if err == nil && v.isUnset(name) && needs(part, name) {
 			e.unset = append(e.unset, name)
 		}
@@ -162,5 +163,13 @@ func (v *variables) isUnset(name string) bool { return !v.isOpen && v.known[name
 // unsetIn gives each of the names in a text that nothing sets, and that have no default there.
 func (v *variables) unsetIn(text string) []string {
 	e, _ := v.expand(text)
-	return slices.Compact(slices.Sorted(slices.Values(e.unset)))
+	return distinct(e.unset)
+}
+
+// distinct keeps their order, since a finding names the first.
+func distinct(names []string) (firsts []string) {
+	for _, same := range batch.By(names, func(name string) string { return name }) {
+		firsts = append(firsts, same[0])
+	}
+	return firsts
 }

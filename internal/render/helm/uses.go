@@ -105,6 +105,7 @@ func (r *Rendering) allUses() iter.Seq[use] {
 
 func (r *Rendering) writtenUses() (uses []use) {
 	for _, scope := range allScopes(r.Chart(), nil) {
+		// There are very many, and growing the list would take longer than counting them.
 		count := 0
 		for u := range r.UsesOf(scope.Chart) {
 			if u.How > flow.Passed {

@@ -33,7 +33,7 @@ type Job struct {
 	LoadsAnywhere bool
 	// LacksHelm is set where the deployer runs kustomize without --enable-helm.
 	LacksHelm bool
-	// ForSubstitution is as in execute.Request.
+	// ForSubstitution asks for the objects that hold a "${" as YAML.
 	ForSubstitution bool
 }
 

@@ -45,7 +45,9 @@ func (b *Build) run() (execute.Response, error) {
 func (b *Build) mayIgnorePatches() bool {
 	hasOnlyPatches := len(b.job.Settings) == 1 && b.job.Settings.items("patches") != nil
 	isPatched := func(s *source) bool { return b.job.mayPatch(s.Kind) }
-	return hasOnlyPatches && b.root.file != nil && !b.root.isEdited && !slices.ContainsFunc(b.sources, isPatched)
+	// These come after the patches, and may tell of them or change a kind back.
+	hasLaterSteps := b.root.items("buildMetadata", "patchesJson6902", "replacements", "transformers") != nil
+	return hasOnlyPatches && !hasLaterSteps && b.root.file != nil && !b.root.isEdited && !slices.ContainsFunc(b.sources, isPatched)
 }
 
 func (j *Job) mayPatch(kind string) bool {
@@ -60,11 +62,11 @@ func (b *Build) call(without map[*syntax.Node]bool) (execute.Response, error) {
 }
 
 func (b *Build) request(without map[*syntax.Node]bool) execute.Request {
-	request := execute.Request{Dir: b.root.dir, Files: map[string]string{}, Links: b.links, ForSubstitution: b.job.ForSubstitution}
+	request := execute.Request{Dir: b.root.dir, Files: map[string]string{}, Links: b.links, WantsYAML: b.job.ForSubstitution}
 	for path, file := range b.reads {
 		request.Files[path] = cmp.Or(b.hollows[path], file.Raw)
 		// It may hold the Kustomization that deploys it, and is then built once for both.
-		request.ForSubstitution = request.ForSubstitution || strings.Contains(request.Files[path], " postBuild:")
+		request.WantsYAML = request.WantsYAML || strings.Contains(request.Files[path], " postBuild:")
 	}
 	for _, l := range b.layers {
 		if l.isEdited || without != nil || l == b.root && len(b.job.Settings) > 0 {
@@ -75,9 +77,13 @@ func (b *Build) request(without map[*syntax.Node]bool) execute.Request {
 }
 
 func (b *Build) send(request execute.Request) (execute.Response, error) {
-	return sandbox.Call[execute.Response](b.session.Context, b.session.Pool, b.session.Results, sandbox.Task[execute.Request]{
+	response, err := sandbox.Call[execute.Response](b.session.Context, b.session.Pool, b.session.Results, sandbox.Task[execute.Request]{
 		Job: execute.JobName, Key: cache.KeyOf(request), Topic: execute.JobName, Request: func(bool) execute.Request { return request },
 	})
+	if b.job.ForSubstitution {
+		response = response.ForSubstitution()
+	}
+	return response, err
 }
 
 // rewrite gives kustomize a kustomization with our settings, and with plain files in the place of charts and URLs.

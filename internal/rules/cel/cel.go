@@ -89,9 +89,9 @@ func compile(source []byte) *program {
 func withRulesOnly(source string) []byte {
 	parser := syntax.Borrow()
 	defer parser.Return()
-	root, plain := parser.JSON(source).Root, map[*syntax.Node]bool{}
-	markPlain(root, nil, plain)
-	return appendWithout(nil, root, []string{"description"}, plain)
+	root, p := parser.JSON(source).Root, pruning{plain: map[*syntax.Node]bool{}, runsRules: true}
+	p.mark(root, nil)
+	return appendWithout(nil, root, []string{"description"}, p.plain)
 }
 
 // complete turns an object into what the server's rules see.

@@ -9,31 +9,36 @@ import (
 
 // The server's code takes long over a large schema, most of which is plain types that it cannot object to.
 
-// plainProperties gives the properties of a CRD's schemas that can be left out without a change in the verdict.
+// plainProperties gives the properties of a CRD's schemas that can be left out without a change in the verdict on that CRD.
 func plainProperties(crd *syntax.Node) map[*syntax.Node]bool {
-	plain := map[*syntax.Node]bool{}
-	versions := crd.At("spec", "versions")
-	for version := range versions.Children() {
+	p := pruning{plain: map[*syntax.Node]bool{}}
+	for version := range crd.At("spec", "versions").Children() {
 		if version.Get("selectableFields") == nil {
-			markPlain(version.At("schema", "openAPIV3Schema"), nil, plain)
+			p.mark(version.At("schema", "openAPIV3Schema"), nil)
 		}
 	}
-	return plain
+	return p.plain
 }
 
-// markPlain reports whether a schema is plain as a whole, and marks the plain properties in it that nothing above looks at.
-func markPlain(n *syntax.Node, above mentions, plain map[*syntax.Node]bool) (isPlain bool) {
-	own := mentionsIn(n)
-	// A change is told by comparing all that is there.
-	if n.Type() != syntax.Map || n.Get("x-kubernetes-embedded-resource") != nil || own["oldSelf"] {
+// pruning finds the plain properties that nothing above them looks at.
+type pruning struct {
+	plain map[*syntax.Node]bool
+	// runsRules keeps all below a rule, which may compare whole objects. To be compiled, it needs only what it names.
+	runsRules bool
+}
+
+// mark reports whether a schema is plain as a whole.
+func (p pruning) mark(n *syntax.Node, above mentions) (isPlain bool) {
+	if n.Type() != syntax.Map || n.Get("x-kubernetes-embedded-resource") != nil || p.runsRules && n.Get("x-kubernetes-validations") != nil {
 		return false
 	}
+	own := mentionsIn(n)
 	if own != nil {
 		above = append(slices.Clip(above), own)
 	}
 	isPlain = own == nil && hasPlainKeywords(n)
 	for _, part := range []*syntax.Node{n.Get("items"), n.Get("additionalProperties")} {
-		if part != nil && !markPlain(part, above, plain) {
+		if part != nil && !p.mark(part, above) {
 			isPlain = false
 		}
 	}
@@ -45,11 +50,11 @@ func markPlain(n *syntax.Node, above mentions, plain map[*syntax.Node]bool) (isP
 	}
 	for property := range n.Get("properties").Children() {
 		switch {
-		case !markPlain(property, above, plain) || isNamedElsewhere(property):
+		case !p.mark(property, above) || isNamedElsewhere(property):
 			isPlain = false
 		case property.Index == 0: // the server asks whether there are any
 		case !required[property.Name()] && !above.mayName(property.Name()):
-			plain[property] = true
+			p.plain[property] = true
 		}
 	}
 	return isPlain

@@ -29,7 +29,7 @@ var spellings = map[string]string{"a": "a", "b": "b", "c": "c", "size": "size", 
 
 func randomSample(random *rand.Rand, depth int) sample {
 	if depth == 0 {
-		return sample{map[string]any{"type": "string"}, pick(random, "", "x"), []string{""}}
+		return sample{map[string]any{"type": "string"}, pick[any](random, "", "x", nil), []string{""}}
 	}
 	s, properties, value := sample{}, map[string]any{}, map[string]any{}
 	var required []string
@@ -51,6 +51,8 @@ func randomSample(random *rand.Rand, depth int) sample {
 	switch path := pick(random, s.paths...); random.IntN(12) {
 	case 0, 1:
 		s.schema["x-kubernetes-validations"] = []any{map[string]any{"rule": "self" + path + pick(random, " == 'x'", " == 1", ".contains('x')")}}
+	case 4:
+		s.schema["x-kubernetes-validations"] = []any{map[string]any{"rule": "dyn(self).size() < 6"}}
 	case 2:
 		s.schema["default"] = map[string]any{pick(random, "b", "c", "d"): "x"}
 	case 3:

@@ -3,7 +3,6 @@
 package flow
 
 import (
-	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -113,14 +112,13 @@ type Chart struct {
 	texts map[string]*Define
 	// found is a stack of the uses in the calls that are under way.
 	found []Use
-	seed  maphash.Seed
 }
 
 // Read parses the templates, and leaves out those that Helm cannot.
 func Read(templates []Template) *Chart {
 	c := &Chart{
 		defines: map[string][]*Define{}, files: map[execute.FileID]*Define{}, inner: map[execute.FileID][]*Define{},
-		calls: map[callKey]*summary{}, texts: map[string]*Define{}, seed: maphash.MakeSeed(),
+		calls: map[callKey]*summary{}, texts: map[string]*Define{},
 	}
 	for i := range templates {
 		file := &templates[i]

@@ -71,8 +71,10 @@ type walker struct {
 	arm       execute.Arm
 }
 
+var seed = maphash.MakeSeed()
+
 func (w *walker) add(use Use) {
-	if hash := maphash.Comparable(w.seed, use); !w.known[hash] {
+	if hash := maphash.Comparable(seed, use); !w.known[hash] {
 		w.known[hash] = true
 		w.found = append(w.found, use)
 	}

@@ -2,6 +2,7 @@
 package execute
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -28,21 +29,34 @@ type Request struct {
 	Dir string
 	// Files has all that the build may read, by absolute path. Links has where the paths lead that cross one.
 	Files, Links map[string]string
-	// ForSubstitution asks for the objects that hold a "${" as YAML, whose quotes decide the type of what is put in.
-	ForSubstitution bool
+	// WantsYAML asks for the objects that hold a "${" as YAML too, whose quotes decide the type of what is put in.
+	WantsYAML bool
 }
 
 // Response has the objects in the order of their sources, or else the error.
 type Response struct {
 	Objects []Object
 	Error   string
+	// YAMLError is set where one cannot be printed as that.
+	YAMLError string
+}
+
+// ForSubstitution gives the response with YAML as the text of each object that has it.
+func (r Response) ForSubstitution() Response {
+	if r.YAMLError != "" {
+		return Response{Error: r.YAMLError}
+	}
+	for i, o := range r.Objects {
+		r.Objects[i].Text = cmp.Or(o.YAML, o.Text)
+	}
+	return r
 }
 
 // Object is one that the build gives.
 type Object struct {
 	APIVersion, Kind, Name, Namespace string
-	// Text is JSON, unless the request says otherwise.
-	Text string
+	// Text is JSON. YAML is set only if the request asks for it.
+	Text, YAML string
 	// Spellings has the numbers and booleans that their authors wrote otherwise.
 	Spellings []Spelling
 }
@@ -85,9 +99,14 @@ func Build(request Request) (response Response) {
 		return Response{Error: address().ReplaceAllString(err.Error(), "&{")}
 	}
 	for _, r := range built.Resources() {
-		object, err := printObject(r, request.ForSubstitution)
+		object, err := printObject(r)
 		if err != nil {
 			return Response{Error: err.Error()}
+		}
+		if request.WantsYAML && response.YAMLError == "" && strings.Contains(object.Text, "${") {
+			if object.YAML, err = yamlOf(object.Text); err != nil {
+				response.YAMLError = err.Error()
+			}
 		}
 		response.Objects = append(response.Objects, object)
 	}
@@ -96,11 +115,8 @@ func Build(request Request) (response Response) {
 
 var defaultSchema = sync.OnceValue(openapi.GetSchemaVersion)
 
-func printObject(r *resource.Resource, forSubstitution bool) (Object, error) {
+func printObject(r *resource.Resource) (Object, error) {
 	text, err := jsonOf(&r.RNode)
-	if err == nil && forSubstitution && strings.Contains(string(text), "${") {
-		text, err = yamlOf(text)
-	}
 	object := Object{APIVersion: r.GetApiVersion(), Kind: r.GetKind(), Name: r.GetName(), Namespace: r.GetNamespace(), Text: string(text)}
 	object.addSpellings(r.YNode(), nil)
 	return object, err
@@ -109,15 +125,15 @@ func printObject(r *resource.Resource, forSubstitution bool) (Object, error) {
 // printed has the YAML of the latest objects by their JSON, since the overlays of one base share most.
 var printed = lru.New(512)
 
-func yamlOf(json []byte) ([]byte, error) {
-	if text, isKnown := printed.Get(string(json)); isKnown {
-		return text.([]byte), nil
+func yamlOf(json string) (string, error) {
+	if text, isKnown := printed.Get(json); isKnown {
+		return text.(string), nil
 	}
-	text, err := sigsyaml.JSONToYAML(json)
+	text, err := sigsyaml.JSONToYAML([]byte(json))
 	if err == nil && len(text) < 64<<10 {
-		printed.Add(string(json), text)
+		printed.Add(json, string(text))
 	}
-	return text, err
+	return string(text), err
 }
 
 func (o *Object) addSpellings(n *yaml.Node, path []string) {
