@@ -15,6 +15,23 @@ func Seen(written *syntax.Node, resource *schema.Resource, release schema.Releas
 	return fields
 }
 
+// SeenJSON is Seen without the zero values, for the decoder of a built-in kind.
+func SeenJSON(written *syntax.Node, resource *schema.Resource, release schema.Release) ([]byte, error) {
+	o := Of(written, resource, release)
+	o.restoreUnits(o.Root, typeOf(resource, release))
+	return o.Root.AppendJSON(make([]byte, 0, 1024))
+}
+
+func (o *Object) restoreUnits(n *syntax.Node, t *schema.Type) {
+	t = choiceFor(n, t)
+	if n.Kind == syntax.String && isOfKind(t, schema.Quantity) {
+		n.Text, _ = o.seenText(n, t).(string)
+	}
+	for child := range n.Children() {
+		o.restoreUnits(child, typeBelow(t, child))
+	}
+}
+
 // seen takes a nil type where none is known.
 func (o *Object) seen(n *syntax.Node, t *schema.Type) any {
 	t = choiceFor(n, t)

@@ -144,8 +144,7 @@ func named[T any](all []typed[T], name string) (typed[T], bool) {
 // decoded has the server's defaults. It is nil where a value has the wrong type.
 func decoded[T any](written *syntax.Node, resource *schema.Resource, release schema.Release) *T {
 	value := new(T)
-	// The converter for such maps is faster, but lets a number that is too large wrap around.
-	text, err := json.Marshal(stored.Seen(written, resource, release))
+	text, err := stored.SeenJSON(written, resource, release)
 	if err != nil || json.Unmarshal(text, value) != nil {
 		return nil
 	}
