@@ -62,12 +62,14 @@ func (b *Build) call(without map[*syntax.Node]bool) (execute.Response, error) {
 }
 
 func (b *Build) request(without map[*syntax.Node]bool) execute.Request {
-	request := execute.Request{Dir: b.root.dir, Files: map[string]string{}, Links: b.links, WantsYAML: b.job.ForSubstitution}
+	request := execute.Request{Dir: b.root.dir, Files: map[string]string{}, Links: b.links}
+	mayDeployItself := false
 	for path, file := range b.reads {
 		request.Files[path] = cmp.Or(b.hollows[path], file.Raw)
-		// It may hold the Kustomization that deploys it, and is then built once for both.
-		request.WantsYAML = request.WantsYAML || strings.Contains(request.Files[path], " postBuild:")
+		mayDeployItself = mayDeployItself || strings.Contains(request.Files[path], "Build:")
 	}
+	// A folder that holds its own Kustomization, with a postBuild, is then built once for itself and for that.
+	request.WantsJSON, request.WantsYAML = mayDeployItself || !b.job.ForSubstitution, mayDeployItself || b.job.ForSubstitution
 	for _, l := range b.layers {
 		if l.isEdited || without != nil || l == b.root && len(b.job.Settings) > 0 {
 			b.rewrite(l, without, request.Files)

@@ -279,9 +279,10 @@ func (l *layer) fileEntries() []render.Value {
 		users = slices.AppendSeq(users, field(config, "replacements").Items())
 	}
 	for _, user := range users {
-		s := settingsOf(user)
-		entries = append(entries, s.scalar("path"), s.scalar("env"), s.scalar("targetFilePath"))
-		entries = append(entries, s.items("paths", "files", "envs")...)
+		entries = append(entries, field(user, "path"), field(user, "env"), field(user, "targetFilePath"))
+		for _, key := range []string{"paths", "files", "envs"} {
+			entries = slices.AppendSeq(entries, field(user, key).Items())
+		}
 	}
 	return slices.DeleteFunc(entries, func(entry render.Value) bool {
 		return entry.Type() != syntax.String || entry.Text == "" || IsInline(entry)

@@ -56,6 +56,7 @@ func RefOf(node parse.Node) (Ref, bool) {
 
 // Keys takes the methods of Helm's values out of a reference, so that their result stands for all values.
 func Keys(names []string) (keys []string) {
+	keys = slices.Grow(keys, len(names))
 	for i, name := range names {
 		isMethod := i > 0 && names[i-1] == "Values" && slices.Contains([]string{"AsMap", "YAML", "Table", "PathValue"}, name)
 		if !isMethod {

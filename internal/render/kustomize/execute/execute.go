@@ -29,8 +29,8 @@ type Request struct {
 	Dir string
 	// Files has all that the build may read, by absolute path. Links has where the paths lead that cross one.
 	Files, Links map[string]string
-	// WantsYAML asks for the objects that hold a "${" as YAML too, whose quotes decide the type of what is put in.
-	WantsYAML bool
+	// These are for the objects that hold a "${". In YAML, the quotes decide the type of what is put in.
+	WantsJSON, WantsYAML bool
 }
 
 // Response has the objects in the order of their sources, or else the error.
@@ -55,7 +55,7 @@ func (r Response) ForSubstitution() Response {
 // Object is one that the build gives.
 type Object struct {
 	APIVersion, Kind, Name, Namespace string
-	// Text is JSON. YAML is set only if the request asks for it.
+	// Text is JSON. An object with a "${" has each only if the request wants it.
 	Text, YAML string
 	// Spellings has the numbers and booleans that their authors wrote otherwise.
 	Spellings []Spelling
@@ -106,6 +106,9 @@ func Build(request Request) (response Response) {
 		if request.WantsYAML && response.YAMLError == "" && strings.Contains(object.Text, "${") {
 			if object.YAML, err = yamlOf(object.Text); err != nil {
 				response.YAMLError = err.Error()
+			}
+			if !request.WantsJSON {
+				object.Text = ""
 			}
 		}
 		response.Objects = append(response.Objects, object)
