@@ -35,7 +35,7 @@ func (p *Plan) evidenceOf(tool deployer.Tool) []evidence {
 func (p *Plan) installationIn(tool deployer.Tool, path string) deployer.Installation {
 	today := p.today
 	if today == nil || !p.files.IsSame(path) || today.Inventory.File(path) == nil || today.layout.isTestFile(path) {
-		return deployer.InstallationIn(tool, p.files.Text(path, render.MaxFile))
+		return deployer.InstallationIn(tool, p.textOf(path))
 	}
 	for _, e := range today.evidenceOf(tool) {
 		if e.path == path {
@@ -43,6 +43,18 @@ func (p *Plan) installationIn(tool deployer.Tool, path string) deployer.Installa
 		}
 	}
 	return deployer.Installation{}
+}
+
+// textOf keeps a file only if a build is likely to read it too.
+func (p *Plan) textOf(path string) string {
+	if !p.HasKustomizations() || p.Inventory.File(path).About.Unclaimed {
+		return p.files.Text(path, render.MaxFile)
+	}
+	file, err := p.files.Read(path)
+	if err != nil {
+		return ""
+	}
+	return file.Text
 }
 
 // installed goes by the files that a chain deploys, or that lie where it starts. Without those, all others must agree, but for other clusters' bootstraps.

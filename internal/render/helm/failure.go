@@ -2,6 +2,7 @@ package helm
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -25,11 +26,22 @@ func (j Job) withoutChart(failure *render.Failure) *render.Output {
 		if failure.Cause != render.Unavailable {
 			break
 		}
-		if _, err := chartloader.LoadValues(strings.NewReader(layer.Text)); err != nil {
+		if !isReadable(layer.Text) {
 			failure = unreadable(layer, notAMap)
 		}
 	}
 	return failure.Output()
+}
+
+// isReadable spares Helm's slow reader the one line of JSON in which a pointer's values mostly come. To Helm, that is YAML.
+func isReadable(values string) bool {
+	parser := syntax.Borrow()
+	defer parser.Return()
+	if !strings.Contains(values, "\n") && parser.YAML(values).Root.Type() == syntax.Map && json.Valid([]byte(values)) {
+		return true
+	}
+	_, err := chartloader.LoadValues(strings.NewReader(values))
+	return err == nil
 }
 
 func (j Job) unloadable(files *render.Files, cause error) (*render.Output, error) {
