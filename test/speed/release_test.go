@@ -4,6 +4,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -45,18 +46,22 @@ func BenchmarkRepositoriesAgainstRelease(b *testing.B) {
 
 		now.cache = b.TempDir()
 		now.milliseconds(b)
-		var hooks []float64
-		for _, file := range someFiles(b, dir) {
-			addComment(b, file)
-			hook := command{args: with(check, "--fail-on", "never", file).args, cache: now.cache}
-			hooks = append(hooks, hook.milliseconds(b))
+		var shares []float64
+		// The release runs between the hooks, so that both meet the same noise.
+		for files := range slices.Chunk(someFiles(b, dir), 4) {
+			whole := then.milliseconds(b)
+			for _, file := range files {
+				addComment(b, file)
+				hook := command{args: with(check, "--fail-on", "never", file).args, cache: now.cache}
+				shares = append(shares, hook.milliseconds(b)/whole)
+			}
 		}
 		b.ReportMetric(t.secondByFirst*targets/targetsThen, "x-faster/target")
 		b.ReportMetric(t.first, "ms")
 		b.ReportMetric(t.second, "release-ms")
 		b.ReportMetric(targets, "targets")
 		b.ReportMetric(targetsThen, "release-targets")
-		b.ReportMetric(100*median(hooks)/t.second, "%-for-one-file")
+		b.ReportMetric(100*median(shares), "%-for-one-file")
 	})
 }
 
