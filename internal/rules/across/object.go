@@ -45,8 +45,14 @@ type Object struct {
 	// IsOpen is set where it may offer more than its text shows.
 	IsOpen bool
 	IsHook bool
-	// NamesClass is set where its Pods have a priority or a runtime of their own.
-	NamesClass bool
+	Wishes Wishes
+}
+
+// Wishes are what the Pods of an object ask of the classes in their cluster.
+type Wishes struct {
+	PriorityClass string
+	// HasMore is set where they have a priority, a policy for preemption or a runtime of their own.
+	HasMore bool
 }
 
 // Reduce turns a parsed object into its hashes.
@@ -63,7 +69,7 @@ func Reduce(doc *syntax.Document, root *syntax.Node, apiVersion, kind string, d 
 
 	pod := podOf(root, kind)
 	o.addAccount(accountOf(pod), root, d)
-	o.NamesClass = NamesClass(root, kind)
+	o.Wishes = WishesOf(root, kind)
 
 	switch {
 	case apiVersion == "v1" && kind == accountKind:
@@ -97,15 +103,17 @@ func Place(objects []Object, document string, isFaulty bool) {
 // shared gives a copy of a text that many objects have.
 func shared(text string) string { return unique.Make(text).Value() }
 
-// NamesClass is as in Object.
-func NamesClass(root *syntax.Node, kind string) bool {
+// WishesOf gives none for an object without Pods.
+func WishesOf(root *syntax.Node, kind string) (w Wishes) {
 	for entry := range podOf(root, kind).Get("spec").Children() {
 		switch entry.Name() {
-		case "priority", "priorityClassName", "preemptionPolicy", "runtimeClassName":
-			return true
+		case "priorityClassName":
+			w.PriorityClass = shared(entry.Str())
+		case "priority", "preemptionPolicy", "runtimeClassName":
+			w.HasMore = true
 		}
 	}
-	return false
+	return w
 }
 
 // isKnown rules out what another tool fills in.

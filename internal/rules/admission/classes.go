@@ -41,15 +41,15 @@ func (j *judge) priority(r *request) {
 }
 
 // priorityClassOf takes "" for the default class. Of several, that is the lowest.
-func (j *judge) priorityClassOf(name string) (priorityClass, bool) {
+func (c controls) priorityClassOf(name string) (priorityClass, bool) {
 	if value, isBuiltin := systemPriorities[name]; isBuiltin {
 		return priorityClass{rule.Control{Kind: priorityKind.Kind, Name: name}, &schedulingv1.PriorityClass{Value: value}}, true
 	}
-	classes := listTyped[schedulingv1.PriorityClass](j.controls, priorityKind, "")
+	classes := listTyped[schedulingv1.PriorityClass](c, priorityKind, "")
 	if name != "" {
 		return named(classes, name)
 	}
-	classes = slices.DeleteFunc(slices.Clone(classes), func(c priorityClass) bool { return !c.value.GlobalDefault })
+	classes = slices.DeleteFunc(slices.Clone(classes), func(class priorityClass) bool { return !class.value.GlobalDefault })
 	if len(classes) == 0 {
 		return priorityClass{}, false
 	}

@@ -25,15 +25,24 @@ func Concerns(cluster rule.Cluster, release schema.Release, source *across.Sourc
 // outlineOf has as much of a subject as concern asks for.
 func outlineOf(s *rule.Subject) across.Object {
 	namespace := s.Node.At("metadata", "namespace").Str()
-	return across.Object{APIVersion: s.APIVersion, Kind: s.Kind, Namespace: namespace, NamesClass: across.NamesClass(s.Node, s.Kind)}
+	return across.Object{APIVersion: s.APIVersion, Kind: s.Kind, Namespace: namespace, Wishes: across.WishesOf(s.Node, s.Kind)}
 }
 
 func (c controls) concern(o across.Object) bool {
 	kind := schema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}
-	if o.NamesClass || kind == bindingKind || slices.Contains(withRunningWorkloads, kind) && c.cluster.IsLive() {
+	if c.mayDeny(o.Wishes) || kind == bindingKind || slices.Contains(withRunningWorkloads, kind) && c.cluster.IsLive() {
 		return true
 	}
 	return c.concernsAny(kind, o.Namespace)
+}
+
+// mayDeny is false for a priority class that is there, which many Pods name.
+func (c controls) mayDeny(w across.Wishes) bool {
+	if w.HasMore || w.PriorityClass == "" {
+		return w.HasMore
+	}
+	_, isKnown := c.priorityClassOf(w.PriorityClass)
+	return !isKnown
 }
 
 func (c controls) concernsAny(kind schema.TypeName, namespace string) bool {
