@@ -48,21 +48,27 @@ func newLayout(v *inventory.Inventory, files *render.Files) *layout {
 		if filepath.Base(path) == helm.ChartFile {
 			l.chartFiles = append(l.chartFiles, path)
 		} else {
-			l.addKustomization(path)
+			l.kustomizations, l.kustomized[inventory.Dir(path)] = append(l.kustomizations, path), true
 		}
+	}
+	patches, _ := parallel.Map(l.kustomizations, l.patchesIn) // one that cannot be read fails its build
+	for _, patch := range slices.Concat(patches...) {
+		l.patches[patch.Path] = patch
 	}
 	return l
 }
 
-func (l *layout) addKustomization(path string) {
-	l.kustomizations, l.kustomized[inventory.Dir(path)] = append(l.kustomizations, path), true
+// patchesIn gives those of a kustomization, each with its canonical path.
+func (l *layout) patchesIn(path string) ([]kustomize.Patch, error) {
 	file, err := l.files.Read(path)
 	if err != nil || !strings.Contains(file.Text, "patches") {
-		return
+		return nil, err
 	}
-	for _, patch := range kustomize.PatchesOf(file) {
-		l.patches[l.files.Canonical(patch.Path)] = patch
+	patches := kustomize.PatchesOf(file)
+	for i := range patches {
+		patches[i].Path = l.files.Canonical(patches[i].Path)
 	}
+	return patches, nil
 }
 
 // isNamedFolder is false for a root, since naming that asks for nothing in particular.
