@@ -81,7 +81,7 @@ func (j *Job) textsThatMayTake(listed *inventory.File) []*render.File {
 	if listed.IsPipe() {
 		return j.pointersInPipe(listed)
 	}
-	hasKind := slices.ContainsFunc(takingKinds, listed.Contents.Has) || slices.ContainsFunc(affixKinds, listed.Contents.Has)
+	hasKind := listed.Contents.HasAny(takingKinds) || listed.Contents.HasAny(affixKinds)
 	if listed.Marked == nil && !hasKind && !isKustomization(listed.Abs) {
 		return nil
 	}
@@ -94,19 +94,17 @@ func (j *Job) textsThatMayTake(listed *inventory.File) []*render.File {
 
 // pointersInPipe keeps only those documents, since a pipe may be of any size.
 func (j *Job) pointersInPipe(pipe *inventory.File) (files []*render.File) {
+	if !pipe.Contents.HasAny(takingKinds) {
+		return nil
+	}
 	content, err := j.Plan.Inventory.Open(pipe)
 	if err != nil {
 		return nil
 	}
 	defer content.Close()
-	for _, kind := range takingKinds {
-		if !pipe.Contents.Has(kind) {
-			continue
-		}
-		excerpts, _ := engine.DocumentsWith(content.Reader(), kind) // the check fails on that
-		for _, excerpt := range excerpts {
-			files = append(files, render.NewFile(pipe.Abs, []byte(excerpt.Text)))
-		}
+	excerpts, _ := engine.DocumentsWith(content.Reader(), takingKinds) // the check fails on that
+	for _, excerpt := range excerpts {
+		files = append(files, render.NewFile(pipe.Abs, []byte(excerpt.Text)))
 	}
 	return files
 }

@@ -21,16 +21,14 @@ type Contents struct {
 // Has takes a kind.
 func (c Contents) Has(kind string) bool { return slices.Contains(c.Kinds, kind) }
 
-// MayControl reports whether there may be an object that lets admission refuse another.
-func (c Contents) MayControl() bool {
-	return c.hasLevel || slices.ContainsFunc(c.Kinds, func(kind string) bool {
-		switch kind {
-		case "LimitRange", "ResourceQuota", "PriorityClass", "RuntimeClass", "ValidatingAdmissionPolicyBinding":
-			return true
-		}
-		return false
-	})
-}
+// HasAny takes several kinds.
+func (c Contents) HasAny(kinds []string) bool { return slices.ContainsFunc(kinds, c.Has) }
+
+// RefusingKinds are those of the objects that let admission refuse another. A Namespace does so only with a level.
+var RefusingKinds = []string{"LimitRange", "ResourceQuota", "PriorityClass", "RuntimeClass", "ValidatingAdmissionPolicyBinding"}
+
+// MayControl reports whether there may be such an object.
+func (c Contents) MayControl() bool { return c.hasLevel || c.HasAny(RefusingKinds) }
 
 // HasWorkload counts a Pod too.
 func (c Contents) HasWorkload() bool {
@@ -90,12 +88,13 @@ func MayHold(text, kind string) bool {
 
 // Excerpt is one document of an input.
 type Excerpt struct {
+	Contents
 	Text  string
 	Start source.Position
 }
 
-// DocumentsWith gives those that may hold an object of a kind.
-func DocumentsWith(r io.Reader, kind string) (found []Excerpt, _ error) {
+// DocumentsWith gives those that may hold an object of some kinds.
+func DocumentsWith(r io.Reader, kinds []string) (found []Excerpt, _ error) {
 	reader, position := chunkReader{reader: r}, source.Start
 	for {
 		c, err := reader.next()
@@ -106,8 +105,10 @@ func DocumentsWith(r io.Reader, kind string) (found []Excerpt, _ error) {
 		}
 		rest := c.text
 		for text, piece := range c.documents() {
-			if MayHold(text, kind) {
-				found = append(found, Excerpt{strings.Clone(text), position})
+			var contents Contents
+			contents.AddDocument(text)
+			if contents.HasAny(kinds) {
+				found = append(found, Excerpt{contents, strings.Clone(text), position})
 			}
 			position, rest = position.After(rest[:piece.Whole]), rest[piece.Whole:]
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetrue/kubetrue/internal/deployer"
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
@@ -22,6 +23,7 @@ type controls struct {
 	holders      func() []holder
 	byKind       parallel.Memo[string, []holder]
 	read         parallel.Memo[kindInHolder, []*held]
+	excerpts     parallel.Memo[string, []engine.Excerpt]
 	byCluster    parallel.Memo[kindInCluster, *listing]
 	views        parallel.Memo[viewpoint, *View]
 	isControlled parallel.Memo[render.ClusterID, bool]
@@ -184,21 +186,36 @@ func (p *Plan) madeNamespace(t *render.Target, kind *schema.Resource) []rule.Con
 	return []rule.Control{c}
 }
 
-func (p *Plan) controlsInFile(h holder, kind *schema.Resource) (controls []rule.Control) {
-	// A file that cannot be read fails its own check.
-	file := p.Inventory.File(h.path)
+// usualKinds are read from a file in one go, since admission asks for most of them once it asks for one.
+var usualKinds = append([]string{namespaceKind, "ValidatingAdmissionPolicy"}, engine.RefusingKinds...)
+
+// excerptsOf gives the documents of a file that may hold a kind.
+func (p *Plan) excerptsOf(file *inventory.File, kind string) []engine.Excerpt {
+	if !slices.Contains(usualKinds, kind) {
+		return p.readExcerpts(file, []string{kind})
+	}
+	usual := p.controls.excerpts.Value(file.Abs, func() []engine.Excerpt { return p.readExcerpts(file, usualKinds) })
+	return slices.DeleteFunc(slices.Clone(usual), func(e engine.Excerpt) bool { return !e.Has(kind) })
+}
+
+// readExcerpts gives no error, since a file that cannot be read fails its own check.
+func (p *Plan) readExcerpts(file *inventory.File, kinds []string) []engine.Excerpt {
 	content, err := p.Inventory.Open(file)
 	if err != nil {
 		return nil
 	}
 	defer content.Close()
-	excerpts, _ := engine.DocumentsWith(content.Reader(), kind.Kind)
+	excerpts, _ := engine.DocumentsWith(content.Reader(), kinds)
+	return excerpts
+}
 
+func (p *Plan) controlsInFile(h holder, kind *schema.Resource) (controls []rule.Control) {
+	file := p.Inventory.File(h.path)
 	name := p.Inventory.Name(h.path)
 	if file.IsStream {
 		name = file.About.Name
 	}
-	for _, excerpt := range excerpts {
+	for _, excerpt := range p.excerptsOf(file, kind.Kind) {
 		for _, object := range render.NewFile(h.path, []byte(excerpt.Text)).Objects() {
 			place := func(n *syntax.Node) source.Place {
 				spot := object.Doc.Value(n).Spot()
