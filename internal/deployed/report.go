@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/finding"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/rule"
 	"github.com/kubetrue/kubetrue/internal/schema"
@@ -68,6 +69,8 @@ func (s *state) uncheckedOf(v *review) []finding.Unchecked {
 }
 
 func (s *state) describeAll(sites []*site) []finding.Finding {
+	// A screen may take renders, so those are made on all cores.
+	parallel.Each(sites, func(i **site) { s.screenOf((*i).at.File) })
 	d := describer{state: s, texts: map[*render.File]*source.Text{}}
 	findings := make([]finding.Finding, len(sites))
 	for n, i := range sites {

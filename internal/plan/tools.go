@@ -11,6 +11,7 @@ import (
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/inventory"
 	"github.com/kubetrue/kubetrue/internal/lazy"
+	"github.com/kubetrue/kubetrue/internal/parallel"
 	"github.com/kubetrue/kubetrue/internal/render"
 	"github.com/kubetrue/kubetrue/internal/schema"
 )
@@ -40,7 +41,8 @@ var (
 
 func (l *layout) findToolInputs() {
 	l.tools = toolInputs{folders: map[string]string{}, files: map[string]string{}, bundled: map[string]bool{}}
-	for _, file := range l.All {
+	tests, _ := parallel.Map(l.All, l.testsIn) // a file that cannot be read fails its own check
+	for i, file := range l.All {
 		dir, name := filepath.Split(file.Abs)
 		switch {
 		case file.IsPipe():
@@ -51,8 +53,8 @@ func (l *layout) findToolInputs() {
 			}
 		case strings.Contains(name, "-assert") && l.isKuttlStep(file.Abs):
 			l.tools.folders[filepath.Clean(dir)] = kuttl
-		case file.About.Unclaimed && l.pathMentions(file.Abs, testWords()):
-			l.readTest(file.Abs)
+		case tests[i] != nil:
+			l.addTests(inventory.Dir(file.Abs), tests[i])
 		}
 	}
 }
@@ -74,16 +76,23 @@ func (l *layout) pathMentions(path string, words *regexp.Regexp) bool {
 	return words.MatchString(l.inRepository(path))
 }
 
-func (l *layout) readTest(path string) {
-	if !mentions(l.files.Text(path, disk.MaxSettings), []string{"chainsaw.kyverno.io/", "kuttl.dev/", "cli.kyverno.io/"}) {
-		return
+// testsIn gives the objects of a file in which one may be a tool's test.
+func (l *layout) testsIn(f *inventory.File) ([]render.Value, error) {
+	if !f.About.Unclaimed || f.IsPipe() || !l.pathMentions(f.Abs, testWords()) {
+		return nil, nil
 	}
-	file, err := l.files.Read(path)
+	if !mentions(l.files.Text(f.Abs, disk.MaxSettings), []string{"chainsaw.kyverno.io/", "kuttl.dev/", "cli.kyverno.io/"}) {
+		return nil, nil
+	}
+	file, err := l.files.Read(f.Abs)
 	if err != nil {
-		return
+		return nil, err
 	}
-	dir := inventory.Dir(path)
-	for _, object := range file.Objects() {
+	return file.Objects(), nil
+}
+
+func (l *layout) addTests(dir string, objects []render.Value) {
+	for _, object := range objects {
 		head := render.HeadOf(object.Node)
 		tool := map[string]string{"chainsaw.kyverno.io": chainsaw, "kuttl.dev": kuttl, "cli.kyverno.io": kyverno}[head.Group()]
 		if tool == "" || head.Kind == "TestSuite" || head.Kind == "Configuration" {
