@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"io"
+	"slices"
 
 	"github.com/kubetrue/kubetrue/internal/disk"
 	"github.com/kubetrue/kubetrue/internal/engine"
@@ -53,6 +54,10 @@ func newInput(file *inventory.File) *input {
 // makePlan surveys all files first, since any may say what another is.
 func (r *round) makePlan() (err error) {
 	v := r.inventory
+	isTarget := func(f *inventory.File) bool { return inventory.IsTargetFile(f.Abs) }
+	if r.renders() && (slices.ContainsFunc(v.Named, isTarget) || slices.ContainsFunc(v.All, isTarget)) {
+		r.means.Pool.Warm()
+	}
 	r.inputs, _ = parallel.Map(v.Named, func(file *inventory.File) (*input, error) { return r.survey(file), nil })
 
 	editor := cmp.Or(r.Editor, &Editor{})

@@ -119,6 +119,13 @@ func (p *Pool) Calls() int { return int(p.calls.Load()) }
 // HasStopped reports whether any of those did not come to its end. Another run may get further.
 func (p *Pool) HasStopped() bool { return p.hasStopped.Load() }
 
+// Warm starts a worker if there is none, so that it is ready by the first call. That call tells of any failure.
+func (p *Pool) Warm() {
+	if w, err := p.take(""); err == nil {
+		p.giveBack(w, w.topic)
+	}
+}
+
 func (p *Pool) take(topic string) (*worker, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
