@@ -51,16 +51,22 @@ func (c controls) namespaceOf(kind *schema.Resource, written string) string {
 // list gives one control for each name.
 func (c controls) list(kind schema.TypeName, namespace string) []rule.Control {
 	if resource := c.resource(kind); resource != nil {
-		return agreed(c.cluster.List(resource, namespace))
+		return c.listOf(resource, namespace)
 	}
 	return nil
 }
 
-// agreed makes one of all namesakes. It is doubtful where they differ.
-func agreed(all []rule.Control) (controls []rule.Control) {
+// listOf is list for a kind that may be a custom one. The list is shared.
+func (c controls) listOf(kind *schema.Resource, namespace string) []rule.Control {
+	all := c.cluster.List(kind, namespace)
 	if len(all) < 2 {
 		return all
 	}
+	return readFor(c, typeOf(kind), namespace, func() []rule.Control { return agreed(all) })
+}
+
+// agreed makes one of all namesakes. It is doubtful where they differ.
+func agreed(all []rule.Control) (controls []rule.Control) {
 	type address struct{ namespace, name string }
 	for _, namesakes := range batch.By(all, func(c rule.Control) address { return address{c.Namespace, c.Name} }) {
 		namesakes = surest(namesakes)

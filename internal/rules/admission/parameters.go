@@ -45,7 +45,7 @@ func (j *judge) parametersOf(b bound) (all []parameters) {
 		namespace = cmp.Or(namespace, j.namespace)
 	}
 
-	for _, c := range agreed(j.Cluster.List(resource, namespace)) {
+	for _, c := range j.listOf(resource, namespace) {
 		isOthers := resource.ScopeUnknown && namespace == "" && c.Node.At("metadata", "namespace").Str() != "" && c.Namespace != j.namespace
 		if isOthers || reference.Name != "" && c.Name != reference.Name {
 			continue
