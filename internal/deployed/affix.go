@@ -13,17 +13,29 @@ type affix struct{ prefix, suffix string }
 
 func (a affix) around(name string) string { return a.prefix + name + a.suffix }
 
+// strip takes it off a name in any case. It also gives it as the name spells it.
+func (a affix) strip(name string) (inner string, spelled affix, fits bool) {
+	start, end := len(a.prefix), len(name)-len(a.suffix)
+	if start > end {
+		return "", affix{}, false
+	}
+	spelled = affix{name[:start], name[end:]}
+	return name[start:end], spelled, strings.EqualFold(spelled.prefix, a.prefix) && strings.EqualFold(spelled.suffix, a.suffix)
+}
+
 var affixKinds = []string{"PrefixSuffixTransformer", "PrefixTransformer", "SuffixTransformer"}
 
-// withAffixesIn goes by the text, which need not be YAML.
+// withAffixesIn goes by the text, which need not be YAML. It gives them in lower case, since kustomize takes their keys in any.
 func withAffixesIn(text string, all []affix) []affix {
+	isTransformer := slices.ContainsFunc(affixKinds, func(kind string) bool { return strings.Contains(text, kind) })
+	text = strings.ToLower(text)
 	add := func(a affix) {
 		if !slices.Contains(all, a) {
 			all = append(all, a)
 		}
 	}
-	prefixes, suffixes := wordsAfter(text, "namePrefix"), wordsAfter(text, "nameSuffix")
-	if slices.ContainsFunc(affixKinds, func(kind string) bool { return strings.Contains(text, kind) }) {
+	prefixes, suffixes := wordsAfter(text, "nameprefix"), wordsAfter(text, "namesuffix")
+	if isTransformer {
 		prefixes, suffixes = append(prefixes, wordsAfter(text, "prefix")...), append(suffixes, wordsAfter(text, "suffix")...)
 	}
 	for _, prefix := range prefixes {
@@ -57,11 +69,10 @@ func earlierNames(name string, affixes []affix) []earlierName {
 	for i := 0; i < len(all); i++ {
 		outer := all[i]
 		for _, a := range affixes {
-			inner, hasPrefix := strings.CutPrefix(outer.name, a.prefix)
-			inner, hasSuffix := strings.CutSuffix(inner, a.suffix)
-			if hasPrefix && hasSuffix && !seen[inner] {
+			inner, spelled, fits := a.strip(outer.name)
+			if fits && !seen[inner] {
 				seen[inner] = true
-				all = append(all, earlierName{inner, affix{outer.affix.prefix + a.prefix, a.suffix + outer.affix.suffix}})
+				all = append(all, earlierName{inner, affix{outer.affix.prefix + spelled.prefix, spelled.suffix + outer.affix.suffix}})
 			}
 		}
 	}
