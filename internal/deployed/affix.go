@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetrue/kubetrue/internal/engine"
+	"github.com/kubetrue/kubetrue/internal/render"
 )
 
 // This file takes off a name what namePrefix, nameSuffix and their transformers have put around it.
@@ -13,30 +14,18 @@ type affix struct{ prefix, suffix string }
 
 func (a affix) around(name string) string { return a.prefix + name + a.suffix }
 
-// strip takes it off a name in any case. It also gives it as the name spells it.
-func (a affix) strip(name string) (inner string, spelled affix, fits bool) {
-	start, end := len(a.prefix), len(name)-len(a.suffix)
-	if start > end {
-		return "", affix{}, false
-	}
-	spelled = affix{name[:start], name[end:]}
-	return name[start:end], spelled, strings.EqualFold(spelled.prefix, a.prefix) && strings.EqualFold(spelled.suffix, a.suffix)
-}
-
 var affixKinds = []string{"PrefixSuffixTransformer", "PrefixTransformer", "SuffixTransformer"}
 
-// withAffixesIn goes by the text, which need not be YAML. It gives them in lower case, since kustomize takes their keys in any.
-func withAffixesIn(text string, all []affix) []affix {
-	isTransformer := slices.ContainsFunc(affixKinds, func(kind string) bool { return strings.Contains(text, kind) })
-	text = strings.ToLower(text)
+// withAffixesIn takes a file that need not be YAML.
+func withAffixesIn(file *render.File, all []affix) []affix {
 	add := func(a affix) {
 		if !slices.Contains(all, a) {
 			all = append(all, a)
 		}
 	}
-	prefixes, suffixes := wordsAfter(text, "nameprefix"), wordsAfter(text, "namesuffix")
-	if isTransformer {
-		prefixes, suffixes = append(prefixes, wordsAfter(text, "prefix")...), append(suffixes, wordsAfter(text, "suffix")...)
+	prefixes, suffixes := valuesUnder("namePrefix", file), valuesUnder("nameSuffix", file)
+	if mayRename(file) {
+		prefixes, suffixes = append(prefixes, valuesUnder("prefix", file)...), append(suffixes, valuesUnder("suffix", file)...)
 	}
 	for _, prefix := range prefixes {
 		add(affix{prefix: prefix})
@@ -47,13 +36,22 @@ func withAffixesIn(text string, all []affix) []affix {
 	return all
 }
 
-func wordsAfter(text, key string) (words []string) {
-	for word := range engine.WordsUnder(key, text) {
-		if word != "" {
-			words = append(words, word)
+// mayRename reports whether a file may configure such a transformer.
+func mayRename(file *render.File) bool {
+	return slices.ContainsFunc(affixKinds, func(kind string) bool { return strings.Contains(file.Text, kind) })
+}
+
+// valuesUnder goes by the text. It also parses what kustomize reads, since that takes a key in upper or lower case.
+func valuesUnder(key string, file *render.File) (values []string) {
+	for word := range engine.WordsUnder(key, file.Text) {
+		values = append(values, word)
+	}
+	if isKustomization(file.Path) || mayRename(file) {
+		for _, doc := range file.Documents() {
+			values = append(values, doc.Value(doc.Root).FieldInAnyCase(key).Str())
 		}
 	}
-	return words
+	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
 }
 
 // earlierName gives an object's name once its affix is around it.
@@ -69,10 +67,11 @@ func earlierNames(name string, affixes []affix) []earlierName {
 	for i := 0; i < len(all); i++ {
 		outer := all[i]
 		for _, a := range affixes {
-			inner, spelled, fits := a.strip(outer.name)
-			if fits && !seen[inner] {
+			inner, hasPrefix := strings.CutPrefix(outer.name, a.prefix)
+			inner, hasSuffix := strings.CutSuffix(inner, a.suffix)
+			if hasPrefix && hasSuffix && !seen[inner] {
 				seen[inner] = true
-				all = append(all, earlierName{inner, affix{outer.affix.prefix + spelled.prefix, spelled.suffix + outer.affix.suffix}})
+				all = append(all, earlierName{inner, affix{outer.affix.prefix + a.prefix, a.suffix + outer.affix.suffix}})
 			}
 		}
 	}

@@ -54,10 +54,10 @@ func (j *Job) handedTo(first []*render.Target, o *Object) handed {
 	return h
 }
 
-// Secrets gives the texts that a target puts into Secrets, or gets out of those of the targets above it. It may render again.
+// Secrets gives the texts that a target or its siblings put into Secrets, or get out of those of the targets above. It may render again.
 func (j *Job) Secrets(t *render.Target) (texts []string) {
 	seen := map[*render.Target]bool{nil: true}
-	for queue := []*render.Target{t}; len(queue) > 0; queue = queue[1:] {
+	for queue := append(j.siblingsOf(t), t); len(queue) > 0; queue = queue[1:] {
 		if above := queue[0]; !seen[above] {
 			seen[above] = true
 			texts = append(texts, j.start().reviewOf(above).secrets().Texts...)
@@ -67,6 +67,18 @@ func (j *Job) Secrets(t *render.Target) (texts []string) {
 		}
 	}
 	return texts
+}
+
+// siblingsOf gives the builds that share a file with a target, and may copy a value of that into a Secret.
+func (j *Job) siblingsOf(t *render.Target) (siblings []*render.Target) {
+	for _, path := range j.takers().replacers {
+		for _, v := range j.start().readersOf(path) {
+			if v.Sources.Has(path) && slices.ContainsFunc(slices.Collect(maps.Keys(v.Sources.Files)), t.Sources.Has) {
+				siblings = append(siblings, v.Target)
+			}
+		}
+	}
+	return siblings
 }
 
 // Data gives the values of the Secrets in an output.

@@ -69,7 +69,7 @@ func (s *state) uncheckedOf(v *review) []finding.Unchecked {
 }
 
 func (s *state) describeAll(sites []*site) []finding.Finding {
-	// A screen may take renders, so those are made on all cores.
+	// The screens are made on all cores, since each may take renders.
 	parallel.Each(sites, func(i **site) { s.screenOf((*i).at.File) })
 	d := describer{state: s, texts: map[*render.File]*source.Text{}}
 	findings := make([]finding.Finding, len(sites))

@@ -25,6 +25,8 @@ type takers struct {
 	byName map[string][]isFollowed
 	// affixes has all that a build may put around such a name.
 	affixes []affix
+	// replacers has the paths of the kustomizations with a replacement that may write a Secret.
+	replacers []string
 }
 
 // isFollowed reports whether a render shows what a taker does, once a build has put an affix around its names.
@@ -52,7 +54,7 @@ func (j *Job) takers() *takers {
 			return
 		}
 		for _, file := range append(files, j.unlistedSources()...) {
-			j.taken.affixes = withAffixesIn(file.Text, j.taken.affixes)
+			j.taken.affixes = withAffixesIn(file, j.taken.affixes)
 		}
 	})
 	return &j.taken
@@ -117,7 +119,7 @@ func (j *Job) addTakers(file *render.File, isInChart bool) {
 	once := sync.OnceValue(func() bool { return j.isBuilt(file.Path) })
 	isBuilt := func(affix) bool { return once() }
 	if isKustomization(file.Path) && kustomize.IsKustomization(file) {
-		j.taken.add(j.namesInKustomization(file), isBuilt)
+		j.addKustomization(file, isBuilt)
 		return
 	}
 	for _, doc := range file.DocumentsWhere(hasTakingKey) {
@@ -151,21 +153,22 @@ func (j *Job) isBuilt(path string) bool {
 	return len(readers) > 0 && !slices.ContainsFunc(readers, fails)
 }
 
-// namesInKustomization gives all that may be one, if a patch makes a pointer take values, or a replacement may write a Secret.
-func (j *Job) namesInKustomization(file *render.File) []string {
+// addKustomization takes each word for a name, if a patch makes a pointer take values, or a replacement may write a Secret.
+func (j *Job) addKustomization(file *render.File, test isFollowed) {
 	text := file.Text
-	hasReplacements := strings.Contains(text, "replacements")
-	if hasReplacements {
-		for entry := range file.Root().Get("replacements").Children() {
-			if other, err := j.start().files().Read(filepath.Join(filepath.Dir(file.Path), entry.Get("path").Str())); err == nil {
-				text += "\n" + other.Text
-			}
+	for entry := range file.Root().FieldInAnyCase("replacements").Items() {
+		path := filepath.Join(filepath.Dir(file.Path), entry.FieldInAnyCase("path").Str())
+		if other, err := j.start().files().Read(path); err == nil {
+			text += "\n" + other.Text
 		}
 	}
-	if hasTakingKey(text) || hasReplacements && strings.Contains(text, "Secret") {
-		return nameLike().FindAllString(text, -1)
+	isReplacer := strings.Contains(text, "Secret") && strings.Contains(strings.ToLower(file.Text), "replacements")
+	if isReplacer {
+		j.taken.replacers = append(j.taken.replacers, file.Path)
 	}
-	return nil
+	if isReplacer || hasTakingKey(text) {
+		j.taken.add(nameLike().FindAllString(text, -1), test)
+	}
 }
 
 // addPointer takes one that can be read. It has no target if it lacks its chart, or if the build that holds it fails.

@@ -39,7 +39,7 @@ func (s *scout) contentsOfFile(path string) engine.Contents {
 			if hcl.IsFile(path) {
 				c.Kinds = append(c.Kinds, hcl.Kinds(file.Text)...)
 			}
-			if strings.Contains(file.Text, "Generator") {
+			if strings.Contains(strings.ToLower(file.Text), "generator") {
 				c.Kinds = append(c.Kinds, "ConfigMap", "Secret")
 			}
 		}

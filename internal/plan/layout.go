@@ -61,7 +61,7 @@ func newLayout(v *inventory.Inventory, files *render.Files) *layout {
 // patchesIn gives those of a kustomization, each with its canonical path.
 func (l *layout) patchesIn(path string) ([]kustomize.Patch, error) {
 	file, err := l.files.Read(path)
-	if err != nil || !strings.Contains(file.Text, "patches") {
+	if err != nil || !strings.Contains(strings.ToLower(file.Text), "patches") {
 		return nil, err
 	}
 	patches := kustomize.PatchesOf(file)

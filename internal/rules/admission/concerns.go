@@ -38,11 +38,12 @@ func (c controls) concern(o across.Object) bool {
 
 // mayDeny is false for a priority class that is there, which many Pods name.
 func (c controls) mayDeny(w across.Wishes) bool {
-	if w.HasMore || w.PriorityClass == "" {
-		return w.HasMore
-	}
-	_, isKnown := c.priorityClassOf(w.PriorityClass)
-	return !isKnown
+	return w.HasMore || w.PriorityClass != "" && !c.hasPriorityClass(w.PriorityClass)
+}
+
+func (c controls) hasPriorityClass(name string) bool {
+	_, isKnown := c.priorityClassOf(name)
+	return isKnown
 }
 
 func (c controls) concernsAny(kind schema.TypeName, namespace string) bool {
