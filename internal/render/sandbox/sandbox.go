@@ -119,7 +119,7 @@ func (p *Pool) Calls() int { return int(p.calls.Load()) }
 // HasStopped reports whether any of those did not come to its end. Another run may get further.
 func (p *Pool) HasStopped() bool { return p.hasStopped.Load() }
 
-// Warm starts a worker if there is none, so that it is ready by the first call. That call tells of any failure.
+// Warm starts a worker unless one is idle, so that it is ready by the first call. That call tells of any failure.
 func (p *Pool) Warm() {
 	if w, err := p.take(""); err == nil {
 		p.giveBack(w, w.topic)
